@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace tileproof {
+
+// A device and its driver, as results.json records them. Strings are the driver's own bytes.
+struct DeviceInfo {
+  int index = 0;
+  std::string name;
+  std::string type;  // discrete, integrated, virtual, cpu or other
+  uint32_t vendor_id = 0;
+  uint32_t device_id = 0;
+  uint32_t driver_id = 0;  // 0 where the driver does not say
+  std::string driver_name;
+  std::string driver_info;
+  uint32_t driver_version = 0;
+  std::string api_version;  // major.minor.patch
+  std::vector<std::string> extensions;
+  std::vector<std::string> layers;  // Active ones, from any source.
+  std::vector<std::string> paths;   // Those of the six that it offers.
+  std::map<std::string, bool> features;
+  std::map<std::string, double> limits;
+  std::string simulation;  // What the fault layer simulates; empty on an untouched driver.
+};
+
+}  // namespace tileproof

@@ -1,0 +1,23 @@
+// Sky light scaled by occlusion. The bits that held occlusion then take the main light's shadow.
+#include "deferred/gbuffer.glsl"
+
+const uint kCastsShadow = 1u;
+
+// Soft diagonal bars stand in for a shadow map, and reach all 32 levels.
+real shadow_here() {
+  if ((draw.flags & kCastsShadow) == 0u) return REAL(1.0);
+  int distance_from_bar = abs((pixel().x + pixel().y / 2) % 96 - 48);
+  return REAL(float(min(distance_from_bar * 3 + pixel().y % 3, 31)) / 31.0);
+}
+
+void main() {
+  GBuffer stored = read_gbuffer();
+  Fields fields = unpack_gbuffer(stored);
+  Material m = material_of(fields);
+  real upward = m.normal.y * REAL(0.5) + REAL(0.5);
+  real3 sky = REAL3(0.25, 0.1875, 0.125) + REAL3(0.25, 0.4375, 0.75) * upward;
+  real3 colour = m.albedo * sky * (m.occlusion * REAL(draw.amount));
+  output0 = vec4(colour, 1.0);
+  GBuffer changed = pack_after_ambient(fields, shadow_here());
+  EACH_GBUFFER_OUTPUT(REWRITE_SLOT)
+}

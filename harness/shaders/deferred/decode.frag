@@ -1,0 +1,4 @@
+// Stands in for lighting, and shows one field as lighting would have seen it.
+#include "deferred/gbuffer.glsl"
+
+void main() { output0 = field_value(unpack_gbuffer(read_gbuffer()), draw.seed); }

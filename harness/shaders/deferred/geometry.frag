@@ -1,0 +1,19 @@
+// Fills the G-buffer. Nothing is emissive, so the lighting target starts black under a surface.
+#include "deferred/gbuffer.glsl"
+
+layout(location = 0) in VARYING_PRECISION vec3 mesh_normal;
+layout(location = 1) flat in uint material_index;
+
+#define WRITE_SLOT(n, type) output##n = encoded.slot##n;
+
+void main() {
+#ifdef DISCARD
+  if (is_cut_out()) discard;
+#endif
+#ifdef DEPTH_OUTPUT
+  gl_FragDepth = gl_FragCoord.z * 0.5;
+#endif
+  GBuffer encoded = pack_gbuffer(load_fields(material_index * FIELD_COUNT, REAL3(mesh_normal)));
+  output0 = vec4(0.0, 0.0, 0.0, 1.0);
+  EACH_GBUFFER_OUTPUT(WRITE_SLOT)
+}

@@ -1,0 +1,31 @@
+// Writes a pattern that differs with the pixel, the triangle and the attachment.
+#include "probe/levels.glsl"
+
+#ifdef EARLY_TESTS
+layout(early_fragment_tests) in;
+#endif
+layout(location = 0) in vec3 mesh_normal;
+layout(location = 1) flat in uint material_index;
+
+const uint kBetweenLevels = 1u;
+
+vec4 any_values(uint bits) {
+  uint more = scramble(bits);
+  return vec4(bits % 65536u, bits / 65536u, more % 65536u, more / 65536u) / 65536.0;
+}
+
+#define PAINT_float(n) \
+  if ((draw.flags & kBetweenLevels) != 0u) output##n = any_values(pattern(seed, n));
+#define PAINT_uint(n)
+#define PAINT(n, type) WRITE_LEVELS(n, type, pattern(seed, n)) PAINT_##type(n)
+
+void main() {
+  uint seed = draw.seed + material_index;
+#ifdef DISCARD
+  if (is_cut_out()) discard;
+#endif
+#ifdef DEPTH_OUTPUT
+  gl_FragDepth = (float(pattern(seed, 8u) % 7u) * 2.0 + 1.5) / 16.0;
+#endif
+  EACH_OUTPUT(PAINT)
+}

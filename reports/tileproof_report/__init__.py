@@ -1,0 +1,1 @@
+"""Reports, driver gates and fleet pages from tileproof result folders."""

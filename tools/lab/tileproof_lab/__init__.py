@@ -1,0 +1,1 @@
+"""Host-side tools: layouts, shaders, golden images, faults and remote runs."""
