@@ -11,8 +11,9 @@
 #define TEXEL_float vec4
 #define TEXEL_uint uvec4
 #define DECLARE_OUTPUT(n, type) layout(location = n) out highp TEXEL_##type output##n;
-EACH_OUTPUT(DECLARE_OUTPUT)
+// Inputs first: glslang takes a tile image declared after its output for a clashing output.
 EACH_INPUT(DECLARE_INPUT)
+EACH_OUTPUT(DECLARE_OUTPUT)
 #ifdef DEPTH_INDEX
 DECLARE_DEPTH_INPUT
 #endif

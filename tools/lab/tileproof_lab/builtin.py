@@ -1,0 +1,40 @@
+"""The build's step that makes the bundles which the runner embeds."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from tileproof_lab.bundle import bundle_bytes, write_if_changed
+from tileproof_lab.errors import LabError
+from tileproof_lab.layout.load import load_layout
+from tileproof_lab.shaders.compiler import SHADER_FOLDER, Compiler
+from tileproof_lab.shaders.layout_glsl import layout_glsl
+from tileproof_lab.shaders.variants import common_variants, layout_variants
+
+
+def build_all(out: Path, glslc: Path, spirv_val: Path) -> None:
+    layouts = SHADER_FOLDER.parents[1] / "layouts"
+    compiler = Compiler(glslc, spirv_val, out / "spirv")
+    for path in [layouts / "compact.toml", *sorted(layouts.glob("variants/*.toml"))]:
+        layout = load_layout(path)
+        shaders = compiler.compile(layout_variants(layout), {"layout.glsl": layout_glsl(layout)})
+        write_if_changed(out / f"{layout.name}.bundle", bundle_bytes(layout.manifest(), shaders))
+    common = compiler.compile(common_variants(), {})
+    write_if_changed(out / "common.bundle", bundle_bytes(None, common))
+    compiler.forget_unused()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    for option in ("--out", "--glslc", "--spirv-val"):
+        parser.add_argument(option, type=Path, required=True)
+    arguments = parser.parse_args()
+    try:
+        build_all(arguments.out, arguments.glslc, arguments.spirv_val)
+    except LabError as error:
+        print(error, file=sys.stderr)
+        sys.exit(error.exit_code)
+
+
+if __name__ == "__main__":
+    main()

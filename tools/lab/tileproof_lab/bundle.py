@@ -1,0 +1,43 @@
+"""The bundle: a layout and its SPIR-V in one file, which docs/layouts.md describes."""
+
+import json
+import struct
+import zlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from tileproof_lab.errors import InputError
+
+MAGIC = b"TPLAYOUT"
+FORMAT_VERSION = 1
+SHADER_INTERFACE = 1
+MAX_BYTES = 64 * 1024 * 1024
+
+
+def bundle_bytes(layout: Mapping[str, Any] | None, shaders: Mapping[str, bytes]) -> bytes:
+    blob = bytearray()
+    offsets: dict[bytes, int] = {}
+    for code in shaders.values():
+        if code not in offsets:
+            offsets[code] = len(blob)
+            blob += code
+    places = {name: [offsets[code], len(code)] for name, code in shaders.items()}
+    manifest = json.dumps(
+        {"shader_interface": SHADER_INTERFACE, "layout": layout, "shaders": places}
+    ).encode()
+    manifest += b" " * (-len(manifest) % 4)  # Keeps the SPIR-V words aligned.
+    body = struct.pack("<I", len(manifest)) + manifest + blob
+    data = MAGIC + struct.pack("<II", FORMAT_VERSION, zlib.crc32(body)) + body
+    if len(data) > MAX_BYTES:
+        raise InputError(f"the bundle would be over its limit of {MAX_BYTES >> 20} MiB")
+    return data
+
+
+def write_if_changed(path: Path, data: bytes) -> None:
+    """Replaces the file in one step, and leaves its date alone when it is already right."""
+    if path.is_file() and path.read_bytes() == data:
+        return
+    partial = path.with_name(f"{path.name}.partial")
+    partial.write_bytes(data)
+    partial.replace(path)

@@ -1,0 +1,1 @@
+"""G-buffer layouts: reading them from TOML, checking them and describing them."""

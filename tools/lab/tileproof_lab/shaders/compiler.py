@@ -1,0 +1,101 @@
+"""Compiles variants to validated SPIR-V, many to a process and on every core."""
+
+import hashlib
+import os
+import re
+import struct
+import subprocess
+import tempfile
+from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from pathlib import Path
+
+from tileproof_lab.errors import ToolError
+from tileproof_lab.shaders.variants import Variant
+
+_PACKAGE = Path(__file__).resolve().parent.parent
+_IN_WHEEL = _PACKAGE / "glsl"
+SHADER_FOLDER = _IN_WHEEL if _IN_WHEEL.is_dir() else _PACKAGE.parents[2] / "harness" / "shaders"
+
+_OPTIONS = ("--target-env=vulkan1.1", "-O")
+_DECORATE = struct.pack("<HH", 71, 3)  # OpDecorate with no operands after the decoration.
+_RELAXED_PRECISION = re.compile(re.escape(_DECORATE) + b"....\0\0\0\0", re.S)
+
+
+class CompileError(ToolError):
+    """The compiler or the validator refused a shader."""
+
+
+def run_tool(command: Sequence[str | Path], folder: Path | None = None) -> str:
+    try:
+        done = subprocess.run(
+            command, cwd=folder, capture_output=True, encoding="utf-8", errors="replace"
+        )
+    except OSError as error:
+        raise ToolError(f"cannot run {command[0]}: {error.strerror}") from error
+    if done.returncode != 0:
+        raise CompileError((done.stderr + done.stdout).strip() or f"{command[0]} failed")
+    return done.stdout
+
+
+@cache
+def _with_includes(program: str) -> str:
+    """The text of a harness shader and of all that it may include."""
+    text = (SHADER_FOLDER / program).read_text(encoding="utf-8")
+    names = re.findall(r'^#include "(.+/.+)"', text, re.M)
+    return text + "".join(map(_with_includes, names))
+
+
+class Compiler:
+    """Keeps each module in `cache_folder` under a hash of all that went into it."""
+
+    def __init__(self, glslc: Path, spirv_val: Path, cache_folder: Path) -> None:
+        self._glslc = glslc.absolute()
+        self._spirv_val = spirv_val.absolute()
+        self._cache = cache_folder.absolute()
+        self._cache.mkdir(parents=True, exist_ok=True)
+        self._version = run_tool([self._glslc, "--version"])
+        self._used: set[Path] = set()
+
+    def compile(self, variants: Iterable[Variant], files: Mapping[str, str]) -> dict[str, bytes]:
+        """`files` are generated includes, by name."""
+        modules = {}
+        missing = []
+        for variant in variants:
+            inputs = (
+                self._version,
+                _OPTIONS,
+                variant.source,
+                _with_includes(variant.program),
+                files,
+            )
+            module = self._cache / f"{hashlib.sha256(repr(inputs).encode()).hexdigest()}.spv"
+            modules[variant.name] = module
+            if not module.exists():
+                missing.append((variant, module))
+        jobs = min(os.cpu_count() or 1, len(missing))
+        with ThreadPoolExecutor() as pool:
+            batches = [missing[start::jobs] for start in range(jobs)]
+            list(pool.map(lambda batch: self._compile_batch(batch, files), batches))
+        self._used.update(modules.values())
+        return {name: module.read_bytes() for name, module in modules.items()}
+
+    def forget_unused(self) -> None:
+        for module in set(self._cache.glob("*.spv")) - self._used:
+            module.unlink()
+
+    def _compile_batch(self, batch: list[tuple[Variant, Path]], files: Mapping[str, str]) -> None:
+        with tempfile.TemporaryDirectory(dir=self._cache) as temporary:
+            folder = Path(temporary)
+            sources = {v.name + Path(v.program).suffix: v.source for v, _ in batch}
+            for name, text in {**files, **sources}.items():
+                (folder / name).write_text(text, encoding="utf-8")
+            run_tool([self._glslc, *_OPTIONS, "-I.", "-I", SHADER_FOLDER, "-c", *sources], folder)
+            run_tool([self._spirv_val, "--target-env", "vulkan1.1", folder])
+            for name, (variant, module) in zip(sources, batch, strict=True):
+                output = folder / f"{name}.spv"
+                is_relaxed = _RELAXED_PRECISION.search(output.read_bytes())
+                if "PRECISION_MEDIUMP" in variant.defines and not is_relaxed:
+                    raise ToolError(f"{self._glslc} dropped mediump from {variant.name}")
+                output.replace(module)
