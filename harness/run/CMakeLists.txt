@@ -1,0 +1,24 @@
+set(identity ${CMAKE_CURRENT_BINARY_DIR}/build_identity.cpp)
+add_custom_target(tileproof_identity BYPRODUCTS ${identity} VERBATIM
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DVERSION=${PROJECT_VERSION}
+    -DOUTPUT=${identity} -P ${CMAKE_CURRENT_SOURCE_DIR}/build_identity.cmake
+  COMMENT "Hashing the sources")
+
+# Everything but the cases: whoever links it supplies case/suite.h.
+add_library(tileproof_runner STATIC
+  channel.cpp child.cpp command_line.cpp console.cpp device_text.cpp evidence.cpp files.cpp gtest_command.cpp
+  json_text.cpp reproduce.cpp result_folder.cpp run_command.cpp schedule.cpp selection.cpp
+  small_commands.cpp summary.cpp supervisor.cpp worker.cpp worker_process.cpp ${identity})
+target_link_libraries(tileproof_runner
+  PUBLIC tileproof_base PRIVATE deps::cli11 deps::json GTest::gtest)
+# Optimising the argument parser would double its compile time and gain nothing.
+set_source_files_properties(command_line.cpp gtest_command.cpp PROPERTIES COMPILE_OPTIONS -O0)
+# The sanitizers intercept the shared C++ library's functions.
+if(NOT TILEPROOF_SANITIZE)
+  target_link_options(tileproof_runner INTERFACE -static-libstdc++ -static-libgcc)
+endif()
+
+if(TARGET tileproof_suite)
+  add_executable(tileproof main.cpp)
+  target_link_libraries(tileproof PRIVATE tileproof_runner tileproof_suite)
+endif()

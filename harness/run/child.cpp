@@ -1,0 +1,185 @@
+#include "run/child.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+#include "model/errors.h"
+#include "model/text.h"
+#include "run/clock.h"
+#include "run/console.h"
+
+namespace tileproof {
+namespace {
+
+constexpr int kMomentMs = 20;
+constexpr double kDyingSeconds = 5;  // A process stuck in the kernel's driver may never die.
+constexpr size_t kLongestLine = 1 << 14;
+constexpr size_t kMostOutput = 4 << 20;
+constexpr int kInheritedDescriptors = 256;
+
+size_t output_relayed = 0;
+
+[[noreturn]] void throw_start_error() {
+  throw CannotRun(text("cannot start a worker process: {}", std::strerror(errno)));
+}
+
+[[noreturn]] void become_child(pid_t parent, Descriptor socket, int output,
+                               const std::function<void(Channel&)>& body) noexcept {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() != parent) _exit(EXIT_FAILURE);
+  setpgid(0, 0);
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) std::signal(number, SIG_DFL);
+  dup2(output, STDOUT_FILENO);
+  dup2(output, STDERR_FILENO);
+  // Above all the lock on the results, which must not outlive the parent.
+  for (int number = STDERR_FILENO + 1; number < kInheritedDescriptors; ++number) {
+    if (number != socket.get() && (fcntl(number, F_GETFD) & FD_CLOEXEC)) close(number);
+  }
+
+  Channel channel(std::move(socket));
+  try {
+    body(channel);
+  } catch (const BadInput& error) {
+    channel.send({.kind = Message::Kind::bad_input, .body = error.what()});
+  } catch (const std::exception& error) {
+    channel.send({.kind = Message::Kind::cannot_run, .body = error.what()});
+  }
+  std::exit(EXIT_SUCCESS);  // Not _exit: drivers save their shader caches on the way out.
+}
+
+std::string signal_name(int number) {
+  switch (number) {
+    case SIGSEGV: return "SIGSEGV";
+    case SIGBUS: return "SIGBUS";
+    case SIGABRT: return "SIGABRT";
+    case SIGFPE: return "SIGFPE";
+    case SIGILL: return "SIGILL";
+    case SIGTRAP: return "SIGTRAP";
+    default: return text("signal {}", number);
+  }
+}
+
+double in_seconds(timeval time) { return time.tv_sec + time.tv_usec * 1e-6; }
+
+}  // namespace
+
+Child::Child(const std::function<void(Channel&)>& body) {
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) throw_start_error();
+  channel_.emplace(Descriptor(ends[0]));
+  Descriptor childs_socket(ends[1]);
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) throw_start_error();
+  output_ = Descriptor(ends[0]);
+  const Descriptor childs_output(ends[1]);
+  fcntl(output_.get(), F_SETFL, O_NONBLOCK);
+
+  std::signal(SIGCHLD,
+              SIG_DFL);  // Were it ignored, as some launchers leave it, no wait would work.
+  std::fflush(nullptr);
+  const pid_t parent = getpid();
+  pid_ = fork();
+  if (pid_ < 0) throw_start_error();
+  if (pid_ == 0) become_child(parent, std::move(childs_socket), childs_output.get(), body);
+  setpgid(pid_, pid_);  // On both sides, since either may run first.
+}
+
+std::optional<Message> Child::receive() {
+  std::optional<Message> message = channel_->take();
+  if (!message && !gone_) {
+    const bool closed = channel_->finished_by_peer();
+    std::array<pollfd, 2> sources{
+        {{closed ? -1 : channel_->descriptor(), POLLIN}, {output_.get(), POLLIN}}};
+    poll(sources.data(), sources.size(), closed ? 1 : kMomentMs);
+    if (sources[1].revents) relay_output();
+    // The socket alone cannot tell: a process that the driver started may hold it open.
+    const bool exited = has_exited();
+    message = channel_->take();
+    gone_ = exited && !message;
+  }
+  if (message && message->kind == Message::Kind::bad_input) throw BadInput(message->body);
+  if (message && message->kind == Message::Kind::cannot_run) throw CannotRun(message->body);
+  return message;
+}
+
+// Leaves it unreaped, so that its process group's number cannot pass to a stranger.
+bool Child::has_exited() const {
+  siginfo_t info{};
+  return waitid(P_PID, pid_, &info, WEXITED | WNOHANG | WNOWAIT) == 0 && info.si_pid != 0;
+}
+
+const Child::Ending& Child::stop() {
+  if (pid_ <= 0) return ending_;
+  kill(-pid_, SIGKILL);
+  kill(pid_, SIGKILL);
+  int status = 0;
+  rusage usage{};
+  const double deadline = now() + kDyingSeconds;
+  while (wait4(pid_, &status, WNOHANG, &usage) == 0 && now() < deadline) usleep(500);
+  pid_ = 0;
+  gone_ = true;
+
+  while (relay_output() && now() < deadline) continue;
+  if (!unfinished_line_.empty()) relay_line(unfinished_line_);
+  ending_.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+  ending_.exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
+  ending_.cpu_seconds = in_seconds(usage.ru_utime) + in_seconds(usage.ru_stime);
+  ending_.peak_memory_bytes = static_cast<uint64_t>(usage.ru_maxrss) * 1024;
+  return ending_;
+}
+
+bool Child::relay_output() {
+  std::array<char, 1 << 16> block;
+  const ssize_t count = read(output_.get(), block.data(), block.size());
+  if (count == 0) output_ = Descriptor();
+  for (ssize_t i = 0; i < count; ++i) {
+    if (block[i] != '\n') unfinished_line_ += block[i];
+    if (block[i] == '\n' || unfinished_line_.size() >= kLongestLine) {
+      relay_line(std::exchange(unfinished_line_, {}));
+    }
+  }
+  return count > 0;
+}
+
+void Child::relay_line(const std::string& line) {
+  if (!line.empty()) ending_.last_line = line;
+  if (output_relayed >= kMostOutput) return;
+  print_error_line(line);
+  output_relayed += line.size() + 1;
+  if (output_relayed >= kMostOutput) {
+    print_error_line(
+        text("tileproof: the driver has printed {} MiB; the rest is not shown", kMostOutput >> 20));
+  }
+}
+
+std::string describe(const Child::Ending& ending) {
+  if (ending.signal == SIGKILL) return "was killed (SIGKILL), perhaps for lack of memory";
+  const std::string how = ending.signal != 0
+                              ? text("crashed with {}", signal_name(ending.signal))
+                              : text("ended the process with exit code {}", ending.exit_code);
+  const bool on_purpose = ending.signal == SIGABRT || ending.signal == 0;
+  if (!on_purpose || ending.last_line.empty()) return how;
+  return text("{} after printing \"{:.300}\"", how, ending.last_line);
+}
+
+std::string ask_child(const std::function<std::string()>& ask, double timeout,
+                      const std::string& doing) {
+  Child child([&](Channel& to) { to.send({.kind = Message::Kind::answer, .body = ask()}); });
+  for (const double deadline = now() + timeout; now() < deadline;) {
+    if (const auto answer = child.receive()) return answer->body;
+    if (child.gone()) throw CannotRun(text("the driver {} {}", describe(child.stop()), doing));
+  }
+  throw CannotRun(text("the driver hung for {} s {}", timeout, doing));
+}
+
+}  // namespace tileproof

@@ -1,0 +1,167 @@
+#include "run/command_line.h"
+
+#include <sched.h>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+
+#include "model/errors.h"
+#include "model/text.h"
+#include "run/build_identity.h"
+#include "run/commands.h"
+#include "run/console.h"
+#include "run/files.h"
+
+namespace tileproof {
+namespace {
+
+constexpr int kMostDefaultJobs = 16;
+
+constexpr const char* kFooter =
+    "`tileproof COMMAND --help` lists a command's options.\n"
+    "`tileproof --gtest_filter=GLOB` and the other --gtest_ options run plain GoogleTest.\n"
+    "Exit codes: 0 nothing failing, 1 something failing, 2 bad usage or input,\n"
+    "3 could not run or did not finish.";
+
+int default_jobs() {
+  cpu_set_t cores;
+  if (sched_getaffinity(0, sizeof cores, &cores) != 0) return kMostDefaultJobs;
+  return std::clamp(CPU_COUNT(&cores), 1, kMostDefaultJobs);
+}
+
+// Unlike CLI::Range, this refuses NaN and says what it wants in few words.
+CLI::Validator between(double least, double most) {
+  const auto complaint = [=](const std::string& word) {
+    char* end = nullptr;
+    const double number = std::strtod(word.c_str(), &end);
+    if (*end == '\0' && number >= least && number <= most) return std::string();
+    return text("'{}' is not a number from {} to {}", word, least, most);
+  };
+  return {complaint, ""};
+}
+
+void add_text(CLI::App& command, const char* name, const char* value_name,
+              std::optional<std::string>& value, const char* help) {
+  const auto store = [&value](const std::string& word) { value = word; };
+  command.add_option_function<std::string>(name, store, help)->type_name(value_name);
+}
+
+void add_out(CLI::App& command, std::string& folder, const char* help) {
+  const auto complaint = [](const std::string& word) {
+    return std::string(word.empty() ? "the folder's name is empty" : "");
+  };
+  command.add_option("--out", folder, help)->type_name("DIR")->required()->check(complaint);
+}
+
+void add_timeout(CLI::App& command, double& timeout) {
+  command
+      .add_option("--timeout", timeout,
+                  text("How long a silent driver is waited for (default {})", kDefaultTimeout))
+      ->type_name("SECONDS")
+      ->check(between(0.001, 1e6));
+}
+
+void add_case_options(CLI::App& command, Selection& selection) {
+  command.add_option("--filter", selection.filter, "Cases by name: 'Decal.*:Msaa.*-*/sampled*'")
+      ->type_name("GLOB")
+      ->allow_extra_args(false);
+  add_text(command, "--caselist", "FILE", selection.caselist, "Cases from a file, one a line");
+  command.add_flag("--quick", selection.quick, "Only the short selection");
+  add_text(command, "--shard", "I/N", selection.shard, "Part I of N, counting from 1");
+  add_text(command, "--layout", "BUNDLE", selection.layout,
+           "Your own layout, from `tileproof-lab layout build`");
+}
+
+void add_run_options(CLI::App& command, RunOptions& options) {
+  Selection& selection = options.selection;
+  add_out(command, options.out, "The folder for results.json and the pictures");
+  add_text(command, "--device", "INDEX|NAME", selection.device,
+           "An index or part of a name (default: the best device)");
+  command.get_option("--device")->envname("TILEPROOF_DEVICE");
+  add_case_options(command, selection);
+  command.add_flag("--validate", selection.validate, "Fail a case on a validation layer error");
+  command.add_flag("--fail-fast", options.fail_fast, "Stop at the first failing case");
+  command
+      .add_option_function<int>(
+          "--repeat", [&selection](int times) { selection.repeat = times; },
+          "Run each case N times")
+      ->type_name("N")
+      ->check(between(1, 1e6));
+  add_timeout(command, options.timeout);
+  command
+      .add_option("--jobs", options.jobs,
+                  text("Cases in flight at once (default: the cores, up to {})", kMostDefaultJobs))
+      ->type_name("N")
+      ->check(between(1, 256));
+  CLI::Option* resume = command.add_flag("--resume", options.resume, "Finish the run in DIR");
+  command.add_flag("--overwrite", options.overwrite, "Replace the run in DIR")->excludes(resume);
+}
+
+Exit dispatch(int argc, char** argv) {
+  if (argc > 1 && std::string_view(argv[1]).starts_with("--gtest_")) {
+    return gtest_command(argc, argv);
+  }
+  CLI::App app("Tests whether a Vulkan driver keeps a packed G-buffer intact.", "tileproof");
+  app.footer(kFooter);
+  app.set_version_flag("--version", text("tileproof {} (build {})", kVersion, kBuildHash));
+  app.require_subcommand(0, 1);
+
+  std::optional<Exit> exit;
+  const auto add_command = [&](const char* name, const char* help,
+                               const std::function<Exit()>& action) -> CLI::App& {
+    return *app.add_subcommand(name, help)->callback([&exit, action] { exit = action(); });
+  };
+  RunOptions options{.program = argv[0], .jobs = default_jobs()};
+  bool as_json = false;
+
+  CLI::App& devices = add_command("devices", "List the Vulkan devices",
+                                  [&] { return devices_command(as_json, options.timeout); });
+  devices.add_flag("--json", as_json, "Everything about each device, as results.json has it");
+  add_timeout(devices, options.timeout);
+
+  CLI::App& list = add_command("list", "List the cases; needs no device",
+                               [&] { return list_command(options.selection); });
+  add_case_options(list, options.selection);
+
+  CLI::App& run = add_command("run", "Test a device", [&] { return run_command(options); });
+  add_run_options(run, options);
+
+  CLI::App& golden = add_command("golden", "Draw the reference's pictures; needs no device",
+                                 [&] { return golden_command(options.out); });
+  add_out(golden, options.out, "The folder for the PNG files");
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return Exit::nothing_failing;
+  } catch (const CLI::ParseError& error) {
+    throw BadInput(text("{} (see --help)", error.what()));
+  }
+  if (!exit) std::fputs(app.help().c_str(), stdout);
+  return exit.value_or(Exit::bad_input);
+}
+
+}  // namespace
+
+int obey_command_line(int argc, char** argv) {
+  try {
+    const Exit exit = dispatch(argc, argv);
+    // A run's verdict is in its folder, but a list that was cut short must not look whole.
+    if (exit == Exit::nothing_failing && (std::fflush(stdout) != 0 || std::ferror(stdout)) &&
+        errno == ENOSPC) {
+      throw_write_error("standard output");
+    }
+    return static_cast<int>(exit);
+  } catch (const std::exception& error) {
+    print_error_line(text("tileproof: {}", error.what()));
+    const bool bad_input = dynamic_cast<const BadInput*>(&error) != nullptr;
+    return static_cast<int>(bad_input ? Exit::bad_input : Exit::unfinished);
+  }
+}
+
+}  // namespace tileproof

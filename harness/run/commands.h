@@ -1,0 +1,14 @@
+#pragma once
+
+#include "run/options.h"
+
+// What the command line can ask for. Each throws BadInput or CannotRun with one line for the user.
+namespace tileproof {
+
+Exit devices_command(bool as_json, double timeout);
+Exit list_command(const Selection& selection);
+Exit golden_command(const std::string& folder);
+Exit run_command(RunOptions options);
+Exit gtest_command(int argc, char** argv);
+
+}  // namespace tileproof

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "run/results.h"
+
+// All of the runner's JSON. What it writes is ASCII; what it cannot read is a BadInput.
+namespace tileproof {
+
+std::string results_to_json(const Results& results);
+Results results_from_json(std::string_view json);
+
+// One line, with no line break in it.
+std::string record_to_json(const CaseRecord& record);
+CaseRecord record_from_json(std::string_view json);
+
+std::string devices_to_json(const std::vector<DeviceInfo>& devices);
+std::vector<DeviceInfo> devices_from_json(std::string_view json);
+
+std::string values_to_json(const ValueWindow& window);
+
+// With U+FFFD in place of whatever is not UTF-8.
+std::string valid_utf8(const std::string& bytes);
+
+}  // namespace tileproof

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace tileproof {
+
+enum class Exit { nothing_failing, something_failing, bad_input, unfinished };
+
+inline constexpr double kDefaultTimeout = 60;
+
+// What is tested, and how hard. A resumed run must keep to it.
+struct Selection {
+  std::vector<std::string> filter;
+  std::optional<std::string> caselist;
+  bool quick = false;
+  std::optional<std::string> shard;
+  std::optional<int> repeat;
+  bool validate = false;
+  std::optional<std::string> device;
+  std::optional<std::string> layout;
+};
+
+struct RunOptions {
+  std::string program;  // As the user typed it.
+  std::string out;
+  Selection selection;
+  int jobs = 1;
+  double timeout = kDefaultTimeout;
+  bool fail_fast = false;
+  bool resume = false;
+  bool overwrite = false;
+};
+
+}  // namespace tileproof

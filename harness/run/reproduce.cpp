@@ -1,0 +1,60 @@
+#include "run/reproduce.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cctype>
+#include <set>
+
+#include "model/text.h"
+
+namespace tileproof {
+namespace {
+
+constexpr int kRepeatsForFlake = 20;
+
+bool is_made_of(std::string_view word, std::string_view punctuation) {
+  return !word.empty() && std::all_of(word.begin(), word.end(), [&](unsigned char letter) {
+    return std::isalnum(letter) || punctuation.find(letter) != std::string_view::npos;
+  });
+}
+
+std::string quoted(std::string_view word) {
+  if (is_made_of(word, "_-+./:,@")) return std::string(word);
+  std::string result = "'";
+  for (const char letter : word) result += letter == '\'' ? "'\\''" : std::string(1, letter);
+  return result + '\'';
+}
+
+std::string driver_variables() {
+  std::set<std::string> assignments;
+  for (char** entry = environ; *entry; ++entry) {
+    const std::string_view variable = *entry;
+    const std::string_view name = variable.substr(0, variable.find('='));
+    if ((name.starts_with("VK_") || name.starts_with("TILEPROOF_FAULT")) && name != variable &&
+        is_made_of(name, "_")) {
+      assignments.insert(text("{}={} ", name, quoted(variable.substr(name.size() + 1))));
+    }
+  }
+  std::string joined;
+  for (const std::string& assignment : assignments) joined += assignment;
+  return joined;
+}
+
+}  // namespace
+
+std::string reproduce_command(const RunOptions& options, const CaseRecord& record) {
+  const Selection& selection = options.selection;
+  std::string command = text("{}{} run --filter {}", driver_variables(), quoted(options.program),
+                             quoted(record.name));
+  if (selection.device) command += " --device " + quoted(*selection.device);
+  if (selection.layout) command += " --layout " + quoted(*selection.layout);
+  if (selection.validate) command += " --validate";
+  if (options.timeout != kDefaultTimeout) command += text(" --timeout {}", options.timeout);
+  if (record.status == Status::flake) {
+    command += text(" --repeat {}", std::max(record.attempts, kRepeatsForFlake));
+  }
+  return command + " --out results-repro --overwrite";
+}
+
+}  // namespace tileproof

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "run/results.h"
+
+namespace tileproof {
+
+// A POSIX shell command that runs this case alone, with the same driver, layers and options.
+std::string reproduce_command(const RunOptions& options, const CaseRecord& record);
+
+}  // namespace tileproof

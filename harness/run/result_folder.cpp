@@ -1,0 +1,129 @@
+#include "run/result_folder.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+
+#include <algorithm>
+#include <cerrno>
+
+#include "model/errors.h"
+#include "model/text.h"
+#include "run/evidence.h"
+#include "run/json_text.h"
+
+namespace tileproof {
+namespace {
+
+constexpr size_t kResultsLimitMib = 256;
+
+// Besides records, the journal has lines "boot <id> <case about to run alone, or nothing>".
+constexpr std::string_view kBootMark = "boot ";
+
+bool exists(const std::string& path) { return access(path.c_str(), F_OK) == 0; }
+
+// Differs each time that the machine starts.
+std::string boot_id() {
+  try {
+    const std::string line = read_file("/proc/sys/kernel/random/boot_id", 1);
+    return line.substr(0, line.find('\n'));
+  } catch (const BadInput&) {
+    return "unknown";
+  }
+}
+
+void replay(std::string_view journal, ResultFolder::Earlier& earlier) {
+  const std::string this_boot = text("{}{} ", kBootMark, boot_id());
+  const std::vector<std::string>& selected = earlier.results.selected;
+  for (size_t end = 0; (end = journal.find('\n')) != std::string_view::npos;
+       journal.remove_prefix(end + 1)) {
+    const std::string_view line = journal.substr(0, end);
+    if (line.starts_with(kBootMark)) {
+      earlier.machine_restarted = !line.starts_with(this_boot);
+      earlier.last_alone = line.substr(line.rfind(' ') + 1);
+      continue;
+    }
+    try {
+      const CaseRecord record = record_from_json(line);
+      if (std::find(selected.begin(), selected.end(), record.name) != selected.end()) {
+        earlier.results.cases[record.name] = record;
+      }
+    } catch (const BadInput&) {
+      // A power cut tore this line, so its case runs again.
+    }
+  }
+}
+
+}  // namespace
+
+ResultFolder::ResultFolder(std::string path)
+    : path_(std::move(path)),
+      results_path_(path_ + "/results.json"),
+      journal_path_(path_ + "/results.journal"),
+      made_here_(!exists(path_)) {
+  make_folder(path_);
+  folder_ = Descriptor(open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (!folder_) throw_write_error(path_);
+  // Some of a phone's file systems have no locks; that is no reason to refuse them.
+  if (flock(folder_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    throw BadInput(text("another run is writing to {}; wait, or choose another --out", path_));
+  }
+}
+
+ResultFolder::~ResultFolder() {
+  if (made_here_) rmdir(path_.c_str());  // Succeeds only if the run never began.
+}
+
+bool ResultFolder::holds_a_run() const { return exists(results_path_) || exists(journal_path_); }
+
+ResultFolder::Earlier ResultFolder::read() const {
+  Earlier earlier;
+  const std::string json = read_file(results_path_, kResultsLimitMib);
+  try {
+    earlier.results = results_from_json(json);
+  } catch (const BadInput& error) {
+    throw BadInput(text("cannot use {}: {}", results_path_, error.what()));
+  }
+  if (exists(journal_path_)) replay(read_file(journal_path_, kResultsLimitMib), earlier);
+  return earlier;
+}
+
+void ResultFolder::clear() {
+  if (!holds_a_run()) return;
+  try {
+    for (const auto& [name, record] : read().results.cases) remove_evidence(path_, record);
+  } catch (const BadInput&) {
+    // Nothing says which pictures are ours, so all of them stay.
+  }
+  for (const std::string& file : {journal_path_, results_path_, path_ + "/report.html"}) {
+    if (unlink(file.c_str()) != 0 && errno != ENOENT) throw_write_error(file);
+  }
+}
+
+// An earlier journal is emptied only when results.json has everything from it.
+void ResultFolder::begin(const Results& results) {
+  save(results);
+  journal_ = create_file(journal_path_);
+  announce("");
+  fsync(folder_.get());
+}
+
+void ResultFolder::append(const CaseRecord& record) {
+  write_all(journal_, record_to_json(record) + '\n', journal_path_);
+}
+
+void ResultFolder::save(const Results& results) {
+  replace_file(results_path_, results_to_json(results));
+  fsync(folder_.get());  // Not every file system can; the journal covers for those.
+}
+
+void ResultFolder::finish(const Results& results) {
+  save(results);
+  unlink(journal_path_.c_str());
+}
+
+void ResultFolder::announce(const std::string& name) {
+  write_all(journal_, text("{}{} {}\n", kBootMark, boot_id(), name), journal_path_);
+  if (fsync(journal_.get()) != 0) throw_write_error(journal_path_);
+}
+
+}  // namespace tileproof

@@ -1,0 +1,204 @@
+#include "run/schedule.h"
+
+#include <algorithm>
+
+#include "model/text.h"
+#include "run/clock.h"
+
+namespace tileproof {
+namespace {
+
+constexpr int kSerialCases = 16;
+constexpr int kHangsInGroup = 4;
+constexpr int kHangsInRun = 12;
+
+// Of a case's attempts, the first of the gravest kind is kept.
+int gravity(Status status) {
+  if (status == Status::skip) return 0;
+  return std::min(static_cast<int>(status), static_cast<int>(Status::crash)) + 1;
+}
+
+}  // namespace
+
+Schedule::Schedule(const Suite& suite, const std::vector<size_t>& indices,
+                   const RunOptions& options, Decided decided)
+    : suite_(suite),
+      jobs_(options.jobs),
+      repeat_(options.selection.repeat.value_or(1)),
+      timeout_(options.timeout),
+      decided_(std::move(decided)),
+      waiting_(indices.begin(), indices.end()) {}
+
+std::optional<size_t> Schedule::start_next() {
+  const bool alone = !suspects_.empty() || serial_cases_left_ > 0;
+  if (!running_.empty()) {
+    // With an overdue case the others drain away, which leaves it no one to hide behind.
+    const bool overdue = now() - running_.front().since > timeout_;
+    if (alone || running_alone_ || overdue || running_.size() >= jobs_) return {};
+  }
+  std::deque<size_t>& queue = suspects_.empty() ? waiting_ : suspects_;
+  if (queue.empty()) return {};
+  running_alone_ = alone;
+  running_.push_back({queue.front(), now()});
+  queue.pop_front();
+  return running_.back().index;
+}
+
+const CaseRecord* Schedule::kept_attempt(size_t index) const {
+  const auto found = tallies_.find(index);
+  return found != tallies_.end() && found->second.kept ? &*found->second.kept : nullptr;
+}
+
+void Schedule::case_finished(size_t index, CaseRecord record) {
+  if (!std::erase_if(running_, [&](const Running& one) { return one.index == index; })) return;
+  worker_is_fresh_ = false;
+  serial_cases_left_ = std::max(serial_cases_left_ - 1, 0);
+  if (incident_) incident_->seconds_alone += record.seconds;
+  const bool closes_incident = incident_ && incident_->blamed == index;
+  if (closes_incident) close_incident();
+  count(index, std::move(record));
+  decide_or_repeat(index);
+  if (closes_incident) limit_hangs(index);
+}
+
+void Schedule::worker_failed(const Fault& fault) {
+  if (running_.size() == 1) fault_alone(fault);
+  if (running_.size() > 1) fault_in_company(fault);
+  worker_is_fresh_ = true;
+}
+
+void Schedule::fault_alone(const Fault& fault) {
+  const auto [index, since] = running_.front();
+  running_.clear();
+  if (incident_ && incident_->fault.status == fault.status) {
+    incident_->repeated = true;
+    if (incident_->blamed == index || worker_is_fresh_) {
+      count_fault(index, fault, now() - since);  // The incident was its first attempt.
+    }
+  }
+  count_fault(index, fault, now() - since);
+  if (incident_ && incident_->blamed == index) close_incident();
+
+  if (tallies_[index].faults > 1 || serial_cases_left_ > 0) {
+    serial_cases_left_ = kSerialCases;
+    decide(index);
+  } else {
+    suspects_.push_front(index);
+  }
+  if (fault.status == Status::timeout) {
+    ++hangs_;
+    ++hangs_in_group_[group(index)];
+    limit_hangs(index);
+  }
+}
+
+void Schedule::fault_in_company(const Fault& fault) {
+  const auto named = std::find_if(running_.begin(), running_.end(), [&](const Running& one) {
+    return static_cast<long>(one.index) == fault.named_case;
+  });
+  const Running blamed = named != running_.end() ? *named : running_.front();
+  incident_ = {fault, blamed.index, now() - blamed.since, running_.size()};
+  if (named == running_.end()) {
+    incident_->fault.message +=
+        text(" (no case was named; this was the oldest of {} in flight)", running_.size());
+  }
+  // The blamed case goes last, when it is known whether another was the cause.
+  for (const Running& one : running_) {
+    if (one.index != blamed.index) suspects_.push_back(one.index);
+  }
+  suspects_.push_back(blamed.index);
+  running_.clear();
+  if (fault.status == Status::timeout) {
+    ++hangs_;
+    ++hangs_in_group_[group(blamed.index)];
+  }
+}
+
+void Schedule::close_incident() {
+  const bool only_crowded = incident_->fault.status == Status::timeout && !incident_->repeated &&
+                            incident_->seconds_alone > timeout_ / 2;
+  if (!only_crowded) return blame_for_incident();
+  // Cases this slow can fill a timeout just by taking turns.
+  jobs_ = std::max<size_t>(incident_->company / 2, 1);
+  --hangs_;
+  --hangs_in_group_[group(incident_->blamed)];
+  incident_.reset();
+}
+
+void Schedule::blame_for_incident() {
+  if (!incident_->repeated) count_fault(incident_->blamed, incident_->fault, incident_->seconds);
+  incident_.reset();
+}
+
+void Schedule::opening_failed(const Fault& fault) {
+  const size_t next = (suspects_.empty() ? waiting_ : suspects_).front();
+  count(next, {.status = fault.status, .message = fault.message});
+}
+
+void Schedule::count(size_t index, CaseRecord attempt) {
+  Tally& tally = tallies_[index];
+  ++tally.attempts;
+  tally.failures += is_failing(attempt.status);
+  if (!tally.kept || gravity(attempt.status) > gravity(tally.kept->status)) {
+    tally.kept = std::move(attempt);
+  }
+}
+
+void Schedule::count_fault(size_t index, const Fault& fault, double seconds) {
+  count(index, {.status = fault.status, .message = fault.message, .seconds = seconds});
+  ++tallies_[index].faults;
+}
+
+void Schedule::decide_or_repeat(size_t index) {
+  const Tally& tally = tallies_[index];
+  const int wanted = std::max(repeat_, tally.failures > 0 ? 2 : 1);
+  if (tally.attempts >= wanted || tally.kept->status == Status::skip) return decide(index);
+  waiting_.push_front(index);
+}
+
+void Schedule::decide(size_t index) {
+  Tally tally = std::move(tallies_.extract(index).mapped());
+  CaseRecord& record = *tally.kept;
+  record.attempts = tally.attempts;
+  record.failed_attempts = tally.failures;
+  if (tally.failures > 0 && tally.failures < tally.attempts) {
+    record.status = Status::flake;
+    record.message =
+        text("failed {} of {} attempts: {}", tally.failures, tally.attempts, record.message);
+  }
+  decided_(index, std::move(record));
+}
+
+void Schedule::limit_hangs(size_t index) {
+  const std::string hanging = group(index);
+  const size_t before = waiting_.size() + suspects_.size();
+  std::string reason;
+  if (hangs_ >= kHangsInRun) {
+    reason = text("the driver hung {} times", hangs_);
+    leave_out([](size_t) { return true; });
+  } else if (hangs_in_group_[hanging] >= kHangsInGroup) {
+    reason = text("the driver hung {} times in {}", hangs_in_group_[hanging], hanging);
+    leave_out([&](size_t other) { return group(other) == hanging; });
+  }
+  if (waiting_.size() + suspects_.size() == before) return;
+  gave_up_ = gave_up_ ? text("{}; {}", *gave_up_, reason) : reason;
+}
+
+void Schedule::abandon() {
+  for (const Running& one : running_) waiting_.push_front(one.index);
+  running_.clear();
+  leave_out([](size_t) { return true; });
+}
+
+void Schedule::leave_out(const std::function<bool(size_t)>& unwanted) {
+  if (incident_ && unwanted(incident_->blamed)) blame_for_incident();
+  for (std::deque<size_t>* queue : {&suspects_, &waiting_}) {
+    for (const size_t index : *queue) {
+      const auto tally = tallies_.find(index);
+      if (unwanted(index) && tally != tallies_.end() && tally->second.failures > 0) decide(index);
+    }
+    std::erase_if(*queue, unwanted);
+  }
+}
+
+}  // namespace tileproof

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+
+#include "run/results.h"
+
+namespace tileproof {
+
+// What ended a worker.
+struct Fault {
+  Status status;  // crash or timeout
+  std::string message;
+  long named_case = -1;
+};
+
+// Decides which case runs next and what its attempts add up to, by the rules in docs/running.md.
+// It knows nothing of processes or files.
+class Schedule {
+ public:
+  using Decided = std::function<void(size_t case_index, CaseRecord record)>;
+
+  Schedule(const Suite& suite, const std::vector<size_t>& indices, const RunOptions& options,
+           Decided decided);
+
+  bool done() const { return waiting_.empty() && suspects_.empty() && running_.empty(); }
+
+  // A case to start now, if there is room for one.
+  std::optional<size_t> start_next();
+
+  // The attempt that would stand for the case if it were decided now.
+  const CaseRecord* kept_attempt(size_t index) const;
+
+  void case_finished(size_t index, CaseRecord record);
+  void worker_failed(const Fault& fault);
+
+  // Counts a crash or hang in opening the device against the case that it was opened for.
+  void opening_failed(const Fault& fault);
+
+  // Ends the run. Cases that have failed are decided by what is known, and the rest not at all.
+  void abandon();
+
+  // Why hangs made it leave cases out, if they did.
+  const std::optional<std::string>& gave_up() const { return gave_up_; }
+
+ private:
+  struct Tally {
+    int attempts = 0;
+    int failures = 0;
+    int faults = 0;
+    std::optional<CaseRecord> kept;
+  };
+  struct Running {
+    size_t index;
+    double since;
+  };
+  // A fault with several cases in flight, which is open until each has run alone.
+  struct Incident {
+    Fault fault;
+    size_t blamed;  // Takes it as a flake if no case repeats it.
+    double seconds;
+    size_t company;
+    bool repeated = false;
+    double seconds_alone = 0;
+  };
+
+  void fault_alone(const Fault& fault);
+  void fault_in_company(const Fault& fault);
+  void blame_for_incident();
+  void close_incident();
+  void count(size_t index, CaseRecord attempt);
+  void count_fault(size_t index, const Fault& fault, double seconds);
+  void decide_or_repeat(size_t index);
+  void decide(size_t index);
+  void limit_hangs(size_t index);
+  void leave_out(const std::function<bool(size_t)>& unwanted);
+  std::string group(size_t index) const { return group_of(suite_.cases()[index].name); }
+
+  const Suite& suite_;
+  size_t jobs_;
+  const int repeat_;
+  const double timeout_;
+  const Decided decided_;
+
+  std::deque<size_t> waiting_;
+  std::deque<size_t> suspects_;  // Each runs alone, before any that is waiting.
+  std::vector<Running> running_;
+  std::map<size_t, Tally> tallies_;
+  std::optional<Incident> incident_;
+  bool running_alone_ = false;
+  bool worker_is_fresh_ = true;
+  int serial_cases_left_ = 0;
+  int hangs_ = 0;
+  std::map<std::string, int> hangs_in_group_;
+  std::optional<std::string> gave_up_;
+};
+
+}  // namespace tileproof

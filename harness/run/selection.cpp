@@ -1,0 +1,147 @@
+#include "run/selection.h"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+#include <numeric>
+#include <set>
+
+#include "model/errors.h"
+#include "model/text.h"
+#include "run/files.h"
+
+namespace tileproof {
+namespace {
+
+constexpr size_t kCaselistLimitMib = 8;
+
+// GoogleTest's form: globs joined by ':', and after a '-' the globs to leave out.
+class Filter {
+ public:
+  explicit Filter(const std::vector<std::string>& filters) {
+    for (const std::string& filter : filters) {
+      if (filter.find_first_not_of(":-") == std::string::npos) {
+        throw BadInput(text("--filter '{}' has no pattern in it", filter));
+      }
+      const size_t dash = filter.find('-');
+      add(filter.substr(0, dash), wanted_);
+      if (dash != std::string::npos) add(filter.substr(dash + 1), unwanted_);
+    }
+  }
+
+  bool keeps(const std::string& name) const {
+    const auto matches = [&](const std::string& glob) {
+      return fnmatch(glob.c_str(), name.c_str(), 0) == 0;
+    };
+    return (wanted_.empty() || std::any_of(wanted_.begin(), wanted_.end(), matches)) &&
+           std::none_of(unwanted_.begin(), unwanted_.end(), matches);
+  }
+
+ private:
+  static void add(const std::string& joined, std::vector<std::string>& globs) {
+    for (size_t start = 0, end = 0; start < joined.size(); start = end + 1) {
+      end = std::min(joined.find(':', start), joined.size());
+      if (end > start) globs.push_back(joined.substr(start, end - start));
+    }
+  }
+
+  std::vector<std::string> wanted_;
+  std::vector<std::string> unwanted_;
+};
+
+std::string lower_case(std::string word) {
+  for (char& letter : word) letter = std::tolower(static_cast<unsigned char>(letter));
+  return word;
+}
+
+std::string without_comment_and_blanks(std::string line) {
+  line = line.substr(0, line.find('#'));
+  line.erase(line.find_last_not_of(" \t") + 1);
+  return line.erase(0, line.find_first_not_of(" \t"));
+}
+
+std::set<size_t> read_caselist(const std::string& path, const std::vector<CaseInfo>& cases) {
+  std::string list = read_file(path, kCaselistLimitMib);
+  if (list.find('\0') != std::string::npos) {
+    throw BadInput(text("{} is UTF-16 or not text; save it as UTF-8", path));
+  }
+  if (list.starts_with("\xef\xbb\xbf")) list.erase(0, 3);
+
+  std::map<std::string, size_t> index_of;
+  for (size_t i = 0; i < cases.size(); ++i) index_of[lower_case(cases[i].name)] = i;
+  std::set<size_t> listed;
+  for (size_t start = 0, line = 1; start < list.size(); ++line) {
+    const size_t end = std::min(list.find_first_of("\r\n", start), list.size());
+    const std::string name = without_comment_and_blanks(list.substr(start, end - start));
+    start = end + (list.compare(end, 2, "\r\n") == 0 ? 2 : 1);
+    if (name.empty()) continue;
+    const auto found = index_of.find(lower_case(name));
+    if (found == index_of.end()) {
+      throw BadInput(text("{}:{}: there is no case '{:.200}'; `tileproof list` prints the names",
+                          path, line, name));
+    }
+    listed.insert(found->second);
+  }
+  if (listed.empty()) throw BadInput(text("{} names no case", path));
+  return listed;
+}
+
+// 0 for anything but a whole number.
+size_t number_in(std::string_view digits) {
+  size_t number = 0;
+  const char* end = digits.data() + digits.size();
+  return std::from_chars(digits.data(), end, number).ptr == end ? number : 0;
+}
+
+// Dealt out like cards, so that each shard gets its share of every group.
+std::vector<size_t> take_shard(const std::vector<size_t>& indices, const std::string& shard) {
+  const size_t slash = shard.find('/');
+  const size_t part = number_in(shard.substr(0, slash));
+  const size_t parts = slash == std::string::npos ? 0 : number_in(shard.substr(slash + 1));
+  if (part < 1 || part > parts) {
+    throw BadInput(text("--shard must be I/N with I from 1 to N, such as 1/4, not '{}'", shard));
+  }
+  std::vector<size_t> taken;
+  for (size_t i = 0; i < indices.size(); ++i) {
+    if (i % parts == part - 1) taken.push_back(indices[i]);
+  }
+  if (taken.empty()) {
+    throw BadInput(text("shard {} is empty: only {} selected", shard, indices.size()));
+  }
+  return taken;
+}
+
+}  // namespace
+
+std::vector<size_t> select_cases(const Suite& suite, const Selection& selection) {
+  const std::vector<CaseInfo>& cases = suite.cases();
+  std::vector<size_t> indices(cases.size());
+  std::iota(indices.begin(), indices.end(), 0);
+  const auto keep = [&](const std::string& option, const auto& wanted) {
+    const char* among = indices.size() < cases.size() ? " of those that other options keep" : "";
+    std::erase_if(indices, [&](size_t i) { return !wanted(i); });
+    if (indices.empty()) {
+      throw BadInput(
+          text("{} matches no case{}; `tileproof list` prints the names", option, among));
+    }
+  };
+
+  const Filter filter(selection.filter);
+  std::string filter_option;
+  for (const std::string& glob : selection.filter) {
+    filter_option += text("{}--filter '{}'", filter_option.empty() ? "" : " ", glob);
+  }
+  if (!selection.filter.empty()) {
+    keep(filter_option, [&](size_t i) { return filter.keeps(cases[i].name); });
+  }
+  if (selection.caselist) {
+    const std::set<size_t> listed = read_caselist(*selection.caselist, cases);
+    keep("--caselist", [&](size_t i) { return listed.contains(i); });
+  }
+  if (selection.quick) keep("--quick", [&](size_t i) { return cases[i].quick; });
+  return selection.shard ? take_shard(indices, *selection.shard) : indices;
+}
+
+}  // namespace tileproof

@@ -1,0 +1,47 @@
+#include <cstdio>
+
+#include "model/text.h"
+#include "run/child.h"
+#include "run/commands.h"
+#include "run/console.h"
+#include "run/device_text.h"
+#include "run/evidence.h"
+#include "run/json_text.h"
+#include "run/selection.h"
+
+namespace tileproof {
+
+Exit devices_command(bool as_json, double timeout) {
+  const std::string json = ask_child([] { return devices_to_json(list_devices()); }, timeout,
+                                     "while listing its devices");
+  if (as_json) {
+    std::puts(json.c_str());
+    return Exit::nothing_failing;
+  }
+  for (const DeviceInfo& device : devices_from_json(json)) {
+    print_line(text("{}: {}", device.index, device_title(device)));
+    print_line("   type:   " + device.type);
+    print_line("   paths:  " + comma_separated(device.paths));
+    if (!device.layers.empty()) print_line("   layers: " + comma_separated(device.layers));
+    if (!device.simulation.empty()) print_line("   SIMULATED: " + device.simulation);
+  }
+  return Exit::nothing_failing;
+}
+
+Exit list_command(const Selection& selection) {
+  const Suite suite(selection.layout);
+  for (const size_t index : select_cases(suite, selection)) print_line(suite.cases()[index].name);
+  return Exit::nothing_failing;
+}
+
+Exit golden_command(const std::string& folder) {
+  make_folder(folder);
+  for (const auto& [name, picture] : render_goldens()) {
+    const std::string path = text("{}/{}.png", folder, name);
+    write_png(path, picture);
+    print_line(path);
+  }
+  return Exit::nothing_failing;
+}
+
+}  // namespace tileproof

@@ -1,0 +1,248 @@
+#include "run/supervisor.h"
+
+#include <csignal>
+#include <cstdio>
+#include <ctime>
+
+#include "model/errors.h"
+#include "model/text.h"
+#include "run/clock.h"
+#include "run/console.h"
+#include "run/device_text.h"
+#include "run/evidence.h"
+#include "run/reproduce.h"
+#include "run/worker.h"
+
+namespace tileproof {
+namespace {
+
+constexpr int kOpeningTries = 3;
+constexpr double kLongestRecoverySeconds = 5;
+constexpr double kSaveSeconds = 1;
+constexpr double kMostTimeSaving = 0.02;
+constexpr uint64_t kEvidenceBytesInGroup = 16 << 20;
+
+volatile std::sig_atomic_t interrupted = 0;
+
+void handle_signals() {
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+    // What nohup has turned off stays off.
+    if (std::signal(number, [](int) { interrupted = 1; }) == SIG_IGN) std::signal(number, SIG_IGN);
+  }
+  // A closed terminal or a file size limit should fail one write, not end the run unrecorded.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+}
+
+// getrusage would include the program that this one replaced.
+uint64_t own_memory_bytes() {
+  try {
+    const std::string pages = read_file("/proc/self/statm", 1);
+    return std::stoull(pages.substr(pages.find(' '))) * sysconf(_SC_PAGESIZE);
+  } catch (const std::exception&) {
+    return 0;
+  }
+}
+
+class Supervisor {
+ public:
+  Supervisor(const Suite& suite, const RunOptions& options, const Plan& plan, ResultFolder& folder,
+             Results& results)
+      : suite_(suite),
+        options_(options),
+        careful_(plan.careful),
+        folder_(folder),
+        results_(results),
+        earlier_cost_(results.cost),
+        schedule_(suite, plan.cases, options,
+                  [this](size_t index, CaseRecord record) { enter(index, std::move(record)); }) {
+    for (const auto& [name, record] : results.cases) count(record);
+  }
+
+  void run() {
+    try {
+      open_device();
+      while (!schedule_.done() && !stop_reason()) {
+        worker_ ? step() : open_device();
+      }
+      if (!schedule_.done()) cut_short(*stop_reason());
+      if (worker_) close_device();
+    } catch (const std::runtime_error& error) {
+      if (!begun_) throw;
+      worker_.reset();
+      results_.stopped = error.what();
+    }
+    if (!begun_) throw CannotRun("interrupted before the device was open");
+    if (!results_.stopped) results_.stopped = schedule_.gave_up();
+    if (results_.complete()) results_.stopped.reset();
+    update_cost();
+  }
+
+ private:
+  std::optional<std::string> stop_reason() const {
+    if (interrupted) return "interrupted";
+    if (options_.fail_fast && failing_now_ > 0) return std::string(kStoppedAtFirstFailure);
+    return device_dead_;
+  }
+
+  void cut_short(const std::string& reason) {
+    worker_.reset();
+    results_.stopped = reason;
+    // Otherwise a case in doubt is better left for --resume to settle.
+    if (reason == device_dead_) schedule_.abandon();
+  }
+
+  void step() {
+    while (const std::optional<size_t> index = schedule_.start_next()) {
+      latest_ = suite_.cases()[*index].name;
+      if (careful_) folder_.announce(latest_);
+      worker_->start_case(*index, what_to_keep(*index));
+    }
+    show_progress(results_.cases.size(), results_.selected.size(), failing_, latest_);
+    Worker::Event event = worker_->wait();
+    if (auto* finished = std::get_if<Worker::Finished>(&event)) {
+      schedule_.case_finished(finished->case_index, std::move(finished->record));
+    } else if (const auto* fault = std::get_if<Fault>(&event)) {
+      worker_.reset();
+      schedule_.worker_failed(*fault);
+    }
+    if (unsaved_ && now() >= next_save_) save();
+  }
+
+  void open_device() {
+    std::string trouble;
+    for (int tries = 0; tries < kOpeningTries && !interrupted; ++tries) {
+      if (tries > 0) wait_for_recovery();
+      try {
+        std::optional<Fault> fault = start_worker();
+        if (!fault) return;
+        trouble = fault->message += " while opening the device";
+        if (schedule_.done()) throw CannotRun(trouble);
+        schedule_.opening_failed(*fault);
+      } catch (const std::runtime_error& error) {
+        if (!begun_) throw;
+        trouble = error.what();
+      }
+      worker_.reset();
+    }
+    if (interrupted) return;
+    begin();
+    device_dead_ = text("the device did not open in {} tries: {}", kOpeningTries, trouble);
+  }
+
+  // A GPU reset takes a moment.
+  void wait_for_recovery() const {
+    const double until = now() + std::min(options_.timeout / 10, kLongestRecoverySeconds);
+    while (now() < until && !interrupted) usleep(10'000);
+  }
+
+  std::optional<Fault> start_worker() {
+    worker_.emplace(suite_, options_, workers_cost_);
+    while (!interrupted) {
+      Worker::Event event = worker_->wait();
+      if (const auto* fault = std::get_if<Fault>(&event)) return *fault;
+      if (const auto* device = std::get_if<DeviceInfo>(&event)) {
+        // When a GPU drops off the bus, the next best device must not finish its run.
+        if (results_.device) require_same_device(*results_.device, *device);
+        results_.device = *device;
+        begin();
+        return {};
+      }
+    }
+    worker_.reset();
+    return {};
+  }
+
+  void close_device() {
+    if (const std::optional<Fault> fault = worker_->close()) {
+      results_.notes.push_back(fault->message + " while closing the device");
+    }
+    worker_.reset();
+  }
+
+  // Not sooner, so that a mistyped device costs no earlier results.
+  void begin() {
+    if (begun_) return;
+    if (options_.overwrite) folder_.clear();
+    folder_.begin(results_);
+    begun_ = true;
+    next_save_ = now() + kSaveSeconds;
+  }
+
+  Keep what_to_keep(size_t index) {
+    const bool room = evidence_bytes_[group_of(suite_.cases()[index].name)] < kEvidenceBytesInGroup;
+    const CaseRecord* kept = schedule_.kept_attempt(index);
+    if (!kept) return room ? Keep::everything : Keep::unless_failing;
+    return room && !is_failing(kept->status) ? Keep::if_failing : Keep::nothing;
+  }
+
+  void enter(size_t index, CaseRecord record) {
+    complete_record(suite_.cases()[index], options_, record);
+    count(record);
+    failing_now_ += is_failing(record.status);
+    unsaved_ = true;
+    folder_.append(results_.cases[suite_.cases()[index].name] = std::move(record));
+  }
+
+  void count(const CaseRecord& record) {
+    if (!is_failing(record.status)) return;
+    ++failing_;
+    evidence_bytes_[group_of(record.name)] += evidence_bytes(options_.out, record);
+  }
+
+  void save() {
+    const double start = now();
+    update_cost();
+    folder_.save(results_);
+    unsaved_ = false;
+    next_save_ = now() + std::max(kSaveSeconds, (now() - start) / kMostTimeSaving);
+  }
+
+  void update_cost() {
+    Cost& cost = results_.cost = earlier_cost_;
+    cost.seconds += now() - start_;
+    cost.cpu_seconds += workers_cost_.cpu_seconds + 1.0 * std::clock() / CLOCKS_PER_SEC;
+    cost.peak_memory_bytes =
+        std::max(cost.peak_memory_bytes, workers_cost_.peak_memory_bytes + own_memory_bytes());
+    for (size_t i = 0; i < cost.phases.size(); ++i) {
+      cost.phases[i].seconds += workers_cost_.phases[i].seconds;
+      cost.phases[i].cpu_seconds += workers_cost_.phases[i].cpu_seconds;
+    }
+  }
+
+  const Suite& suite_;
+  const RunOptions& options_;
+  const bool careful_;
+  ResultFolder& folder_;
+  Results& results_;
+  const double start_ = now();
+  const Cost earlier_cost_;
+  Cost workers_cost_;
+  Schedule schedule_;
+  std::optional<Worker> worker_;
+
+  bool begun_ = false;
+  bool unsaved_ = false;
+  double next_save_ = 0;
+  size_t failing_ = 0;
+  size_t failing_now_ = 0;  // Leaves out those from before --resume.
+  std::string latest_;
+  std::optional<std::string> device_dead_;
+  std::map<std::string, uint64_t> evidence_bytes_;
+};
+
+}  // namespace
+
+void supervise(const Suite& suite, const RunOptions& options, const Plan& plan,
+               ResultFolder& folder, Results& results) {
+  handle_signals();
+  Supervisor(suite, options, plan, folder, results).run();
+}
+
+void complete_record(const CaseInfo& info, const RunOptions& options, CaseRecord& record) {
+  record.name = info.name;
+  record.traits.insert(info.traits.begin(), info.traits.end());
+  if (is_failing(record.status)) record.reproduce = reproduce_command(options, record);
+}
+
+}  // namespace tileproof

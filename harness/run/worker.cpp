@@ -1,0 +1,85 @@
+#include "run/worker.h"
+
+#include <sys/mman.h>
+
+#include "model/errors.h"
+#include "model/text.h"
+#include "run/clock.h"
+#include "run/json_text.h"
+
+namespace tileproof {
+namespace {
+
+Witness* shared_witness() {
+  void* memory =
+      mmap(nullptr, sizeof(Witness), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (memory == MAP_FAILED) throw CannotRun("cannot start a worker process: out of memory");
+  return new (memory) Witness;
+}
+
+}  // namespace
+
+void Worker::Unmap::operator()(Witness* witness) const { munmap(witness, sizeof(Witness)); }
+
+Worker::Worker(const Suite& suite, const RunOptions& options, Cost& cost)
+    : timeout_(options.timeout),
+      cost_(cost),
+      witness_(shared_witness()),
+      child_([&](Channel& channel) { serve_cases(suite, options, channel, *witness_); }),
+      last_news_(now()) {}
+
+Worker::~Worker() {
+  const Child::Ending& ending = child_.stop();
+  cost_.cpu_seconds += ending.cpu_seconds;
+  cost_.peak_memory_bytes = std::max(cost_.peak_memory_bytes, ending.peak_memory_bytes);
+  for (size_t i = 0; i < cost_.phases.size(); ++i) {
+    cost_.phases[i].seconds += witness_->phases[i].seconds;
+    cost_.phases[i].cpu_seconds += witness_->phases[i].cpu_seconds;
+  }
+}
+
+Worker::Event Worker::wait() {
+  // Read first: if this process is suspended, a message that came meanwhile still counts.
+  const double silence = now() - last_news_;
+  if (const std::optional<Message> message = child_.receive()) {
+    last_news_ = now();
+    if (message->kind == Message::Kind::fault) {
+      return Fault{Status::crash, message->body, message->case_index};
+    }
+    try {
+      if (message->kind == Message::Kind::answer) return devices_from_json(message->body).at(0);
+      return Finished{message->case_index, record_from_json(message->body)};
+    } catch (const BadInput&) {
+      return Fault{Status::crash, "the worker's memory was corrupted", witness_->case_on_gpu};
+    }
+  }
+  if (child_.gone()) return death();
+  if (silence < timeout_) return Nothing{};
+  return Fault{Status::timeout, text("the driver hung for {} s", timeout_), witness_->case_on_gpu};
+}
+
+Fault Worker::death() {
+  Child::Ending ending = child_.stop();
+  const bool seen = witness_->signal != 0;
+  if (seen) ending.signal = witness_->signal;  // A sanitizer turns the signal into an exit code.
+  return {Status::crash, "the driver " + describe(ending),
+          seen ? witness_->faulting_case : witness_->case_on_gpu};
+}
+
+void Worker::start_case(size_t index, Keep keep) {
+  child_.channel().send({Message::Kind::run_case, static_cast<uint32_t>(index),
+                         std::string(1, static_cast<char>(keep))});
+  last_news_ = now();
+}
+
+std::optional<Fault> Worker::close() {
+  child_.channel().finish();
+  last_news_ = now();
+  Event event;
+  while (!std::holds_alternative<Fault>(event)) event = wait();
+  const Child::Ending& ending = child_.stop();
+  if (ending.signal == 0 && ending.exit_code == 0) return {};
+  return std::get<Fault>(event);
+}
+
+}  // namespace tileproof

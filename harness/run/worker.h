@@ -1,0 +1,48 @@
+#pragma once
+
+#include "run/child.h"
+#include "run/schedule.h"
+#include "run/worker_process.h"
+
+namespace tileproof {
+
+// The supervisor's hold on a worker process.
+class Worker {
+ public:
+  // What the process used is added to `cost` when it is over.
+  Worker(const Suite& suite, const RunOptions& options, Cost& cost);
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
+  ~Worker();
+
+  struct Nothing {};
+  struct Finished {
+    size_t case_index;
+    CaseRecord record;
+  };
+  using Event = std::variant<Nothing, DeviceInfo, Finished, Fault>;
+
+  // Waits a moment for news. A worker that has had none for a whole timeout has hung. The first
+  // news is its device or a fault; if it would not open the device, this throws why.
+  Event wait();
+
+  void start_case(size_t index, Keep keep);
+
+  // Lets an idle worker close its device. Gives the fault if that goes wrong.
+  std::optional<Fault> close();
+
+ private:
+  struct Unmap {
+    void operator()(Witness* witness) const;
+  };
+
+  Fault death();
+
+  const double timeout_;
+  Cost& cost_;
+  std::unique_ptr<Witness, Unmap> witness_;
+  Child child_;
+  double last_news_;
+};
+
+}  // namespace tileproof

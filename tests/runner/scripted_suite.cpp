@@ -1,0 +1,210 @@
+// A suite with no Vulkan in it, whose cases and device do what the file $SCRIPT says.
+//
+// A line is a name and then what happens at each attempt; the last word stands for all later ones.
+// Steps joined by '+' happen in turn:
+//
+//   Decal.keeps/subpass gpu+segv pass     crashes on the GPU once, and then passes
+//   open pass refuse                      the device opens once, and never again
+//
+// `open`, `close` and `devices` are not cases. Each attempt adds a byte to $SCRIPT.<line number>.
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <atomic>
+#include <cmath>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <mutex>
+#include <random>
+#include <sstream>
+#include <thread>
+
+#include "case/suite.h"
+#include "model/errors.h"
+#include "model/phase_clock.h"
+#include "model/text.h"
+#include "run/files.h"
+
+namespace tileproof {
+namespace {
+
+constexpr const char* kHostile = "<b>\"it's\"\n\x1b[2J\xc2\x9b\xff [  FAILED  ] \xc3\xa9";
+
+std::string variable(const char* name) { return std::getenv(name) ? std::getenv(name) : ""; }
+
+std::vector<std::string> split(const std::string& joined, char separator) {
+  std::vector<std::string> parts;
+  std::istringstream stream(joined);
+  for (std::string part; std::getline(stream, part, separator);) parts.push_back(part);
+  return parts;
+}
+
+using Line = std::vector<std::string>;
+
+const std::vector<Line>& script() {
+  static const std::vector<Line> lines = [] {
+    std::vector<Line> read;
+    for (const std::string& line : split(read_file(variable("SCRIPT"), 1), '\n')) {
+      read.push_back(split(line, ' '));
+    }
+    return read;
+  }();
+  return lines;
+}
+
+// Attempts are counted on the disk, because they span processes.
+std::vector<std::string> next_steps(const std::string& name) {
+  for (size_t number = 0; number < script().size(); ++number) {
+    const Line& line = script()[number];
+    if (line[0] != name) continue;
+    const std::string path = text("{}.{}", variable("SCRIPT"), number);
+    const Descriptor counter(open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND, 0666));
+    write_all(counter, ".", path);
+    const size_t attempt = lseek(counter.get(), 0, SEEK_CUR);
+    return split(line[std::min(attempt, line.size() - 1)], '+');
+  }
+  return {};
+}
+
+[[noreturn]] void hang() {
+  while (true) pause();
+}
+
+int overflow_stack(int depth) {
+  volatile char frame[1024] = {1};
+  return depth < 0 ? 0 : overflow_stack(depth + 1) + frame[depth % 1024];
+}
+
+Picture noise(int size) {
+  Picture picture{size, size, std::vector<uint8_t>(size * size * 3)};
+  std::minstd_rand random(1);
+  for (uint8_t& byte : picture.rgb) byte = random() >> 8;
+  return picture;
+}
+
+void misbehave(const std::string& step) {
+  if (step == "segv") raise(SIGSEGV);
+  if (step == "driver_thread_segv") std::thread([] { raise(SIGSEGV); }).join();
+  if (step == "overflow") overflow_stack(0);
+  if (step == "killed") raise(SIGKILL);
+  if (step == "exit") _exit(0);
+  if (step == "hang") hang();
+  if (step == "lost") throw DeviceLost("page fault at 0xdead0000");
+  if (step == "throw") throw std::logic_error("a bug in a case");
+  if (step == "refuse") throw CannotRun("no Vulkan device");
+  if (step == "abort") {
+    std::fputs("assertion 'tile < count' failed\n", stderr);
+    std::abort();
+  }
+  if (step == "spawn" && fork() == 0) hang();
+  if (step == "chatter") {
+    std::printf("%s\n{\"name\": \"half a line", kHostile);
+    std::fflush(stdout);
+  }
+  if (step.starts_with("sleep")) {
+    const PhaseTimer timer(Phase::compile);
+    std::this_thread::sleep_for(std::chrono::milliseconds(std::stoi(step.substr(5))));
+  }
+}
+
+void conclude(const std::string& step, CaseResult& result) {
+  if (step == "warn") result = {.status = Status::warn, .message = "the subpasses did not merge"};
+  if (step == "skip") result = {.status = Status::skip, .message = "needs VK_EXT_example"};
+  if (step == "fail") {
+    result = {.status = Status::fail,
+              .basis = Basis::spec,
+              .message = "class changed at 3 pixels",
+              .rule = "Blending: masked components are not written",
+              .traits = {{"samples", "4"}},
+              .pictures = {{"expected", noise(4)}, {"actual", noise(4)}},
+              .values = ValueWindow{1, 2, 2, 1, {{"class", {"Lit"}, {0, NAN}, {1, 0.5}}}}};
+  }
+  if (step == "picture") result.pictures["sphere"] = noise(8);
+  if (step == "big") result.pictures["big"] = noise(1200);
+  if (step == "hostile") {
+    result.message = kHostile;
+    result.metrics = {{"nan", NAN},
+                      {"list", std::vector<double>{1, 0.25, INFINITY}},
+                      {"word", kHostile},
+                      {"words", std::vector<std::string>{"a", "b"}}};
+  }
+}
+
+DeviceInfo scripted_device(const std::vector<std::string>& steps) {
+  DeviceInfo device{.name = "Scripted GPU",
+                    .type = "cpu",
+                    .driver_name = "script",
+                    .driver_info = "1.0",
+                    .api_version = "1.1.0",
+                    .paths = {"sampled", "subpass"},
+                    .features = {{"shaderFloat16", true}},
+                    .limits = {{"maxColorAttachments", 4}},
+                    .simulation = variable("TILEPROOF_FAULT")};
+  for (const std::string& step : steps) {
+    misbehave(step);
+    if (step == "hostile") device.name = kHostile;
+    if (step == "other") device.name = "Other GPU";
+    if (step == "upgraded") device.driver_info = "2.0";
+  }
+  return device;
+}
+
+}  // namespace
+
+struct Suite::State {
+  std::vector<CaseInfo> cases;
+  LayoutIdentity layout{"compact", "0"};
+};
+
+Suite::Suite(const std::optional<std::string>& bundle_file) : state_(std::make_unique<State>()) {
+  if (bundle_file) state_->layout = {"own", read_file(*bundle_file, 1)};
+  for (const Line& line : script()) {
+    const size_t slash = line[0].find('/');
+    if (slash == std::string::npos) continue;
+    const std::string path = line[0].substr(slash + 1);
+    state_->cases.push_back({line[0], {{"path", path}}, path == "subpass"});
+  }
+}
+
+Suite::~Suite() = default;
+const std::vector<CaseInfo>& Suite::cases() const { return state_->cases; }
+LayoutIdentity Suite::layout() const { return state_->layout; }
+
+struct Session::State {
+  DeviceInfo device;
+  std::mutex gpu;
+  std::atomic<long> case_on_gpu = -1;
+};
+
+Session::Session(const std::string& device, bool validate) : state_(std::make_unique<State>()) {
+  if (!device.empty() && device != "0") throw BadInput(text("no device matches '{}'", device));
+  state_->device = scripted_device(next_steps("open"));
+  if (validate) state_->device.layers = {"validation"};
+}
+
+Session::~Session() { scripted_device(next_steps("close")); }
+const DeviceInfo& Session::device() const { return state_->device; }
+long Session::case_on_gpu() const { return state_->case_on_gpu; }
+
+CaseResult Session::run(const Suite& suite, size_t case_index) {
+  CaseResult result;
+  std::unique_lock turn(state_->gpu, std::defer_lock);
+  for (const std::string& step : next_steps(suite.cases()[case_index].name)) {
+    if (step == "gpu") {
+      turn.lock();
+      state_->case_on_gpu = static_cast<long>(case_index);
+    }
+    misbehave(step);
+    conclude(step, result);
+  }
+  if (turn) state_->case_on_gpu = -1;
+  return result;
+}
+
+std::vector<DeviceInfo> list_devices() { return {scripted_device(next_steps("devices"))}; }
+
+std::map<std::string, Picture> render_goldens() { return {{"gallery", noise(4)}}; }
+
+}  // namespace tileproof
