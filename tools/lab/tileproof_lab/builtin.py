@@ -7,18 +7,18 @@ from pathlib import Path
 from tileproof_lab.bundle import bundle_bytes, write_if_changed
 from tileproof_lab.errors import LabError
 from tileproof_lab.layout.load import load_layout
-from tileproof_lab.shaders.compiler import SHADER_FOLDER, Compiler
-from tileproof_lab.shaders.layout_glsl import layout_glsl
-from tileproof_lab.shaders.variants import common_variants, layout_variants
+from tileproof_lab.programs import CHECKOUT
+from tileproof_lab.shaders.compiler import Compiler
+from tileproof_lab.shaders.layout_bundle import layout_bundle
+from tileproof_lab.shaders.variants import common_variants
 
 
 def build_all(out: Path, glslc: Path, spirv_val: Path) -> None:
-    layouts = SHADER_FOLDER.parents[1] / "layouts"
+    layouts = CHECKOUT / "layouts"
     compiler = Compiler(glslc, spirv_val, out / "spirv")
     for path in [layouts / "compact.toml", *sorted(layouts.glob("variants/*.toml"))]:
         layout = load_layout(path)
-        shaders = compiler.compile(layout_variants(layout), {"layout.glsl": layout_glsl(layout)})
-        write_if_changed(out / f"{layout.name}.bundle", bundle_bytes(layout.manifest(), shaders))
+        write_if_changed(out / f"{layout.name}.bundle", layout_bundle(layout, {}, compiler))
     common = compiler.compile(common_variants(), {})
     write_if_changed(out / "common.bundle", bundle_bytes(None, common))
     compiler.forget_unused()

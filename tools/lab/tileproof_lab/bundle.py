@@ -34,6 +34,14 @@ def bundle_bytes(layout: Mapping[str, Any] | None, shaders: Mapping[str, bytes])
     return data
 
 
+def is_bundle(path: Path) -> bool:
+    """An empty file counts, since scripts reserve names that way."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as stream:
+        return stream.read(len(MAGIC)) in (MAGIC, b"")
+
+
 def write_if_changed(path: Path, data: bytes) -> None:
     """Replaces the file in one step, and leaves its date alone when it is already right."""
     if path.is_file() and path.read_bytes() == data:

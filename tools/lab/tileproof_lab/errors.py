@@ -11,5 +11,9 @@ class InputError(LabError):
     exit_code = 2
 
 
+class UnsoundLayoutError(InputError):
+    """A well-formed layout that breaks a rule."""
+
+
 class ToolError(LabError):
     """A program that is needed is missing or did not finish."""

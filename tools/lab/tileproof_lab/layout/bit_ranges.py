@@ -45,6 +45,8 @@ def parse_components(
     for text in texts:
         terms = [_slices(term.strip(), attachments) for term in text.split("+")]
         slices = [part for term in terms for part in term]
+        if len(slices) > 32:
+            raise ValueError("a value may be in at most 32 pieces")
         if len(terms) > 1 or is_integer:
             components.append(tuple(slices))
         else:

@@ -1,13 +1,15 @@
 """From a layout file to a Layout, or to the list of its mistakes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
+from tileproof_lab.errors import InputError, UnsoundLayoutError
 from tileproof_lab.layout.bit_ranges import parse_components
 from tileproof_lab.layout.model import INTEGER_ENCODINGS, ROLES, Attachment, Engine, Field, Layout
+from tileproof_lab.layout.rules import find_mistakes
 from tileproof_lab.layout.schema import (
     AttachmentTable,
     EngineTable,
@@ -37,16 +39,24 @@ def _explain(error: ErrorDetails) -> Mistake:
             return Mistake(key, f"{dotted} is missing")
         case "value_error":
             return Mistake(key, f"{dotted}: {error['ctx']['error']}")
-        case "string_pattern_mismatch" if key[-1] != "defines":
-            return Mistake(key, f"{dotted}: {error['input']!r} is not a usable name")
+        case "string_pattern_mismatch":
+            return Mistake(key, f"{dotted}: a name is letters and digits, with single _ between")
     return Mistake(key, f"{dotted}: {error['msg']}")
+
+
+def _repeated_names(key: str, names: Iterable[str]) -> Iterator[Mistake]:
+    seen = set()
+    for name in names:
+        if name.casefold() in seen:
+            yield Mistake((key, name), f"{key} has {name!r} twice; letter case does not count")
+        seen.add(name.casefold())
 
 
 def _class_id(name: str, classes: Sequence[str]) -> int:
     folded = [known.casefold() for known in classes]
     if name.casefold() in folded:
         return folded.index(name.casefold())
-    if name.isdecimal():
+    if name.isdecimal() and len(name) <= 3:
         return int(name)
     raise ValueError(f"there is no class {name!r}; {suggestion(name, classes)}")
 
@@ -77,13 +87,17 @@ def _field(
         role=None if role == "none" else role,
         class_roles=class_roles,
         written=table.written,
-        last_read=table.last_read or ("after" if name in layout.read_after else "main_light"),
+        last_read=table.last_read,
         decals=table.decals,
     )
 
 
-def _engine(table: EngineTable, source: Source) -> Engine:
+def _engine(table: EngineTable, source: Source, mistakes: list[Mistake]) -> Engine:
     path = source.folder_of(("engine", "source")) / table.source
+    if not path.is_file():
+        mistakes.append(Mistake(("engine", "source"), f"there is no file {path}"))
+    if not (table.pack or table.unpack or table.repack):
+        mistakes.append(Mistake(("engine",), "engine names no function: give pack, unpack or both"))
     is_hlsl = path.suffix.lower() in (".hlsl", ".hlsli", ".ush", ".usf", ".fxh", ".cginc")
     includes_from = source.folder_of(("engine", "include_folders"))
     return Engine(
@@ -102,12 +116,16 @@ def load_layout(path: Path) -> Layout:
     try:
         table = LayoutTable.model_validate(source.table)
     except ValidationError as error:
-        raise source.error(map(_explain, error.errors())) from error
+        raise InputError(source.listing(map(_explain, error.errors()))) from error
     attachments = tuple(
         Attachment(name, attachment.format, attachment.stored)
         for name, attachment in table.attachments.items()
     )
-    mistakes: list[Mistake] = []
+    mistakes = [
+        mistake
+        for key in ("classes", "attachments", "fields")
+        for mistake in _repeated_names(key, getattr(table, key))
+    ]
     layout = Layout(
         name=table.name,
         samples=tuple(sorted(set(table.samples))),
@@ -118,8 +136,10 @@ def load_layout(path: Path) -> Layout:
         position_from_depth=table.position_from_depth,
         attachments=attachments,
         fields=tuple(_field(name, table, attachments, mistakes) for name in table.fields),
-        engine=_engine(table.engine, source) if table.engine else None,
+        engine=_engine(table.engine, source, mistakes) if table.engine else None,
     )
     if mistakes:
-        raise source.error(mistakes)
+        raise InputError(source.listing(mistakes))
+    if mistakes := list(find_mistakes(layout, table)):
+        raise UnsoundLayoutError(source.listing(mistakes))
     return layout

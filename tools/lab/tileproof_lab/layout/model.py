@@ -2,11 +2,12 @@
 
 import hashlib
 import json
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from tileproof_lab.layout.formats import COLOUR_FORMATS, Format
+from tileproof_lab.layout.formats import CHANNELS, COLOUR_FORMATS, Format
 
 STAGES = ("geometry", "decals", "ambient", "main_light", "after")
 PRECISIONS = ("highp", "mediump", "float16")
@@ -105,6 +106,22 @@ class Layout:
     fields: tuple[Field, ...]
     engine: Engine | None = None
 
+    @property
+    def geometry_fields(self) -> list[Field]:
+        """What the G-buffer holds before ambient."""
+        return [field for field in self.fields if field.written == "geometry"]
+
+    @property
+    def lighting_fields(self) -> list[Field]:
+        """What it holds after."""
+        return [field for field in self.fields if field.outlives_ambient]
+
+    def field_with_role(self, role: str) -> Field | None:
+        return next((field for field in self.fields if field.role == role), None)
+
+    def channel_name(self, part: Slice) -> str:
+        return f"{self.attachments[part.attachment].name}.{CHANNELS[part.channel]}"
+
     def format_of(self, part: Slice) -> Format:
         return COLOUR_FORMATS[self.attachments[part.attachment].format]
 
@@ -120,11 +137,11 @@ class Layout:
         whole = len(component) == 1 and first.bits == self.channel_width(first)
         return field.is_integer or not whole or self.kind_of(first) == "UINT"
 
-    def manifest(self, engine_source: str = "") -> dict[str, Any]:
+    def manifest(self, engine_tokens: Sequence[str] = ()) -> dict[str, Any]:
         """The runner's view. The hash covers all that decides a verdict, so not the name."""
         meaning = asdict(self)
         del meaning["name"], meaning["engine"]
         meaning["engine_functions"] = self.engine is not None
-        canonical = json.dumps([meaning, engine_source.split()], sort_keys=True)
+        canonical = json.dumps([meaning, engine_tokens], sort_keys=True)
         digest = hashlib.sha256(canonical.encode()).hexdigest()
         return {"name": self.name, "hash": digest, **meaning}

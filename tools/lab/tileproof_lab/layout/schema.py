@@ -35,6 +35,13 @@ def _sample_count(count: int) -> int:
     return count
 
 
+def _macro_value(value: Any) -> str:
+    text = str(int(value) if isinstance(value, bool) else value)
+    if not isinstance(value, str | int | float) or not text.isprintable():
+        raise ValueError("a macro's value is a number or one line of text")
+    return text
+
+
 def _listed(value: Any) -> Any:
     return value if isinstance(value, list) else [value]
 
@@ -65,12 +72,12 @@ class AttachmentTable(Table):
 
 
 class FieldTable(Table):
-    at: Annotated[list[str], _OneOrMore, Field(min_length=1)]
+    at: Annotated[list[str], _OneOrMore, Field(min_length=1, max_length=4)]
     encoding: Annotated[str, _one_of("an encoding", ENCODINGS)] | None = None
     role: Annotated[str, _one_of("a role", (*ROLES, "none"))] | None = None
     class_roles: dict[str, _ClassRole] = {}
     written: Annotated[str, _one_of("a stage that writes", ("geometry", "ambient"))] = "geometry"
-    last_read: Annotated[str, _one_of("a stage that reads", STAGES[1:])] | None = None
+    last_read: Annotated[str, _one_of("a stage that reads", STAGES[1:])] = "main_light"
     decals: bool = False
 
 
@@ -81,19 +88,19 @@ class EngineTable(Table):
     unpack: _Function | None = None
     repack: _Function | None = None
     include_folders: Annotated[list[str], _OneOrMore] = []
-    defines: dict[_Function, Annotated[str, Field(pattern=r"^[^\r\n\x00]*$")]] = {}
+    defines: dict[_Function, Annotated[str, BeforeValidator(_macro_value)]] = {}
 
 
 class LayoutTable(Table):
     extends: str | None = None
-    name: Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$", max_length=64)]
+    name: Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]+$", max_length=64)]
     samples: Annotated[list[_SampleCount], _OneOrMore, Field(min_length=1)] = [1]
     precisions: Annotated[list[_Precision], _OneOrMore, Field(min_length=1)] = ["highp"]
     classes: Annotated[list[Annotated[str, Field(min_length=1)]], Field(max_length=256)] = []
     lighting_format: _LightingFormat = LIGHTING_FORMATS[0]
     depth_format: _DepthFormat | None = None
     position_from_depth: bool = False
-    read_after: Annotated[list[str], _OneOrMore] = []
+    decal_method: Annotated[str, _one_of("a decal method", ("blend", "fetch"))] = "blend"
     attachments: Annotated[
         dict[_Identifier, Annotated[AttachmentTable, _shorthand_for("format")]],
         Field(min_length=1, max_length=7),

@@ -1,6 +1,7 @@
 """A layout file and those that it extends: their merged keys, and the line of each key."""
 
 import bisect
+import re
 import tomllib
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -17,10 +18,6 @@ Key = tuple[str, ...]
 class Mistake:
     key: Key
     message: str
-
-
-class LayoutError(InputError):
-    """The file is TOML, but not a sound layout. One mistake a line."""
 
 
 def _contains(table: Any, key: Key) -> bool:
@@ -84,7 +81,9 @@ class Source:
         self.table: dict[str, Any] = {}
         for file in reversed(self._files):
             self.table = _merged(self.table, file.table)
-        self.table["name"] = self._files[0].table.get("name", path.stem)
+        self.table["name"] = self._files[0].table.get(
+            "name", re.sub(r"[^A-Za-z0-9-]", "_", path.stem)
+        )
 
     def _locate(self, key: Key) -> tuple[_File, Key]:
         """The file that sets the key, or else the nearest table around it."""
@@ -97,9 +96,10 @@ class Source:
     def folder_of(self, key: Key) -> Path:
         return self._locate(key)[0].path.parent
 
-    def error(self, mistakes: Iterable[Mistake]) -> LayoutError:
+    def listing(self, mistakes: Iterable[Mistake]) -> str:
+        """One mistake a line, each after its file and line."""
         placed = set()
         for mistake in mistakes:
             file, key = self._locate(mistake.key)
             placed.add((file.path, file.line_of(key), mistake.message))
-        return LayoutError("\n".join(f"{at}:{line}: {text}" for at, line, text in sorted(placed)))
+        return "\n".join(f"{at}:{line}: {text}" for at, line, text in sorted(placed))

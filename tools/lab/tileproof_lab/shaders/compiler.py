@@ -4,39 +4,22 @@ import hashlib
 import os
 import re
 import struct
-import subprocess
 import tempfile
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 
 from tileproof_lab.errors import ToolError
+from tileproof_lab.programs import CHECKOUT, run_program
 from tileproof_lab.shaders.variants import Variant
 
-_PACKAGE = Path(__file__).resolve().parent.parent
-_IN_WHEEL = _PACKAGE / "glsl"
-SHADER_FOLDER = _IN_WHEEL if _IN_WHEEL.is_dir() else _PACKAGE.parents[2] / "harness" / "shaders"
+_IN_WHEEL = Path(__file__).resolve().parents[1] / "glsl"
+SHADER_FOLDER = _IN_WHEEL if _IN_WHEEL.is_dir() else CHECKOUT / "harness" / "shaders"
 
 _OPTIONS = ("--target-env=vulkan1.1", "-O")
 _DECORATE = struct.pack("<HH", 71, 3)  # OpDecorate with no operands after the decoration.
 _RELAXED_PRECISION = re.compile(re.escape(_DECORATE) + b"....\0\0\0\0", re.S)
-
-
-class CompileError(ToolError):
-    """The compiler or the validator refused a shader."""
-
-
-def run_tool(command: Sequence[str | Path], folder: Path | None = None) -> str:
-    try:
-        done = subprocess.run(
-            command, cwd=folder, capture_output=True, encoding="utf-8", errors="replace"
-        )
-    except OSError as error:
-        raise ToolError(f"cannot run {command[0]}: {error.strerror}") from error
-    if done.returncode != 0:
-        raise CompileError((done.stderr + done.stdout).strip() or f"{command[0]} failed")
-    return done.stdout
 
 
 @cache
@@ -55,7 +38,7 @@ class Compiler:
         self._spirv_val = spirv_val.absolute()
         self._cache = cache_folder.absolute()
         self._cache.mkdir(parents=True, exist_ok=True)
-        self._version = run_tool([self._glslc, "--version"])
+        self._version = run_program([self._glslc, "--version"])
         self._used: set[Path] = set()
 
     def compile(self, variants: Iterable[Variant], files: Mapping[str, str]) -> dict[str, bytes]:
@@ -91,8 +74,10 @@ class Compiler:
             sources = {v.name + Path(v.program).suffix: v.source for v, _ in batch}
             for name, text in {**files, **sources}.items():
                 (folder / name).write_text(text, encoding="utf-8")
-            run_tool([self._glslc, *_OPTIONS, "-I.", "-I", SHADER_FOLDER, "-c", *sources], folder)
-            run_tool([self._spirv_val, "--target-env", "vulkan1.1", folder])
+            run_program(
+                [self._glslc, *_OPTIONS, "-I.", "-I", SHADER_FOLDER, "-c", *sources], folder
+            )
+            run_program([self._spirv_val, "--target-env", "vulkan1.1", folder])
             for name, (variant, module) in zip(sources, batch, strict=True):
                 output = folder / f"{name}.spv"
                 is_relaxed = _RELAXED_PRECISION.search(output.read_bytes())

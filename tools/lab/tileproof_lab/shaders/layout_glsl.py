@@ -1,8 +1,9 @@
 """Writes layout.glsl, whose interface harness/shaders/deferred/gbuffer.glsl lists."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from tileproof_lab.layout.model import CLASS_ROLES, Layout
+from tileproof_lab.shaders.engine import EngineCode
 from tileproof_lab.shaders.packing import (
     HELPERS,
     constructor,
@@ -52,27 +53,23 @@ def _load_fields(layout: Layout) -> str:
     return _block("Fields load_fields(uint first_word, real3 mesh_normal)", [*lines, "return f;"])
 
 
-def _pack_gbuffer(layout: Layout) -> str:
-    fields = [field for field in layout.fields if field.written == "geometry"]
-    lines = pack_statements(layout, fields)
-    return _block("GBuffer pack_gbuffer(Fields f)", ["GBuffer g;", *lines, "return g;"])
-
-
-def _pack_after_ambient(layout: Layout) -> str:
-    fields = [field for field in layout.fields if field.outlives_ambient]
-    lines = [
+def _packing(layout: Layout, engine_calls: Mapping[str, list[str]]) -> list[str]:
+    pack = engine_calls.get("pack") or pack_statements(layout, layout.geometry_fields)
+    repack = engine_calls.get("repack") or pack_statements(layout, layout.lighting_fields)
+    unpack = engine_calls.get("unpack") or unpack_statements(layout, layout.fields)
+    take_shadow = [
         f"f.{member(field)} = {constructor(field_type(layout, field))}(shadow);"
-        for field in fields
+        for field in layout.fields
         if field.written == "ambient"
     ]
-    lines += pack_statements(layout, fields)
-    head = "GBuffer pack_after_ambient(Fields f, real shadow)"
-    return _block(head, ["GBuffer g;", *lines, "return g;"])
-
-
-def _unpack_gbuffer(layout: Layout) -> str:
-    lines = unpack_statements(layout, layout.fields)
-    return _block("Fields unpack_gbuffer(GBuffer g)", ["Fields f;", *lines, "return f;"])
+    return [
+        _block("GBuffer pack_gbuffer(Fields f)", ["GBuffer g;", *pack, "return g;"]),
+        _block(
+            "GBuffer pack_after_ambient(Fields f, real shadow)",
+            ["GBuffer g;", *take_shadow, *repack, "return g;"],
+        ),
+        _block("Fields unpack_gbuffer(GBuffer g)", ["Fields f;", *unpack, "return f;"]),
+    ]
 
 
 def _mix_decal_fields(layout: Layout) -> str:
@@ -120,16 +117,15 @@ def _field_value(layout: Layout) -> str:
     return _block("vec4 field_value(Fields f, uint index)", [*lines, "return vec4(0.0);"])
 
 
-def layout_glsl(layout: Layout) -> str:
+def layout_glsl(layout: Layout, engine: EngineCode | None) -> str:
     return "\n".join(
         [
             f"const uint FIELD_COUNT = {len(layout.fields)}u;\n",
             _structs(layout),
             HELPERS,
             _load_fields(layout),
-            _pack_gbuffer(layout),
-            _pack_after_ambient(layout),
-            _unpack_gbuffer(layout),
+            engine.definitions if engine else "",
+            *_packing(layout, engine.calls if engine else {}),
             _mix_decal_fields(layout),
             _material_of(layout),
             _field_value(layout),

@@ -40,7 +40,7 @@ def _readers(name: str, program: str, defines: list[str], multisampled: bool) ->
             yield Variant(f"{name}.{read}.ms", program, [*reading, "MULTISAMPLED"])
 
 
-def layout_variants(layout: Layout) -> Iterator[Variant]:
+def layout_variants(layout: Layout, precision: str) -> Iterator[Variant]:
     formats = [COLOUR_FORMATS[attachment.format] for attachment in layout.attachments]
     signature = "f" + "".join("u" if texel.is_integer else "f" for texel in formats)
     gbuffer = range(1, len(signature))
@@ -58,21 +58,20 @@ def layout_variants(layout: Layout) -> Iterator[Variant]:
         ("light_depth", "light", True, [0], [f"DEPTH_INDEX {len(signature)}"]),
         ("decode", "decode", True, [0], []),
     ]
-    for precision in layout.precisions:
-        for name, program, reads, outputs, extra in programs:
-            if not outputs:
-                continue
-            defines = [
-                *_slots(signature, gbuffer if reads else [], outputs),
-                _each("EACH_GBUFFER_OUTPUT", signature, filter(None, outputs)),
-                *_PRECISION[precision],
-                *extra,
-            ]
-            variant = (f"{name}.{precision}", f"deferred/{program}.frag", defines)
-            if reads:
-                yield from _readers(*variant, multisampled=max(layout.samples) > 1)
-            else:
-                yield Variant(*variant)
+    for name, program, reads, outputs, extra in programs:
+        if not outputs:
+            continue
+        defines = [
+            *_slots(signature, gbuffer if reads else [], outputs),
+            _each("EACH_GBUFFER_OUTPUT", signature, filter(None, outputs)),
+            *_PRECISION[precision],
+            *extra,
+        ]
+        variant = (f"{name}.{precision}", f"deferred/{program}.frag", defines)
+        if reads:
+            yield from _readers(*variant, multisampled=max(layout.samples) > 1)
+        else:
+            yield Variant(*variant)
 
 
 def _signatures() -> Iterator[str]:

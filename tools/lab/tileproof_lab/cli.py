@@ -1,0 +1,36 @@
+"""`tileproof-lab`: the list of its commands."""
+
+from typing import Annotated
+
+import typer
+
+from tileproof_lab.golden.commands import app as golden
+from tileproof_lab.layout.commands import app as layout
+from tileproof_lab.programs import CHECKOUT
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.add_typer(layout, name="layout")
+app.add_typer(golden, name="golden")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        file = CHECKOUT / "VERSION"
+        typer.echo(
+            f"tileproof-lab {file.read_text().strip() if file.is_file() else version('tileproof')}"
+        )
+        raise typer.Exit
+
+
+@app.callback()
+def main(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Print the version."
+        ),
+    ] = False,
+) -> None:
+    """Host-side tools of the tileproof Vulkan suite."""

@@ -1,0 +1,1 @@
+"""The golden images: the CPU reference's pictures of the fixed scenes."""
