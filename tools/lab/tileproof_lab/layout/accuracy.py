@@ -57,9 +57,7 @@ def stored_normals(layout: Layout, field: Field, normals: Array) -> Array:
         signed = normals[:2] / np.abs(normals).sum(axis=0)
         signed = np.where(normals[2] < 0, np.copysign(1 - np.abs(signed[::-1]), signed), signed)
     pairs = zip(field.components, signed, strict=False)
-    back: Array = (
-        np.array([stored(layout, component, row / 2 + 0.5) for component, row in pairs]) * 2 - 1
-    )
+    back = np.array([stored(layout, part, row / 2 + 0.5) * 2 - 1 for part, row in pairs])
     if field.encoding == "octahedral":
         z = 1 - np.abs(back).sum(axis=0)
         back = np.vstack([back - np.copysign(np.maximum(-z, 0), back), z])

@@ -21,6 +21,7 @@ from tileproof_lab.shaders.variants import VERSION_LINES
 MAX_SOURCE_BYTES = 1024 * 1024
 _CALLER = "tileproof-caller"  # The file name that errors in the generated call carry.
 _INTERFACE = re.compile(r"^layout\(location = (\d+)\) (?:flat )?(?:in|out) (.+ (\w+));$", re.M)
+_INCLUDE_MARKS = re.compile(r"^#(line |extension GL_GOOGLE_).*", re.M)
 _FIRST_LOCATION = 64  # Clear of any inputs and outputs that the engine's file declares.
 _OP_CAPABILITY = 17
 _PLAIN_CAPABILITIES = {0, 1}  # Matrix and Shader.
@@ -112,6 +113,18 @@ def _read_source(engine: Engine) -> str:
     return f'{head}#line 1 "{path}"\n{text}\n#line 1 "{_CALLER}"\n'
 
 
+def _explained(compiler_output: str, about_the_call: str) -> str:
+    """The errors in the user's files or, if there are none, why the call to them failed."""
+    errors = dict.fromkeys(line for line in compiler_output.splitlines() if "error:" in line)
+    theirs = [line for line in errors if _CALLER not in line]
+    if not theirs:
+        reasons = (line.partition("error:")[2] for line in errors)
+        return "\n ".join([about_the_call, *reasons])
+    if found := re.match(r"(.+):1: error: '\ufffd'", theirs[0]):
+        return f"{found[1]}:1: glslc cannot include a file that starts with a byte-order mark"
+    return "\n".join(theirs)
+
+
 def _capabilities(module: bytes) -> set[int]:
     """They are the first instructions, two words each, after a header of five."""
     words = struct.unpack(f"<{len(module) // 4}I", module)
@@ -158,7 +171,7 @@ class EngineCompiler:
                 definitions.append(definition)
                 fingerprint += [key, name]
             preprocessed = run_program([*self._command(precision), "-E", shader])
-        fingerprint += re.findall(r"\w+|\S", re.sub(r"^#line .*", "", preprocessed, flags=re.M))
+        fingerprint += re.findall(r"\w+|\S", _INCLUDE_MARKS.sub("", preprocessed))
         return EngineCode("\n".join(definitions), calls, fingerprint)
 
     def _command(self, precision: str) -> list[str | Path]:
@@ -181,11 +194,10 @@ class EngineCompiler:
         try:
             run_program([*self._command(precision), shader, "-o", module])
         except ProgramFailedError as error:
-            lines = [line for line in str(error).splitlines() if "error:" in line]
-            if in_their_files := [line for line in lines if _CALLER not in line]:
-                raise InputError("\n".join(in_their_files)) from error
             signature = _signature(language, name, parameters)
-            raise InputError(f"{source}: cannot call {signature}\n{error}") from error
+            raise InputError(
+                _explained(str(error), f"{source}: cannot call {signature}")
+            ) from error
         allowed = _PLAIN_CAPABILITIES | ({_FLOAT16_CAPABILITY} if precision == "float16" else set())
         if not _capabilities(module.read_bytes()) <= allowed:
             raise InputError(

@@ -1,0 +1,106 @@
+"""Seeded random layouts that are valid by construction. `python random_layouts.py 7` prints one."""
+
+import json
+import random
+import sys
+
+from tileproof_lab.layout.formats import CHANNELS, COLOUR_FORMATS, LIGHTING_FORMATS
+from tileproof_lab.layout.model import NORMAL_COMPONENTS, PRECISIONS
+
+
+class Bits:
+    """Hands out the bits of some attachments, each once."""
+
+    def __init__(self, rng, formats):
+        self.rng = rng
+        # Name, numeric type, width, first free bit.
+        self.channels = [
+            [f"{name}.{CHANNELS[index]}", texel.kind(index), bits, 0]
+            for name, texel in formats.items()
+            for index, bits in enumerate(texel.widths)
+        ]
+        rng.shuffle(self.channels)
+
+    def whole_channel(self, allow_srgb):
+        for channel in self.channels:
+            name, kind, bits, free = channel
+            if free == 0 and bits >= 4 and kind != "UINT" and (allow_srgb or kind != "SRGB"):
+                channel[3] = bits
+                return name
+        return None
+
+    def packed(self, wanted):
+        """Up to `wanted` bits, running over into further channels."""
+        pieces = []
+        for channel in self.channels:
+            name, kind, bits, free = channel
+            low = free + (self.rng.random() < 0.15)
+            count = min(wanted, bits - low)
+            if kind in ("UNORM", "UINT") and count > 0:
+                pieces.append(f"{name}[{low}..{low + count - 1}]")
+                channel[3] = low + count
+                wanted -= count
+        return " + ".join(pieces) or None
+
+    def component(self, least_bits, allow_srgb):
+        whole = self.rng.random() < 0.5 and self.whole_channel(allow_srgb)
+        return (
+            whole or self.packed(self.rng.randint(least_bits, 16)) or self.whole_channel(allow_srgb)
+        )
+
+
+def _field(rng, bits, name):
+    if name in ("class", "id", "flags"):
+        encoding = "flags" if name == "flags" else "integer"
+        at = [bits.packed(rng.randint(1, 32 if name == "id" else 8))]
+    elif name in ("normal", "tangent"):
+        encoding = rng.choice(list(NORMAL_COMPONENTS))
+        at = [bits.component(6, allow_srgb=False) for _ in range(NORMAL_COMPONENTS[encoding])]
+    else:
+        encoding = "unorm"
+        count = {"albedo": 3, "custom": rng.randint(1, 4)}.get(name, 1)
+        at = [bits.component(1, allow_srgb=True) for _ in range(count)]
+    return {"at": at, "encoding": encoding, "decals": rng.random() < 0.3} if all(at) else None
+
+
+def _inline(value):
+    if isinstance(value, dict):
+        return "{ " + ", ".join(f"{key} = {_inline(item)}" for key, item in value.items()) + " }"
+    return json.dumps(value)
+
+
+def random_layout(seed):
+    """The text of a layout file."""
+    rng = random.Random(seed)
+    formats = {f"g{i}": rng.choice(list(COLOUR_FORMATS.values())) for i in range(rng.randint(1, 3))}
+    bits = Bits(rng, formats)
+    names = ["albedo", "class", "normal", "smoothness", "metallic", "occlusion", "id", "flags"]
+    names = rng.sample([*names, "tangent", "custom"], 10)
+    fields = {name: field for name in names if (field := _field(rng, bits, name))}
+    if not fields:
+        return random_layout(f"{seed} again")
+    if "class" in fields and "metallic" in fields:
+        fields["metallic"]["class_roles"] = {"1": rng.choice(["none", "translucency"])}
+    if "occlusion" in fields and rng.random() < 0.7:
+        fields["occlusion"]["last_read"] = "ambient"
+        fields["shadow"] = {"at": fields["occlusion"]["at"], "written": "ambient"}
+    read_after = rng.choice(list(fields))
+    stored = set()
+    if read_after != "occlusion" and rng.random() < 0.3:
+        fields[read_after]["last_read"] = "after"
+        stored = {name for name in formats if f"{name}." in str(fields[read_after]["at"])}
+    keys = {
+        "samples": rng.choice([[1], [1], [1, 4]]),
+        "precisions": [rng.choice(PRECISIONS)],
+        "lighting_format": rng.choice(LIGHTING_FORMATS),
+        "position_from_depth": rng.random() < 0.3,
+        "decal_method": "fetch",
+    }
+    for name, texel in formats.items():
+        keys[f"attachments.{name}"] = {"format": texel.name, "stored": name in stored}
+    keys |= {f"fields.{name}": field for name, field in fields.items()}
+    return "".join(f"{key} = {_inline(value)}\n" for key, value in keys.items())
+
+
+if __name__ == "__main__":
+    print(random_layout(int(sys.argv[1])), end="")
