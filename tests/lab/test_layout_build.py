@@ -43,6 +43,7 @@ def test_a_bundle_holds_each_program_in_each_precision(tmp_path):
     )
     assert "RelaxedPrecision" not in highp and "Float16" not in highp
     assert "RelaxedPrecision" in mediump
+    assert "RelaxedPrecision" in disassembly(shaders["geometry.mediump"])
     assert "OpCapability Float16" in float16
 
 

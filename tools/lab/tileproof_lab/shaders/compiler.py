@@ -80,7 +80,6 @@ class Compiler:
             run_program([self._spirv_val, "--target-env", "vulkan1.1", folder])
             for name, (variant, module) in zip(sources, batch, strict=True):
                 output = folder / f"{name}.spv"
-                is_relaxed = _RELAXED_PRECISION.search(output.read_bytes())
-                if "PRECISION_MEDIUMP" in variant.defines and not is_relaxed:
+                if variant.must_be_relaxed and not _RELAXED_PRECISION.search(output.read_bytes()):
                     raise ToolError(f"{self._glslc} dropped mediump from {variant.name}")
                 output.replace(module)

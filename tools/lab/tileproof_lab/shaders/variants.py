@@ -18,6 +18,12 @@ class Variant:
     defines: list[str]
 
     @property
+    def must_be_relaxed(self) -> bool:
+        """Programs that only move fields have no mediump arithmetic when every field is wide."""
+        only_moves_fields = self.name.startswith(("geometry", "decal", "decode"))
+        return "PRECISION_MEDIUMP" in self.defines and not only_moves_fields
+
+    @property
     def source(self) -> str:
         preamble = "".join(f"#define {define}\n" for define in self.defines)
         return f'{VERSION_LINES}{preamble}#include "{self.program}"\n'
