@@ -1,0 +1,121 @@
+// The next layer or the driver, and small tools for Vulkan's structures.
+#pragma once
+
+#include <vulkan/vulkan_core.h>
+
+#include <vector>
+
+namespace tileproof::layer {
+
+// clang-format off
+#define TILEPROOF_DEVICE_COMMANDS(X) \
+  X(AllocateCommandBuffers) X(AllocateDescriptorSets) X(AllocateMemory) X(BeginCommandBuffer) \
+  X(BindBufferMemory) X(BindImageMemory) X(BindImageMemory2) X(CmdBeginQuery) \
+  X(CmdBeginRenderPass) X(CmdBeginRenderPass2) X(CmdBeginRendering) X(CmdBindDescriptorSets) \
+  X(CmdBindPipeline) X(CmdBlitImage) X(CmdClearAttachments) X(CmdClearColorImage) \
+  X(CmdClearDepthStencilImage) X(CmdCopyBuffer) X(CmdCopyBufferToImage) X(CmdCopyImage) \
+  X(CmdCopyImageToBuffer) X(CmdDispatch) X(CmdDraw) X(CmdEndQuery) X(CmdEndRenderPass) \
+  X(CmdEndRenderPass2) X(CmdEndRendering) X(CmdNextSubpass) X(CmdNextSubpass2) \
+  X(CmdPipelineBarrier) X(CmdPipelineBarrier2) X(CmdResetQueryPool) X(CmdResolveImage) \
+  X(CmdSetRenderingAttachmentLocations) X(CreateBuffer) X(CreateComputePipelines) \
+  X(CreateDescriptorPool) X(CreateDescriptorSetLayout) X(CreateFramebuffer) \
+  X(CreateGraphicsPipelines) X(CreateImage) X(CreateImageView) X(CreatePipelineLayout) \
+  X(CreateQueryPool) X(CreateRenderPass) X(CreateRenderPass2) X(CreateSampler) \
+  X(CreateShaderModule) X(DestroyBuffer) X(DestroyCommandPool) X(DestroyDescriptorPool) \
+  X(DestroyDescriptorSetLayout) X(DestroyDevice) X(DestroyImage) X(DestroyImageView) \
+  X(DestroyPipeline) X(DestroyPipelineLayout) X(DestroyShaderModule) X(DeviceWaitIdle) \
+  X(FlushMappedMemoryRanges) X(FreeCommandBuffers) X(FreeMemory) X(GetBufferMemoryRequirements) \
+  X(GetBufferMemoryRequirements2) X(GetDeviceMemoryCommitment) \
+  X(GetImageMemoryRequirements) X(GetImageMemoryRequirements2) X(GetQueryPoolResults) \
+  X(InvalidateMappedMemoryRanges) X(MapMemory) X(QueueSubmit) X(QueueWaitIdle) X(ResetQueryPool) \
+  X(UnmapMemory) X(UpdateDescriptorSets) X(WaitForFences)
+// clang-format on
+
+// What a physical device says of itself, once the faults have edited it.
+struct Offer {
+  VkPhysicalDeviceProperties properties;
+  VkPhysicalDeviceFeatures features;
+  std::vector<VkExtensionProperties> extensions;
+  std::vector<VkMemoryPropertyFlags> memory_types;  // Empty: the driver's own.
+  bool timestamps = true;
+
+  bool has(const char* extension) const;
+  void add(const char* extension);
+  void hide(const char* extension);
+};
+
+struct Device {
+#define TILEPROOF_MEMBER(name) PFN_vk##name name = nullptr;
+  TILEPROOF_DEVICE_COMMANDS(TILEPROOF_MEMBER)
+#undef TILEPROOF_MEMBER
+  PFN_vkGetDeviceProcAddr GetDeviceProcAddr = nullptr;
+  VkDevice handle = VK_NULL_HANDLE;
+  Offer offer;
+  uint32_t host_memory_type = 0;  // The driver's; it backs all simulated types and scratch space.
+  VkDescriptorSetLayout own_set_layout = VK_NULL_HANDLE;
+  bool lost = false;
+  bool hung = false;
+  bool profiling_lock = false;
+  int64_t submitted_at = 0;  // In nanoseconds; 0 once the work was waited for.
+};
+
+// Ends the process if one of the layer's own calls fails: going on would fake a result.
+void must(VkResult result);
+
+int64_t nanoseconds_now();
+
+template <class T>
+T* find_in_chain(const void* chain, VkStructureType type) {
+  auto* link = static_cast<VkBaseOutStructure*>(const_cast<void*>(chain));
+  while (link && link->sType != type) link = link->pNext;
+  return reinterpret_cast<T*>(link);
+}
+
+template <class T>
+T* as(VkBaseOutStructure& link, VkStructureType type) {
+  return link.sType == type ? reinterpret_cast<T*>(&link) : nullptr;
+}
+
+// Changes to the application's structures that last for one call down the chain. A chain may hold
+// structures of unknown size, so it cannot be copied.
+class ChainEdit {
+ public:
+  ChainEdit() = default;
+  ChainEdit(const ChainEdit&) = delete;
+  ChainEdit& operator=(const ChainEdit&) = delete;
+  ~ChainEdit() {
+    for (auto old = links_.rbegin(); old != links_.rend(); ++old) *old->place = old->value;
+    for (VkBool32* flag : flags_) *flag = VK_FALSE;
+  }
+
+  void unlink(const void* owner, VkStructureType type) {
+    auto* link = static_cast<VkBaseOutStructure*>(const_cast<void*>(owner));
+    while (link->pNext && link->pNext->sType != type) link = link->pNext;
+    if (!link->pNext) return;
+    links_.push_back({&link->pNext, link->pNext});
+    link->pNext = link->pNext->pNext;
+  }
+
+  void enable(VkBool32& flag) {
+    if (!flag) flags_.push_back(&flag);
+    flag = VK_TRUE;
+  }
+
+ private:
+  struct Link {
+    VkBaseOutStructure** place;
+    VkBaseOutStructure* value;
+  };
+  std::vector<Link> links_;
+  std::vector<VkBool32*> flags_;
+};
+
+// Vulkan's two-call idiom, from the answering side.
+template <class T>
+VkResult enumerate(const std::vector<T>& all, uint32_t* count, T* out) {
+  if (!out || *count > all.size()) *count = all.size();
+  for (uint32_t i = 0; out && i < *count; ++i) out[i] = all[i];
+  return *count < all.size() ? VK_INCOMPLETE : VK_SUCCESS;
+}
+
+}  // namespace tileproof::layer

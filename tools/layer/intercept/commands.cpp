@@ -1,0 +1,211 @@
+// Command buffers, the commands that faults watch, submission and waits.
+#include <optional>
+
+#include "intercept/intercept.h"
+
+namespace tileproof::layer {
+namespace {
+
+Registry<std::optional<Recorder>> recorders;
+Registry<std::vector<VkCommandBuffer>> pools;
+
+VkResult allocate_buffers(VkDevice handle, const VkCommandBufferAllocateInfo* info,
+                          VkCommandBuffer* out) {
+  const VkResult result = device_of(handle).AllocateCommandBuffers(handle, info, out);
+  for (uint32_t i = 0; result == VK_SUCCESS && i < info->commandBufferCount; ++i) {
+    pools[info->commandPool].push_back(out[i]);
+  }
+  return result;
+}
+
+void free_buffers(VkDevice handle, VkCommandPool pool, uint32_t count,
+                  const VkCommandBuffer* buffers) {
+  for (uint32_t i = 0; i < count; ++i) {
+    recorders.erase(buffers[i]);
+    std::erase(pools[pool], buffers[i]);
+  }
+  device_of(handle).FreeCommandBuffers(handle, pool, count, buffers);
+}
+
+void destroy_pool(VkDevice handle, VkCommandPool pool, const VkAllocationCallbacks* allocator) {
+  for (VkCommandBuffer commands : pools[pool]) recorders.erase(commands);
+  pools.erase(pool);
+  device_of(handle).DestroyCommandPool(handle, pool, allocator);
+}
+
+VkResult begin(VkCommandBuffer commands, const VkCommandBufferBeginInfo* info) {
+  Device& device = device_of(commands);
+  recorders[commands].emplace(device, commands).began_with_profiling_lock = device.profiling_lock;
+  forget_counter_commands(commands);
+  return device.BeginCommandBuffer(commands, info);
+}
+
+void bind_pipeline(VkCommandBuffer commands, VkPipelineBindPoint point, VkPipeline pipeline) {
+  Recorder& recorder = recorder_of(commands);
+  if (point == VK_PIPELINE_BIND_POINT_GRAPHICS) recorder.pipeline = pipeline_of(pipeline);
+  recorder.device.CmdBindPipeline(commands, point, pipeline);
+}
+
+void draw(VkCommandBuffer commands, uint32_t vertices, uint32_t instances, uint32_t first_vertex,
+          uint32_t first_instance) {
+  Recorder& recorder = recorder_of(commands);
+  recorder.vertices_in_pass += vertices * instances;
+  fire(&Hooks::draw, recorder, vertices);
+  recorder.device.CmdDraw(commands, vertices, instances, first_vertex, first_instance);
+  recorder.release_held_clear();
+  ++recorder.draws_in_subpass;
+  ++recorder.totals.draws;
+  recorder.totals.read_own_target |= recorder.pipeline.reads_own_target;
+  recorder.totals.read_multisampled_input |= recorder.pipeline.reads_multisampled_input;
+}
+
+void clear(VkCommandBuffer commands, uint32_t count, const VkClearAttachment* attachments,
+           uint32_t rect_count, const VkClearRect* rects) {
+  Recorder& recorder = recorder_of(commands);
+  recorder.release_held_clear();
+  ClearCommand command{{attachments, attachments + count}, {rects, rects + rect_count}};
+  fire(&Hooks::clear, recorder, command);
+  if (command.attachments.empty()) return;
+  recorder.device.CmdClearAttachments(commands, command.attachments.size(),
+                                      command.attachments.data(), command.rects.size(),
+                                      command.rects.data());
+}
+
+void set_locations(VkCommandBuffer commands, const VkRenderingAttachmentLocationInfo* info) {
+  Recorder& recorder = recorder_of(commands);
+  recorder.release_held_clear();
+  VkRenderingAttachmentLocationInfo edited = *info;
+  std::vector<uint32_t> locations;
+  if (const uint32_t* given = info->pColorAttachmentLocations) {
+    locations.assign(given, given + info->colorAttachmentCount);
+    fire(&Hooks::locations, locations);
+    edited.pColorAttachmentLocations = locations.data();
+  }
+  recorder.device.CmdSetRenderingAttachmentLocations(commands, &edited);
+}
+
+template <class Barrier>
+void after_barrier(Recorder& recorder, const Barrier* images, uint32_t count) {
+  ++recorder.barriers_in_subpass;
+  for (uint32_t i = 0; i < count && !recorder.in_pass; ++i) {
+    const VkImageSubresourceRange& range = images[i].subresourceRange;
+    const Surface& surface = surface_of(images[i].image);
+    if (images[i].oldLayout == VK_IMAGE_LAYOUT_UNDEFINED && range.baseMipLevel == 0 &&
+        range.baseArrayLayer == 0 && range.aspectMask == aspects_of(surface.format)) {
+      fire(&Hooks::discarded, recorder, surface, images[i].newLayout);
+    }
+  }
+}
+
+void barrier(VkCommandBuffer commands, VkPipelineStageFlags from, VkPipelineStageFlags to,
+             VkDependencyFlags flags, uint32_t memory_count, const VkMemoryBarrier* memory,
+             uint32_t buffer_count, const VkBufferMemoryBarrier* buffers, uint32_t image_count,
+             const VkImageMemoryBarrier* images) {
+  device_of(commands).CmdPipelineBarrier(commands, from, to, flags, memory_count, memory,
+                                         buffer_count, buffers, image_count, images);
+  after_barrier(recorder_of(commands), images, image_count);
+}
+
+void barrier2(VkCommandBuffer commands, const VkDependencyInfo* info) {
+  device_of(commands).CmdPipelineBarrier2(commands, info);
+  after_barrier(recorder_of(commands), info->pImageMemoryBarriers, info->imageMemoryBarrierCount);
+}
+
+void resolve(VkCommandBuffer commands, VkImage from, VkImageLayout from_layout, VkImage to,
+             VkImageLayout to_layout, uint32_t count, const VkImageResolve* regions) {
+  std::vector edited(regions, regions + count);
+  for (VkImageResolve& region : edited) fire(&Hooks::resolve, region);
+  device_of(commands).CmdResolveImage(commands, from, from_layout, to, to_layout, count,
+                                      edited.data());
+}
+
+void blit(VkCommandBuffer commands, VkImage from, VkImageLayout from_layout, VkImage to,
+          VkImageLayout to_layout, uint32_t count, const VkImageBlit* regions, VkFilter filter) {
+  const Numeric numeric = describe(surface_of(from).format).numeric;
+  if (numeric != Numeric::integer && numeric != Numeric::depth_stencil) fire(&Hooks::blit, filter);
+  device_of(commands).CmdBlitImage(commands, from, from_layout, to, to_layout, count, regions,
+                                   filter);
+}
+
+void read_back(VkCommandBuffer commands, VkImage image, VkImageLayout layout, VkBuffer buffer,
+               uint32_t count, const VkBufferImageCopy* regions) {
+  device_of(commands).CmdCopyImageToBuffer(commands, image, layout, buffer, count, regions);
+  for (uint32_t i = 0; i < count; ++i) {
+    fire(&Hooks::read_back, recorder_of(commands), surface_of(image), buffer, regions[i]);
+  }
+}
+
+VkResult submit(VkQueue queue, uint32_t count, const VkSubmitInfo* infos, VkFence fence) {
+  constexpr auto counter_type = VK_STRUCTURE_TYPE_PERFORMANCE_QUERY_SUBMIT_INFO_KHR;
+  Device& device = device_of(queue);
+  if (device.lost) return VK_ERROR_DEVICE_LOST;
+  std::vector edited(infos, infos + count);
+  ChainEdit edit;
+  for (const VkSubmitInfo& info : edited) {
+    const auto* counters = find_in_chain<VkPerformanceQuerySubmitInfoKHR>(info.pNext, counter_type);
+    for (uint32_t i = 0; i < info.commandBufferCount; ++i) {
+      Submission submission{recorder_of(info.pCommandBuffers[i]),
+                            counters ? counters->counterPassIndex : 0};
+      fire(&Hooks::submit, submission);
+      if (submission.result) return submission.result;
+    }
+    edit.unlink(&info, counter_type);
+  }
+  if (!device.submitted_at) device.submitted_at = nanoseconds_now();
+  return device.QueueSubmit(queue, count, edited.data(), fence);
+}
+
+// The driver's work always finishes, so that a "lost" device's objects are safe to destroy.
+VkResult after_wait(Device& device, uint64_t timeout, VkResult result) {
+  fire(&Hooks::waited, device, timeout, result);
+  if (result == VK_SUCCESS) device.submitted_at = 0;
+  return device.lost && result == VK_SUCCESS ? VK_ERROR_DEVICE_LOST : result;
+}
+
+VkResult wait_for_fences(VkDevice handle, uint32_t count, const VkFence* fences, VkBool32 all,
+                         uint64_t timeout) {
+  Device& device = device_of(handle);
+  // A submission that was refused never signals its fence.
+  if (device.lost && !device.submitted_at) return VK_ERROR_DEVICE_LOST;
+  return after_wait(device, timeout, device.WaitForFences(handle, count, fences, all, timeout));
+}
+
+VkResult fence_status(VkDevice handle, VkFence fence) {
+  const VkResult result = wait_for_fences(handle, 1, &fence, VK_TRUE, 0);
+  return result == VK_TIMEOUT ? VK_NOT_READY : result;
+}
+
+VkResult wait_for_queue(VkQueue queue) {
+  return after_wait(device_of(queue), UINT64_MAX, device_of(queue).QueueWaitIdle(queue));
+}
+
+VkResult wait_for_device(VkDevice handle) {
+  return after_wait(device_of(handle), UINT64_MAX, device_of(handle).DeviceWaitIdle(handle));
+}
+
+const Intercepts intercepts{
+    {"vkAllocateCommandBuffers", allocate_buffers},
+    {"vkFreeCommandBuffers", free_buffers},
+    {"vkDestroyCommandPool", destroy_pool},
+    {"vkBeginCommandBuffer", begin},
+    {"vkCmdBindPipeline", bind_pipeline},
+    {"vkCmdDraw", draw},
+    {"vkCmdClearAttachments", clear},
+    {"vkCmdSetRenderingAttachmentLocations", set_locations},
+    {"vkCmdPipelineBarrier", barrier},
+    {"vkCmdPipelineBarrier2", barrier2},
+    {"vkCmdResolveImage", resolve},
+    {"vkCmdBlitImage", blit},
+    {"vkCmdCopyImageToBuffer", read_back},
+    {"vkQueueSubmit", submit},
+    {"vkWaitForFences", wait_for_fences},
+    {"vkGetFenceStatus", fence_status},
+    {"vkQueueWaitIdle", wait_for_queue},
+    {"vkDeviceWaitIdle", wait_for_device},
+};
+
+}  // namespace
+
+Recorder& recorder_of(VkCommandBuffer commands) { return recorders[commands].value(); }
+
+}  // namespace tileproof::layer

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "formats.h"
+#include "pass.h"
+#include "spirv_module.h"
+
+namespace tileproof::layer {
+
+// A graphics pipeline on its way to the driver. Faults edit its state and shaders in place.
+struct Pipeline {
+  struct Input {
+    VkFormat format = VK_FORMAT_UNDEFINED;
+    uint32_t colour = unused;  // Its place among `colours`, if it is one of them too.
+  };
+
+  bool dynamic = false;
+  uint32_t subpass = 0;
+  std::vector<VkFormat> colours;
+  std::vector<uint32_t> locations;  // Of each colour attachment.
+  std::vector<Input> inputs;        // By input attachment index.
+  VkFormat depth_format = VK_FORMAT_UNDEFINED;
+  std::vector<VkPipelineColorBlendAttachmentState> blends;
+  VkPipelineColorBlendStateCreateFlags blend_flags = 0;
+  VkPipelineDepthStencilStateCreateInfo depth = {};
+  VkPipelineMultisampleStateCreateInfo multisample = {};
+  Shader vertex;
+  Shader fragment;
+  uint32_t own_set = 0;  // The number of the layer's descriptor set.
+  bool reads_tile_images = false;
+  uint32_t remembered_reads = 0;
+
+  bool multisampled() const { return multisample.rasterizationSamples > VK_SAMPLE_COUNT_1_BIT; }
+  bool ordered() const {
+    return blend_flags &
+           VK_PIPELINE_COLOR_BLEND_STATE_CREATE_RASTERIZATION_ORDER_ATTACHMENT_ACCESS_BIT_EXT;
+  }
+  // What an instruction reads, if it is an input attachment read; otherwise no format.
+  Input input_read_by(const Instruction& instruction) const;
+  bool writes(uint32_t colour) const;
+  bool reads_inputs() const;
+  bool reads_own_target() const;
+};
+
+// Turns the fragment shader's tile image reads into input attachment reads, if it has any.
+bool lower_tile_images(Pipeline& pipeline);
+
+}  // namespace tileproof::layer
