@@ -27,7 +27,7 @@ struct Pipeline {
   Shader fragment;
   uint32_t own_set = 0;  // The number of the layer's descriptor set.
   bool reads_tile_images = false;
-  uint32_t remembered_reads = 0;
+  bool remembers_reads = false;
 
   bool multisampled() const { return multisample.rasterizationSamples > VK_SAMPLE_COUNT_1_BIT; }
   bool ordered() const {

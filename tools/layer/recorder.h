@@ -16,7 +16,7 @@ struct BoundPipeline {
   bool reads_own_target = false;
   bool reads_multisampled_input = false;
   bool reads_tile_images = false;
-  uint32_t remembered_reads = 0;
+  bool remembers_reads = false;
 };
 
 struct HostBuffer {

@@ -171,7 +171,7 @@ VkResult create_pipeline(const Device& device, VkPipelineCache cache,
                      pipeline.reads_own_target(),
                      pipeline.multisampled() && pipeline.reads_inputs(),
                      pipeline.reads_tile_images,
-                     pipeline.remembered_reads};
+                     pipeline.remembers_reads};
   return VK_SUCCESS;
 }
 

@@ -1,0 +1,445 @@
+// Clears, loads, stores, resolves, render areas and contents that Vulkan leaves undefined.
+#include <cmath>
+#include <cstring>
+
+#include "fault.h"
+#include "recorder.h"
+
+namespace tileproof::layer {
+namespace {
+
+using enum Kind;
+
+constexpr VkImageAspectFlags colour_or_depth =
+    VK_IMAGE_ASPECT_COLOR_BIT | VK_IMAGE_ASPECT_DEPTH_BIT;
+constexpr int tile = 32;
+
+bool clears(const Attachment& a) {
+  return a.load == VK_ATTACHMENT_LOAD_OP_CLEAR && !a.resolve_target;
+}
+bool loads(const Attachment& a) {
+  return a.load == VK_ATTACHMENT_LOAD_OP_LOAD && !a.resolve_target;
+}
+bool stores(const Attachment& a) { return a.store == VK_ATTACHMENT_STORE_OP_STORE; }
+bool is_empty(const Recorder& recorder) { return recorder.vertices_in_pass == 0; }
+
+// These return false: the fault strikes only when the saved contents are put back.
+bool save_if(bool trigger, Recorder& recorder, Attachment& attachment) {
+  if (trigger) attachment.saved = recorder.save(attachment.surface, attachment.layout_before);
+  return false;
+}
+bool save_cleared(Recorder& r, Attachment& a) { return save_if(clears(a) && stores(a), r, a); }
+bool save_resolved(Recorder& r, Attachment& a) { return save_if(a.resolve_target, r, a); }
+
+bool put_back(bool trigger, Recorder& recorder, const Attachment& attachment, VkRect2D rect) {
+  if (!trigger || !attachment.saved.image || !rect.extent.width || !rect.extent.height)
+    return false;
+  recorder.restore(attachment.saved, attachment.surface, attachment.layout_after, rect);
+  return true;
+}
+
+// Junk in the given aspects of the render area, or of `rect`; `layout` says when.
+bool spoil(bool trigger, Recorder& recorder, const Attachment& attachment, VkImageLayout layout,
+           VkImageAspectFlags aspects, const VkRect2D* rect = nullptr) {
+  if (!trigger || !(aspects & aspects_of(attachment.format))) return false;
+  recorder.scribble(attachment.surface, layout, rect ? *rect : recorder.pass.area, aspects);
+  return true;
+}
+
+template <class Operation>
+VkImageAspectFlags aspects_with(Operation wanted, Operation main, Operation stencil) {
+  return (main == wanted ? colour_or_depth : 0) |
+         (stencil == wanted ? VK_IMAGE_ASPECT_STENCIL_BIT : 0);
+}
+
+// The render area grown to whole tiles, within the image.
+VkRect2D in_whole_tiles(VkRect2D area, VkExtent2D image) {
+  const auto end = [](int offset, uint32_t size, uint32_t limit) {
+    const uint32_t rounded = (offset + size + tile - 1) / tile * tile;
+    return rounded < limit ? rounded : limit;
+  };
+  const VkOffset2D first{area.offset.x / tile * tile, area.offset.y / tile * tile};
+  return {first,
+          {end(area.offset.x, area.extent.width, image.width) - first.x,
+           end(area.offset.y, area.extent.height, image.height) - first.y}};
+}
+
+// Sets `outer` to `value`, apart from the render area within it.
+bool spill_over(Recorder& recorder, const Attachment& attachment, VkRect2D outer,
+                VkClearValue value) {
+  const VkRect2D area = recorder.pass.area;
+  if (outer.extent.width == area.extent.width && outer.extent.height == area.extent.height)
+    return false;
+  const Surface drawn = recorder.save(attachment.surface, attachment.layout_after);
+  const Surface scratch = recorder.save(drawn, VK_IMAGE_LAYOUT_GENERAL);
+  recorder.clear(scratch, colour_or_depth, value);
+  recorder.copy(drawn, scratch, area);
+  recorder.restore(scratch, attachment.surface, attachment.layout_after, outer);
+  return true;
+}
+
+bool keep_empty_tiles(Recorder& recorder, Attachment& attachment) {
+  const uint32_t words_per_pixel = describe(attachment.format).total_bits() / 32;
+  if (!attachment.saved.image || is_empty(recorder) || words_per_pixel == 0) return false;
+  const Device& device = recorder.device;
+  const auto [width, height] = attachment.surface.extent;
+  const Surface drawn = recorder.save(attachment.surface, attachment.layout_after);
+  const Surface cleared = recorder.save(drawn, VK_IMAGE_LAYOUT_GENERAL);
+  recorder.clear(cleared, VK_IMAGE_ASPECT_COLOR_BIT, attachment.clear);
+
+  constexpr VkDeviceSize header_bytes = 16;
+  const VkDeviceSize image_bytes = VkDeviceSize{width} * height * words_per_pixel * 4;
+  const HostBuffer buffer = recorder.host_buffer(header_bytes + 3 * image_bytes);
+  buffer.words[0] = width;
+  buffer.words[1] = height;
+  buffer.words[2] = words_per_pixel;
+  VkBufferImageCopy region{.bufferOffset = header_bytes,
+                           .imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1},
+                           .imageExtent = {width, height, 1}};
+  for (VkImage image : {drawn.image, cleared.image, attachment.saved.image}) {
+    device.CmdCopyImageToBuffer(recorder.commands, image, VK_IMAGE_LAYOUT_GENERAL, buffer.handle, 1,
+                                &region);
+    region.bufferOffset += image_bytes;
+  }
+  recorder.dispatch(
+      {
+#include "keep_empty_tiles.inc"
+      },
+      buffer.handle, {(width + tile - 1) / tile, (height + tile - 1) / tile});
+  region.bufferOffset = header_bytes;
+  device.CmdCopyBufferToImage(recorder.commands, buffer.handle, drawn.image,
+                              VK_IMAGE_LAYOUT_GENERAL, 1, &region);
+  recorder.wait_for_all();
+  recorder.restore(drawn, attachment.surface, attachment.layout_after, recorder.pass.area);
+  return true;
+}
+
+// Every fourth row comes out one code above the upper neighbour, which no rounding allows.
+bool dither_clear(Recorder& recorder) {
+  bool dithered = false;
+  const auto [offset, extent] = recorder.pass.area;
+  for (uint32_t i = 0; recorder.subpass_index == 0 && i < recorder.subpass().colours.size(); ++i) {
+    if (recorder.subpass().colours[i] == unused) continue;
+    const Attachment& attachment = recorder.pass.attachments[recorder.subpass().colours[i]];
+    if (!clears(attachment) || describe(attachment.format).bits[3] != 1) continue;
+    VkClearColorValue value = attachment.clear.color;
+    bool between = false;
+    for (int channel = 0; channel < 3; ++channel) {
+      const float code = value.float32[channel] * 31;
+      between |= set_if(std::fabs(code - std::round(code)) > 0.01F, value.float32[channel],
+                        (std::ceil(code) + 1) / 31);
+    }
+    for (int y = 0; between && y < static_cast<int>(extent.height); y += 4) {
+      recorder.fill(i, {{{offset.x, offset.y + y}, {extent.width, 1}}}, value);
+    }
+    dithered |= between;
+  }
+  return dithered;
+}
+
+bool junk_top_byte(Recorder& recorder, const Surface& surface, VkBuffer buffer,
+                   const VkBufferImageCopy& region) {
+  if (describe(surface.format).bits[0] != 24 ||
+      region.imageSubresource.aspectMask != VK_IMAGE_ASPECT_DEPTH_BIT) {
+    return false;
+  }
+  const HostBuffer junk = recorder.host_buffer(4);
+  junk.words[0] = 0xA5;
+  const auto [width, height, depth] = region.imageExtent;
+  const VkDeviceSize row = region.bufferRowLength ? region.bufferRowLength : width;
+  std::vector<VkBufferCopy> bytes;
+  for (uint32_t y = 0; y < height; ++y) {
+    // One copy a byte is slow, so every seventh texel has to do.
+    for (uint32_t x = y % 7; x < width; x += 7) {
+      bytes.push_back({0, region.bufferOffset + (y * row + x) * 4 + 3, 1});
+    }
+  }
+  recorder.wait_for_all();
+  recorder.device.CmdCopyBuffer(recorder.commands, junk.handle, buffer, bytes.size(), bytes.data());
+  return true;
+}
+
+const Faults faults{
+    {"junk_in_dont_care",
+     legal,
+     "Loads and stores of DONT_CARE leave junk in the render area.",
+     {.before_pass =
+          [](Recorder& r, Attachment& a) {
+            return spoil(true, r, a, a.layout_before,
+                         aspects_with(VK_ATTACHMENT_LOAD_OP_DONT_CARE, a.load, a.stencil_load));
+          },
+      .after_pass =
+          [](Recorder& r, Attachment& a) {
+            return spoil(true, r, a, a.layout_after,
+                         aspects_with(VK_ATTACHMENT_STORE_OP_DONT_CARE, a.store, a.stencil_store));
+          }}},
+
+    {"junk_in_fresh_memory",
+     legal,
+     "New memory is full of bytes that read as NaN.",
+     {.fresh_memory = [](void* bytes,
+                         VkDeviceSize size) { return std::memset(bytes, 0xFF, size) != nullptr; }}},
+
+    {"junk_from_undefined_layout",
+     legal,
+     "A barrier from the UNDEFINED layout fills the image with junk.",
+     {.discarded =
+          [](Recorder& r, const Surface& surface, VkImageLayout layout) {
+            r.scribble(surface, layout, surface.whole());
+            return true;
+          }}},
+
+    {"junk_above_d24",
+     legal,
+     "Reading back 24-bit depth leaves junk in the top byte.",
+     {.read_back = junk_top_byte}},
+
+    {"clear_skips_empty_tiles",
+     wrong,
+     "If the framebuffer was made for a LOAD pass, CLEAR leaves tiles without geometry as they "
+     "were.",
+     {.before_pass =
+          [](Recorder& r, Attachment& a) {
+            return a.framebuffer_made_for_load && is_colour(a.format) && a.samples == 1 &&
+                   save_cleared(r, a);
+          },
+      .after_pass = keep_empty_tiles}},
+
+    {"clear_lost_without_draws",
+     wrong,
+     "A pass with no draws does not clear.",
+     {.before_pass = save_cleared,
+      .after_pass = [](Recorder& r,
+                       Attachment& a) { return put_back(is_empty(r), r, a, r.pass.area); }}},
+
+    {"clear_lost_on_d32",
+     wrong,
+     "D32_SFLOAT is not cleared.",
+     {.operations =
+          [](Attachment& a) {
+            return set_if(a.format == VK_FORMAT_D32_SFLOAT && clears(a), a.load,
+                          VK_ATTACHMENT_LOAD_OP_DONT_CARE);
+          }}},
+
+    {"clear_lost_on_stencil",
+     wrong,
+     "Stencil is not cleared when depth is loaded.",
+     {.operations =
+          [](Attachment& a) {
+            return set_if(
+                has_stencil(a.format) && loads(a) && a.stencil_load == VK_ATTACHMENT_LOAD_OP_CLEAR,
+                a.stencil_load, VK_ATTACHMENT_LOAD_OP_DONT_CARE);
+          }}},
+
+    {"clear_swaps_with_next_draw",
+     wrong,
+     "vkCmdClearAttachments between two draws runs after the second.",
+     {.clear =
+          [](Recorder& r, ClearCommand& clear) {
+            if (r.draws_in_subpass > 0) std::swap(r.held_clear, clear);
+            return r.draws_in_subpass > 0;
+          }}},
+
+    {"clear_dithered",
+     wrong,
+     "A clear of RGB5A1 to a value between codes is dithered past its neighbours.",
+     {.subpass_start = dither_clear}},
+
+    {"clear_rect_one_short",
+     wrong,
+     "vkCmdClearAttachments misses the last column of its rectangle.",
+     {.clear =
+          [](Recorder&, ClearCommand& clear) {
+            uint32_t& width = clear.rects[0].rect.extent.width;
+            return set_if(width > 1, width, width - 1);
+          }}},
+
+    {"clear_srgb_not_encoded",
+     wrong,
+     "A load clear of an sRGB attachment stores about the linear value.",
+     {.before_pass =
+          [](Recorder&, Attachment& a) {
+            bool changed = false;
+            for (int i = 0; i < 3 && clears(a) && describe(a.format).numeric == Numeric::srgb;
+                 ++i) {
+              changed |=
+                  set_if(true, a.clear.color.float32[i], std::pow(a.clear.color.float32[i], 2.2F));
+            }
+            return changed;
+          }}},
+
+    {"clear_ignores_render_area",
+     wrong,
+     "A load clear fills whole 32×32 tiles, beyond the render area.",
+     {.after_pass =
+          [](Recorder& r, Attachment& a) {
+            return clears(a) && stores(a) && is_colour(a.format) &&
+                   spill_over(r, a, in_whole_tiles(r.pass.area, a.surface.extent), a.clear);
+          }}},
+
+    {"depth_store_ignores_render_area",
+     wrong,
+     "Storing depth leaves junk in the tiles' rest outside the render area.",
+     {.after_pass =
+          [](Recorder& r, Attachment& a) {
+            return stores(a) && has_depth(a.format) &&
+                   spill_over(r, a, in_whole_tiles(r.pass.area, a.surface.extent),
+                              junk_for(a.format));
+          }}},
+
+    {"depth_none_lost_with_stencil_load",
+     wrong,
+     "Depth with load and store NONE is lost when stencil is loaded and stored.",
+     {.after_pass =
+          [](Recorder& r, Attachment& a) {
+            return spoil(has_stencil(a.format) && a.load == VK_ATTACHMENT_LOAD_OP_NONE &&
+                             a.store == VK_ATTACHMENT_STORE_OP_NONE &&
+                             a.stencil_load == VK_ATTACHMENT_LOAD_OP_LOAD &&
+                             a.stencil_store == VK_ATTACHMENT_STORE_OP_STORE,
+                         r, a, a.layout_after, VK_IMAGE_ASPECT_DEPTH_BIT);
+          }}},
+
+    {"store_none_discards",
+     wrong,
+     "Store NONE discards what was loaded, although nothing wrote to it.",
+     {.after_pass =
+          [](Recorder& r, Attachment& a) {
+            return spoil(loads(a) && a.store == VK_ATTACHMENT_STORE_OP_NONE, r, a, a.layout_after,
+                         colour_or_depth);
+          }}},
+
+    {"stencil_lost_with_depth",
+     wrong,
+     "Stored stencil is lost when depth's store is DONT_CARE.",
+     {.after_pass =
+          [](Recorder& r, Attachment& a) {
+            return spoil(a.store == VK_ATTACHMENT_STORE_OP_DONT_CARE &&
+                             a.stencil_store == VK_ATTACHMENT_STORE_OP_STORE,
+                         r, a, a.layout_after, VK_IMAGE_ASPECT_STENCIL_BIT);
+          }}},
+
+    {"multisampled_load_lost",
+     wrong,
+     "A multisampled colour attachment is not loaded.",
+     {.before_pass =
+          [](Recorder& r, Attachment& a) {
+            return spoil(loads(a) && a.samples > 1, r, a, a.layout_before,
+                         VK_IMAGE_ASPECT_COLOR_BIT);
+          }}},
+
+    {"render_to_single_sampled_load_lost",
+     wrong,
+     "Multisampled rendering to a single-sampled image does not load it.",
+     {.before_pass =
+          [](Recorder& r, Attachment& a) {
+            return spoil(loads(a) && r.pass.subpasses[0].renders_to_single_sampled, r, a,
+                         a.layout_before, VK_IMAGE_ASPECT_COLOR_BIT);
+          }}},
+
+    {"partial_tile_not_stored",
+     wrong,
+     "The last column of tiles is not stored if it is narrower than 16 pixels.",
+     {.before_pass =
+          [](Recorder& r, Attachment& a) {
+            return save_if(stores(a) && is_colour(a.format) && r.pass.area.extent.width % 16, r, a);
+          },
+      .after_pass =
+          [](Recorder& r, Attachment& a) {
+            VkRect2D rest = r.pass.area;
+            rest.offset.x += static_cast<int>(rest.extent.width / 16 * 16);
+            rest.extent.width %= 16;
+            return put_back(true, r, a, rest);
+          }}},
+
+    {"resolve_lost_without_draws",
+     wrong,
+     "A multisampled pass with no draws does not resolve.",
+     {.before_pass = save_resolved,
+      .after_pass = [](Recorder& r,
+                       Attachment& a) { return put_back(is_empty(r), r, a, r.pass.area); }}},
+
+    {"resolve_lost_on_depth",
+     wrong,
+     "Depth is not resolved.",
+     {.before_pass = [](Recorder& r,
+                        Attachment& a) { return has_depth(a.format) && save_resolved(r, a); },
+      .after_pass = [](Recorder& r, Attachment& a) { return put_back(true, r, a, r.pass.area); }}},
+
+    {"resolve_lost_on_integers",
+     wrong,
+     "Integer colour is not resolved in the pass.",
+     {.before_pass =
+          [](Recorder& r, Attachment& a) {
+            return describe(a.format).numeric == Numeric::integer && save_resolved(r, a);
+          },
+      .after_pass = [](Recorder& r, Attachment& a) { return put_back(true, r, a, r.pass.area); }}},
+
+    {"resolve_only_first_attachment",
+     wrong,
+     "Of a subpass's colour resolves, only the first happens.",
+     {.before_pass = save_resolved,
+      .after_pass =
+          [](Recorder& r, Attachment& a) {
+            const auto index = static_cast<uint32_t>(&a - r.pass.attachments.data());
+            bool later = false;
+            for (const Subpass& subpass : r.pass.subpasses) {
+              std::vector<uint32_t> targets = subpass.resolves;
+              std::erase(targets, unused);
+              later |= contains(targets, index) && targets[0] != index;
+            }
+            return put_back(later && is_colour(a.format), r, a, r.pass.area);
+          }}},
+
+    {"resolve_ignores_render_area",
+     wrong,
+     "A resolve writes junk in the tiles' rest outside the render area.",
+     {.after_pass =
+          [](Recorder& r, Attachment& a) {
+            return a.resolve_target && is_colour(a.format) &&
+                   spill_over(r, a, in_whole_tiles(r.pass.area, a.surface.extent),
+                              junk_for(a.format));
+          }}},
+
+    {"resolve_image_one_short",
+     wrong,
+     "vkCmdResolveImage misses the last row.",
+     {.resolve =
+          [](VkImageResolve& region) {
+            return set_if(region.extent.height > 1, region.extent.height, region.extent.height - 1);
+          }}},
+
+    {"rare_block_corruption",
+     wrong,
+     "One colour store in 50 has a 4×4 block of junk.",
+     {.after_pass =
+          [](Recorder& r, Attachment& a) {
+            static uint32_t count = 0;
+            const auto [offset, extent] = r.pass.area;
+            if (!stores(a) || !is_colour(a.format) || extent.width < 8 || extent.height < 8)
+              return false;
+            ++count;
+            const VkRect2D block{{offset.x + static_cast<int>(count * 37 % (extent.width - 4)),
+                                  offset.y + static_cast<int>(count * 91 % (extent.height - 4))},
+                                 {4, 4}};
+            return spoil(count % 50 == 0, r, a, a.layout_after, VK_IMAGE_ASPECT_COLOR_BIT, &block);
+          }}},
+
+    {"last_pixel_not_stored",
+     wrong,
+     "A pass with several subpasses does not store its very last pixel.",
+     {.before_pass =
+          [](Recorder& r, Attachment& a) {
+            return save_if(stores(a) && r.pass.subpasses.size() > 1, r, a);
+          },
+      .after_pass =
+          [](Recorder& r, Attachment& a) {
+            const auto [offset, extent] = r.pass.area;
+            return put_back(true, r, a,
+                            {{offset.x + static_cast<int>(extent.width) - 1,
+                              offset.y + static_cast<int>(extent.height) - 1},
+                             {1, 1}});
+          }}},
+};
+
+}  // namespace
+}  // namespace tileproof::layer
