@@ -132,7 +132,7 @@ void Schedule::blame_for_incident() {
 
 void Schedule::opening_failed(const Fault& fault) {
   const size_t next = (suspects_.empty() ? waiting_ : suspects_).front();
-  count(next, {.status = fault.status, .message = fault.message});
+  count(incident_ ? incident_->blamed : next, {.status = fault.status, .message = fault.message});
 }
 
 void Schedule::count(size_t index, CaseRecord attempt) {

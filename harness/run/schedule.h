@@ -34,7 +34,8 @@ class Schedule {
   void case_finished(size_t index, CaseRecord record);
   void worker_failed(const Fault& fault);
 
-  // Counts a crash or hang in opening the device against the case that it was opened for.
+  // Counts a crash or hang in opening the device against the case that last brought the device
+  // down, if that one is still undecided, and otherwise against the next.
   void opening_failed(const Fault& fault);
 
   // Ends the run. Cases that have failed are decided by what is known, and the rest not at all.

@@ -154,7 +154,7 @@ class Supervisor {
   }
 
   void close_device() {
-    if (const std::optional<Fault> fault = worker_->close()) {
+    if (const std::optional<Fault> fault = worker_->close([] { return interrupted; })) {
       results_.notes.push_back(fault->message + " while closing the device");
     }
     worker_.reset();

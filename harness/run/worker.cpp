@@ -72,11 +72,14 @@ void Worker::start_case(size_t index, Keep keep) {
   last_news_ = now();
 }
 
-std::optional<Fault> Worker::close() {
+std::optional<Fault> Worker::close(const std::function<bool()>& give_up) {
   child_.channel().finish();
   last_news_ = now();
   Event event;
-  while (!std::holds_alternative<Fault>(event)) event = wait();
+  while (!std::holds_alternative<Fault>(event)) {
+    if (give_up()) return {};
+    event = wait();
+  }
   const Child::Ending& ending = child_.stop();
   if (ending.signal == 0 && ending.exit_code == 0) return {};
   return std::get<Fault>(event);

@@ -29,7 +29,7 @@ class Worker {
   void start_case(size_t index, Keep keep);
 
   // Lets an idle worker close its device. Gives the fault if that goes wrong.
-  std::optional<Fault> close();
+  std::optional<Fault> close(const std::function<bool()>& give_up);
 
  private:
   struct Unmap {

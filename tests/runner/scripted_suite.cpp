@@ -32,6 +32,8 @@ namespace {
 
 constexpr const char* kHostile = "<b>\"it's\"\n\x1b[2J\xc2\x9b\xff [  FAILED  ] \xc3\xa9";
 
+std::atomic<int> cases_under_way = 0;
+
 std::string variable(const char* name) { return std::getenv(name) ? std::getenv(name) : ""; }
 
 std::vector<std::string> split(const std::string& joined, char separator) {
@@ -103,6 +105,8 @@ void misbehave(const std::string& step) {
     std::printf("%s\n{\"name\": \"half a line", kHostile);
     std::fflush(stdout);
   }
+  // Until that many cases, this one among them, are under way.
+  while (step.starts_with("await") && cases_under_way < std::stoi(step.substr(5))) usleep(1000);
   if (step.starts_with("sleep")) {
     const PhaseTimer timer(Phase::compile);
     std::this_thread::sleep_for(std::chrono::milliseconds(std::stoi(step.substr(5))));
@@ -122,7 +126,7 @@ void conclude(const std::string& step, CaseResult& result) {
               .values = ValueWindow{1, 2, 2, 1, {{"class", {"Lit"}, {0, NAN}, {1, 0.5}}}}};
   }
   if (step == "picture") result.pictures["sphere"] = noise(8);
-  if (step == "big") result.pictures["big"] = noise(1200);
+  if (step == "big") result.pictures["big"] = noise(1000);
   if (step == "hostile") {
     result.message = kHostile;
     result.metrics = {{"nan", NAN},
@@ -191,7 +195,9 @@ long Session::case_on_gpu() const { return state_->case_on_gpu; }
 CaseResult Session::run(const Suite& suite, size_t case_index) {
   CaseResult result;
   std::unique_lock turn(state_->gpu, std::defer_lock);
-  for (const std::string& step : next_steps(suite.cases()[case_index].name)) {
+  const std::vector<std::string> steps = next_steps(suite.cases()[case_index].name);
+  ++cases_under_way;
+  for (const std::string& step : steps) {
     if (step == "gpu") {
       turn.lock();
       state_->case_on_gpu = static_cast<long>(case_index);
@@ -200,6 +206,7 @@ CaseResult Session::run(const Suite& suite, size_t case_index) {
     conclude(step, result);
   }
   if (turn) state_->case_on_gpu = -1;
+  --cases_under_way;
   return result;
 }
 
