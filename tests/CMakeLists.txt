@@ -1,1 +1,2 @@
 add_subdirectory(runner)
+add_subdirectory(layer)

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from tileproof_lab.faults import faults
 from tileproof_lab.golden.commands import app as golden
 from tileproof_lab.layout.commands import app as layout
 from tileproof_lab.programs import CHECKOUT
@@ -11,6 +12,7 @@ from tileproof_lab.programs import CHECKOUT
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.add_typer(layout, name="layout")
 app.add_typer(golden, name="golden")
+app.command()(faults)
 
 
 def _print_version(wanted: bool) -> None:

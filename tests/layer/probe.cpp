@@ -1,0 +1,270 @@
+// Asks a device a few things that the suite never would, such as what a missing flush does, and
+// prints the answers as numbers. Objects are left to the end of the process.
+#include <dlfcn.h>
+#include <vulkan/vulkan_core.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <string_view>
+#include <vector>
+
+namespace {
+
+PFN_vkGetInstanceProcAddr lookup;
+VkInstance instance;
+VkPhysicalDevice physical;
+VkDevice device;
+
+#define VK(name) reinterpret_cast<PFN_vk##name>(lookup(instance, "vk" #name))
+
+void must(VkResult result) {
+  if (result == VK_SUCCESS) return;
+  std::printf("error %d\n", result);
+  std::exit(1);
+}
+
+void open_device(const char* extension) {
+  void* loader = dlopen("libvulkan.so.1", RTLD_NOW);
+  lookup = reinterpret_cast<PFN_vkGetInstanceProcAddr>(dlsym(loader, "vkGetInstanceProcAddr"));
+  const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
+                                      .apiVersion = VK_API_VERSION_1_3};
+  const VkInstanceCreateInfo info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+                                  .pApplicationInfo = &application};
+  must(VK(CreateInstance)(&info, nullptr, &instance));
+  uint32_t count = 1;
+  must(VK(EnumeratePhysicalDevices)(instance, &count, &physical));
+  const float priority = 1;
+  const VkDeviceQueueCreateInfo queue{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+                                      .queueCount = 1,
+                                      .pQueuePriorities = &priority};
+  const VkDeviceCreateInfo device_info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                                       .queueCreateInfoCount = 1,
+                                       .pQueueCreateInfos = &queue,
+                                       .enabledExtensionCount = extension ? 1U : 0U,
+                                       .ppEnabledExtensionNames = &extension};
+  must(VK(CreateDevice)(physical, &device_info, nullptr, &device));
+}
+
+template <class Record>
+VkCommandBuffer recorded(Record record) {
+  const VkCommandPoolCreateInfo pool{VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO};
+  VkCommandBufferAllocateInfo info{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+                                   .commandBufferCount = 1};
+  must(VK(CreateCommandPool)(device, &pool, nullptr, &info.commandPool));
+  VkCommandBuffer commands = VK_NULL_HANDLE;
+  must(VK(AllocateCommandBuffers)(device, &info, &commands));
+  const VkCommandBufferBeginInfo begin{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
+  must(VK(BeginCommandBuffer)(commands, &begin));
+  record(commands);
+  must(VK(EndCommandBuffer)(commands));
+  return commands;
+}
+
+void run(VkCommandBuffer commands, const void* chain = nullptr) {
+  VkQueue queue = VK_NULL_HANDLE;
+  VK(GetDeviceQueue)(device, 0, 0, &queue);
+  const VkSubmitInfo info{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                          .pNext = chain,
+                          .commandBufferCount = 1,
+                          .pCommandBuffers = &commands};
+  must(VK(QueueSubmit)(queue, 1, &info, VK_NULL_HANDLE));
+  must(VK(QueueWaitIdle)(queue));
+}
+
+VkDeviceMemory allocate(VkMemoryRequirements needs, VkMemoryPropertyFlags flags) {
+  VkPhysicalDeviceMemoryProperties types;
+  VK(GetPhysicalDeviceMemoryProperties)(physical, &types);
+  for (uint32_t i = 0; i < types.memoryTypeCount; ++i) {
+    if (!(needs.memoryTypeBits >> i & 1) || !(types.memoryTypes[i].propertyFlags & flags)) continue;
+    const VkMemoryAllocateInfo info{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, nullptr, needs.size, i};
+    VkDeviceMemory memory = VK_NULL_HANDLE;
+    must(VK(AllocateMemory)(device, &info, nullptr, &memory));
+    return memory;
+  }
+  must(VK_ERROR_FEATURE_NOT_PRESENT);
+  return VK_NULL_HANDLE;
+}
+
+// Two subpasses over RGBA8 attachments: the second reads all that the first wrote.
+void merge(uint32_t count, uint32_t samples, std::string_view twist) {
+  const auto layout = VK_IMAGE_LAYOUT_GENERAL;
+  const std::vector<VkAttachmentDescription2> attachments(
+      count, {.sType = VK_STRUCTURE_TYPE_ATTACHMENT_DESCRIPTION_2,
+              .format = VK_FORMAT_R8G8B8A8_UNORM,
+              .samples = static_cast<VkSampleCountFlagBits>(samples),
+              .initialLayout = layout,
+              .finalLayout = layout});
+  std::vector<VkAttachmentReference2> uses(count);
+  for (uint32_t i = 0; i < count; ++i) {
+    uses[i] = {VK_STRUCTURE_TYPE_ATTACHMENT_REFERENCE_2, nullptr, i, layout,
+               VK_IMAGE_ASPECT_COLOR_BIT};
+  }
+  const VkRenderPassCreationControlEXT disallow{VK_STRUCTURE_TYPE_RENDER_PASS_CREATION_CONTROL_EXT,
+                                                nullptr, VK_TRUE};
+  VkRenderPassSubpassFeedbackInfoEXT answers[2] = {};
+  constexpr auto asks = VK_STRUCTURE_TYPE_RENDER_PASS_SUBPASS_FEEDBACK_CREATE_INFO_EXT;
+  const VkRenderPassSubpassFeedbackCreateInfoEXT questions[] = {
+      {asks, nullptr, answers}, {asks, twist == "subpass" ? &disallow : nullptr, answers + 1}};
+  const VkSubpassDescription2 subpasses[] = {{.sType = VK_STRUCTURE_TYPE_SUBPASS_DESCRIPTION_2,
+                                              .pNext = questions,
+                                              .colorAttachmentCount = count - 1,
+                                              .pColorAttachments = uses.data()},
+                                             {.sType = VK_STRUCTURE_TYPE_SUBPASS_DESCRIPTION_2,
+                                              .pNext = questions + 1,
+                                              .inputAttachmentCount = count - 1,
+                                              .pInputAttachments = uses.data(),
+                                              .colorAttachmentCount = 1,
+                                              .pColorAttachments = &uses.back()}};
+  const VkSubpassDependency2 dependency{
+      .sType = VK_STRUCTURE_TYPE_SUBPASS_DEPENDENCY_2,
+      .dstSubpass = 1,
+      .srcStageMask = VK_PIPELINE_STAGE_COLOR_ATTACHMENT_OUTPUT_BIT,
+      .dstStageMask = VK_PIPELINE_STAGE_FRAGMENT_SHADER_BIT,
+      .dependencyFlags = twist == "global" ? 0U : VkDependencyFlags{VK_DEPENDENCY_BY_REGION_BIT}};
+  VkRenderPassCreationFeedbackInfoEXT answer{};
+  const VkRenderPassCreationFeedbackCreateInfoEXT question{
+      VK_STRUCTURE_TYPE_RENDER_PASS_CREATION_FEEDBACK_CREATE_INFO_EXT,
+      twist == "pass" ? &disallow : nullptr, &answer};
+  const VkRenderPassCreateInfo2 info{VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO_2,
+                                     &question,
+                                     0,
+                                     count,
+                                     attachments.data(),
+                                     2,
+                                     subpasses,
+                                     1,
+                                     &dependency};
+  VkRenderPass pass = VK_NULL_HANDLE;
+  must(VK(CreateRenderPass2)(device, &info, nullptr, &pass));
+  std::printf("%u %d %d %u\n", answer.postMergeSubpassCount, answers[0].subpassMergeStatus,
+              answers[1].subpassMergeStatus, answers[1].postMergeIndex);
+}
+
+// What the host sees of a value that it wrote and the device copied, for each step left out.
+void copy_through_cached_memory() {
+  const VkBufferCreateInfo info{
+      .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+      .size = 256,
+      .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT};
+  VkBuffer buffer = VK_NULL_HANDLE;
+  must(VK(CreateBuffer)(device, &info, nullptr, &buffer));
+  VkMemoryRequirements needs;
+  VK(GetBufferMemoryRequirements)(device, buffer, &needs);
+  const VkMappedMemoryRange range{VK_STRUCTURE_TYPE_MAPPED_MEMORY_RANGE, nullptr,
+                                  allocate(needs, VK_MEMORY_PROPERTY_HOST_CACHED_BIT), 0,
+                                  VK_WHOLE_SIZE};
+  must(VK(BindBufferMemory)(device, buffer, range.memory, 0));
+  void* mapped = nullptr;
+  must(VK(MapMemory)(device, range.memory, 0, VK_WHOLE_SIZE, 0, &mapped));
+  auto* words = static_cast<uint32_t*>(mapped);
+  const VkBufferCopy region{0, 4, 4};
+  VkCommandBuffer copy =
+      recorded([&](VkCommandBuffer to) { VK(CmdCopyBuffer)
+                                         (to, buffer, buffer, 1, &region); });
+  for (const std::string_view left_out : {"nothing", "flush", "invalidate"}) {
+    words[0] = words[1] = 0;
+    must(VK(FlushMappedMemoryRanges)(device, 1, &range));
+    words[0] = 7;
+    if (left_out != "flush") must(VK(FlushMappedMemoryRanges)(device, 1, &range));
+    run(copy);
+    if (left_out != "invalidate") must(VK(InvalidateMappedMemoryRanges)(device, 1, &range));
+    std::printf("%u ", words[1]);
+  }
+}
+
+struct Target {
+  VkDeviceMemory memory;
+  VkImageView view;
+};
+
+Target transient_target(VkMemoryPropertyFlags flags) {
+  const VkImageCreateInfo info{
+      .sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
+      .imageType = VK_IMAGE_TYPE_2D,
+      .format = VK_FORMAT_R8G8B8A8_UNORM,
+      .extent = {16, 16, 1},
+      .mipLevels = 1,
+      .arrayLayers = 1,
+      .samples = VK_SAMPLE_COUNT_1_BIT,
+      .usage = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_TRANSIENT_ATTACHMENT_BIT};
+  VkImageViewCreateInfo view{.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
+                             .viewType = VK_IMAGE_VIEW_TYPE_2D,
+                             .format = info.format,
+                             .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1}};
+  must(VK(CreateImage)(device, &info, nullptr, &view.image));
+  VkMemoryRequirements needs;
+  VK(GetImageMemoryRequirements)(device, view.image, &needs);
+  Target target{allocate(needs, flags)};
+  must(VK(BindImageMemory)(device, view.image, target.memory, 0));
+  must(VK(CreateImageView)(device, &view, nullptr, &target.view));
+  return target;
+}
+
+void empty_pass(VkCommandBuffer commands, const Target& target, VkAttachmentStoreOp store) {
+  const VkRenderingAttachmentInfo colour{.sType = VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,
+                                         .imageView = target.view,
+                                         .imageLayout = VK_IMAGE_LAYOUT_GENERAL,
+                                         .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR,
+                                         .storeOp = store};
+  const VkRenderingInfo info{.sType = VK_STRUCTURE_TYPE_RENDERING_INFO,
+                             .renderArea = {{}, {16, 16}},
+                             .layerCount = 1,
+                             .colorAttachmentCount = 1,
+                             .pColorAttachments = &colour};
+  VK(CmdBeginRendering)(commands, &info);
+  VK(CmdEndRendering)(commands);
+}
+
+// The commitment after a pass that does not store, then after one that does.
+void commit() {
+  const Target target = transient_target(VK_MEMORY_PROPERTY_LAZILY_ALLOCATED_BIT);
+  for (const auto store : {VK_ATTACHMENT_STORE_OP_DONT_CARE, VK_ATTACHMENT_STORE_OP_STORE}) {
+    run(recorded([&](VkCommandBuffer commands) { empty_pass(commands, target, store); }));
+    VkDeviceSize bytes = 0;
+    VK(GetDeviceMemoryCommitment)(device, target.memory, &bytes);
+    std::printf("%d ", bytes > 0);
+  }
+}
+
+// The number of passes; then after each, the result code; then the counters.
+void count(bool lock) {
+  const uint32_t indices[] = {1, 3};
+  const VkQueryPoolPerformanceCreateInfoKHR chosen{
+      VK_STRUCTURE_TYPE_QUERY_POOL_PERFORMANCE_CREATE_INFO_KHR, nullptr, 0, 2, indices};
+  uint32_t passes = 0;
+  VK(GetPhysicalDeviceQueueFamilyPerformanceQueryPassesKHR)(physical, &chosen, &passes);
+  std::printf("%u ", passes);
+  const VkQueryPoolCreateInfo info{VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, &chosen, 0,
+                                   VK_QUERY_TYPE_PERFORMANCE_QUERY_KHR, 1};
+  VkQueryPool pool = VK_NULL_HANDLE;
+  must(VK(CreateQueryPool)(device, &info, nullptr, &pool));
+  const VkAcquireProfilingLockInfoKHR wish{VK_STRUCTURE_TYPE_ACQUIRE_PROFILING_LOCK_INFO_KHR};
+  if (lock) must(VK(AcquireProfilingLockKHR)(device, &wish));
+  const Target target = transient_target(VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
+  VkCommandBuffer commands = recorded([&](VkCommandBuffer to) {
+    VK(CmdBeginQuery)(to, pool, 0, 0);
+    empty_pass(to, target, VK_ATTACHMENT_STORE_OP_STORE);
+    VK(CmdEndQuery)(to, pool, 0);
+  });
+  VkPerformanceCounterResultKHR results[2] = {};
+  for (uint32_t pass = 0; pass < passes; ++pass) {
+    const VkPerformanceQuerySubmitInfoKHR which{VK_STRUCTURE_TYPE_PERFORMANCE_QUERY_SUBMIT_INFO_KHR,
+                                                nullptr, pass};
+    run(commands, &which);
+    std::printf("%d ", VK(GetQueryPoolResults)(device, pool, 0, 1, sizeof results, results,
+                                               sizeof results, 0));
+  }
+  for (const auto& result : results) std::printf("%u ", static_cast<uint32_t>(result.uint64));
+}
+
+}  // namespace
+
+// layer_probe EXTENSION|- [merge COUNT SAMPLES TWIST | cached | commit | count | count_unlocked]
+int main(int argc, char** argv) {
+  open_device(argv[1][0] == '-' ? nullptr : argv[1]);
+  const std::string_view question = argc > 2 ? argv[2] : "";
+  if (question == "merge") merge(std::atoi(argv[3]), std::atoi(argv[4]), argv[5]);
+  if (question == "cached") copy_through_cached_memory();
+  if (question == "commit") commit();
+  if (question.starts_with("count")) count(question == "count");
+}

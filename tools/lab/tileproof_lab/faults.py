@@ -1,0 +1,287 @@
+"""`tileproof-lab faults`: run the suite under each fault of the layer, and judge the suite."""
+
+import csv
+import json
+import os
+import platform
+import subprocess
+import tempfile
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tileproof_lab.errors import InputError, ToolError
+from tileproof_lab.programs import CHECKOUT, find_program, run_program
+from tileproof_lab.terminal import reported_errors, say
+
+LAYER = "VK_LAYER_TILEPROOF_fault"
+VALIDATION = "VK_LAYER_KHRONOS_validation"
+LAVAPIPE = CHECKOUT / f".deps/vulkan/share/vulkan/icd.d/lvp_icd.{platform.machine()}.json"
+WITNESSES = CHECKOUT / "tests/layer/witnesses.tsv"
+JUDGED_KINDS = ("wrong", "legal", "lesser", "tiler")
+
+
+@dataclass(frozen=True)
+class Fault:
+    name: str
+    kind: str
+    base: str  # The simulated device that it sits on, if any.
+    summary: str
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    status: str
+    basis: str | None
+    message: str
+
+    @property
+    def wrong(self) -> bool:
+        return self.status in ("fail", "flake")
+
+    @property
+    def died(self) -> bool:
+        return self.status in ("crash", "timeout")
+
+    def __str__(self) -> str:
+        return f"{self.name}: {self.status}: {self.message.partition(chr(10))[0]}"
+
+
+@dataclass
+class Run:
+    cases: list[Case]
+    complete: bool
+    triggered: bool
+    validation_messages: list[str]
+
+
+@dataclass
+class Verdict:
+    fault: Fault
+    outcome: str
+    cases: list[str] = field(default_factory=list)  # Those that noticed the fault.
+    problems: list[str] = field(default_factory=list)
+    quick: bool = False
+
+
+def read_table(path: Path) -> list[list[str]]:
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return [row for row in csv.reader(file, delimiter="\t", quoting=csv.QUOTE_NONE) if row]
+
+
+def read_catalogue(build: Path) -> list[Fault]:
+    path = build / "layer/faults.tsv"
+    if not path.is_file():
+        raise ToolError(f"{path} is missing; build the layer with tools/setup, or give --build")
+    return [Fault(*row) for row in read_table(path)]
+
+
+class Suite:
+    """The runner, under the layer."""
+
+    def __init__(self, runner: Path, build: Path) -> None:
+        self.runner = runner
+        self.environment = {
+            "MESA_SHADER_CACHE_DIR": str(build / "layer/shader-cache"),
+            **({"VK_DRIVER_FILES": str(LAVAPIPE)} if LAVAPIPE.is_file() else {}),
+            **os.environ,
+            "MESA_SHADER_CACHE_DISABLE": "false",
+            # Old loaders order layers by this path, and the validator has to be on top.
+            "VK_ADD_LAYER_PATH": f"{build / 'validation'}{os.pathsep}{build / 'layer'}",
+        }
+        self.names = set(run_program([runner, "list"]).split())
+        self.quick_names = set(run_program([runner, "list", "--quick"]).split())
+        self._healthy: dict[tuple[str, str], bool] = {}
+
+    def run(self, fault: str, *options: str, only: Sequence[str] = ()) -> Run:
+        with tempfile.TemporaryDirectory(prefix="tileproof-faults-") as name:
+            folder = Path(name)
+            log = folder / "triggered"
+            log.touch()
+            if only:
+                (folder / "cases").write_text("\n".join(only))
+                options = (*options, "--caselist", str(folder / "cases"))
+            layers = [VALIDATION, LAYER] if "--validate" in options else [LAYER]
+            done = subprocess.run(
+                [self.runner, "run", "--out", folder / "out", *options],
+                env=self.environment
+                | {
+                    "VK_INSTANCE_LAYERS": os.pathsep.join(layers),
+                    "TILEPROOF_FAULT": fault,
+                    "TILEPROOF_FAULT_LOG": str(log),
+                },
+                capture_output=True,
+                encoding="utf-8",
+                errors="replace",
+            )
+            if not (path := folder / "out/results.json").is_file():
+                raise ToolError(f"the run under '{fault}' left no results: {done.stderr.strip()}")
+            results = json.loads(path.read_bytes())
+            return Run(
+                [Case(c["name"], c["status"], c["basis"], c["message"]) for c in results["cases"]],
+                results["complete"],
+                fault in log.read_text().split(),
+                [line for line in done.stderr.splitlines() if "VUID-" in line or "SYNC-" in line],
+            )
+
+    def healthy(self, fault: Fault, cases: Iterable[Case]) -> list[Case]:
+        """Those of the cases that pass without the fault."""
+        cases = list(cases)
+        if unknown := [c.name for c in cases if (fault.base, c.name) not in self._healthy]:
+            run = self.run(fault.base, only=unknown)
+            passed = {case.name for case in run.cases if case.status in ("pass", "warn")}
+            self._healthy |= {(fault.base, name): name in passed for name in unknown}
+        return [case for case in cases if self._healthy[fault.base, case.name]]
+
+
+def judge_wrong(suite: Suite, fault: Fault, full: bool, witness: str | None) -> Verdict:
+    """Tries ever larger parts of the suite until one catches the fault."""
+    steps: list[tuple[list[str], list[str]]] = [(["--quick", "--fail-fast"], [])]
+    if witness in suite.names:
+        steps.insert(0 if witness in suite.quick_names else 1, ([], [witness]))
+    steps = [([], [])] if full else [*steps, (["--fail-fast"], [])]
+
+    triggered = False
+    for options, only in steps:
+        run = suite.run(fault.name, *options, only=only)
+        catches = suite.healthy(fault, (case for case in run.cases if case.wrong))
+        if not catches and not run.complete and "--fail-fast" in options:
+            # It stopped at a case that proves nothing, so the rest has yet to be seen.
+            run = suite.run(fault.name, *options[:-1])
+            catches = suite.healthy(fault, (case for case in run.cases if case.wrong))
+        triggered |= run.triggered
+        names = [case.name for case in catches]
+        quick = not suite.quick_names.isdisjoint(names)
+        if died := suite.healthy(fault, (case for case in run.cases if case.died)):
+            return Verdict(fault, "CRASHED", names, [str(case) for case in died], quick)
+        if catches:
+            return Verdict(fault, "caught", names, quick=quick)
+    why = "no case noticed" if triggered else "no case met its trigger"
+    return Verdict(fault, "MISSED", problems=[f"{why}: {fault.summary}"])
+
+
+def judge_legal(suite: Suite, fault: Fault, full: bool) -> Verdict:
+    run = suite.run(fault.name, *([] if full else ["--quick"]))
+    blamed = [case for case in run.cases if case.died or (case.wrong and case.basis != "contract")]
+    problems = [str(case) for case in suite.healthy(fault, blamed)]
+    if not run.complete:
+        problems.append("the run did not finish")
+    noticed = [case.name for case in run.cases if case.wrong]
+    outcome = "contract" if noticed else "tolerated" if run.triggered else "not triggered"
+    return Verdict(fault, "FALSE ALARM" if problems else outcome, noticed, problems)
+
+
+def judge_device(suite: Suite, fault: Fault, full: bool) -> Verdict:
+    run = suite.run(fault.name, "--validate", *([] if full else ["--quick"]))
+    failing = [case for case in run.cases if case.wrong or case.died]
+    skipped = [case for case in run.cases if case.status == "skip"]
+    problems = [str(case) for case in failing] + run.validation_messages
+    problems += [f"{case.name}: skipped with no reason" for case in skipped if not case.message]
+    if not run.complete:
+        problems.append("the run did not finish")
+    if len(skipped) == len(run.cases):
+        problems.append("no case ran")
+    outcome = "FALSE ALARM" if problems else f"clean, {len(skipped)} of {len(run.cases)} skipped"
+    return Verdict(fault, outcome, [case.name for case in failing], problems)
+
+
+def report(verdicts: list[Verdict], full: bool) -> str:
+    rows = [("Fault", "Kind", "Outcome", "Quick", "Groups" if full else "First group")]
+    for verdict in verdicts:
+        groups = dict.fromkeys(name.partition(".")[0] for name in verdict.cases)
+        quick = "" if verdict.fault.kind != "wrong" else "yes" if verdict.quick else "no"
+        rows.append(
+            (verdict.fault.name, verdict.fault.kind, verdict.outcome, quick, " ".join(groups))
+        )
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+
+    for verdict in verdicts:
+        if verdict.problems:
+            lines += ["", f"{verdict.outcome}: {verdict.fault.name}"]
+            lines += [f"  {problem}" for problem in verdict.problems[:5]]
+            if len(verdict.problems) > 5:
+                lines.append(f"  and {len(verdict.problems) - 5} more")
+
+    lines.append("")
+    if wrong := [verdict for verdict in verdicts if verdict.fault.kind == "wrong"]:
+        caught = sum(verdict.outcome == "caught" for verdict in wrong)
+        quick_count = sum(verdict.quick for verdict in wrong)
+        lines.append(
+            f"Caught {caught} of {len(wrong)} simulated faults; "
+            f"--quick catches {quick_count} ({quick_count / len(wrong):.0%})."
+        )
+    if others := [verdict for verdict in verdicts if verdict.fault.kind != "wrong"]:
+        alarms = sum(bool(verdict.problems) for verdict in others)
+        lines.append(f"False alarms on {alarms} of {len(others)} legal drivers.")
+    return "\n".join(lines)
+
+
+def choose(catalogue: list[Fault], patterns: list[str]) -> list[Fault]:
+    def matches(fault: Fault, pattern: str) -> bool:
+        return pattern == fault.kind or fnmatchcase(fault.name, pattern)
+
+    for pattern in patterns:
+        if not any(matches(fault, pattern) for fault in catalogue):
+            raise InputError(f"'{pattern}' matches no fault or kind that applies; see --list")
+    chosen = [f for f in catalogue if not patterns or any(matches(f, p) for p in patterns)]
+    kinds = list(dict.fromkeys([*JUDGED_KINDS, *(fault.kind for fault in chosen)]))
+    return sorted(chosen, key=lambda fault: (kinds.index(fault.kind), fault.name))
+
+
+def save_witnesses(known: dict[str, str], verdicts: list[Verdict], quick: set[str]) -> None:
+    for verdict in verdicts:
+        if verdict.outcome == "caught":
+            known[verdict.fault.name] = min(verdict.cases, key=lambda name: name not in quick)
+    WITNESSES.write_text("".join(f"{fault}\t{case}\n" for fault, case in sorted(known.items())))
+
+
+def faults(
+    names: Annotated[
+        list[str] | None, typer.Argument(help="Fault names, globs or kinds.", show_default="all")
+    ] = None,
+    full: Annotated[bool, typer.Option("--full", help="Run the whole suite each time.")] = False,
+    list_only: Annotated[bool, typer.Option("--list", help="Print the catalogue.")] = False,
+    update_witnesses: Annotated[
+        bool,
+        typer.Option("--update-witnesses", help="Record the case to try first for each fault."),
+    ] = False,
+    build: Annotated[
+        Path, typer.Option(metavar="DIR", help="The build folder.", show_default="build")
+    ] = CHECKOUT / "build",
+    runner: Annotated[Path | None, typer.Option(help="Another tileproof program.")] = None,
+    jobs: Annotated[int, typer.Option(min=1, help="Runs at a time.")] = 2,
+) -> None:
+    """Show which groups catch each simulated driver fault. Exits 1 on a miss or a false alarm."""
+    with reported_errors():
+        catalogue = read_catalogue(build)
+        if list_only:
+            for fault in choose(catalogue, names or []):
+                say(f"{fault.name:36}{fault.kind:8}{fault.summary}")
+            return
+        chosen = choose([f for f in catalogue if f.kind in JUDGED_KINDS], names or [])
+        suite = Suite(find_program("tileproof", runner, [build / "bin"]), build.absolute())
+        witnesses = {r[0]: r[-1] for r in read_table(WITNESSES)} if WITNESSES.is_file() else {}
+
+        def judge(fault: Fault) -> Verdict:
+            if fault.kind == "wrong":
+                return judge_wrong(suite, fault, full, witnesses.get(fault.name))
+            return (judge_legal if fault.kind == "legal" else judge_device)(suite, fault, full)
+
+        verdicts = []
+        with ThreadPoolExecutor(jobs) as pool:
+            for verdict in pool.map(judge, chosen):
+                verdicts.append(verdict)
+                if os.isatty(2):
+                    say(f"{verdict.fault.name}: {verdict.outcome}", err=True)
+        say(report(verdicts, full))
+        if update_witnesses:
+            save_witnesses(witnesses, verdicts, suite.quick_names)
+        if any(verdict.problems for verdict in verdicts):
+            raise typer.Exit(1)
