@@ -1,8 +1,10 @@
 # Run as a script. Hashes the sources that decide a verdict, so that two builds of the same sources
 # agree whatever their compiler or processor. OUTPUT is touched only when it changes.
-set(patterns harness/* cases/* golden/* layouts/*.toml tools/lab/tileproof_lab/layout*.py)
+set(generator layout/* shaders/* builtin.py bundle.py)
+list(TRANSFORM generator PREPEND tools/lab/tileproof_lab/)
+set(patterns harness/* cases/* golden/* layouts/* ${generator})
 list(TRANSFORM patterns PREPEND ${ROOT}/)
-file(GLOB_RECURSE sources RELATIVE ${ROOT} ${patterns} ${ROOT}/tools/lab/tileproof_lab/layout/*.py)
+file(GLOB_RECURSE sources RELATIVE ${ROOT} ${patterns})
 list(FILTER sources INCLUDE REGEX "(^|/)[^./][^/]*\\.(h|cpp|glsl|vert|frag|comp|png|toml|py)$")
 
 set(listing "")

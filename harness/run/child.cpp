@@ -164,9 +164,9 @@ void Child::relay_line(const std::string& line) {
 
 std::string describe(const Child::Ending& ending) {
   if (ending.signal == SIGKILL) return "was killed (SIGKILL), perhaps for lack of memory";
-  const std::string how = ending.signal != 0
-                              ? text("crashed with {}", signal_name(ending.signal))
-                              : text("ended the process with exit code {}", ending.exit_code);
+  std::string how = ending.signal != 0
+                        ? text("crashed with {}", signal_name(ending.signal))
+                        : text("ended the process with exit code {}", ending.exit_code);
   const bool on_purpose = ending.signal == SIGABRT || ending.signal == 0;
   if (!on_purpose || ending.last_line.empty()) return how;
   return text("{} after printing \"{:.300}\"", how, ending.last_line);

@@ -180,15 +180,17 @@ struct Session::State {
   DeviceInfo device;
   std::mutex gpu;
   std::atomic<long> case_on_gpu = -1;
+  std::shared_ptr<void> closing;  // Its deleter follows the script's `close` line.
 };
 
 Session::Session(const std::string& device, bool validate) : state_(std::make_unique<State>()) {
   if (!device.empty() && device != "0") throw BadInput(text("no device matches '{}'", device));
   state_->device = scripted_device(next_steps("open"));
+  state_->closing = {nullptr, [](void*) { scripted_device(next_steps("close")); }};
   if (validate) state_->device.layers = {"validation"};
 }
 
-Session::~Session() { scripted_device(next_steps("close")); }
+Session::~Session() = default;
 const DeviceInfo& Session::device() const { return state_->device; }
 long Session::case_on_gpu() const { return state_->case_on_gpu; }
 

@@ -158,7 +158,8 @@ def test_twelve_hangs_end_the_run(scripted):
 
 @pytest.mark.parametrize("jobs", [1, 3])
 @pytest.mark.parametrize(
-    ("dead", "words"), [("refuse", "no Vulkan device"), ("segv", "SIGSEGV"), ("other", "Other GPU")]
+    ("dead", "words"),
+    [("refuse", "no Vulkan device"), ("killed", "SIGKILL"), ("other", "Other GPU")],
 )
 def test_a_device_that_stays_dead_ends_the_run(scripted, jobs, dead, words):
     first = "pass" if jobs == 1 else "hang"
