@@ -1,8 +1,47 @@
+include(${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
+
+# A library of all the C++ files in a folder.
+function(folder_library name kind folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_library(${name} ${kind} ${sources})
+endfunction()
+
 add_library(tileproof_stb STATIC ${PROJECT_SOURCE_DIR}/cmake/stb.c)
 target_link_libraries(tileproof_stb PUBLIC deps::stb)
+add_library(tileproof_volk STATIC ${PROJECT_BINARY_DIR}/deps/volk/volk.c)
+target_link_libraries(tileproof_volk PUBLIC deps::volk deps::vulkan ${CMAKE_DL_LIBS})
 
-add_library(tileproof_base STATIC model/phase_clock.cpp model/picture.cpp model/text.cpp)
-target_link_libraries(tileproof_base
-  PUBLIC tileproof_options deps::fmt Threads::Threads PRIVATE tileproof_stb)
+folder_library(tileproof_base STATIC model)
+target_link_libraries(tileproof_base PUBLIC tileproof_options deps::fmt Threads::Threads
+  PRIVATE tileproof_stb deps::glm deps::json)
+
+add_subdirectory(shaders)
+file(GLOB goldens CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/golden/*.png)
+add_library(tileproof_embedded OBJECT)
+embed_files(tileproof_embedded ${bundles} ${goldens})
+add_dependencies(tileproof_embedded tileproof_bundles)
+target_link_libraries(tileproof_embedded PRIVATE tileproof_options)
+
+folder_library(tileproof_reference STATIC reference)
+target_link_libraries(tileproof_reference PUBLIC tileproof_base)
+
+folder_library(tileproof_check STATIC check)
+target_link_libraries(tileproof_check PUBLIC tileproof_base)
+
+folder_library(tileproof_gpu STATIC gpu)
+target_link_libraries(tileproof_gpu PUBLIC tileproof_base PRIVATE tileproof_volk)
+
+folder_library(tileproof_case STATIC case)
+target_link_libraries(tileproof_case PUBLIC tileproof_check tileproof_reference tileproof_gpu)
+
+# Objects, because nothing refers to a case: each registers itself.
+folder_library(tileproof_cases OBJECT ${PROJECT_SOURCE_DIR}/cases)
+target_link_libraries(tileproof_cases PUBLIC tileproof_case)
+# Cases only describe frames, and optimising their tables would take longer than it saves.
+target_compile_options(tileproof_cases PRIVATE -O1)
+
+add_library(tileproof_suite INTERFACE)
+target_link_libraries(tileproof_suite INTERFACE
+  $<TARGET_OBJECTS:tileproof_cases> $<TARGET_OBJECTS:tileproof_embedded> tileproof_case)
 
 add_subdirectory(run)

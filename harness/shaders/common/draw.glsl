@@ -1,4 +1,4 @@
-// The push constants of every draw; harness/gpu/draw_constants.h is the other side.
+// The push constants of every draw; harness/model/draw.h is the other side.
 layout(push_constant) uniform Draw {
   highp mat4 transform;
   highp vec3 light;

@@ -19,7 +19,8 @@ uvec4 levels_of(uint bits, bvec4 narrow) {
   return mix(levels, levels % 2u * 7u, narrow);
 }
 
-#define FROM_LEVELS_float(levels) (vec4(levels) / 7.0)
+// Division need not give exactly 1.
+#define FROM_LEVELS_float(levels) mix(vec4(levels) / 7.0, vec4(1.0), equal(levels, uvec4(7u)))
 #define FROM_LEVELS_uint(levels) (levels * draw.integer_step)
 #define WRITE_LEVELS(n, type, bits) output##n = FROM_LEVELS_##type(levels_of(bits, CHANNELS_OF(n)));
 

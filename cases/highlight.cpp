@@ -1,0 +1,48 @@
+#include "highlight.h"
+
+#include <cmath>
+
+#include "model/meshes.h"
+
+namespace tileproof::highlight {
+namespace {
+
+constexpr double kPeak = 4;
+constexpr double kLobeWidths = 4;  // From a panel's centre to its edge.
+
+}  // namespace
+
+Scene scene(const Vec3& centre, const std::vector<double>& roughnesses) {
+  const Vec3 n = normalized(centre);
+  const Vec3 across = normalized({n[2], 0, -n[0]});
+  const Vec3 down{n[2] * across[1] - n[1] * across[2], n[0] * across[2] - n[2] * across[0],
+                  n[1] * across[0] - n[0] * across[1]};
+  Scene result{.size = {kPanel * static_cast<int>(roughnesses.size()), kPanel},
+               .lights = {},
+               .ambient = 0,
+               .shadows = false,
+               .view = n};
+  std::vector<Material> materials;
+  // Each pixel has a material of its own, so that its normal owes nothing to interpolation.
+  for (int y = 0; y < kPanel; ++y) {
+    for (int x = 0; x < result.size.width; ++x) {
+      const double roughness = roughnesses[x / kPanel];
+      const double radians_a_pixel = 2 * kLobeWidths * roughness * roughness / kPanel;
+      const double u = (x % kPanel + 0.5 - kPanel / 2.0) * radians_a_pixel;
+      const double v = (y + 0.5 - kPanel / 2.0) * radians_a_pixel;
+      const double w = std::sqrt(1 - u * u - v * v);
+      Material& material = materials.emplace_back(
+          Material{.albedo = {1, 1, 1}, .smoothness = 1 - roughness, .metallic = 1});
+      for (int c = 0; c < 3; ++c) material.normal[c] = u * across[c] + v * down[c] + w * n[c];
+    }
+  }
+  for (size_t i = 0; i < roughnesses.size(); ++i) {
+    // Head on, the lobe peaks at 1 / (4 roughness^4).
+    result.lights.push_back({n, kPeak * 4 * std::pow(roughnesses[i], 4), panel(i)});
+  }
+  result.objects = {{FlatMesh(result.size).grid({1, 1}, materials.size(), 0.5)}};
+  result.materials = std::move(materials);
+  return result;
+}
+
+}  // namespace tileproof::highlight

@@ -1,0 +1,86 @@
+// Normals over the whole sphere, from the geometry shader to the lighting shader.
+#include "axes.h"
+#include "check/angles.h"
+#include "scenes.h"
+
+namespace tileproof {
+namespace {
+
+struct NormalStorage {
+  const char* layout;
+  AngularError nearest;  // Over 4 million even directions, rounding to the nearest code.
+};
+
+constexpr NormalStorage kEightBits{"compact", {0.3355, 0.949}};
+const Axis<NormalStorage> kStorage{"normals",
+                                   {{"8bit", kEightBits},
+                                    {"10bit", {"normal10", {0.0836, 0.237}}},
+                                    {"12bit", {"normal12", {0.0209, 0.059}}},
+                                    {"16bit", {"normal16", {0.0013, 0.0037}}},
+                                    {"snorm16", {"normal_snorm", {0.0013, 0.0037}}},
+                                    {"fp16", {"normal_fp16", {0.0295, 0.118}}}}};
+
+// Even directions, then the axes, the diagonals and each side of the fold.
+const std::vector<Vec3>& directions() {
+  static const std::vector<Vec3> all = [] {
+    constexpr size_t kCount = 64 * 64;
+    constexpr std::array kSteps{-1.0, -1e-3, 0.0, 1e-3, 1.0};
+    std::vector<Vec3> list;
+    for (int i = 0; i < 125; ++i) {
+      const Vec3 direction{kSteps[i % 5], kSteps[i / 5 % 5], kSteps[i / 25]};
+      const auto is_long = [](double part) { return part * part == 1; };
+      if (std::ranges::any_of(direction, is_long)) list.push_back(normalized(direction));
+    }
+    const size_t even = kCount - list.size();
+    for (size_t i = 0; i < even; ++i) list.push_back(even_direction(i, even));
+    return list;
+  }();
+  return all;
+}
+
+Plan decoding(const Layout& layout) {
+  static const Scene scene = [] {
+    std::vector<Material> materials;
+    for (const Vec3& direction : directions()) materials.push_back({.normal = direction});
+    return scenes::cells(std::move(materials), 64);
+  }();
+  const size_t normal = layout.field_with(Role::normal) - layout.fields.data();
+  return plan_of({.layout = &layout, .scene = scene, .decoded_field = normal});
+}
+
+AngularError record_error(Trial& t, const Image& decoded) {
+  const AngularError error = angular_error(directions(), decoded);
+  t.metric("mean_degrees", error.mean);
+  t.metric("worst_degrees", error.worst);
+  return error;
+}
+
+// Each encoding keeps directions as well as its width allows.
+CASE(Normal, angular_error, every_path() * kStorage) {
+  const Judged got = t.verify(decoding(builtin_layout(t[kStorage].layout)));
+  t.expect(is_as_precise(record_error(t, got.last().images[0]), t[kStorage].nearest));
+}
+
+// A user's encoding is held to the reference, and its error is stated.
+LAYOUT_CASE(Normal, own_normals,
+            only_if(!is_builtin(layout) && layout.field_with(Role::normal), every_path())) {
+  record_error(t, t.verify(decoding(t.layout())).last().images[0]);
+}
+
+// Control: an sRGB view bends the values. Only a texture can have a view of its own.
+CASE(Normal, control_srgb_view, on({Path::sampled, Path::dynamic})) {
+  Plan plan = decoding(t.layout());
+  plan.attachments[2].read_as_srgb = true;
+  t.expect_damage(is_as_precise(record_error(t, t.render(plan).images[0]), kEightBits.nearest),
+                  "an sRGB view of the normals");
+}
+
+// Control: x and y alone lose the lower hemisphere and the horizon.
+CASE(Normal, control_xy_only, every_path()) {
+  const Judged got = t.verify(decoding(builtin_layout("normal_xy")));
+  t.expect_damage(is_as_precise(record_error(t, got.last().images[0]), kEightBits.nearest),
+                  "storing only x and y");
+}
+
+}  // namespace
+}  // namespace tileproof

@@ -1,0 +1,7 @@
+#include "case/case.h"
+
+namespace tileproof {
+
+bool is_quick(const std::string& name) { return name.find("/subpass") != std::string::npos; }
+
+}  // namespace tileproof

@@ -1,0 +1,108 @@
+// Every value of every field, from the geometry shader to what the lighting shader decodes.
+#include "axes.h"
+#include "scenes.h"
+
+namespace tileproof {
+namespace {
+
+// Fields with no more values than this run through them all beside each value of the others.
+constexpr size_t kCycle = 8;
+constexpr size_t kSeededValues = 256;
+
+const Axis<const char*> kStorage{
+    "storage", {{"r8", "byte_r8"}, {"rgba8", "byte_rgba8"}, {"r8_uint", "byte_r8_uint"}}};
+
+std::vector<double> integers_for(int bits) {
+  std::vector<double> values;
+  for (uint32_t value = 0; bits <= 16 && value <= all_ones(bits); ++value) values.push_back(value);
+  Random random(bits);
+  for (int bit = 0; bits > 16 && bit <= bits; ++bit) {
+    values.insert(values.end(), {double(all_ones(bit)), double(all_ones(bits) - all_ones(bit))});
+    for (int i = 0; i < 8; ++i) values.push_back(random.next() & all_ones(bits));
+  }
+  return values;
+}
+
+std::vector<double> fractions_for(const Component& component) {
+  std::vector<double> values{0, 1, -1, -0.01, 1.01, 2};
+  const double top = all_ones(component.bits);
+  Random random(component.bits);
+  for (size_t i = 0; i < std::min<double>(top, kSeededValues); ++i) {
+    const double code = component.bits <= 8 ? i : random.next() % all_ones(component.bits);
+    values.push_back(code / top);
+    if (component.is_whole_channel) continue;
+    // The half step itself may go either way; a little to each side of it may not.
+    for (const double step : {0.4, 0.5, 0.6}) values.push_back((code + step) / top);
+  }
+  return values;
+}
+
+Scene every_value(const Layout& layout) {
+  std::vector<std::vector<double>> lists;
+  size_t count = kCycle * 32;
+  for (const Field& field : layout.fields) {
+    const Component& first = field.components[0];
+    lists.push_back(field.is_integer() ? integers_for(first.bits) : fractions_for(first));
+    const size_t length = lists.back().size();
+    if (!field.is_normal())
+      count = std::max(count, length > 2 * kSeededValues ? length : length * kCycle);
+  }
+  std::vector<Material> materials(count);
+  for (size_t i = 0; i < count; ++i) {
+    for (size_t f = 0; f < lists.size(); ++f) {
+      const std::vector<double>& list = lists[f];
+      FieldValue& value = materials[i].fields.emplace_back();
+      // Each field starts elsewhere in its list, so that two cannot be swapped unseen.
+      const size_t position = list.size() <= kCycle             ? i + i / kCycle * f
+                              : list.size() > 2 * kSeededValues ? i + 7 * f
+                                                                : i / kCycle + 7 * f;
+      for (size_t c = 0; c < value.size(); ++c) value[c] = list[(position + 61 * c) % list.size()];
+      if (layout.fields[f].is_normal()) std::ranges::copy(even_direction(i, count), value.begin());
+    }
+  }
+  return scenes::cells(std::move(materials), count > 4096 ? 256 : 96);
+}
+
+void round_trip(Trial& t, const Layout& layout) {
+  Frame frame{.layout = &layout, .scene = every_value(layout), .precision = t[kPrecision]};
+  for (size_t field = 0; field < layout.fields.size(); ++field) {
+    frame.decoded_field = field;
+    t.verify(frame);
+  }
+}
+
+// All 8 classes by 32 masks, with the end points, half steps and masks out of range.
+CASE(RoundTrip, packed_byte, every_path() * kStorage * kPrecision) {
+  round_trip(t, builtin_layout(t[kStorage]));
+}
+
+// The same for each field of a whole layout.
+LAYOUT_CASE(RoundTrip, every_field, every_path() * precisions_of(layout)) {
+  round_trip(t, t.layout());
+}
+
+// The pack function's own output, before an attachment can round it: here one code off is wrong.
+LAYOUT_CASE(RoundTrip, before_storage, on({Path::sampled}) * precisions_of(layout)) {
+  Plan plan = t.plan({.scene = every_value(t.layout()), .precision = t[kPrecision]});
+  plan.passes[0].steps.resize(1);
+  for (int i = 1; i < plan.color_count(); ++i) {
+    plan.attachments[i].widened = !info(plan.attachments[i].format).is_integer();
+  }
+  t.verify(plan);
+}
+
+// Records the byte that each class and mask was stored as, for the report's grid.
+CASE(RoundTrip, class_by_mask, every_path()) {
+  const Plan plan = t.plan({.scene = scenes::every_packed_byte(), .decoded_field = 1});
+  const Image gbuffer = t.render(plan).images[1];
+  std::vector<double> stored;
+  stored.reserve(256);
+  for (int byte = 0; byte < 256; ++byte) {
+    stored.push_back(gbuffer.codes(gbuffer.index(byte % 16 * 3, byte / 16 * 2))[3]);
+  }
+  t.metric("stored_bytes", stored);
+  t.verify(plan);
+}
+
+}  // namespace
+}  // namespace tileproof

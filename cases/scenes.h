@@ -1,0 +1,23 @@
+#pragma once
+
+#include "model/frame.h"
+
+namespace tileproof::scenes {
+
+// A sphere of each of the six classes on a floor, in perspective.
+Scene gallery(Size size = {96, 60});
+// Spheres and panels that cut through one another.
+Scene overlap();
+// Sixteen by sixteen cells: the 8 classes by the 32 masks.
+Scene every_packed_byte();
+// Flat triangles of all classes, so that many pixels hold samples of several.
+Scene class_edges();
+// Opaque triangles at distinct depths, each an object of its own, from far to near.
+Scene layers();
+// One flat cell for each material, row by row.
+Scene cells(std::vector<Material> materials, int columns, Size cell = {1, 1});
+
+// Three decals that overlap one another, by the given methods in turn.
+std::vector<Decal> stacked_decals(Size size, const std::vector<DecalMethod>& methods);
+
+}  // namespace tileproof::scenes

@@ -1,0 +1,69 @@
+// Draws that read their own target, and attachments that change places between steps.
+#include "axes.h"
+
+namespace tileproof {
+namespace {
+
+using enum Format;
+
+const Axis<int> kSlot{"slot", {{"first", 0}, {"last", 3}}};
+
+// Each draw sees the draws before it, also along the shared edges of a mesh.
+CASE(Visibility, self_read,
+     every_path() * kOneOrFourSamples *
+         formats({R8G8B8A8_UNORM, R8G8B8A8_SRGB, R8G8B8A8_UINT, A2B10G10R10_UNORM_PACK32,
+                  R16G16B16A16_SFLOAT})) {
+  Probe probe({.formats = {t[kFormat]}, .samples = t[kOneOrFourSamples]});
+  probe.add_step({probe.paint(probe.triangle(0)), probe.fold(probe.shared_edges()),
+                  probe.fold(probe.triangle(1)), probe.paint(probe.quad({30, 16, 10, 8})),
+                  probe.fold(probe.everywhere())});
+  t.verify(probe.plan());
+}
+
+// The first thing that a pass does is to read what it loaded or cleared.
+CASE(Visibility, self_read_first, every_path() * kSlot) {
+  Probe probe({std::vector(4, R8G8B8A8_UNORM)});
+  probe.pass().ops[t[kSlot]].load = Load::load;
+  probe.add_step({probe.fold(probe.triangle(0))});
+  t.verify(probe.plan());
+}
+
+// Overlapping triangles of one draw see one another, on the two paths that promise it.
+CASE(Visibility, self_read_within_a_draw,
+     on({Path::raster_order, Path::tile_image}) * kOneOrFourSamples) {
+  Probe probe({.samples = t[kOneOrFourSamples]});
+  Mesh pile;
+  for (uint32_t i = 0; i < 6; ++i) {
+    const Shared<Mesh> triangle = probe.triangle(i);
+    for (Vertex vertex : triangle->vertices) {
+      vertex.material = i;
+      pile.vertices.push_back(vertex);
+    }
+  }
+  probe.add_step({probe.fold(pile)});
+  t.verify(probe.plan());
+}
+
+Plan remapped(bool with_gaps) {
+  Probe probe({std::vector(4, R8G8B8A8_UNORM)});
+  probe.add_step({probe.paint(probe.triangle(0))}).outputs = {2, 0, 3, 1};
+  Step& some = probe.add_step({probe.paint(probe.triangle(1))});
+  some.outputs = {3, 1};
+  some.gaps_in_location_map = with_gaps;
+  Step& reading = probe.add_reading_step();
+  reading.outputs = {2};
+  reading.inputs = {kUnused, 3, 0, 1};
+  return probe.plan();
+}
+
+// Outputs and inputs follow the step's own numbering. A tile image has no such map.
+CASE(Visibility, remapped_attachments,
+     on({Path::sampled, Path::subpass, Path::dynamic, Path::local_read, Path::raster_order})) {
+  t.verify(remapped(false));
+}
+
+// The same with VK_ATTACHMENT_UNUSED in the location map.
+CASE(Visibility, location_map_with_gaps, on({Path::local_read})) { t.verify(remapped(true)); }
+
+}  // namespace
+}  // namespace tileproof

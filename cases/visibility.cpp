@@ -1,0 +1,95 @@
+// Hidden surface removal may skip work, or give up, and the picture must not show which.
+#include "axes.h"
+#include "scenes.h"
+
+namespace tileproof {
+namespace {
+
+struct Obstacle {
+  Effect effect = Effect::none;
+  bool stencil_masked = false;
+};
+const Axis<Obstacle> kObstacle{"obstacle",
+                               {{"opaque", {}},
+                                {"discard", {Effect::discard}},
+                                {"depth_output", {Effect::depth_output}},
+                                {"stencil_masked", {.stencil_masked = true}}}};
+const Axis<Effect> kDiscard{"tests", {{"late", Effect::discard}, {"early", Effect::early_discard}}};
+const Axis<DepthState> kDepthState{"depth_state",
+                                   {{"no_depth_write", kDepthTestOnly}, {"depth_write", kOpaque}}};
+
+// Back to front, front to back and shuffled give one G-buffer and one picture.
+LAYOUT_CASE(Visibility, any_order, every_path() * kObstacle) {
+  Frame frame{.scene = scenes::layers(), .stencil_masked = t[kObstacle].stencil_masked};
+  if (frame.stencil_masked) frame.depth_format = t.depth_stencil_format();
+  std::vector<Object>& objects = frame.scene.objects;
+  objects[3].effect = objects[6].effect = t[kObstacle].effect;
+  const Judged first = t.verify(frame);
+  for (const bool shuffles : {false, true}) {
+    shuffles ? Random(1).shuffle(objects) : std::reverse(objects.begin(), objects.end());
+    const Capture other = t.render(t.plan(frame));
+    for (size_t i = 0; i < other.images.size(); ++i) {
+      t.expect(identical(first.last().images[i], other.images[i],
+                         text("the order of draws changed {}", first.plan.attachments[i].name)));
+    }
+  }
+}
+
+// A self-reading draw needs what is behind it, which a tiler would rather never have shaded.
+CASE(Visibility, self_read_between_layers, every_path() * kOneOrFourSamples) {
+  Probe probe({.depth = Format::D16_UNORM, .samples = t[kOneOrFourSamples]});
+  std::vector<Command> draws;
+  for (const int layer : {7, 6, 5, 4, 3, 2, 1}) {
+    const Shared<Mesh> mesh = probe.triangle(layer, layer);
+    draws.emplace_back(layer == 4 ? probe.fold(probe.everywhere(layer), kOpaque)
+                                  : probe.paint(mesh, kOpaque));
+  }
+  Step& step = probe.add_step(draws);
+  const Judged first = t.verify(probe.plan());
+  std::swap(step.commands[0], step.commands[2]);
+  std::swap(step.commands[4], step.commands[6]);
+  t.expect(identical(first.last().images[1], t.render(probe.plan()).images[1],
+                     "the order of draws changed the picture"));
+}
+
+// A discarded fragment writes no colour. It writes depth and stencil only after early tests.
+CASE(Visibility, discard, every_path() * kDiscard * kDepthState) {
+  Probe probe({.depth = t.depth_stencil_format()});
+  Draw cut_out = probe.paint(probe.triangle(1, 2), t[kDepthState]);
+  cut_out.effect = t[kDiscard];
+  cut_out.stencil = {Compare::always, 7, StencilOp::replace};
+  Draw behind = probe.paint(probe.quad({0, 14, 44, 14}, 4), kDepthTestOnly);
+  behind.stencil = {Compare::not_equal, 7};
+  probe.add_step({probe.paint(probe.triangle(0, 5), kOpaque), cut_out, behind});
+  t.verify(probe.plan());
+}
+
+// Lighting reads depth at its own pixel, and rebuilds the position from it.
+LAYOUT_CASE(Visibility, position_from_depth, every_path() * kDepthFormat) {
+  t.verify({.scene = scenes::gallery({64, 40}),
+            .depth_format = t[kDepthFormat],
+            .position_from_depth = true});
+}
+
+// What a shader wrote to depth is what a later step reads, in each sample.
+CASE(Visibility, depth_input, every_path() * kOneOrFourSamples * kDepthFormat) {
+  Probe probe({.depth = t[kDepthFormat], .samples = t[kOneOrFourSamples]});
+  Draw rough = probe.paint(probe.triangle(1), kOpaque);
+  rough.effect = Effect::depth_output;
+  probe.add_step({probe.paint(probe.triangle(0, 3), kOpaque), rough});
+  probe.add_reading_step(Program::gather, true);
+  t.verify(probe.plan());
+}
+
+// Control: without the depth test, the order shows.
+CASE(Visibility, control_no_depth_test, every_path()) {
+  Probe probe({.depth = Format::D16_UNORM});
+  Step& step = probe.add_step(
+      {probe.paint(probe.triangle(0, 2), kOpaque), probe.paint(probe.triangle(1, 5), kOpaque)});
+  const Plan tested = probe.plan();
+  std::get<Draw>(step.commands[1]).depth.test = Compare::always;
+  t.expect_damage(t.mistake(tested, probe.plan()), "drawing without the depth test");
+}
+
+}  // namespace
+}  // namespace tileproof

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <set>
+#include <string>
+
+#include "gpu/vulkan.h"
+#include "model/device_info.h"
+
+namespace tileproof::gpu {
+
+// What a physical device offers of the things that the suite can use.
+class Capabilities {
+ public:
+  explicit Capabilities(VkPhysicalDevice device);
+  Capabilities(const Capabilities&) = delete;
+  Capabilities& operator=(const Capabilities&) = delete;
+
+  bool has(std::string_view extension) const { return extensions_.contains(extension); }
+  bool is_at_least(uint32_t version) const { return properties.apiVersion >= version; }
+  const VkPhysicalDeviceLimits& limits() const { return properties.limits; }
+  VkFormatFeatureFlags format_features(Format format) const;
+  VkSampleCountFlags sample_counts(Format format, VkImageUsageFlags usage,
+                                   VkImageCreateFlags flags) const;
+  DeviceInfo describe(int index) const;
+
+  VkPhysicalDevice physical;
+  VkPhysicalDeviceProperties properties{};
+  VkPhysicalDeviceMemoryProperties memory{};
+  std::vector<VkQueueFamilyProperties> queue_families;
+
+  // What to turn on: a chain for VkDeviceCreateInfo, and its extensions.
+  VkPhysicalDeviceFeatures2 features{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2};
+  std::vector<const char*> wanted_extensions;
+
+  VkPhysicalDeviceShaderFloat16Int8Features float16{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_FLOAT16_INT8_FEATURES};
+  VkPhysicalDeviceDynamicRenderingFeatures dynamic{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DYNAMIC_RENDERING_FEATURES};
+  VkPhysicalDeviceDynamicRenderingLocalReadFeatures local_read{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DYNAMIC_RENDERING_LOCAL_READ_FEATURES};
+  VkPhysicalDeviceRasterizationOrderAttachmentAccessFeaturesEXT raster_order{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RASTERIZATION_ORDER_ATTACHMENT_ACCESS_FEATURES_EXT};
+  VkPhysicalDeviceShaderTileImageFeaturesEXT tile_image{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_TILE_IMAGE_FEATURES_EXT};
+  VkPhysicalDeviceSubpassMergeFeedbackFeaturesEXT merge_feedback{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBPASS_MERGE_FEEDBACK_FEATURES_EXT};
+  VkPhysicalDeviceMultisampledRenderToSingleSampledFeaturesEXT single_sampled{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MULTISAMPLED_RENDER_TO_SINGLE_SAMPLED_FEATURES_EXT};
+  VkPhysicalDeviceFaultFeaturesEXT fault{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FAULT_FEATURES_EXT};
+
+  VkPhysicalDeviceDriverProperties driver{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
+  VkPhysicalDeviceDepthStencilResolveProperties depth_resolve{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DEPTH_STENCIL_RESOLVE_PROPERTIES};
+
+  bool render_pass2 = false;
+  bool load_store_none = false;
+  bool local_read_depth = false;
+  bool local_read_multisampled = false;
+
+ private:
+  // Whether the device has it, in core or as the extension, which is then turned on.
+  bool want(const char* extension, uint32_t core_since = UINT32_MAX);
+  void query_features();
+
+  std::set<std::string, std::less<>> extensions_;
+};
+
+}  // namespace tileproof::gpu

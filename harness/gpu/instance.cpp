@@ -1,0 +1,129 @@
+#include "gpu/instance.h"
+
+#include <algorithm>
+#include <cstdio>
+
+#include "gpu/renderer.h"
+#include "model/errors.h"
+#include "model/text.h"
+
+namespace tileproof::gpu {
+namespace {
+
+constexpr const char* kValidationLayer = "VK_LAYER_KHRONOS_validation";
+constexpr const char* kNoDevice = "no Vulkan device: the loader found no working driver";
+
+thread_local std::vector<std::string> validation_messages;
+
+VKAPI_ATTR VkBool32 VKAPI_CALL on_message(VkDebugUtilsMessageSeverityFlagBitsEXT /*severity*/,
+                                          VkDebugUtilsMessageTypeFlagsEXT /*type*/,
+                                          const VkDebugUtilsMessengerCallbackDataEXT* data,
+                                          void* /*user*/) {
+  const char* id = data->pMessageIdName ? data->pMessageIdName : "";
+  validation_messages.push_back(text("{}: {}", id, data->pMessage));
+  std::fprintf(stderr, "validation: %s\n", validation_messages.back().c_str());
+  return VK_FALSE;
+}
+
+bool offers(const char* layer, std::string_view extension) {
+  const auto all = enumerate<VkExtensionProperties>(
+      "vkEnumerateInstanceExtensionProperties", [&](uint32_t* count, auto* items) {
+        const VkResult result = vkEnumerateInstanceExtensionProperties(layer, count, items);
+        return result == VK_ERROR_LAYER_NOT_PRESENT ? VK_SUCCESS : result;
+      });
+  return std::ranges::any_of(all,
+                             [&](const auto& item) { return item.extensionName == extension; });
+}
+
+}  // namespace
+
+Instance::Owned::~Owned() {
+  if (messenger) vkDestroyDebugUtilsMessengerEXT(instance, messenger, nullptr);
+  if (instance) vkDestroyInstance(instance, nullptr);
+}
+
+Instance::Instance(bool validate) {
+  if (volkInitialize() != VK_SUCCESS) {
+    throw CannotRun("no Vulkan loader: libvulkan.so.1 could not be loaded");
+  }
+  if (volkGetInstanceVersion() < VK_API_VERSION_1_1) {
+    throw CannotRun("the Vulkan loader is version 1.0, and 1.1 is needed");
+  }
+  try {
+    open(validate);
+  } catch (const DriverError& error) {
+    throw CannotRun(text("Vulkan would not start: {}", error.what()));
+  }
+}
+
+void Instance::open(bool validate) {
+  const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
+                                      .pApplicationName = "tileproof",
+                                      .apiVersion = VK_API_VERSION_1_4};
+  VkInstanceCreateInfo info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+                            .pApplicationInfo = &application};
+  std::vector<const char*> extensions;
+  if (offers(nullptr, VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME)) {
+    extensions.push_back(VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME);
+    info.flags = VK_INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR;
+  }
+
+  const VkBool32 on = VK_TRUE;
+  const VkBool32 off = VK_FALSE;
+  const auto setting = [](const char* name, const VkBool32& value) {
+    return VkLayerSettingEXT{kValidationLayer, name, VK_LAYER_SETTING_TYPE_BOOL32_EXT, 1, &value};
+  };
+  // Without the second, input attachment reads are invisible to synchronization validation. The
+  // third would let later cases pass once a message had been seen ten times.
+  const std::array settings{setting("validate_sync", on),
+                            setting("syncval_shader_accesses_heuristic", on),
+                            setting("enable_message_limit", off)};
+  VkLayerSettingsCreateInfoEXT layer_settings{VK_STRUCTURE_TYPE_LAYER_SETTINGS_CREATE_INFO_EXT,
+                                              nullptr, count_of(settings), settings.data()};
+  if (validate) {
+    if (!offers(kValidationLayer, VK_EXT_LAYER_SETTINGS_EXTENSION_NAME)) {
+      throw CannotRun(
+          text("--validate needs {} 1.3.275 or newer; name its folder in "
+               "VK_ADD_LAYER_PATH",
+               kValidationLayer));
+    }
+    extensions.push_back(VK_EXT_LAYER_SETTINGS_EXTENSION_NAME);
+    extensions.push_back(VK_EXT_DEBUG_UTILS_EXTENSION_NAME);
+    info.enabledLayerCount = 1;
+    info.ppEnabledLayerNames = &kValidationLayer;
+    chain(info, layer_settings);
+  }
+  info.enabledExtensionCount = count_of(extensions);
+  info.ppEnabledExtensionNames = extensions.data();
+  VkInstance instance = VK_NULL_HANDLE;
+  const VkResult created = vkCreateInstance(&info, nullptr, &instance);
+  if (created == VK_ERROR_INCOMPATIBLE_DRIVER) throw CannotRun(kNoDevice);
+  check(created, "vkCreateInstance");
+  owned_.instance = instance;
+  volkLoadInstance(instance);
+
+  if (validate) {
+    const VkDebugUtilsMessengerCreateInfoEXT messenger{
+        .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
+        .messageSeverity = VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT |
+                           VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT,
+        .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT,
+        .pfnUserCallback = on_message};
+    check(vkCreateDebugUtilsMessengerEXT(instance, &messenger, nullptr, &owned_.messenger),
+          "vkCreateDebugUtilsMessengerEXT");
+  }
+
+  devices_ = enumerate<VkPhysicalDevice>("vkEnumeratePhysicalDevices", [&](uint32_t* n, auto* all) {
+    // This is how the loader says that none of its drivers has a device.
+    const VkResult result = vkEnumeratePhysicalDevices(instance, n, all);
+    if (result == VK_ERROR_INITIALIZATION_FAILED) throw CannotRun(kNoDevice);
+    return result;
+  });
+  if (devices_.empty()) throw CannotRun(kNoDevice);
+}
+
+std::vector<std::string> take_validation_messages() {
+  return std::exchange(validation_messages, {});
+}
+
+}  // namespace tileproof::gpu

@@ -1,0 +1,130 @@
+#include "gpu/memory.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "model/errors.h"
+
+namespace tileproof::gpu {
+namespace {
+
+constexpr VkDeviceSize kBlockBytes = VkDeviceSize{8} << 20;
+// The largest that nonCoherentAtomSize and the buffer offset alignments may be.
+constexpr VkDeviceSize kHostAlignment = 256;
+
+VkDeviceSize aligned(VkDeviceSize offset, VkDeviceSize alignment) {
+  return (offset + alignment - 1) / alignment * alignment;
+}
+
+// Blocks made for an unusually large frame go once a frame has done without them.
+void reset_blocks(std::deque<MemoryBlock>& blocks) {
+  while (blocks.size() > 1 && blocks.back().used == 0) blocks.pop_back();
+  for (MemoryBlock& block : blocks) block.used = 0;
+}
+
+}  // namespace
+
+std::optional<uint32_t> find_memory_type(const Capabilities& capabilities, uint32_t allowed_types,
+                                         VkMemoryPropertyFlags required,
+                                         VkMemoryPropertyFlags preferred) {
+  for (const VkMemoryPropertyFlags wanted : {required | preferred, required}) {
+    for (uint32_t type = 0; type < capabilities.memory.memoryTypeCount; ++type) {
+      const VkMemoryPropertyFlags flags = capabilities.memory.memoryTypes[type].propertyFlags;
+      if (((allowed_types >> type) & 1) && (flags & wanted) == wanted) return type;
+    }
+  }
+  return std::nullopt;
+}
+
+Handle<VkDeviceMemory> allocate(VkDevice device, uint32_t type, VkDeviceSize bytes) {
+  const VkMemoryAllocateInfo info{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, nullptr, bytes, type};
+  return create(device, vkAllocateMemory, vkFreeMemory, info, "vkAllocateMemory");
+}
+
+std::optional<VkDeviceSize> MemoryBlock::take(VkDeviceSize bytes, VkDeviceSize alignment) {
+  const VkDeviceSize offset = aligned(used, alignment);
+  if (offset + bytes > size) return std::nullopt;
+  used = offset + bytes;
+  return offset;
+}
+
+void ImageArena::bind(VkImage image, const VkMemoryRequirements& needs) {
+  const auto type =
+      find_memory_type(capabilities_, needs.memoryTypeBits, 0, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
+  if (!type) throw DriverError("an image allows no memory type");
+  for (size_t i = 0;; ++i) {
+    if (i == blocks_.size()) {
+      const VkDeviceSize size = std::max(needs.size, kBlockBytes);
+      blocks_.push_back({allocate(device_, *type, size), *type, size});
+    }
+    if (blocks_[i].type != *type) continue;
+    if (const auto offset = blocks_[i].take(needs.size, needs.alignment)) {
+      return check(vkBindImageMemory(device_, image, blocks_[i].memory, *offset),
+                   "vkBindImageMemory");
+    }
+  }
+}
+
+void ImageArena::reset() { reset_blocks(blocks_); }
+
+void HostArena::add_block(VkDeviceSize bytes) {
+  MemoryBlock block{.size = std::max(aligned(bytes, kHostAlignment), kBlockBytes)};
+  const VkBufferCreateInfo info{
+      .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+      .size = block.size,
+      .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
+               VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_VERTEX_BUFFER_BIT};
+  block.buffer = TILEPROOF_CREATE(device_, Buffer, info);
+  VkMemoryRequirements needs{};
+  vkGetBufferMemoryRequirements(device_, block.buffer, &needs);
+  const auto type = find_memory_type(capabilities_, needs.memoryTypeBits,
+                                     VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT, preferred_);
+  if (!type) throw DriverError("a buffer allows no host-visible memory type");
+  block.memory = allocate(device_, *type, needs.size);
+  check(vkBindBufferMemory(device_, block.buffer, block.memory, 0), "vkBindBufferMemory");
+  void* mapped = nullptr;
+  check(vkMapMemory(device_, block.memory, 0, VK_WHOLE_SIZE, 0, &mapped), "vkMapMemory");
+  block.mapped = static_cast<uint8_t*>(mapped);
+  blocks_.push_back(std::move(block));
+}
+
+HostSpan HostArena::take(VkDeviceSize bytes) {
+  for (size_t i = 0;; ++i) {
+    if (i == blocks_.size()) add_block(bytes);
+    if (const auto offset = blocks_[i].take(bytes, kHostAlignment)) {
+      return {blocks_[i].buffer, *offset, bytes, blocks_[i].mapped + *offset};
+    }
+  }
+}
+
+HostSpan HostArena::copy_of(const void* data, VkDeviceSize bytes) {
+  const HostSpan span = take(bytes);
+  std::memcpy(span.data, data, bytes);
+  return span;
+}
+
+std::vector<VkMappedMemoryRange> HostArena::used_ranges() const {
+  std::vector<VkMappedMemoryRange> ranges;
+  for (const MemoryBlock& block : blocks_) {
+    if (block.used == 0) continue;
+    ranges.push_back({VK_STRUCTURE_TYPE_MAPPED_MEMORY_RANGE, nullptr, block.memory, 0,
+                      aligned(block.used, kHostAlignment)});
+  }
+  return ranges;
+}
+
+void HostArena::flush() const {
+  for (const VkMappedMemoryRange& range : used_ranges()) {
+    check(vkFlushMappedMemoryRanges(device_, 1, &range), "vkFlushMappedMemoryRanges");
+  }
+}
+
+void HostArena::invalidate() const {
+  for (const VkMappedMemoryRange& range : used_ranges()) {
+    check(vkInvalidateMappedMemoryRanges(device_, 1, &range), "vkInvalidateMappedMemoryRanges");
+  }
+}
+
+void HostArena::reset() { reset_blocks(blocks_); }
+
+}  // namespace tileproof::gpu

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+
+#include "gpu/capabilities.h"
+
+namespace tileproof::gpu {
+
+// The first memory type that has all of `required`, and `preferred` too if one does.
+std::optional<uint32_t> find_memory_type(const Capabilities& capabilities, uint32_t allowed_types,
+                                         VkMemoryPropertyFlags required,
+                                         VkMemoryPropertyFlags preferred = 0);
+Handle<VkDeviceMemory> allocate(VkDevice device, uint32_t type, VkDeviceSize bytes);
+
+struct MemoryBlock {
+  Handle<VkDeviceMemory> memory;
+  uint32_t type = 0;
+  VkDeviceSize size = 0;
+  VkDeviceSize used = 0;
+  Handle<VkBuffer> buffer;
+  uint8_t* mapped = nullptr;
+
+  std::optional<VkDeviceSize> take(VkDeviceSize bytes, VkDeviceSize alignment);
+};
+
+// Memory for one frame's images, used again by the next: allocating is slow on real drivers.
+class ImageArena {
+ public:
+  ImageArena(VkDevice device, const Capabilities& capabilities)
+      : device_(device), capabilities_(capabilities) {}
+
+  void bind(VkImage image, const VkMemoryRequirements& needs);
+  void reset();
+
+ private:
+  VkDevice device_;
+  const Capabilities& capabilities_;
+  std::deque<MemoryBlock> blocks_;
+};
+
+struct HostSpan {
+  VkBuffer buffer = VK_NULL_HANDLE;
+  VkDeviceSize offset = 0;
+  VkDeviceSize size = 0;
+  uint8_t* data = nullptr;
+};
+
+// Likewise for mapped buffers, which need not be coherent.
+class HostArena {
+ public:
+  HostArena(VkDevice device, const Capabilities& capabilities, VkMemoryPropertyFlags preferred)
+      : device_(device), capabilities_(capabilities), preferred_(preferred) {}
+
+  HostSpan take(VkDeviceSize bytes);
+  HostSpan copy_of(const void* data, VkDeviceSize bytes);
+  void flush() const;
+  void invalidate() const;
+  void reset();
+
+ private:
+  void add_block(VkDeviceSize bytes);
+  std::vector<VkMappedMemoryRange> used_ranges() const;
+
+  VkDevice device_;
+  const Capabilities& capabilities_;
+  VkMemoryPropertyFlags preferred_;
+  std::deque<MemoryBlock> blocks_;
+};
+
+}  // namespace tileproof::gpu

@@ -1,0 +1,24 @@
+// As the subpass path, but feedback is ordered by rasterization, with no barrier.
+#include "gpu/paths/render_pass_objects.h"
+
+namespace tileproof::gpu {
+namespace {
+
+struct RasterOrder : RenderPassObjects {
+  Read read() const override { return Read::input; }
+  std::string missing_from(const Capabilities& device) const override {
+    return device.raster_order.rasterizationOrderColorAttachmentAccess
+               ? ""
+               : "VK_EXT_rasterization_order_attachment_access";
+  }
+  void allow_feedback(PassShape::Subpass& subpass) const override { subpass.raster_order = true; }
+};
+
+}  // namespace
+
+const RenderPath& raster_order_path() {
+  static const RasterOrder path;
+  return path;
+}
+
+}  // namespace tileproof::gpu

@@ -1,0 +1,23 @@
+// Input attachments in later subpasses; a self-dependency and barriers for feedback.
+#include "gpu/paths/render_pass_objects.h"
+#include "gpu/recorder.h"
+
+namespace tileproof::gpu {
+namespace {
+
+struct Subpasses : RenderPassObjects {
+  Read read() const override { return Read::input; }
+  void allow_feedback(PassShape::Subpass& subpass) const override {
+    subpass.self_dependency = true;
+  }
+  void order_feedback(Recorder& recorder) const override { recorder.by_region_barrier(); }
+};
+
+}  // namespace
+
+const RenderPath& subpass_path() {
+  static const Subpasses path;
+  return path;
+}
+
+}  // namespace tileproof::gpu

@@ -1,0 +1,216 @@
+#include "gpu/pipelines.h"
+
+#include "model/phase_clock.h"
+
+namespace tileproof::gpu {
+namespace {
+
+// A software driver keeps about a megabyte of machine code for each pipeline.
+constexpr size_t kPipelinesKeptOnCpu = 160;
+constexpr size_t kPipelinesKept = 1024;
+
+template <class Vulkan, class Ours, size_t kCount>
+Vulkan pick(Ours value, const Vulkan (&table)[kCount]) {
+  return table[static_cast<size_t>(value)];
+}
+
+VkCompareOp vulkan_compare(Compare compare) {
+  return pick(compare, {VK_COMPARE_OP_ALWAYS, VK_COMPARE_OP_LESS, VK_COMPARE_OP_GREATER,
+                        VK_COMPARE_OP_EQUAL, VK_COMPARE_OP_NOT_EQUAL});
+}
+
+VkPipelineColorBlendAttachmentState blend_state(const Target& target) {
+  const auto factor = [](Factor ours) {
+    return pick(ours, {VK_BLEND_FACTOR_ZERO, VK_BLEND_FACTOR_ONE, VK_BLEND_FACTOR_SRC_ALPHA,
+                       VK_BLEND_FACTOR_ONE_MINUS_SRC_ALPHA, VK_BLEND_FACTOR_CONSTANT_COLOR,
+                       VK_BLEND_FACTOR_ONE_MINUS_CONSTANT_COLOR});
+  };
+  const VkBlendOp op =
+      pick(target.op, {VK_BLEND_OP_ADD, VK_BLEND_OP_ADD, VK_BLEND_OP_MIN, VK_BLEND_OP_MAX});
+  return {target.op != BlendOp::off,
+          factor(target.source),
+          factor(target.destination),
+          op,
+          factor(target.source_alpha),
+          factor(target.destination_alpha),
+          op,
+          target.mask};
+}
+
+VkPipelineDepthStencilStateCreateInfo depth_stencil_state(const PipelineKey& key) {
+  const StencilState ours = key.stencil.value_or(StencilState{});
+  const VkStencilOpState stencil{
+      .passOp = pick(ours.on_pass,
+                     {VK_STENCIL_OP_KEEP, VK_STENCIL_OP_REPLACE, VK_STENCIL_OP_INCREMENT_AND_WRAP}),
+      .compareOp = vulkan_compare(ours.test),
+      .compareMask = 0xff,
+      .writeMask = ours.on_pass == StencilOp::keep ? 0U : 0xffU,
+      .reference = ours.reference};
+  return {.sType = VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO,
+          .depthTestEnable = key.depth.test.has_value(),
+          .depthWriteEnable = key.depth.write,
+          .depthCompareOp = vulkan_compare(key.depth.test.value_or(Compare::always)),
+          .stencilTestEnable = key.stencil.has_value(),
+          .front = stencil,
+          .back = stencil};
+}
+
+struct ShaderStage {
+  ShaderStage(VkDevice device, VkShaderStageFlagBits stage, Spirv spirv) {
+    const VkShaderModuleCreateInfo source{VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0,
+                                          spirv.size_bytes(), spirv.data()};
+    module = TILEPROOF_CREATE(device, ShaderModule, source);
+    info = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, nullptr, 0, stage, module, "main"};
+  }
+
+  Handle<VkShaderModule> module;
+  VkPipelineShaderStageCreateInfo info;
+};
+
+Handle<VkPipeline> compile_compute(VkDevice device, const PipelineKey& key) {
+  const ShaderStage shader(device, VK_SHADER_STAGE_COMPUTE_BIT, *key.fragment);
+  const VkComputePipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+                                         .stage = shader.info,
+                                         .layout = key.layout->layout};
+  VkPipeline pipeline = VK_NULL_HANDLE;
+  check(vkCreateComputePipelines(device, VK_NULL_HANDLE, 1, &info, nullptr, &pipeline),
+        "vkCreateComputePipelines");
+  return {device, pipeline, vkDestroyPipeline};
+}
+
+Handle<VkPipeline> compile_graphics(VkDevice device, const PipelineKey& key) {
+  const ShaderStage vertex(device, VK_SHADER_STAGE_VERTEX_BIT, *key.vertex);
+  const ShaderStage fragment(device, VK_SHADER_STAGE_FRAGMENT_BIT, *key.fragment);
+  const std::array stages{vertex.info, fragment.info};
+
+  // Positions have a buffer of their own, which is all that a tiler's binning pass reads.
+  const std::array<VkVertexInputBindingDescription, 2> buffers{
+      {{0, key.unorm16_positions ? 8U : 12U}, {1, sizeof(Vertex)}}};
+  const std::array<VkVertexInputAttributeDescription, 3> attributes{
+      {{0, 0, key.unorm16_positions ? VK_FORMAT_R16G16B16A16_UNORM : VK_FORMAT_R32G32B32_SFLOAT},
+       {1, 1, VK_FORMAT_R32G32B32_SFLOAT, offsetof(Vertex, normal)},
+       {2, 1, VK_FORMAT_R32_UINT, offsetof(Vertex, material)}}};
+  const VkPipelineVertexInputStateCreateInfo input{
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO,
+      .vertexBindingDescriptionCount = count_of(buffers),
+      .pVertexBindingDescriptions = buffers.data(),
+      .vertexAttributeDescriptionCount = count_of(attributes),
+      .pVertexAttributeDescriptions = attributes.data()};
+  const VkPipelineInputAssemblyStateCreateInfo assembly{
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
+      .topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST};
+  const VkPipelineViewportStateCreateInfo viewport{
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO,
+      .viewportCount = 1,
+      .scissorCount = 1};
+  const VkPipelineRasterizationStateCreateInfo rasterization{
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO, .lineWidth = 1};
+  const VkPipelineMultisampleStateCreateInfo multisample{
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
+      .rasterizationSamples = static_cast<VkSampleCountFlagBits>(key.samples),
+      .sampleShadingEnable = key.sample_shading,
+      .minSampleShading = 1};
+  const VkPipelineDepthStencilStateCreateInfo depth_stencil = depth_stencil_state(key);
+
+  std::vector<VkPipelineColorBlendAttachmentState> blends;
+  blends.reserve(key.targets.size());
+  for (const Target& target : key.targets) blends.push_back(blend_state(target));
+  const float constant = key.blend_constant;
+  VkPipelineColorBlendStateCreateInfo blend{
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
+      .attachmentCount = count_of(blends),
+      .pAttachments = blends.data(),
+      .blendConstants = {constant, constant, constant, constant}};
+  if (key.raster_order) {
+    blend.flags =
+        VK_PIPELINE_COLOR_BLEND_STATE_CREATE_RASTERIZATION_ORDER_ATTACHMENT_ACCESS_BIT_EXT;
+  }
+  const std::array dynamic_states{VK_DYNAMIC_STATE_VIEWPORT, VK_DYNAMIC_STATE_SCISSOR};
+  const VkPipelineDynamicStateCreateInfo dynamic{
+      VK_STRUCTURE_TYPE_PIPELINE_DYNAMIC_STATE_CREATE_INFO, nullptr, 0, count_of(dynamic_states),
+      dynamic_states.data()};
+
+  VkGraphicsPipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
+                                    .stageCount = count_of(stages),
+                                    .pStages = stages.data(),
+                                    .pVertexInputState = &input,
+                                    .pInputAssemblyState = &assembly,
+                                    .pViewportState = &viewport,
+                                    .pRasterizationState = &rasterization,
+                                    .pMultisampleState = &multisample,
+                                    .pDepthStencilState = &depth_stencil,
+                                    .pColorBlendState = &blend,
+                                    .pDynamicState = &dynamic,
+                                    .layout = key.layout->layout,
+                                    .renderPass = key.render_pass,
+                                    .subpass = key.subpass};
+  VkPipelineRenderingCreateInfo rendering{.sType = VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO,
+                                          .colorAttachmentCount = count_of(key.color_formats),
+                                          .pColorAttachmentFormats = key.color_formats.data(),
+                                          .depthAttachmentFormat = key.depth_format,
+                                          .stencilAttachmentFormat = key.stencil_format};
+  VkRenderingAttachmentLocationInfo locations = key.maps.location_info();
+  VkRenderingInputAttachmentIndexInfo input_indices = key.maps.input_info();
+  if (key.render_pass == VK_NULL_HANDLE) chain(info, rendering);
+  if (!key.maps.locations.empty()) chain(info, locations);
+  if (!key.maps.input_indices.empty()) chain(info, input_indices);
+
+  VkPipeline pipeline = VK_NULL_HANDLE;
+  check(vkCreateGraphicsPipelines(device, VK_NULL_HANDLE, 1, &info, nullptr, &pipeline),
+        "vkCreateGraphicsPipelines");
+  return {device, pipeline, vkDestroyPipeline};
+}
+
+}  // namespace
+
+VkRenderingAttachmentLocationInfo LocalReadMaps::location_info() const {
+  return {VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_LOCATION_INFO, nullptr, count_of(locations),
+          locations.data()};
+}
+
+VkRenderingInputAttachmentIndexInfo LocalReadMaps::input_info() const {
+  return {VK_STRUCTURE_TYPE_RENDERING_INPUT_ATTACHMENT_INDEX_INFO, nullptr, count_of(input_indices),
+          input_indices.data(), depth_index == VK_ATTACHMENT_UNUSED ? nullptr : &depth_index};
+}
+
+Pipelines::Pipelines(const Device& device)
+    : device_(device),
+      pipelines_(device.capabilities.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU
+                     ? kPipelinesKeptOnCpu
+                     : kPipelinesKept) {}
+
+const PipelineLayout& Pipelines::layout(const Bindings& bindings) {
+  const std::scoped_lock lock(mutex_);
+  PipelineLayout& entry = layouts_[bindings];
+  if (entry.layout != VK_NULL_HANDLE) return entry;
+
+  std::vector<VkDescriptorSetLayoutBinding> list{
+      {0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, bindings.stage}};
+  for (uint32_t input = 0; bindings.inputs >> input; ++input) {
+    if ((bindings.inputs >> input) & 1) {
+      list.push_back({1 + input, bindings.input_type, 1, bindings.stage});
+    }
+  }
+  const VkDescriptorSetLayoutCreateInfo set{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+                                            nullptr, 0, count_of(list), list.data()};
+  entry.bindings = bindings;
+  entry.set = TILEPROOF_CREATE(device_, DescriptorSetLayout, set);
+  static_assert(sizeof(Matrix) + sizeof(Constants) == 128, "the most that every device can push");
+  const VkPushConstantRange push{kPushStages, 0, sizeof(Matrix) + sizeof(Constants)};
+  const VkPipelineLayoutCreateInfo info{.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+                                        .setLayoutCount = 1,
+                                        .pSetLayouts = entry.set.address(),
+                                        .pushConstantRangeCount = 1,
+                                        .pPushConstantRanges = &push};
+  entry.layout = TILEPROOF_CREATE(device_, PipelineLayout, info);
+  return entry;
+}
+
+Pipeline Pipelines::get(PipelineKey key) {
+  return pipelines_.get(std::move(key), [this](const PipelineKey& wanted) {
+    const PhaseTimer timer(Phase::compile);
+    return wanted.vertex ? compile_graphics(device_, wanted) : compile_compute(device_, wanted);
+  });
+}
+
+}  // namespace tileproof::gpu

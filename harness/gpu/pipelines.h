@@ -1,0 +1,81 @@
+#pragma once
+
+#include <map>
+
+#include "gpu/device.h"
+#include "model/draw.h"
+#include "model/memo.h"
+
+namespace tileproof::gpu {
+
+// Binding 0 is a storage buffer. Input n is at binding 1 + n.
+struct Bindings {
+  VkDescriptorType input_type = VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
+  uint32_t inputs = 0;  // A bit for each.
+  VkShaderStageFlags stage = VK_SHADER_STAGE_FRAGMENT_BIT;
+  auto operator<=>(const Bindings&) const = default;
+};
+
+struct PipelineLayout {
+  Bindings bindings;
+  Handle<VkDescriptorSetLayout> set;
+  Handle<VkPipelineLayout> layout;
+};
+
+inline constexpr VkShaderStageFlags kPushStages =
+    VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT;
+
+using Spirv = std::span<const uint32_t>;
+
+// Where each colour attachment goes under local read. An empty list leaves the default.
+struct LocalReadMaps {
+  std::vector<uint32_t> locations;
+  std::vector<uint32_t> input_indices;
+  uint32_t depth_index = VK_ATTACHMENT_UNUSED;
+
+  VkRenderingAttachmentLocationInfo location_info() const;
+  VkRenderingInputAttachmentIndexInfo input_info() const;
+  bool operator==(const LocalReadMaps&) const = default;
+};
+
+struct PipelineKey {
+  const Spirv* vertex = nullptr;  // Null for a compute pipeline.
+  const Spirv* fragment = nullptr;
+  const PipelineLayout* layout = nullptr;
+  int samples = 1;
+  bool sample_shading = false;
+  bool unorm16_positions = false;
+  DepthState depth;
+  std::optional<StencilState> stencil;
+  float blend_constant = 0;
+
+  // The path fills in the rest.
+  std::vector<Target> targets;  // One for each colour attachment of the subpass.
+  bool raster_order = false;
+  VkRenderPass render_pass = VK_NULL_HANDLE;
+  uint32_t subpass = 0;
+  std::vector<VkFormat> color_formats;
+  VkFormat depth_format = VK_FORMAT_UNDEFINED;
+  VkFormat stencil_format = VK_FORMAT_UNDEFINED;
+  LocalReadMaps maps;
+
+  bool operator==(const PipelineKey&) const = default;
+};
+
+using Pipeline = std::shared_ptr<const Handle<VkPipeline>>;
+
+class Pipelines {
+ public:
+  explicit Pipelines(const Device& device);
+
+  const PipelineLayout& layout(const Bindings& bindings);
+  Pipeline get(PipelineKey key);
+
+ private:
+  const Device& device_;
+  std::mutex mutex_;
+  std::map<Bindings, PipelineLayout> layouts_;
+  Memo<PipelineKey, Handle<VkPipeline>> pipelines_;
+};
+
+}  // namespace tileproof::gpu

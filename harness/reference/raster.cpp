@@ -1,0 +1,169 @@
+#include "reference/raster.h"
+
+#include <bit>
+#include <stdexcept>
+
+namespace tileproof::reference {
+namespace {
+
+// The viewport transform's own error, in pixels for each pixel of the target's width.
+constexpr double kPositionError = 4 * kSingleUlp;
+// Weighting three vertices and adding them up takes a few fixed-function operations.
+constexpr double kInterpolationError = 4 * kFixedFunctionError;
+
+bool is_on_grid(double coordinate, int extent) {
+  const double steps = coordinate / kSubpixel;
+  return coordinate >= 0 && coordinate <= extent && steps == std::floor(steps);
+}
+
+uint64_t key_of(Point from, Point to) {
+  uint64_t key = 1;
+  for (const double part : {from.x, from.y, to.x, to.y}) {
+    key = std::rotl(key ^ std::bit_cast<uint64_t>(part + 0.0), 23) * 0x9e3779b97f4a7c15ULL + 1;
+  }
+  return key;
+}
+
+}  // namespace
+
+Point sample_position(int samples, int sample) {
+  // In sixteenths, for 1, 2, 4 and 8 samples in turn.
+  static constexpr Point kPositions[]{{8, 8},  {12, 12}, {4, 4}, {6, 2},   {14, 6},
+                                      {2, 10}, {10, 14}, {9, 5}, {7, 11},  {13, 9},
+                                      {5, 3},  {3, 13},  {1, 7}, {11, 15}, {15, 1}};
+  const Point position = kPositions[samples - 1 + sample];
+  return {position.x / 16, position.y / 16};
+}
+
+Triangle::Triangle(const Mesh& mesh, size_t first_vertex, Size target)
+    : vertices_(&mesh.vertices[first_vertex]) {
+  std::array<Point, 3> corners;
+  for (int v = 0; v < 3; ++v) {
+    Vec4 clip{};
+    for (int row = 0; row < 4; ++row) {
+      clip[row] = mesh.transform[12 + row];
+      for (int axis = 0; axis < 3; ++axis) {
+        clip[row] += double{mesh.transform[4 * axis + row]} * vertices_[v].position[axis];
+      }
+    }
+    if (!(clip[2] >= 0 && clip[2] < clip[3])) {
+      throw std::logic_error("a mesh crosses the near or far plane");
+    }
+    inverse_w_[v] = 1 / clip[3];
+    depths_[v] = clip[2] / clip[3];
+    corners[v] = {(clip[0] / clip[3] + 1) * target.width / 2,
+                  (clip[1] / clip[3] + 1) * target.height / 2};
+    const bool exact = mesh.transform == kIdentity && is_on_grid(corners[v].x, target.width) &&
+                       is_on_grid(corners[v].y, target.height);
+    if (!exact) slack_ = kSubpixel + kPositionError * std::max(target.width, target.height);
+  }
+
+  const auto [p, q, r] = corners;
+  area_ = std::abs((q.x - p.x) * (r.y - p.y) - (q.y - p.y) * (r.x - p.x));
+  min_ = {std::min({p.x, q.x, r.x}) - slack_, std::min({p.y, q.y, r.y}) - slack_};
+  max_ = {std::max({p.x, q.x, r.x}) + slack_, std::max({p.y, q.y, r.y}) + slack_};
+  for (int v = 0; v < 3; ++v) {
+    Point from = corners[(v + 1) % 3];
+    Point to = corners[(v + 2) % 3];
+    if (std::pair(to.x, to.y) < std::pair(from.x, from.y)) std::swap(from, to);
+    Edge& edge = edges_[v];
+    edge.a = from.y - to.y;
+    edge.b = to.x - from.x;
+    edge.c = -(edge.a * from.x + edge.b * from.y);
+    edge.reach = slack_ * (std::abs(edge.a) + std::abs(edge.b));
+    edge.key = key_of(from, to);
+    edge.inside_is_positive = edge.a * corners[v].x + edge.b * corners[v].y + edge.c > 0;
+  }
+}
+
+std::pair<int, int> Triangle::span(int row) const {
+  double left = min_.x;
+  double right = max_.x;
+  for (const Edge& edge : edges_) {
+    const double sign = edge.inside_is_positive ? 1 : -1;
+    const double slope = sign * edge.a;
+    const double best = sign * (edge.b * row + edge.c) + std::max(sign * edge.b, 0.0) + edge.reach;
+    if (slope > 0) left = std::max(left, -best / slope);
+    if (slope < 0) right = std::min(right, -best / slope);
+  }
+  if (left > right) return {0, 0};
+  return {static_cast<int>(std::max(left, 0.0)), static_cast<int>(right + 1)};
+}
+
+bool Triangle::covers(Point sample, Choices& choices) const {
+  if (sample.x < min_.x || sample.x > max_.x || sample.y < min_.y || sample.y > max_.y) {
+    return false;
+  }
+  Vec3 sides{};
+  for (int i = 0; i < 3; ++i) {
+    const Edge& edge = edges_[i];
+    sides[i] = edge.a * sample.x + edge.b * sample.y + edge.c;
+    if ((edge.inside_is_positive ? sides[i] : -sides[i]) < -edge.reach) return false;
+  }
+  // A sample exactly on an edge is open too: Vulkan has no top-left rule.
+  for (int i = 0; i < 3; ++i) {
+    const Edge& edge = edges_[i];
+    if (std::abs(sides[i]) <= edge.reach &&
+        choices.choose(sides[i] >= 0, edge.key) != edge.inside_is_positive) {
+      return false;
+    }
+  }
+  return true;
+}
+
+Real Triangle::interpolate(Point at, const Vec3& values, bool perspective) const {
+  const double rounding = kInterpolationError *
+                          std::max({std::abs(values[0]), std::abs(values[1]), std::abs(values[2])});
+  if (values[0] == values[1] && values[1] == values[2]) return {values[0], rounding, kSingleUlp};
+
+  Vec3 scales{};
+  double sum = 0;
+  double total = 0;
+  double outside = 0;  // 1 inside the triangle, more where a pixel's centre is extrapolated.
+  double shiftiness = 0;
+  for (int i = 0; i < 3; ++i) {
+    const Edge& edge = edges_[i];
+    const double to_weight = (edge.inside_is_positive ? 1 : -1) / area_;
+    const double weight = (edge.a * at.x + edge.b * at.y + edge.c) * to_weight;
+    const double correction = perspective ? inverse_w_[i] : 1;
+    scales[i] = to_weight * correction;
+    sum += weight * correction * values[i];
+    total += weight * correction;
+    outside += std::abs(weight);
+    shiftiness += edge.reach / area_;
+  }
+  const double value = sum / total;
+
+  // Snapping the vertices is the same as moving the point, by the slack times its weights in the
+  // snapped triangle.
+  const bool may_be_inside = outside <= 1 + 2 * shiftiness;
+  const double weights = shiftiness < 0.5 ? outside / (1 - shiftiness)
+                         : may_be_inside  ? 2 * outside
+                                          : kUnbounded;
+  const double shift = slack_ == 0 ? 0 : slack_ * weights;
+  Point slope;
+  Point total_slope;
+  for (int i = 0; i < 3; ++i) {
+    slope.x += edges_[i].a * scales[i] * (values[i] - value);
+    slope.y += edges_[i].b * scales[i] * (values[i] - value);
+    total_slope.x += edges_[i].a * scales[i];
+    total_slope.y += edges_[i].b * scales[i];
+  }
+  const double least_total = total - shift * (std::abs(total_slope.x) + std::abs(total_slope.y));
+  const double error =
+      least_total > 0 ? shift * (std::abs(slope.x) + std::abs(slope.y)) / least_total : kUnbounded;
+  return {value, error + rounding * outside, kSingleUlp};
+}
+
+Real Triangle::depth(Point sample) const { return interpolate(sample, depths_, false); }
+
+Real3 Triangle::normal(Point at) const {
+  Real3 result;
+  for (int c = 0; c < 3; ++c) {
+    result[c] = interpolate(
+        at, {vertices_[0].normal[c], vertices_[1].normal[c], vertices_[2].normal[c]}, true);
+  }
+  return result;
+}
+
+}  // namespace tileproof::reference

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "model/geometry.h"
+#include "model/meshes.h"
+#include "reference/choices.h"
+#include "reference/real.h"
+
+namespace tileproof::reference {
+
+// Vulkan promises 4 subpixel bits, and does not say which way a vertex snaps.
+inline constexpr double kSubpixel = 1.0 / 16;
+
+// The standard sample locations, within a pixel.
+Point sample_position(int samples, int sample);
+
+// A triangle in framebuffer coordinates.
+class Triangle {
+ public:
+  Triangle(const Mesh& mesh, size_t first_vertex, Size target);
+
+  bool is_degenerate() const { return area_ == 0; }
+  uint32_t material() const { return vertices_[0].material; }
+  double top() const { return min_.y; }
+  double bottom() const { return max_.y; }
+  // The columns [first, second) that it may touch in a row of pixels.
+  std::pair<int, int> span(int row) const;
+
+  bool covers(Point sample, Choices& choices) const;
+  Real depth(Point sample) const;
+  Real3 normal(Point at) const;
+
+ private:
+  struct Edge {
+    double a, b, c;  // a·x + b·y + c, the same for both triangles that share the edge.
+    double reach;    // How far snapping can move that.
+    uint64_t key;
+    bool inside_is_positive;
+  };
+
+  Real interpolate(Point at, const Vec3& values, bool perspective) const;
+
+  const Vertex* vertices_;
+  std::array<Edge, 3> edges_;  // Each opposite its vertex.
+  Vec3 depths_;
+  Vec3 inverse_w_;
+  Point min_;
+  Point max_;
+  double area_;
+  double slack_ = 0;  // How far a vertex can move: nothing if all three lie on the subpixel grid.
+};
+
+}  // namespace tileproof::reference

@@ -1,0 +1,185 @@
+#include "reference/render.h"
+
+#include <atomic>
+#include <future>
+#include <mutex>
+#include <thread>
+
+#include "model/levels.h"
+#include "model/memo.h"
+#include "model/phase_clock.h"
+#include "reference/sample_pipeline.h"
+
+namespace tileproof::reference {
+namespace {
+
+constexpr int kBandRows = 8;
+constexpr int kMaxOutcomes = 32;
+constexpr size_t kSamplesPerThread = 50'000;
+constexpr size_t kCacheBytes = size_t{48} << 20;
+constexpr size_t kCacheEntries = 64;
+
+// Renders the frame in bands of rows, which share nothing and so can go to any thread.
+class Bands {
+ public:
+  explicit Bands(const Request& request)
+      : plan_(request.plan),
+        earlier_(request.earlier.get()),
+        is_from_snapshot_(!request.start.empty()),
+        ideal_only_(request.ideal_only),
+        work_(plan_, request.first_step, request.end_step),
+        bins_((plan_.size.height + kBandRows - 1) / kBandRows) {
+    for (int i = 0; i < plan_.attachment_count(); ++i) {
+      ExpectedImage& image = expected_.images.emplace_back();
+      image.ideal = request.start.empty() ? poison(plan_, i) : request.start[i];
+      image.low = image.high = image.ideal;
+      image.states.resize(image.ideal.texel_count());
+      is_cleared_poison_.push_back(request.start.empty() && !has_poison_pattern(plan_, i));
+    }
+    for (uint32_t t = 0; t < work_.triangles.size(); ++t) {
+      const auto [first, end] = rows_of(work_.triangles[t], 0, plan_.size.height);
+      for (int band = first / kBandRows; band * kBandRows < end; ++band) bins_[band].push_back(t);
+    }
+  }
+
+  void render_remaining() {
+    const PhaseTimer timer(Phase::reference);
+    Scratch scratch{SamplePipeline(work_)};
+    scratch.nearby.resize(static_cast<size_t>(plan_.size.width) * kBandRows);
+    for (size_t band = next_band_++; band < bins_.size(); band = next_band_++) {
+      render_band(static_cast<int>(band), scratch);
+    }
+  }
+
+  Expected take() { return std::move(expected_); }
+
+ private:
+  struct Scratch {
+    SamplePipeline pipeline;
+    std::vector<std::vector<uint32_t>> nearby;  // For each pixel of the band.
+    Choices choices;
+    Expected::Outcome start;
+    Expected::Outcome likeliest;
+    Expected::Outcome other;
+  };
+
+  static std::pair<int, int> rows_of(const Triangle& triangle, int top, int bottom) {
+    return {static_cast<int>(std::clamp<double>(triangle.top(), top, bottom)),
+            static_cast<int>(std::clamp<double>(triangle.bottom() + 1, top, bottom))};
+  }
+
+  void render_band(int band, Scratch& scratch) {
+    const int width = plan_.size.width;
+    const int top = band * kBandRows;
+    const int bottom = std::min(top + kBandRows, plan_.size.height);
+    for (auto& list : scratch.nearby) list.clear();
+    for (const uint32_t t : bins_[band]) {
+      const auto [first_row, end_row] = rows_of(work_.triangles[t], top, bottom);
+      for (int y = first_row; y < end_row; ++y) {
+        const auto [first, end] = work_.triangles[t].span(y);
+        for (int x = first; x < std::min(end, width); ++x) {
+          scratch.nearby[(y - top) * width + x].push_back(t);
+        }
+      }
+    }
+    for (int y = top; y < bottom; ++y) {
+      for (int x = 0; x < width; ++x) {
+        for (int sample = 0; sample < plan_.samples; ++sample) {
+          render_sample(x, y, sample, scratch.nearby[(y - top) * width + x], scratch);
+        }
+      }
+    }
+  }
+
+  void load(size_t texel, Expected::Outcome& start) const {
+    start.resize(expected_.images.size());
+    for (size_t i = 0; i < start.size(); ++i) {
+      const Image& image = expected_.images[i].ideal;
+      const Codes codes = image.codes(texel);
+      start[i] = {codes, codes, codes};
+      if (is_cleared_poison_[i]) clear(info(image.format), poison_value(image.format), start[i]);
+      start[i].state = {.is_snapshot = is_from_snapshot_};
+      if (earlier_) start[i].state.undefined = earlier_->images[i].states[texel].undefined;
+    }
+  }
+
+  void render_sample(int x, int y, int sample, std::span<const uint32_t> nearby, Scratch& s) {
+    const size_t texel = expected_.images[0].ideal.index(x, y, sample);
+    load(texel, s.start);
+    s.choices.reset();
+    s.likeliest = s.start;
+    bool checked = s.pipeline.run(x, y, sample, nearby, s.choices, s.likeliest);
+    for (size_t i = 0; i < s.start.size(); ++i) {
+      if (s.likeliest[i] != s.start[i] || is_cleared_poison_[i] || s.start[i].state.undefined) {
+        expected_.images[i].set(texel, s.likeliest[i]);
+      }
+    }
+
+    if (ideal_only_) return;
+    std::vector<Expected::Outcome> others;
+    bool too_many = false;
+    for (int outcomes = 1; !too_many && s.choices.next(); ++outcomes) {
+      too_many = outcomes == kMaxOutcomes;
+      s.other = s.start;
+      checked &= s.pipeline.run(x, y, sample, nearby, s.choices, s.other);
+      if (s.other != s.likeliest && std::ranges::count(others, s.other) == 0) {
+        others.push_back(s.other);
+      }
+    }
+    if (checked && !too_many && others.empty()) return;
+    const std::scoped_lock lock(mutex_);
+    if (too_many) expected_.alternatives[texel] = {};
+    if (!too_many && !others.empty()) expected_.alternatives[texel] = std::move(others);
+    expected_.unchecked += too_many || !checked;
+  }
+
+  const Plan& plan_;
+  const Expected* earlier_;
+  bool is_from_snapshot_;
+  bool ideal_only_;
+  Work work_;
+  std::vector<std::vector<uint32_t>> bins_;
+  std::vector<char> is_cleared_poison_;
+  std::atomic<size_t> next_band_ = 0;
+  std::mutex mutex_;
+  Expected expected_;
+};
+
+size_t sample_count(const Plan& plan) {
+  return static_cast<size_t>(plan.size.width) * plan.size.height * plan.samples;
+}
+
+size_t bytes_to_remember(const Plan& plan) {
+  size_t per_sample = 0;
+  for (const Attachment& attachment : plan.attachments) {
+    per_sample += 4 * info(attachment.format).bytes + sizeof(TexelState);
+  }
+  return per_sample * sample_count(plan);
+}
+
+}  // namespace
+
+Expected render(const Request& request) {
+  std::optional<Bands> bands;
+  {
+    const PhaseTimer timer(Phase::reference);
+    bands.emplace(request);
+  }
+  const size_t threads = std::min<size_t>(sample_count(request.plan) / kSamplesPerThread,
+                                          std::thread::hardware_concurrency());
+  std::vector<std::future<void>> helpers;
+  for (size_t i = 1; i < threads; ++i) {
+    helpers.push_back(std::async(std::launch::async, [&] { bands->render_remaining(); }));
+  }
+  bands->render_remaining();
+  for (auto& helper : helpers) helper.get();
+  return bands->take();
+}
+
+std::shared_ptr<const Expected> render_cached(Request request) {
+  static Memo<Request, Expected> memo(kCacheBytes);
+  const size_t weight = std::max(bytes_to_remember(request.plan), kCacheBytes / kCacheEntries);
+  return memo.get(std::move(request), render, weight);
+}
+
+}  // namespace tileproof::reference

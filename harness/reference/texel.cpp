@@ -1,0 +1,114 @@
+#include "reference/texel.h"
+
+namespace tileproof::reference {
+namespace {
+
+// Blending need only be as precise as the destination (framebuffer-blending), so an operand or a
+// product may lose one of its steps.
+Real coarsened(const Channel& channel, Real x) {
+  return {x.value, x.error + channel.step(std::abs(x.value) + x.error), x.ulp};
+}
+
+Real weighted(const Channel& channel, Real x, Factor factor, Real alpha, double constant) {
+  if (factor == Factor::zero) return 0;
+  if (factor == Factor::one) return x;
+  const Real share = factor <= Factor::one_minus_alpha ? alpha : Real(constant);
+  const bool inverted = factor == Factor::one_minus_alpha || factor == Factor::one_minus_constant;
+  // sRGB's steps are of the colour alone; its factors have eight linear bits.
+  const Channel scale = channel.numeric == Numeric::srgb ? Channel{Numeric::unorm, 0, 8} : channel;
+  const Real weight = coarsened(scale, share);
+  return coarsened(channel, x * (inverted ? coarsened(scale, 1 - weight) : weight));
+}
+
+Real clamped(const Channel& channel, Real x) {
+  if (channel.is_float()) return x;
+  return channel.numeric == Numeric::snorm ? min(max(x, -1), 1) : saturate(x);
+}
+
+Real blend(const FormatInfo& format, const Outputs& outputs, const Target& target, double constant,
+           const TexelRange& texel, int c) {
+  const Channel& channel = format.channels[c];
+  const Real source = clamped(channel, outputs[c].real);
+  const Real destination = read(format, texel, c);
+  if (target.op != BlendOp::add) {
+    const bool takes_source = (source.value < destination.value) == (target.op == BlendOp::min);
+    return {takes_source ? source.value : destination.value,
+            std::max(source.error, destination.error), kSingleUlp};
+  }
+  const Real alpha = clamped(channel, outputs[3].real);
+  return weighted(channel, coarsened(channel, source), c < 3 ? target.source : target.source_alpha,
+                  alpha, constant) +
+         weighted(channel, destination, c < 3 ? target.destination : target.destination_alpha,
+                  alpha, constant);
+}
+
+}  // namespace
+
+Real read(const FormatInfo& format, const TexelRange& texel, int c) {
+  if (c >= format.channel_count) return {c == 3 ? 1.0 : 0.0, 0, kSingleUlp};
+  const Channel& channel = format.channels[c];
+  const double value = channel.decode(texel.ideal[c]);
+  double error = 0;
+  if (texel.low[c] != texel.high[c]) {
+    error = std::max(value - channel.decode(texel.low[c]), channel.decode(texel.high[c]) - value);
+  }
+  if (!format.held_exactly && texel.state.is_snapshot) error += channel.step(value);
+  if (channel.numeric == Numeric::srgb) error += channel.step(value) / 2;
+  if (channel.is_float()) {
+    if (std::abs(value) < kSmallestHalf && channel.bits < 32) error += std::abs(value);
+  } else if (channel.numeric != Numeric::uint) {
+    error += std::abs(value) * kFixedFunctionError;
+  }
+  return {value, error, kSingleUlp};
+}
+
+void store(const Channel& channel, Real value, TexelRange& texel, int c) {
+  double low = value.low();
+  double high = value.high();
+  if (channel.is_float() && channel.bits < 32) {  // A denormal may be flushed.
+    if (low > 0 && low < kSmallestHalf) low = 0;
+    if (high < 0 && high > -kSmallestHalf) high = 0;
+  }
+  texel.ideal[c] = channel.encode(value.value);
+  texel.low[c] = channel.encode(low, Rounding::down);
+  texel.high[c] = channel.encode(high, Rounding::up);
+}
+
+void clear(const FormatInfo& format, const Vec4& value, TexelRange& texel) {
+  for (int c = 0; c < format.channel_count; ++c) {
+    const double given = format.is_integer() ? value[c] : static_cast<float>(value[c]);
+    store(format.channels[c], given, texel, c);
+  }
+  texel.state = {.origin = Origin::cleared};
+}
+
+void write(const FormatInfo& format, const Outputs& outputs, const Target& target, double constant,
+           uint8_t packed, TexelRange& texel) {
+  const uint8_t mask = target.mask & all_ones(format.channel_count);
+  if (mask == 0) return;
+  for (int c = 0; c < format.channel_count; ++c) {
+    if (!((mask >> c) & 1)) continue;
+    const Output& output = outputs[c];
+    if (target.op != BlendOp::off) {
+      const bool keeps = c == 3 && target.op == BlendOp::add &&
+                         target.source_alpha == Factor::zero &&
+                         target.destination_alpha == Factor::one;
+      if (keeps && ((packed >> c) & 1)) continue;
+      store(format.channels[c], blend(format, outputs, target, constant, texel, c), texel, c);
+      // Blended bits mean nothing field by field.
+      if ((packed >> c) & 1) texel.state.undefined |= 1 << c;
+    } else if (output.is_code) {
+      texel.ideal[c] = output.ideal;
+      texel.low[c] = output.low;
+      texel.high[c] = output.high;
+    } else {
+      store(format.channels[c], output.real, texel, c);
+    }
+  }
+  if (target.op == BlendOp::off) texel.state.undefined &= ~mask;
+  texel.state.origin = target.op == BlendOp::off ? Origin::drawn : Origin::blended;
+  texel.state.written |= mask;
+  texel.state.writes = std::min(texel.state.writes + 1, 127);
+}
+
+}  // namespace tileproof::reference

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "model/draw.h"
+#include "model/expected.h"
+#include "reference/real.h"
+
+// Reading, blending and storing one texel, with the freedom that Vulkan gives each.
+namespace tileproof::reference {
+
+// One channel of a shader's output.
+struct Output {
+  Real real;
+  // Packed bits and integers go by their codes, and `real` is only what a blender would see.
+  bool is_code = false;
+  uint32_t ideal = 0;
+  uint32_t low = 0;
+  uint32_t high = 0;
+
+  Output(Real number = {}) : real(number) {}
+  Output(const Channel& channel, uint32_t ideal_code, uint32_t low_code, uint32_t high_code)
+      : real(channel.decode(ideal_code)),
+        is_code(true),
+        ideal(ideal_code),
+        low(low_code),
+        high(high_code) {}
+};
+using Outputs = std::array<Output, 4>;
+
+// The value that a read of one channel returns inside a render pass.
+Real read(const FormatInfo& format, const TexelRange& texel, int channel);
+
+// Converts a value to either of the codes around it (fundamentals-fpfixedconv).
+void store(const Channel& channel, Real value, TexelRange& texel, int c);
+
+void clear(const FormatInfo& format, const Vec4& value, TexelRange& texel);
+
+// Blends and masks. `packed` lists the channels that hold packed bits.
+void write(const FormatInfo& format, const Outputs& outputs, const Target& target, double constant,
+           uint8_t packed, TexelRange& texel);
+
+}  // namespace tileproof::reference

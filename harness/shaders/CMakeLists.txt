@@ -1,0 +1,30 @@
+# Every built-in shader, compiled and validated on the host into one bundle for each layout.
+if(EXISTS ${PROJECT_SOURCE_DIR}/.deps/python/bin/python)
+  set(Python3_EXECUTABLE ${PROJECT_SOURCE_DIR}/.deps/python/bin/python CACHE FILEPATH "")
+endif()
+find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
+find_program(TILEPROOF_GLSLC glslc REQUIRED HINTS ${TILEPROOF_VULKAN_PREFIX}/bin
+  NO_CMAKE_FIND_ROOT_PATH)
+find_program(TILEPROOF_SPIRV_VAL spirv-val REQUIRED HINTS ${TILEPROOF_VULKAN_PREFIX}/bin
+  NO_CMAKE_FIND_ROOT_PATH)
+set(TILEPROOF_BUNDLE_DIR ${PROJECT_BINARY_DIR}/bundles CACHE PATH
+  "Where compiled shaders go; several builds can share it")
+
+set(lab ${PROJECT_SOURCE_DIR}/tools/lab)
+file(GLOB layouts CONFIGURE_DEPENDS
+  ${PROJECT_SOURCE_DIR}/layouts/compact.toml ${PROJECT_SOURCE_DIR}/layouts/variants/*.toml)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.glsl *.vert *.frag *.comp ${lab}/*.py)
+set(bundles ${TILEPROOF_BUNDLE_DIR}/common.bundle)
+foreach(layout IN LISTS layouts)
+  cmake_path(GET layout STEM name)
+  list(APPEND bundles ${TILEPROOF_BUNDLE_DIR}/${name}.bundle)
+endforeach()
+
+# The stamp is the output, since an unchanged bundle keeps its old time and relinks nothing.
+add_custom_command(OUTPUT bundles.stamp BYPRODUCTS ${bundles} DEPENDS ${layouts} ${sources} VERBATIM
+  COMMAND ${CMAKE_COMMAND} -E env PYTHONPATH=${lab} ${Python3_EXECUTABLE} -m tileproof_lab.builtin
+    --out ${TILEPROOF_BUNDLE_DIR} --glslc ${TILEPROOF_GLSLC} --spirv-val ${TILEPROOF_SPIRV_VAL}
+  COMMAND ${CMAKE_COMMAND} -E touch bundles.stamp
+  COMMENT "Compiling shaders")
+add_custom_target(tileproof_bundles DEPENDS bundles.stamp)
+set(bundles ${bundles} PARENT_SCOPE)
