@@ -87,7 +87,7 @@ void Instance::open(bool validate) {
                "VK_ADD_LAYER_PATH",
                kValidationLayer));
     }
-    extensions.push_back(VK_EXT_LAYER_SETTINGS_EXTENSION_NAME);
+    // The settings extension is not named: older loaders refuse it, and the layer needs no naming.
     extensions.push_back(VK_EXT_DEBUG_UTILS_EXTENSION_NAME);
     info.enabledLayerCount = 1;
     info.ppEnabledLayerNames = &kValidationLayer;

@@ -18,6 +18,18 @@ std::array<float, 3> to_floats(const glm::dvec3& v) {
 // Two triangles of the corners top left, top right, bottom left and bottom right.
 constexpr std::array kQuadCorners{0, 1, 2, 2, 1, 3};
 
+// Culls the last triangle for a camera at the origin. Left in, it would crowd the silhouette with
+// edges whose coverage is open.
+void drop_if_facing_away(Mesh& mesh) {
+  const auto corner = [&](size_t from_end) {
+    const auto [x, y, z] = mesh.vertices[mesh.vertices.size() - from_end].position;
+    return glm::dvec3(x, y, z);
+  };
+  if (glm::dot(glm::cross(corner(2) - corner(3), corner(1) - corner(3)), corner(1)) <= 0) {
+    mesh.vertices.resize(mesh.vertices.size() - 3);
+  }
+}
+
 }  // namespace
 
 void FlatMesh::add(Point at, double depth, uint32_t material, const Vec3& normal) {
@@ -85,6 +97,7 @@ void add_sphere(Mesh& mesh, const Vec3& centre, double radius, uint32_t material
     for (int segment = 0; segment < kSegments; ++segment) {
       for (int i = first; i < last; ++i) {
         add_corner(segment + kQuadCorners[i] % 2, ring + kQuadCorners[i] / 2);
+        if (i % 3 == 2) drop_if_facing_away(mesh);
       }
     }
   }

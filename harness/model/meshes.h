@@ -45,6 +45,7 @@ struct Camera {
   std::array<float, 2> depth_to_distance() const;
 };
 
+// The half that a camera at the origin sees.
 void add_sphere(Mesh& mesh, const Vec3& centre, double radius, uint32_t material);
 // A parallelogram reaching `across` and `up` to each side of its centre.
 void add_panel(Mesh& mesh, const Vec3& centre, const Vec3& across, const Vec3& up,

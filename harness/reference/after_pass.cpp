@@ -72,7 +72,11 @@ ExpectedImage resolve(const Image& samples, ResolveMode mode) {
   ExpectedImage result(samples.format, samples.size);
   for (size_t pixel = 0; pixel < result.states.size(); ++pixel) {
     TexelRange texel = exactly(samples.codes(pixel * samples.samples), Origin::resolved);
-    for (int c = 0; mode != ResolveMode::sample_zero && c < format.channel_count; ++c) {
+    for (int c = 0; !format.is_integer() && c < format.channel_count; ++c) {
+      if (mode == ResolveMode::sample_zero) {
+        if (is_depth(samples.format)) store(format.channels[c], read(format, texel, c), texel, c);
+        continue;
+      }
       const Spread spread = spread_of(samples, pixel, c);
       const Channel& channel = format.channels[c];
       const double error =

@@ -46,6 +46,7 @@ std::vector<std::shared_ptr<const Expected>> lighting_of_legal_normals(
   std::vector<std::shared_ptr<const Expected>> results;
   for (uint32_t highs = 0; highs < 1U << components.size(); ++highs) {
     Request request{plan, plan.steps().size() - 1, SIZE_MAX, before_lighting};
+    request.start_is_exact = true;
     for (size_t i = 0; i < components.size(); ++i) {
       for (const Slice& slice : components[i].slices) {
         const ExpectedImage& legal = geometry.images[slice.slot()];

@@ -69,7 +69,7 @@ class Shader {
       const auto [scale, limit] = constants_.depth_to_distance;
       const Real distance = scale / (limit - fragment_.stored(fragment_.depth_attachment, 0));
       const Real3 position{to_eye[0] * distance, to_eye[1] * distance, to_eye[2] * distance};
-      intensity = intensity * (32 / dot(position, position));
+      intensity = intensity * (32 / length_squared(position));
     }
     const Surface lit = surface();
     const auto [x, y, z] = constants_.light;
@@ -107,9 +107,8 @@ class Shader {
                            fragment_.draw.precision == Precision::mediump;
       for (int c = 0; c < 3; ++c) {
         // A relaxed varying is rounded at each vertex and while it is interpolated.
-        const bool is_zero = mesh[c].value == 0 && mesh[c].error == 0;
-        const double error = mesh[c].error + (relaxed && !is_zero ? 4 * kHalfUlp : 0);
-        direction[c] = direction[c] + as(ulp_, Real(mesh[c].value, error, kSingleUlp));
+        const double error = relaxed && !mesh[c].is_exact() ? 4 * kHalfUlp : 0;
+        direction[c] = direction[c] + as(ulp_, mesh[c].widened(error));
       }
     }
     return unit_vector(direction);

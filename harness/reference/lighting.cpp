@@ -5,8 +5,6 @@
 namespace tileproof::reference {
 namespace {
 
-Real squared(Real x) { return x * x; }
-
 template <class PerChannel>
 Real3 each_channel(PerChannel channel) {
   return {channel(0), channel(1), channel(2)};
@@ -16,7 +14,7 @@ Real3 microfacet(const Surface& s, const Real3& to_light, const Real3& halfway) 
   const Real alpha = squared(1 - s.smoothness);
   const Real3 sine = cross(s.normal, halfway);
   const Real distribution =
-      squared(alpha / (dot(sine, sine) + squared(dot(s.normal, halfway) * alpha)));
+      squared(alpha / (length_squared(sine) + squared(dot(s.normal, halfway) * alpha)));
   const Real cosine = dot(to_light, halfway);
   const Real lobe = distribution * 0.25 / max(squared(cosine), 0.125);
   const Real schlick = squared(squared(1 - cosine)) * (1 - cosine);
@@ -86,6 +84,6 @@ Real3 reflected_light(const Surface& s, const Real3& to_light, const Real3& to_e
   }
 }
 
-int shadow_level(int x, int y) { return std::min(std::abs((x + y / 2) % 96 - 48) * 3 + y % 3, 31); }
+int shadow_level(int x, int y) { return std::clamp(std::abs((2 * x + y) % 256 - 64) - 6, 0, 31); }
 
 }  // namespace tileproof::reference

@@ -8,14 +8,14 @@ Real to_signed_range(Real x) { return x * 2 - 1; }
 
 // Near zero, either sign lands on a point of the octahedron's border that means the same direction.
 bool is_positive(Real x, Choices& choices) {
-  return x.low() > 0 || (x.high() >= 0 && choices.choose(x.value >= 0));
+  return x.low > 0 || (x.high >= 0 && choices.choose(x.value >= 0));
 }
 
 Real4 encode_octahedral(const Real3& n, Choices& choices) {
   const Real taxicab = abs(n[0]) + abs(n[1]) + abs(n[2]);
   const Real u = n[0] / taxicab;
   const Real v = n[1] / taxicab;
-  if (n[2].low() >= 0 || (n[2].high() >= 0 && choices.choose(n[2].value >= 0))) {
+  if (n[2].low >= 0 || (n[2].high >= 0 && choices.choose(n[2].value >= 0))) {
     return {to_unit_range(u), to_unit_range(v)};
   }
   const Real folded_u = 1 - abs(v);
@@ -42,7 +42,7 @@ Real3 decode_normal(Encoding encoding, const Real4& components) {
   const Real y = to_signed_range(components[1]);
   switch (encoding) {
     case Encoding::octahedral: return normalize(decode_octahedral(x, y));
-    case Encoding::normal_xy: return normalize({x, y, sqrt(max(1 - x * x - y * y, 0))});
+    case Encoding::normal_xy: return normalize({x, y, sqrt(max(1 - squared(x) - squared(y), 0))});
     default: return normalize({x, y, to_signed_range(components[2])});
   }
 }

@@ -46,10 +46,10 @@ Real unpack_component(const Fragment& fragment, const Component& component) {
     const bool is_signed = fragment.plan.layout->channel_of(slice).numeric == Numeric::snorm;
     return is_signed ? stored * 0.5 + 0.5 : stored;
   }
-  const double code = join_bits(fragment, component, &TexelRange::ideal);
-  const double error = std::max(code - join_bits(fragment, component, &TexelRange::low),
-                                join_bits(fragment, component, &TexelRange::high) - code);
-  return Real(code, error, ulp) / all_ones(component.bits);
+  const Real code = Real::between(join_bits(fragment, component, &TexelRange::ideal),
+                                  join_bits(fragment, component, &TexelRange::low),
+                                  join_bits(fragment, component, &TexelRange::high), ulp);
+  return code / all_ones(component.bits);
 }
 
 }  // namespace
@@ -82,7 +82,7 @@ void pack_field(const Fragment& fragment, const Field& field, const FieldReals& 
     const double top = all_ones(component.bits);
     const Real scaled = part * top + 0.5;
     const auto floor = [&](double x) { return static_cast<uint32_t>(std::clamp(x, 0.0, top)); };
-    add_bits(layout, component, {floor(scaled.value), floor(scaled.low()), floor(scaled.high())},
+    add_bits(layout, component, {floor(scaled.value), floor(scaled.low), floor(scaled.high)},
              outputs);
   }
 }

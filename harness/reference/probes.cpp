@@ -5,6 +5,15 @@
 namespace tileproof::reference {
 namespace {
 
+const std::array<Real, kTopLevel + 1> kLevels = [] {
+  std::array<Real, kTopLevel + 1> levels;
+  for (uint32_t level = 0; level < kTopLevel; ++level) {
+    levels[level] = Real(level, 0, kSingleUlp) / kTopLevel;
+  }
+  levels.back() = 1;
+  return levels;
+}();
+
 uint32_t pattern(const Fragment& fragment, uint32_t seed, size_t location) {
   const auto stream = static_cast<uint32_t>(seed * 16 + location);
   return scramble(fragment.x + fragment.y * 4099U + stream * 0x9e3779b1U);
@@ -24,18 +33,17 @@ void write_levels(const Fragment& fragment, size_t location, uint32_t bits, Outp
   const uint8_t narrow = channels_in_slot(constants.channels, location);
   for (int c = 0; c < 4; ++c, bits >>= 3) {
     const uint32_t level = (narrow >> c) & 1 ? (bits & 1) * kTopLevel : bits & kTopLevel;
-    const Real value =
-        level == kTopLevel ? 1 : rounded(level * (1.0 / kTopLevel), 0, kSingleUlp, kDivisionUlps);
-    outputs[c] = format.is_integer() ? integer(format, c, level * constants.integer_step) : value;
+    outputs[c] =
+        format.is_integer() ? integer(format, c, level * constants.integer_step) : kLevels[level];
   }
 }
 
-// Floors a value that the plan keeps clear of whole numbers; where it is not, tries both.
-uint32_t floor_of(Real x, Choices& choices) {
-  const auto floor = [](double v) { return static_cast<uint32_t>(std::clamp(v, 0.0, 1e6)); };
-  const uint32_t low = floor(x.low());
-  const uint32_t high = floor(x.high());
-  return low == high || choices.choose(floor(x.value) == low) ? low : high;
+// Floors a value that the plan keeps clear of whole numbers; where it is not, tries each.
+uint32_t floor_of(const Real& x, Choices& choices) {
+  const auto floor = [](double v) { return static_cast<uint32_t>(std::clamp(v, 0.0, 16.0)); };
+  uint32_t result = floor(x.low);
+  while (result < floor(x.high) && choices.choose(result < floor(x.value))) ++result;
+  return result;
 }
 
 uint32_t read_levels(const Fragment& fragment, int attachment) {
@@ -45,8 +53,7 @@ uint32_t read_levels(const Fragment& fragment, int attachment) {
     const Real stored = fragment.stored(attachment, c);
     const uint32_t level =
         is_integer ? static_cast<uint32_t>(stored.value) / fragment.draw.constants.integer_step
-                   : floor_of({stored.value * kTopLevel + 0.5, stored.error * kTopLevel},
-                              fragment.choices);
+                   : floor_of(stored * kTopLevel + 0.5, fragment.choices);
     bits += level << (3 * c);
   }
   return bits;

@@ -7,8 +7,8 @@
 
 #include "model/layout.h"
 
-// Every arithmetic tolerance of the suite comes from this file: a double-precision value that
-// carries how far a conforming device's result may lie from it (spirvenv-op-prec).
+// Every arithmetic tolerance of the suite comes from this file: a double-precision value, and the
+// interval in which a conforming device's result must lie (spirvenv-op-prec).
 namespace tileproof::reference {
 
 inline constexpr double kUnbounded = std::numeric_limits<double>::infinity();
@@ -28,73 +28,102 @@ constexpr double ulp_of(Precision precision) {
 
 struct Real {
   double value = 0;
-  double error = 0;
+  double low = 0;
+  double high = 0;
   double ulp = 0;  // Relative spacing of the type that holds it; 0 for a constant.
 
-  constexpr Real(double exact = 0, double bound = 0, double spacing = 0)
-      : value(exact), error(bound), ulp(spacing) {}
+  constexpr Real(double exact = 0, double error = 0, double spacing = 0)
+      : value(exact), low(exact - error), high(exact + error), ulp(spacing) {}
+
+  static Real between(double value, double low, double high, double ulp) {
+    Real result(value, 0, ulp);
+    result.low = low;
+    result.high = high;
+    return result;
+  }
+  static Real unbounded(double value, double ulp) {
+    return between(value, -kUnbounded, kUnbounded, ulp);
+  }
 
   // Written so that a NaN bound is no bound.
-  bool is_bounded() const { return error < kUnbounded; }
-  double low() const { return is_bounded() ? value - error : -kUnbounded; }
-  double high() const { return is_bounded() ? value + error : kUnbounded; }
+  bool is_bounded() const { return high - low < kUnbounded; }
+  bool is_exact() const { return low == high; }
+  double magnitude() const { return std::max(-low, high); }
+  Real widened(double error) const { return between(value, low - error, high + error, ulp); }
 };
 
 // The result of one operation, which may round either way and flush a denormal.
-inline Real rounded(double value, double error, double ulp, double ulps = 1) {
-  const double reach = std::abs(value) + error;
-  double total = error + reach * ulp * ulps;
+inline Real rounded(double value, double low, double high, double ulp, double ulps = 1) {
+  low -= std::abs(low) * (ulp * ulps);
+  high += std::abs(high) * (ulp * ulps);
   if (ulp == kHalfUlp) {
-    if (std::abs(value) - error < kSmallestHalf) total += std::min(reach, kSmallestHalf);
-    if (reach > kLargestHalf) total = kUnbounded;
+    if (!(low >= -kLargestHalf && high <= kLargestHalf)) return Real::unbounded(value, ulp);
+    if (low != 0 && std::abs(low) < kSmallestHalf) low = low > 0 ? 0 : -kSmallestHalf;
+    if (high != 0 && std::abs(high) < kSmallestHalf) high = high < 0 ? 0 : kSmallestHalf;
   }
-  return {value, total, ulp};
+  return Real::between(value, low, high, ulp);
 }
 
 // Converted to a type. Widening, and 0 and 1 in any type, are exact.
-inline Real as(double ulp, Real x) {
-  const bool exact = x.ulp >= ulp || (x.error == 0 && (x.value == 0 || x.value == 1));
-  return exact ? Real{x.value, x.error, ulp} : rounded(x.value, x.error, ulp);
+inline Real as(double ulp, const Real& x) {
+  const bool exact = x.ulp >= ulp || (x.is_exact() && (x.value == 0 || x.value == 1));
+  return exact ? Real::between(x.value, x.low, x.high, ulp) : rounded(x.value, x.low, x.high, ulp);
 }
 
-inline Real operator-(Real x) { return {-x.value, x.error, x.ulp}; }
-inline Real operator+(Real a, Real b) {
-  return rounded(a.value + b.value, a.error + b.error, std::max(a.ulp, b.ulp));
+inline Real operator-(const Real& x) { return Real::between(-x.value, -x.high, -x.low, x.ulp); }
+inline Real operator+(const Real& a, const Real& b) {
+  return rounded(a.value + b.value, a.low + b.low, a.high + b.high, std::max(a.ulp, b.ulp));
 }
-inline Real operator-(Real a, Real b) { return a + -b; }
-inline Real operator*(Real a, Real b) {
-  const double error = std::abs(a.value) * b.error + (std::abs(b.value) + b.error) * a.error;
-  return rounded(a.value * b.value, error, std::max(a.ulp, b.ulp));
+inline Real operator-(const Real& a, const Real& b) { return a + -b; }
+
+inline Real product(const Real& a, const Real& b, double ulps) {
+  const double ulp = std::max(a.ulp, b.ulp);
+  const double p = a.low * b.low;
+  const double q = a.low * b.high;
+  const double r = a.high * b.low;
+  const double s = a.high * b.high;
+  if (!std::isfinite(p + q + r + s)) return Real::unbounded(a.value * b.value, ulp);
+  return rounded(a.value * b.value, std::min(std::min(p, q), std::min(r, s)),
+                 std::max(std::max(p, q), std::max(r, s)), ulp, ulps);
 }
-inline Real operator/(Real a, Real b) {
-  const double value = a.value / b.value;
-  const double least = std::abs(b.value) - b.error;
-  const double error = least > 0 ? (a.error + std::abs(value) * b.error) / least : kUnbounded;
-  return rounded(value, error, std::max(a.ulp, b.ulp), kDivisionUlps);
+inline Real operator*(const Real& a, const Real& b) { return product(a, b, 1); }
+
+// With no rounding of its own: it is half of a division.
+inline Real reciprocal(const Real& x) {
+  if (!(x.low > 0 || x.high < 0)) return Real::unbounded(1 / x.value, x.ulp);
+  return Real::between(1 / x.value, 1 / x.high, 1 / x.low, x.ulp);
+}
+inline Real operator/(const Real& a, const Real& b) {
+  return product(a, reciprocal(b), kDivisionUlps);
 }
 
-inline Real abs(Real x) { return {std::abs(x.value), x.error, x.ulp}; }
+inline Real abs(const Real& x) {
+  return Real::between(std::abs(x.value), std::max({x.low, -x.high, 0.0}), x.magnitude(), x.ulp);
+}
 
-inline Real max(Real x, double floor) {
-  const double value = std::max(x.value, floor);
-  const double above = std::max(x.high(), floor) - value;
-  return {value, std::max(above, value - std::max(x.low(), floor)), x.ulp};
+// Tighter than x * x, which forgets that both factors err alike.
+inline Real squared(const Real& x) {
+  const Real size = abs(x);
+  return rounded(x.value * x.value, size.low * size.low, size.high * size.high, x.ulp);
 }
-inline Real min(Real x, double ceiling) { return -max(-x, -ceiling); }
-inline Real saturate(Real x) {
-  if (!x.is_bounded()) return {std::isnan(x.value) ? 0 : std::clamp(x.value, 0.0, 1.0), 1, x.ulp};
-  return min(max(x, 0), 1);
+
+inline Real max(const Real& a, const Real& b) {
+  return Real::between(std::max(b.value, a.value), std::max(b.low, a.low),
+                       std::isnan(a.high) ? kUnbounded : std::max(a.high, b.high),
+                       std::max(a.ulp, b.ulp));
 }
+inline Real min(const Real& a, const Real& b) { return -max(-a, -b); }
+inline Real saturate(const Real& x) { return min(max(x, 0), 1); }
 
 // May be computed as 1 / inversesqrt.
-inline Real sqrt(Real x) {
-  const double value = std::sqrt(x.value);
-  const double error =
-      std::max(std::sqrt(x.high()) - value, value - std::sqrt(std::max(x.low(), 0.0)));
-  return rounded(value, error, x.ulp, kInverseSqrtUlps + kDivisionUlps);
+inline Real sqrt(const Real& x) {
+  return rounded(std::sqrt(x.value), std::sqrt(std::max(x.low, 0.0)), std::sqrt(x.high), x.ulp,
+                 kInverseSqrtUlps + kDivisionUlps);
 }
 
-inline Real mix(Real from, Real to, Real share) { return from * (1 - share) + to * share; }
+inline Real mix(const Real& from, const Real& to, const Real& share) {
+  return from * (1 - share) + to * share;
+}
 
 using Real3 = std::array<Real, 3>;
 using Real4 = std::array<Real, 4>;
@@ -105,9 +134,12 @@ inline Real3 cross(const Real3& a, const Real3& b) {
   return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
 }
 
+inline Real length_squared(const Real3& v) { return squared(v[0]) + squared(v[1]) + squared(v[2]); }
+
 inline Real3 normalize(const Real3& v) {
-  const Real length = sqrt(dot(v, v));
-  return {v[0] / length, v[1] / length, v[2] / length};
+  const Real scale = reciprocal(sqrt(length_squared(v)));
+  return {product(v[0], scale, kDivisionUlps), product(v[1], scale, kDivisionUlps),
+          product(v[2], scale, kDivisionUlps)};
 }
 
 }  // namespace tileproof::reference

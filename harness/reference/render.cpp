@@ -25,7 +25,7 @@ class Bands {
   explicit Bands(const Request& request)
       : plan_(request.plan),
         earlier_(request.earlier.get()),
-        is_from_snapshot_(!request.start.empty()),
+        is_from_snapshot_(!request.start.empty() && !request.start_is_exact),
         ideal_only_(request.ideal_only),
         work_(plan_, request.first_step, request.end_step),
         bins_((plan_.size.height + kBandRows - 1) / kBandRows) {

@@ -16,7 +16,8 @@ struct Request {
   std::vector<Image> start;  // The poison patterns if empty.
   // The result for the steps before, which says what in `start` is undefined.
   std::shared_ptr<const Expected> earlier;
-  bool ideal_only = false;  // Leaves out the alternatives, for a picture.
+  bool start_is_exact = false;  // No attachment can be held more precisely than `start` has it.
+  bool ideal_only = false;      // Leaves out the alternatives, for a picture.
   bool operator==(const Request&) const = default;
 };
 

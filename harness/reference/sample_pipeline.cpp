@@ -26,7 +26,7 @@ bool stencil_passes(const StencilState& state, uint32_t stored) {
 
 bool depth_passes(Compare test, Real incoming, Real stored, Choices& choices) {
   if (test == Compare::always) return true;
-  const bool is_clear = incoming.high() < stored.low() || incoming.low() > stored.high();
+  const bool is_clear = incoming.high < stored.low || incoming.low > stored.high;
   const bool likely = test == Compare::less      ? incoming.value < stored.value
                       : test == Compare::greater ? incoming.value > stored.value
                                                  : test == Compare::not_equal;
@@ -124,7 +124,7 @@ bool SamplePipeline::passes_tests(const Fragment& fragment, Point position,
                   : fragment.triangle.depth({fragment.x + 0.5, fragment.y + 0.5}) * 0.5;
     }
     const Channel& channel = fragment.format(depth_).channels[0];
-    const Real converted(depth.value, depth.error + channel.step(depth.value));
+    const Real converted = depth.widened(channel.step(depth.value));
     if (!depth_passes(*draw.depth.test, converted, fragment.stored(depth_, 0), fragment.choices)) {
       return false;
     }

@@ -5,9 +5,7 @@ namespace {
 
 // Blending need only be as precise as the destination (framebuffer-blending), so an operand or a
 // product may lose one of its steps.
-Real coarsened(const Channel& channel, Real x) {
-  return {x.value, x.error + channel.step(std::abs(x.value) + x.error), x.ulp};
-}
+Real coarsened(const Channel& channel, Real x) { return x.widened(channel.step(x.magnitude())); }
 
 Real weighted(const Channel& channel, Real x, Factor factor, Real alpha, double constant) {
   if (factor == Factor::zero) return 0;
@@ -30,11 +28,8 @@ Real blend(const FormatInfo& format, const Outputs& outputs, const Target& targe
   const Channel& channel = format.channels[c];
   const Real source = clamped(channel, outputs[c].real);
   const Real destination = read(format, texel, c);
-  if (target.op != BlendOp::add) {
-    const bool takes_source = (source.value < destination.value) == (target.op == BlendOp::min);
-    return {takes_source ? source.value : destination.value,
-            std::max(source.error, destination.error), kSingleUlp};
-  }
+  if (target.op == BlendOp::min) return min(source, destination);
+  if (target.op == BlendOp::max) return max(source, destination);
   const Real alpha = clamped(channel, outputs[3].real);
   return weighted(channel, coarsened(channel, source), c < 3 ? target.source : target.source_alpha,
                   alpha, constant) +
@@ -48,23 +43,28 @@ Real read(const FormatInfo& format, const TexelRange& texel, int c) {
   if (c >= format.channel_count) return {c == 3 ? 1.0 : 0.0, 0, kSingleUlp};
   const Channel& channel = format.channels[c];
   const double value = channel.decode(texel.ideal[c]);
-  double error = 0;
+  Real range(value, 0, kSingleUlp);
   if (texel.low[c] != texel.high[c]) {
-    error = std::max(value - channel.decode(texel.low[c]), channel.decode(texel.high[c]) - value);
+    range.low = channel.decode(texel.low[c]);
+    range.high = channel.decode(texel.high[c]);
   }
+  double error = 0;
   if (!format.held_exactly && texel.state.is_snapshot) error += channel.step(value);
   if (channel.numeric == Numeric::srgb) error += channel.step(value) / 2;
   if (channel.is_float()) {
     if (std::abs(value) < kSmallestHalf && channel.bits < 32) error += std::abs(value);
-  } else if (channel.numeric != Numeric::uint) {
+  } else if (channel.numeric != Numeric::uint && value != 1) {
     error += std::abs(value) * kFixedFunctionError;
   }
-  return {value, error, kSingleUlp};
+  return range.widened(error);
 }
 
 void store(const Channel& channel, Real value, TexelRange& texel, int c) {
-  double low = value.low();
-  double high = value.high();
+  if (!value.is_bounded()) value = Real::unbounded(value.value, value.ulp);
+  // A 24-bit code does not come through a 32-bit float exactly.
+  if (channel.bits == 24) value = value.widened(kFixedFunctionError * value.magnitude());
+  double low = value.low;
+  double high = value.high;
   if (channel.is_float() && channel.bits < 32) {  // A denormal may be flushed.
     if (low > 0 && low < kSmallestHalf) low = 0;
     if (high < 0 && high > -kSmallestHalf) high = 0;

@@ -6,8 +6,8 @@ const uint kCastsShadow = 1u;
 // Soft diagonal bars stand in for a shadow map, and reach all 32 levels.
 real shadow_here() {
   if ((draw.flags & kCastsShadow) == 0u) return REAL(1.0);
-  int distance_from_bar = abs((pixel().x + pixel().y / 2) % 96 - 48);
-  return REAL(float(min(distance_from_bar * 3 + pixel().y % 3, 31)) / 31.0);
+  int distance_from_bar = abs((2 * pixel().x + pixel().y) % 256 - 64);
+  return REAL(float(clamp(distance_from_bar - 6, 0, 31)) / 31.0);
 }
 
 void main() {
