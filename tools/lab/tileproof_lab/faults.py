@@ -6,6 +6,7 @@ import os
 import platform
 import subprocess
 import tempfile
+import zlib
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -95,8 +96,8 @@ class Suite:
             # Old loaders order layers by this path, and the validator has to be on top.
             "VK_ADD_LAYER_PATH": f"{build / 'validation'}{os.pathsep}{build / 'layer'}",
         }
-        self.names = set(run_program([runner, "list"]).split())
-        self.quick_names = set(run_program([runner, "list", "--quick"]).split())
+        self.names = run_program([runner, "list"]).split()
+        self.quick_names = run_program([runner, "list", "--quick"]).split()
         self._healthy: dict[tuple[str, str], bool] = {}
 
     def run(self, fault: str, *options: str, only: Sequence[str] = ()) -> Run:
@@ -130,6 +131,9 @@ class Suite:
                 [line for line in done.stderr.splitlines() if "VUID-" in line or "SYNC-" in line],
             )
 
+    def known_to_fail(self, fault: Fault, name: str) -> bool:
+        return not self._healthy.get((fault.base, name), True)
+
     def healthy(self, fault: Fault, cases: Iterable[Case]) -> list[Case]:
         """Those of the cases that pass without the fault."""
         cases = list(cases)
@@ -140,34 +144,53 @@ class Suite:
         return [case for case in cases if self._healthy[fault.base, case.name]]
 
 
-def judge_wrong(suite: Suite, fault: Fault, full: bool, witness: str | None) -> Verdict:
-    """Tries ever larger parts of the suite until one catches the fault."""
-    steps: list[tuple[list[str], list[str]]] = [(["--quick", "--fail-fast"], [])]
-    if witness in suite.names:
-        steps.insert(0 if witness in suite.quick_names else 1, ([], [witness]))
-    steps = [([], [])] if full else [*steps, (["--fail-fast"], [])]
-
+def judge_wrong(suite: Suite, fault: Fault, stages: Iterable[list[str]], full: bool) -> Verdict:
+    """Runs one list of cases after another, each case once, until the fault is caught."""
     triggered = False
-    for options, only in steps:
-        run = suite.run(fault.name, *options, only=only)
-        catches = suite.healthy(fault, (case for case in run.cases if case.wrong))
-        if not catches and not run.complete and "--fail-fast" in options:
-            # It stopped at a case that proves nothing, so the rest has yet to be seen.
-            run = suite.run(fault.name, *options[:-1])
-            catches = suite.healthy(fault, (case for case in run.cases if case.wrong))
-        triggered |= run.triggered
-        names = [case.name for case in catches]
-        quick = not suite.quick_names.isdisjoint(names)
-        if died := suite.healthy(fault, (case for case in run.cases if case.died)):
-            return Verdict(fault, "CRASHED", names, [str(case) for case in died], quick)
-        if catches:
-            return Verdict(fault, "caught", names, quick=quick)
+    seen: set[str] = set()
+    for stage in stages:
+        # A run stops early at a case that fails without the fault too; the rest is still to see.
+        while rest := [n for n in stage if n not in seen and not suite.known_to_fail(fault, n)]:
+            run = suite.run(fault.name, *([] if full else ["--fail-fast"]), only=rest)
+            if not run.cases:
+                return Verdict(fault, "CRASHED", problems=["no case ran"])
+            seen |= {case.name for case in run.cases}
+            triggered |= run.triggered
+            failing = suite.healthy(fault, (c for c in run.cases if c.wrong or c.died))
+            names = [case.name for case in failing if case.wrong]
+            quick = not set(suite.quick_names).isdisjoint(names)
+            if died := [str(case) for case in failing if case.died]:
+                return Verdict(fault, "CRASHED", names, died, quick)
+            if names:
+                return Verdict(fault, "caught", names, quick=quick)
     why = "no case noticed" if triggered else "no case met its trigger"
     return Verdict(fault, "MISSED", problems=[f"{why}: {fault.summary}"])
 
 
+def cheapest_first(suite: Suite, witness: str | None) -> list[list[str]]:
+    stages = [suite.quick_names, suite.names]
+    if witness in suite.names:
+        # Only running --quick can show that it misses a fault.
+        stages.insert(0 if witness in suite.quick_names else 1, [witness])
+    return stages
+
+
+def sample(suite: Suite, fault: Fault) -> list[str]:
+    """One variant of each case: on the path that the fault adds, if any, or else a quick one."""
+    quick = set(suite.quick_names)
+    variants: dict[str, list[str]] = {}
+    for name in suite.names:
+        variants.setdefault(name.partition("/")[0], []).append(name)
+
+    def rank(name: str) -> tuple[bool, bool, int]:
+        # The checksum gives each fault other variants, and the same ones every time.
+        return fault.name in name, name in quick, zlib.crc32(f"{name} {fault.name}".encode())
+
+    return [max(names, key=rank) for names in variants.values()]
+
+
 def judge_legal(suite: Suite, fault: Fault, full: bool) -> Verdict:
-    run = suite.run(fault.name, *([] if full else ["--quick"]))
+    run = suite.run(fault.name, only=[] if full else sample(suite, fault))
     blamed = [case for case in run.cases if case.died or (case.wrong and case.basis != "contract")]
     problems = [str(case) for case in suite.healthy(fault, blamed)]
     if not run.complete:
@@ -178,7 +201,7 @@ def judge_legal(suite: Suite, fault: Fault, full: bool) -> Verdict:
 
 
 def judge_device(suite: Suite, fault: Fault, full: bool) -> Verdict:
-    run = suite.run(fault.name, "--validate", *([] if full else ["--quick"]))
+    run = suite.run(fault.name, "--validate", only=[] if full else sample(suite, fault))
     failing = [case for case in run.cases if case.wrong or case.died]
     skipped = [case for case in run.cases if case.status == "skip"]
     problems = [str(case) for case in failing] + run.validation_messages
@@ -235,7 +258,7 @@ def choose(catalogue: list[Fault], patterns: list[str]) -> list[Fault]:
     return sorted(chosen, key=lambda fault: (kinds.index(fault.kind), fault.name))
 
 
-def save_witnesses(known: dict[str, str], verdicts: list[Verdict], quick: set[str]) -> None:
+def save_witnesses(known: dict[str, str], verdicts: list[Verdict], quick: list[str]) -> None:
     for verdict in verdicts:
         if verdict.outcome == "caught":
             known[verdict.fault.name] = min(verdict.cases, key=lambda name: name not in quick)
@@ -271,7 +294,8 @@ def faults(
 
         def judge(fault: Fault) -> Verdict:
             if fault.kind == "wrong":
-                return judge_wrong(suite, fault, full, witnesses.get(fault.name))
+                stages = [suite.names] if full else cheapest_first(suite, witnesses.get(fault.name))
+                return judge_wrong(suite, fault, stages, full)
             return (judge_legal if fault.kind == "legal" else judge_device)(suite, fault, full)
 
         verdicts = []

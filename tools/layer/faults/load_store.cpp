@@ -198,7 +198,8 @@ const Faults faults{
      wrong,
      "If the framebuffer was made for a LOAD pass, CLEAR leaves tiles without geometry as they "
      "were.",
-     {.before_pass =
+     {.own_descriptors = true,
+      .before_pass =
           [](Recorder& r, Attachment& a) {
             return a.framebuffer_made_for_load && is_colour(a.format) && a.samples == 1 &&
                    save_cleared(r, a);
