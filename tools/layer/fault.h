@@ -95,9 +95,13 @@ bool wanted(Member Hooks::*member) {
   return false;
 }
 
+// Whose hook this thread is in.
+inline thread_local const Fault* running_fault = nullptr;
+
 template <class Hook, class... Arguments>
 void fire(Hook Hooks::*hook, Arguments&&... arguments) {
   for (const Fault* fault : chosen_faults()) {
+    running_fault = fault;
     if (fault->hooks.*hook && (fault->hooks.*hook)(arguments...)) log_trigger(*fault);
   }
 }

@@ -7,6 +7,8 @@
 
 namespace tileproof::layer {
 
+struct Fault;
+
 constexpr uint32_t unused = VK_ATTACHMENT_UNUSED;
 
 // One level and layer of an image.
@@ -38,7 +40,8 @@ struct Attachment {
   Surface surface;
   VkClearValue clear = {};
   bool framebuffer_made_for_load = false;
-  Surface saved;  // Its contents before the pass, if a fault asked for them.
+  Surface saved;  // Its contents before the pass, for the faults that asked for them.
+  std::vector<const Fault*> saved_for;
 };
 
 // Numbers are indices into the pass's attachments, or `unused`.

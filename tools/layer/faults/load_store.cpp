@@ -25,15 +25,23 @@ bool is_empty(const Recorder& recorder) { return recorder.vertices_in_pass == 0;
 
 // These return false: the fault strikes only when the saved contents are put back.
 bool save_if(bool trigger, Recorder& recorder, Attachment& attachment) {
-  if (trigger) attachment.saved = recorder.save(attachment.surface, attachment.layout_before);
+  if (!trigger) return false;
+  attachment.saved = recorder.save(attachment.surface, attachment.layout_before);
+  attachment.saved_for.push_back(running_fault);
   return false;
 }
 bool save_cleared(Recorder& r, Attachment& a) { return save_if(clears(a) && stores(a), r, a); }
 bool save_resolved(Recorder& r, Attachment& a) { return save_if(a.resolve_target, r, a); }
 
+bool was_saved(const Attachment& attachment) {
+  for (const Fault* fault : attachment.saved_for) {
+    if (fault == running_fault) return true;
+  }
+  return false;
+}
+
 bool put_back(bool trigger, Recorder& recorder, const Attachment& attachment, VkRect2D rect) {
-  if (!trigger || !attachment.saved.image || !rect.extent.width || !rect.extent.height)
-    return false;
+  if (!trigger || !was_saved(attachment) || !rect.extent.width || !rect.extent.height) return false;
   recorder.restore(attachment.saved, attachment.surface, attachment.layout_after, rect);
   return true;
 }
@@ -80,7 +88,7 @@ bool spill_over(Recorder& recorder, const Attachment& attachment, VkRect2D outer
 
 bool keep_empty_tiles(Recorder& recorder, Attachment& attachment) {
   const uint32_t words_per_pixel = describe(attachment.format).total_bits() / 32;
-  if (!attachment.saved.image || is_empty(recorder) || words_per_pixel == 0) return false;
+  if (!was_saved(attachment) || is_empty(recorder) || words_per_pixel == 0) return false;
   const Device& device = recorder.device;
   const auto [width, height] = attachment.surface.extent;
   const Surface drawn = recorder.save(attachment.surface, attachment.layout_after);
@@ -251,6 +259,7 @@ const Faults faults{
      "vkCmdClearAttachments misses the last column of its rectangle.",
      {.clear =
           [](Recorder&, ClearCommand& clear) {
+            if (clear.rects.empty()) return false;
             uint32_t& width = clear.rects[0].rect.extent.width;
             return set_if(width > 1, width, width - 1);
           }}},

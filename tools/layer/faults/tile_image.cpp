@@ -151,6 +151,18 @@ bool bind_attachments(Recorder& recorder, uint32_t&) {
   bind(depth_binding, subpass.depth, VK_IMAGE_ASPECT_DEPTH_BIT);
   bind(stencil_binding, subpass.depth, VK_IMAGE_ASPECT_STENCIL_BIT);
   recorder.bind_own_set(writes);
+
+  // Rasterization order already implies this barrier, but the validator does not know that.
+  const VkMemoryBarrier barrier{
+      VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr,
+      VK_ACCESS_COLOR_ATTACHMENT_WRITE_BIT | VK_ACCESS_DEPTH_STENCIL_ATTACHMENT_WRITE_BIT,
+      VK_ACCESS_INPUT_ATTACHMENT_READ_BIT};
+  recorder.device.CmdPipelineBarrier(
+      recorder.commands,
+      VK_PIPELINE_STAGE_COLOR_ATTACHMENT_OUTPUT_BIT | VK_PIPELINE_STAGE_EARLY_FRAGMENT_TESTS_BIT |
+          VK_PIPELINE_STAGE_LATE_FRAGMENT_TESTS_BIT,
+      VK_PIPELINE_STAGE_FRAGMENT_SHADER_BIT, VK_DEPENDENCY_BY_REGION_BIT, 1, &barrier, 0, nullptr,
+      0, nullptr);
   return true;
 }
 
