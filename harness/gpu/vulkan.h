@@ -20,7 +20,7 @@ VkImageAspectFlags aspects_of(Format format);
 template <class T>
 class Handle {
  public:
-  using Destroy = void (*)(VkDevice, T, const VkAllocationCallbacks*);
+  using Destroy = void(VKAPI_PTR*)(VkDevice, T, const VkAllocationCallbacks*);
 
   Handle() = default;
   Handle(VkDevice device, T object, Destroy destroy)
@@ -47,9 +47,8 @@ class Handle {
 
 template <class Info, class T>
 Handle<T> create(VkDevice device,
-                 VkResult (*make)(VkDevice, const Info*, const VkAllocationCallbacks*, T*),
-                 void (*destroy)(VkDevice, T, const VkAllocationCallbacks*), const Info& info,
-                 std::string_view call) {
+                 VkResult(VKAPI_PTR* make)(VkDevice, const Info*, const VkAllocationCallbacks*, T*),
+                 typename Handle<T>::Destroy destroy, const Info& info, std::string_view call) {
   T object = VK_NULL_HANDLE;
   check(make(device, &info, nullptr, &object), call);
   return {device, object, destroy};
