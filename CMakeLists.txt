@@ -33,8 +33,11 @@ endif()
 
 add_subdirectory(harness)
 
+enable_testing()
+include(cmake/SuiteTests.cmake)
+include(cmake/Packaging.cmake)
+
 if(TILEPROOF_TESTS)
-  enable_testing()
   add_subdirectory(tools/layer)
   add_subdirectory(tests)
 endif()

@@ -2,7 +2,11 @@
 include(FetchContent)
 find_package(Threads REQUIRED)
 
-set(TILEPROOF_VULKAN_PREFIX "$ENV{VULKAN_SDK}" CACHE PATH
+set(vulkan_prefix ${PROJECT_SOURCE_DIR}/.deps/vulkan)
+if(NOT EXISTS ${vulkan_prefix})
+  set(vulkan_prefix "$ENV{VULKAN_SDK}")
+endif()
+set(TILEPROOF_VULKAN_PREFIX "${vulkan_prefix}" CACHE PATH
   "A folder with Vulkan 1.4 headers in include/, and glslc and spirv-val in bin/")
 
 function(fetch_sources name repository tag)
@@ -14,6 +18,7 @@ endfunction()
 
 # Makes the target deps::<name>. Only the library's own entries are linked into a private include
 # folder, because a prefix such as conda's also holds headers that must not shadow the system's.
+# That also lets a cross build use the host's copy.
 function(header_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "HEADER;MENTIONS;REPOSITORY;TAG;SUBDIR" "ENTRIES")
   function(is_new_enough result folder)
@@ -23,7 +28,7 @@ function(header_library name)
     endif()
   endfunction()
   find_path(TILEPROOF_${name}_INCLUDE ${arg_HEADER} VALIDATOR is_new_enough
-    HINTS ${TILEPROOF_VULKAN_PREFIX}/include PATH_SUFFIXES ${name})
+    HINTS ${TILEPROOF_VULKAN_PREFIX}/include PATH_SUFFIXES ${name} NO_CMAKE_FIND_ROOT_PATH)
   set(folder ${TILEPROOF_${name}_INCLUDE})
   if(NOT folder)
     fetch_sources(${name} ${arg_REPOSITORY} ${arg_TAG})
@@ -59,6 +64,10 @@ find_package(GTest 1.12 CONFIG QUIET)
 if(NOT GTest_FOUND)
   set(INSTALL_GTEST OFF)
   set(BUILD_GMOCK OFF)
+  # Debian keeps the sources there for cross builds.
+  if(EXISTS /usr/src/googletest/CMakeLists.txt)
+    set(FETCHCONTENT_SOURCE_DIR_GOOGLETEST /usr/src/googletest CACHE PATH "GoogleTest's sources")
+  endif()
   FetchContent_Declare(googletest
     GIT_REPOSITORY https://github.com/google/googletest.git GIT_TAG release-1.12.1)
   FetchContent_MakeAvailable(googletest)
