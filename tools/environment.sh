@@ -4,3 +4,4 @@ deps=$root/.deps
 vulkan_prefix=$deps/vulkan
 python_prefix=$deps/python
 build=$root/build
+clang_prefix=$deps/clang
