@@ -15,18 +15,22 @@ const std::vector<double> kRoughness{13 / 255.0, 26 / 255.0, 51 / 255.0, 102 / 2
 struct View {
   const char* golden;
   const Scene& (*scene)();
+  Vec3 centre;
 };
 
 template <int kX, int kY, int kZ>
-const Scene& around() {
-  static const Scene scene = highlight::scene({kX, kY, kZ}, kRoughness);
-  return scene;
+View around(const char* golden) {
+  const auto scene = []() -> const Scene& {
+    static const Scene kept = highlight::scene({kX, kY, kZ}, kRoughness);
+    return kept;
+  };
+  return {golden, scene, {kX, kY, kZ}};
 }
 
 const Axis<View> kView{"view",
-                       {{"upper", {"highlight_upper", around<30, 20, 93>}},
-                        {"lower", {"highlight_lower", around<30, 20, -93>}},
-                        {"fold", {"highlight_fold", around<80, 60, 0>}}}};
+                       {{"upper", around<30, 20, 93>("highlight_upper")},
+                        {"lower", around<30, 20, -93>("highlight_lower")},
+                        {"fold", around<80, 60, 0>("highlight_fold")}}};
 const Axis<const char*> kWidth{
     "normals",
     {{"8bit", "compact"}, {"10bit", "normal10"}, {"12bit", "normal12"}, {"16bit", "normal16"}}};
@@ -47,15 +51,24 @@ const std::vector<Golden> kGoldens = [] {
   return goldens;
 }();
 
-// A user's layout has no stored golden, and its other fields are quantised in its own way.
-Picture golden_for(const Layout& layout, const View& view) {
-  if (is_builtin(layout)) return stored_golden(view.golden);
-  return display(reference::unquantised_lighting({&layout, view.scene()}));
+// Those whose highlight has a bounded result: smoothness must not round to 1, and in half precision
+// roughness^4 must not underflow.
+std::vector<double> roughness_for(const Layout& layout) {
+  double least = layout.precisions.front() == Precision::highp ? 0.01 : 0.095;
+  for (const Field& field : layout.fields) {
+    if (field.role_for(0) != Role::smoothness) continue;
+    const Component& component = field.components[0];
+    const Channel& channel = layout.channel_of(component.slices[0]);
+    least += component.is_whole_channel ? channel.step(0.95) : 1.0 / all_ones(component.bits);
+  }
+  std::vector<double> roughness = kRoughness;
+  std::erase_if(roughness, [&](double each) { return each < least; });
+  return roughness;
 }
 
 std::vector<double> scores(const Picture& golden, const Picture& picture) {
   std::vector<double> result;
-  for (size_t i = 0; i < kRoughness.size(); ++i) {
+  for (int i = 0; i < golden.width / highlight::kPanel; ++i) {
     result.push_back(worst_difference(golden, picture, highlight::panel(i)));
   }
   return result;
@@ -66,12 +79,12 @@ std::vector<double> scores_of(Trial& t, const char* layout, const View& view) {
   return scores(stored_golden(view.golden), display(got.lit().image));
 }
 
-void check_highlight(Trial& t, const Layout& layout) {
-  const Judged got = t.verify({&layout, t[kView].scene()});
-  const Picture golden = golden_for(t.layout(), t[kView]);
+void check_highlight(Trial& t, const Frame& frame, const std::vector<double>& roughness,
+                     const Picture& golden) {
+  const Judged got = t.verify(frame);
   const Picture picture = display(got.lit().image);
   const std::vector<double> measured = scores(golden, picture);
-  std::vector<double> limits(kRoughness.size());
+  std::vector<double> limits(roughness.size());
   for (const auto& legal : reference::lighting_of_legal_normals(got.plan, *got.first_expected,
                                                                 got.after(Stage::ambient).images)) {
     for (const Image* bound : {&legal->images[kLighting].low, &legal->images[kLighting].high}) {
@@ -79,26 +92,30 @@ void check_highlight(Trial& t, const Layout& layout) {
                              std::ranges::max);
     }
   }
-  t.metric("roughness", kRoughness);
+  t.metric("roughness", roughness);
   t.metric("banding_scores", measured);
   t.metric("banding_limits", limits);
   if (t.path() <= Path::subpass) {
     t.picture("highlight", picture);
     t.picture("highlight_golden", golden);
   }
-  t.expect(bands_within(kRoughness, measured, limits));
+  t.expect(bands_within(roughness, measured, limits));
 }
 
 // A device may band as much as a legal encoder of that width, and no more.
 CASE(Banding, highlight, every_path() * kView * kWidth) {
-  check_highlight(t, builtin_layout(t[kWidth]));
+  check_highlight(t, {&builtin_layout(t[kWidth]), t[kView].scene()}, kRoughness,
+                  stored_golden(t[kView].golden));
 }
 
-// The same for the normals of a user's layout.
+// The same for a user's layout, which has no stored golden and quantises other fields its own way.
 LAYOUT_CASE(Banding, own_normals,
-            only_if(!is_builtin(layout) && reference::can_unquantise(layout),
+            only_if(!is_builtin(layout) && reference::can_unquantise(layout) &&
+                        !roughness_for(layout).empty(),
                     every_path() * kView)) {
-  check_highlight(t, t.layout());
+  const std::vector<double> roughness = roughness_for(t.layout());
+  const Frame frame{&t.layout(), highlight::scene(t[kView].centre, roughness)};
+  check_highlight(t, frame, roughness, display(reference::unquantised_lighting(frame)));
 }
 
 // States the fewest bits that keep each roughness smooth in all three views; 0 where 16 do not.

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import sys
 
 from tileproof_lab.layout.formats import CHANNELS, COLOUR_FORMATS, LIGHTING_FORMATS
@@ -63,6 +64,17 @@ def _field(rng, bits, name):
     return {"at": at, "encoding": encoding, "decals": rng.random() < 0.3} if all(at) else None
 
 
+def _channels(ranges):
+    return set(re.findall(r"g\d\.[rgba]", " ".join(ranges)))
+
+
+def _may_be_rewritten(name, fields):
+    """Not if it shares a channel with part of another field's normal component."""
+    normals = (f for n, f in fields.items() if n != name and f["encoding"] in NORMAL_COMPONENTS)
+    split = [at for normal in normals for at in normal["at"] if "+" in at]
+    return not _channels(fields[name]["at"]) & _channels(split)
+
+
 def _inline(value):
     if isinstance(value, dict):
         return "{ " + ", ".join(f"{key} = {_inline(item)}" for key, item in value.items()) + " }"
@@ -81,7 +93,9 @@ def random_layout(seed):
         return random_layout(f"{seed} again")
     if "class" in fields and "metallic" in fields:
         fields["metallic"]["class_roles"] = {"1": rng.choice(["none", "translucency"])}
-    if "occlusion" in fields and rng.random() < 0.7:
+    for name, field in fields.items():
+        field["decals"] &= _may_be_rewritten(name, fields)
+    if "occlusion" in fields and rng.random() < 0.7 and _may_be_rewritten("occlusion", fields):
         fields["occlusion"]["last_read"] = "ambient"
         fields["shadow"] = {"at": fields["occlusion"]["at"], "written": "ambient"}
     read_after = rng.choice(list(fields))

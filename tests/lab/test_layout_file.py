@@ -119,6 +119,17 @@ def test_packed_bits_are_refused_in_srgb_colour_but_not_in_its_alpha(tmp_path):
         manifest_of(tmp_path, layout.format("b"))
 
 
+def test_a_normal_may_not_be_rewritten_in_part(tmp_path):
+    text = """attachments.g = 'R8G8B8A8_UNORM'
+fields.normal.at = ['g.r + g.b[0..3]', 'g.g']
+fields.shadow = { at = 'g.b[4..7]', written = 'ambient' }"""
+    assert manifest_of(tmp_path, text.replace("g.b[4..7]", "g.a[4..7]"))
+    with pytest.raises(
+        InputError, match=r"toml:2: normal .* g\.b, which ambient rewrites, .* g\.r"
+    ):
+        manifest_of(tmp_path, text)
+
+
 def test_decals_that_fetch_may_change_packed_bits(tmp_path):
     text = "decal_method = 'fetch'\n" + SOUND.replace(CLASS, f"{{ at = {CLASS}, decals = true }}")
     assert manifest_of(tmp_path, text)["fields"][1]["decals"]

@@ -159,6 +159,25 @@ def _blending(layout: Layout) -> Mistakes:
             yield _about(field, "decals", message)
 
 
+def _torn_normals(layout: Layout) -> Mistakes:
+    """A normal does not decode and encode to the same code, so all of it or none is rewritten."""
+    rewritten_by = {
+        "ambient rewrites": [field for field in layout.fields if field.written == "ambient"],
+        "decals rewrite": [field for field in layout.fields if field.decals],
+    }
+    for writer, fields in rewritten_by.items():
+        rewritten = {layout.channel_name(part) for field in fields for part in field.slices}
+        for field in (field for field in layout.fields if field.is_normal):
+            for component in field.components:
+                channels = {layout.channel_name(part) for part in component}
+                if channels & rewritten and channels - rewritten:
+                    message = (
+                        f"has a component in {min(channels & rewritten)}, which {writer}, and in "
+                        f"{min(channels - rewritten)}, which stays; packing it again would tear it"
+                    )
+                    yield _about(field, "at", message)
+
+
 def _after_the_pass(layout: Layout, table: LayoutTable) -> Mistakes:
     for index, attachment in enumerate(layout.attachments):
         name = attachment.name
@@ -188,4 +207,5 @@ def find_mistakes(layout: Layout, table: LayoutTable) -> Mistakes:
     yield from _classes(layout)
     if table.decal_method == "blend":
         yield from _blending(layout)
+    yield from _torn_normals(layout)
     yield from _after_the_pass(layout, table)
