@@ -92,7 +92,7 @@ Exit run_command(RunOptions options) {
                .selection = options.selection};
   }
 
-  Plan plan{.careful = earlier.machine_restarted || !earlier.last_alone.empty()};
+  Agenda agenda{.careful = earlier.machine_restarted || !earlier.last_alone.empty()};
   results.selected.clear();
   for (const size_t index : indices) {
     const CaseInfo& info = suite.cases()[index];
@@ -105,15 +105,15 @@ Exit run_command(RunOptions options) {
                                       .message = "the machine went down while this case ran alone",
                                       .failed_attempts = 1});
     } else {
-      plan.cases.push_back(index);
+      agenda.cases.push_back(index);
     }
   }
-  if (plan.careful) options.jobs = 1;
+  if (agenda.careful) options.jobs = 1;
   results.jobs = options.jobs;
   results.timeout = options.timeout;
   results.stopped.reset();
 
-  supervise(suite, options, plan, folder, results);
+  supervise(suite, options, agenda, folder, results);
   try {
     folder.finish(results);
   } catch (const std::runtime_error& error) {

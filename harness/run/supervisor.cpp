@@ -46,15 +46,15 @@ uint64_t own_memory_bytes() {
 
 class Supervisor {
  public:
-  Supervisor(const Suite& suite, const RunOptions& options, const Plan& plan, ResultFolder& folder,
-             Results& results)
+  Supervisor(const Suite& suite, const RunOptions& options, const Agenda& agenda,
+             ResultFolder& folder, Results& results)
       : suite_(suite),
         options_(options),
-        careful_(plan.careful),
+        careful_(agenda.careful),
         folder_(folder),
         results_(results),
         earlier_cost_(results.cost),
-        schedule_(suite, plan.cases, options,
+        schedule_(suite, agenda.cases, options,
                   [this](size_t index, CaseRecord record) { enter(index, std::move(record)); }) {
     for (const auto& [name, record] : results.cases) count(record);
   }
@@ -233,10 +233,10 @@ class Supervisor {
 
 }  // namespace
 
-void supervise(const Suite& suite, const RunOptions& options, const Plan& plan,
+void supervise(const Suite& suite, const RunOptions& options, const Agenda& agenda,
                ResultFolder& folder, Results& results) {
   handle_signals();
-  Supervisor(suite, options, plan, folder, results).run();
+  Supervisor(suite, options, agenda, folder, results).run();
 }
 
 void complete_record(const CaseInfo& info, const RunOptions& options, CaseRecord& record) {
