@@ -13,7 +13,7 @@ constexpr std::string_view kFaultLayer = "VK_LAYER_TILEPROOF_fault";
 
 }  // namespace
 
-Capabilities::Capabilities(VkPhysicalDevice device) : physical(device) {
+Capabilities::Capabilities(VkPhysicalDevice device, bool profiling) : physical(device) {
   vkGetPhysicalDeviceProperties(physical, &properties);
   vkGetPhysicalDeviceMemoryProperties(physical, &memory);
   queue_families = enumerate<VkQueueFamilyProperties>("", [&](uint32_t* count, auto* items) {
@@ -21,12 +21,12 @@ Capabilities::Capabilities(VkPhysicalDevice device) : physical(device) {
     return VK_SUCCESS;
   });
   for (const auto& extension : enumerate<VkExtensionProperties>(
-           "vkEnumerateDeviceExtensionProperties", [&](uint32_t*count, auto*items) {
+           "vkEnumerateDeviceExtensionProperties", [&](uint32_t* count, auto* items) {
              return vkEnumerateDeviceExtensionProperties(physical, nullptr, count, items);
            })) {
     extensions_.emplace(driver_text(extension.extensionName));
   }
-  if (is_at_least(VK_API_VERSION_1_1)) query_features();
+  if (is_at_least(VK_API_VERSION_1_1)) query_features(profiling);
 }
 
 bool Capabilities::want(const char* extension, uint32_t core_since) {
@@ -34,7 +34,7 @@ bool Capabilities::want(const char* extension, uint32_t core_since) {
   return has(extension) || is_at_least(core_since);
 }
 
-void Capabilities::query_features() {
+void Capabilities::query_features(bool profiling) {
   VkPhysicalDeviceProperties2 more{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2};
   VkPhysicalDeviceVulkan14Properties core14{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_4_PROPERTIES};
@@ -56,6 +56,8 @@ void Capabilities::query_features() {
   if (want("VK_EXT_subpass_merge_feedback")) chain(features, merge_feedback);
   if (want("VK_EXT_multisampled_render_to_single_sampled")) chain(features, single_sampled);
   if (want("VK_EXT_device_fault")) chain(features, fault);
+  if (profiling && want("VK_KHR_performance_query")) chain(features, counters);
+  if (profiling && want("VK_QCOM_tile_properties")) chain(features, tiles);
   vkGetPhysicalDeviceProperties2(physical, &more);
   vkGetPhysicalDeviceFeatures2(physical, &features);
 
@@ -103,7 +105,7 @@ DeviceInfo Capabilities::describe(int index) const {
                   .extensions = {extensions_.begin(), extensions_.end()}};
   // Deprecated, but still the loader's only account of the layers that are active.
   for (const auto& layer : enumerate<VkLayerProperties>(
-           "vkEnumerateDeviceLayerProperties", [&](uint32_t*count, auto*items) {
+           "vkEnumerateDeviceLayerProperties", [&](uint32_t* count, auto* items) {
              return vkEnumerateDeviceLayerProperties(physical, count, items);
            })) {
     info.layers.emplace_back(driver_text(layer.layerName));

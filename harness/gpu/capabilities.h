@@ -11,7 +11,8 @@ namespace tileproof::gpu {
 // What a physical device offers of the things that the suite can use.
 class Capabilities {
  public:
-  explicit Capabilities(VkPhysicalDevice device);
+  // Profiling turns on counters and tile properties, which only a measurement reads.
+  explicit Capabilities(VkPhysicalDevice device, bool profiling = false);
   Capabilities(const Capabilities&) = delete;
   Capabilities& operator=(const Capabilities&) = delete;
 
@@ -47,6 +48,10 @@ class Capabilities {
   VkPhysicalDeviceMultisampledRenderToSingleSampledFeaturesEXT single_sampled{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MULTISAMPLED_RENDER_TO_SINGLE_SAMPLED_FEATURES_EXT};
   VkPhysicalDeviceFaultFeaturesEXT fault{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FAULT_FEATURES_EXT};
+  VkPhysicalDevicePerformanceQueryFeaturesKHR counters{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PERFORMANCE_QUERY_FEATURES_KHR};
+  VkPhysicalDeviceTilePropertiesFeaturesQCOM tiles{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TILE_PROPERTIES_FEATURES_QCOM};
 
   VkPhysicalDeviceDriverProperties driver{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
   VkPhysicalDeviceDepthStencilResolveProperties depth_resolve{
@@ -60,7 +65,7 @@ class Capabilities {
  private:
   // Whether the device has it, in core or as the extension, which is then turned on.
   bool want(const char* extension, uint32_t core_since = UINT32_MAX);
-  void query_features();
+  void query_features(bool profiling);
 
   std::set<std::string, std::less<>> extensions_;
 };

@@ -12,7 +12,7 @@ void Device::load(Function& function, const std::string& name) {
   function = reinterpret_cast<Function>(found);
 }
 
-Device::Device(VkPhysicalDevice physical) : capabilities(physical) {
+Device::Device(VkPhysicalDevice physical, bool profiling) : capabilities(physical, profiling) {
   const std::string_view name = driver_text(capabilities.properties.deviceName);
   if (!capabilities.is_at_least(VK_API_VERSION_1_1)) {
     throw CannotRun(text("{} offers Vulkan 1.0, and 1.1 is needed", name));

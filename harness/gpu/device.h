@@ -9,7 +9,7 @@ namespace tileproof::gpu {
 // A logical device with one queue, for graphics and compute.
 class Device {
  public:
-  explicit Device(VkPhysicalDevice physical);
+  explicit Device(VkPhysicalDevice physical, bool profiling = false);
   Device(const Device&) = delete;
   Device& operator=(const Device&) = delete;
   ~Device();

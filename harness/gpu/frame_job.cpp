@@ -73,6 +73,7 @@ void FrameJob::compile(const Device& device, PassCache& passes, const Scope& sco
 }
 
 void FrameJob::create_targets(Recorder& recorder) {
+  copies_.clear();
   for (int i = 0; i < plan_.attachment_count(); ++i) {
     const Attachment& attachment = plan_.attachments[i];
     if (i == plan_.stencil()) {

@@ -51,6 +51,9 @@ class Recorder {
   void draw(const Pipeline& pipeline, const PipelineLayout& layout, const Mesh& mesh,
             const Constants& constants);
 
+  // In the order of their passes. Dynamic rendering has none.
+  const std::vector<Handle<VkFramebuffer>>& framebuffers() const { return framebuffers_; }
+
   void split(Split kind);
   // Submits everything, waits for it, and makes the downloads readable.
   void finish();
