@@ -55,11 +55,13 @@ void Renderer::require_support(const Plan& plan, Path path) const {
 
 Capture Renderer::render(const Plan& plan, Path path, long owner) {
   State& s = *state_;
+  FrameJob job(s.device, s.passes, s.pipelines, plan, path);
+  const std::scoped_lock turn(s.turn);
+  // The frame that lost the device stays its owner, so that the next one is not blamed.
+  if (s.loss) throw DeviceLost(*s.loss);
+  const PhaseTimer timer(Phase::gpu);
+  s.owner = owner;
   try {
-    FrameJob job(s.device, s.passes, s.pipelines, plan, path);
-    const std::scoped_lock turn(s.turn);
-    const PhaseTimer timer(Phase::gpu);
-    s.owner = owner;
     Recorder recorder(s.device, s.resources, s.passes, s.pipelines);
     job.create_targets(recorder);
     job.record_passes(recorder);
@@ -68,7 +70,11 @@ Capture Renderer::render(const Plan& plan, Path path, long owner) {
     return capture;
   } catch (const DeviceLost& error) {
     const std::string details = s.device.describe_fault();
-    throw DeviceLost(details.empty() ? error.what() : text("{}: {}", error.what(), details));
+    s.loss = details.empty() ? error.what() : text("{}: {}", error.what(), details);
+    throw DeviceLost(*s.loss);
+  } catch (...) {
+    s.owner = -1;
+    throw;
   }
 }
 

@@ -20,6 +20,7 @@ struct Renderer::State {
   std::mutex turn;
   FrameResources resources;
   std::atomic<long> owner = -1;
+  std::optional<std::string> loss;  // What the driver said when it lost the device.
 };
 
 }  // namespace tileproof::gpu

@@ -118,7 +118,8 @@ class Crew {
         // What a case saw on a lost device says nothing about that case.
         if (!broken_) channel_.send({Message::Kind::result, index, record_to_json(record)});
       } catch (const DeviceLost& error) {
-        report_fault(index, text("the device was lost: {}", error.what()));
+        const long on_gpu = session_.case_on_gpu();
+        report_fault(on_gpu < 0 ? index : on_gpu, text("the device was lost: {}", error.what()));
       } catch (const std::exception& error) {
         report_fault(index, text("the case ended in an unexpected error: {}", error.what()));
       }

@@ -85,6 +85,10 @@ struct LocalRead : DynamicRendering {
                        PipelineKey& key) const override {
     DynamicRendering::describe_target(passes, scope, subpass, draw, key);
     key.maps = maps_for(scope, *scope.subpasses[subpass].step);
+    // An attachment with no location is out of reach, and needs no mask to keep it safe.
+    for (size_t i = 0; i < key.maps.locations.size(); ++i) {
+      if (key.maps.locations[i] == VK_ATTACHMENT_UNUSED) key.targets[i] = {};
+    }
   }
 
   void begin_subpass(Recorder& recorder, const Scope& scope, size_t subpass) const override {
