@@ -1,3 +1,6 @@
+import fcntl
+import os
+
 import pytest
 from machine import tileproof
 
@@ -5,14 +8,19 @@ from machine import tileproof
 @pytest.fixture(scope="session")
 def whole_run(tmp_path_factory):
     """The folder of a run of every case on a driver, made once however many tests ask for it."""
-    folders = {}
+    shared = tmp_path_factory.getbasetemp()
+    if "PYTEST_XDIST_WORKER" in os.environ:
+        shared = shared.parent
 
     def run(driver):
-        if driver not in folders:
-            folders[driver] = tmp_path_factory.mktemp(driver)
-            validate = ["--validate"] if driver == "lavapipe26" else []
-            done = tileproof("run", "--out", folders[driver], *validate, driver=driver)
-            assert done.returncode in (0, 1), done.stdout + done.stderr
-        return folders[driver]
+        folder = shared / f"whole-{driver}"
+        with (shared / f"{driver}.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not folder.exists():
+                validate = ["--validate"] if driver == "lavapipe26" else []
+                done = tileproof("run", "--out", folder, *validate, driver=driver)
+                (shared / f"{driver}.stderr").write_text(done.stderr)
+                assert done.returncode in (0, 1), done.stdout + done.stderr
+        return folder
 
     return run

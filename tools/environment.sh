@@ -5,3 +5,4 @@ vulkan_prefix=$deps/vulkan
 python_prefix=$deps/python
 build=$root/build
 clang_prefix=$deps/clang
+lavapipe=$vulkan_prefix/share/vulkan/icd.d/lvp_icd.$(uname -m).json
