@@ -1,1 +1,1 @@
-"""Reports, driver gates and fleet pages from tileproof result folders."""
+"""Device reports, driver gates and fleet pages, made from tileproof's result folders."""

@@ -1,0 +1,265 @@
+"""The four answers: is it safe, which path to ship, what to avoid, and what was not tested."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from typing import Literal
+
+from tileproof_report.causes import (
+    SUITE_FAULT,
+    WRONG_PARTNER,
+    Cause,
+    Condition,
+    describe,
+    find_causes,
+    in_path_order,
+)
+from tileproof_report.features import FEATURES, Feature, feature_of_test, feature_of_trait
+from tileproof_report.record import Record
+from tileproof_report.results import PATHS, Case, path_in
+from tileproof_report.text import counted, listed, one_line, sentence_case
+
+PathState = Literal["safe", "conditional", "unsafe", "partial", "unsupported", "untested"]
+Verdict = Literal["safe", "some_paths", "conditional", "unsafe", "unknown"]
+
+# Those that can keep the G-buffer on chip come first, and then those that more devices have.
+_PREFERRED = ("subpass", "local_read", "raster_order", "tile_image", "sampled", "dynamic")
+_OFF_CHIP = ("sampled", "dynamic")
+# Without a pass in each of these, a path has not been seen to render a packed G-buffer at all.
+_ESSENTIAL_GROUPS = {"RoundTrip", "Parity"}
+# It runs on one path, and tests the pack function that all of them use.
+_TEST_OF_ALL_PATHS = "RoundTrip.before_storage"
+# More separate things than this to avoid suggest a deeper fault.
+_MOST_WORKAROUNDS = 4
+
+_SAMPLED_PATH = Feature("sampled_path", "mixing in the sampled path")
+_UNMERGED = Feature("subpass_merging", "counting on merged subpasses")
+_SMOOTH_HIGHLIGHTS = Feature("smooth_highlights", "very smooth highlights")
+_FEATURE_OF_WARNING = {
+    "Merge.gbuffer_pass": _UNMERGED,
+    "Precision.smooth_highlight": _SMOOTH_HIGHLIGHTS,
+}
+
+
+@dataclass
+class Avoid:
+    """Something that an engine should leave out."""
+
+    feature: Feature
+    when: Condition
+    cases: list[Case] = field(default_factory=list)
+    # The index of its cause. A warning has none.
+    cause: int | None = None
+
+    @property
+    def paths(self) -> list[str]:
+        return in_path_order(case.path for case in self.cases)
+
+    @property
+    def text(self) -> str:
+        text = f"{self.feature.title} {describe(self.when)}".strip()
+        return text if text.startswith("vk") else sentence_case(text)
+
+
+@dataclass
+class PathAdvice:
+    name: str
+    state: PathState
+    reason: str
+    failing: int = 0
+    avoid: list[Avoid] = field(default_factory=list)
+
+
+@dataclass
+class Advice:
+    verdict: Verdict
+    headline: str
+    summary: str
+    ship: PathAdvice | None
+    ship_reason: str
+    paths: dict[str, PathAdvice]
+    causes: list[Cause]
+    avoid: list[Avoid]
+    warnings: list[Avoid]
+    not_tested: list[str]
+
+    def paths_that_are(self, state: PathState) -> list[str]:
+        return [name for name, path in self.paths.items() if path.state == state]
+
+
+def advise(record: Record) -> Advice:
+    cases = list(record.cases.values())
+    causes = find_causes(cases)
+    avoid = _things_to_avoid(causes)
+    by_path: dict[str, list[Case]] = defaultdict(list)
+    for case in cases:
+        by_path[case.path].append(case)
+    paths = {
+        name: _judge_path(name, by_path[name], record, causes, avoid)
+        for name in in_path_order([*PATHS, *by_path])
+    }
+    ship = next(
+        (paths[n] for s in ("safe", "conditional") for n in _PREFERRED if paths[n].state == s), None
+    )
+    verdict, headline, summary = _verdict(record, list(paths.values()), ship)
+    return Advice(
+        verdict,
+        headline,
+        summary,
+        ship,
+        _ship_reason(ship, record),
+        paths,
+        causes,
+        avoid,
+        _warnings(cases),
+        _not_tested(record, paths),
+    )
+
+
+def _without_path(condition: Condition) -> Condition:
+    return frozenset(term for term in condition if term[0] != "path")
+
+
+def _blame(cause: Cause, case: Case) -> tuple[Feature, Condition] | None:
+    """The feature whose absence avoids this failure, and the terms that narrow it."""
+    if cause.title == WRONG_PARTNER:
+        return _SAMPLED_PATH, frozenset()
+    # One flake may as well have struck any other case.
+    if cause.title == SUITE_FAULT or (case.status == "flake" and not cause.general):
+        return None
+    terms = _without_path(cause.condition) if cause.exact else frozenset()
+    of_test = feature_of_test(case.test)
+    of_terms = [feature for term in terms if (feature := feature_of_trait(*term))]
+    of_term = min(of_terms, key=FEATURES.index, default=None)
+    feature = (of_term or of_test) if cause.general else (of_test or of_term)
+    if feature is None:
+        return None
+    # A term that is the feature's only value for its trait adds nothing to the feature's name.
+    return feature, frozenset(t for t in terms if t[1] != {feature.traits.get(t[0])})
+
+
+def _things_to_avoid(causes: list[Cause]) -> list[Avoid]:
+    found: dict[tuple[Feature, Condition], Avoid] = {}
+    for index, cause in enumerate(causes):
+        for case in cause.cases:
+            if blamed := _blame(cause, case):
+                found.setdefault(blamed, Avoid(*blamed, cause=index)).cases.append(case)
+    return list(found.values())
+
+
+def _warnings(cases: list[Case]) -> list[Avoid]:
+    warnings = []
+    for test in dict.fromkeys(case.test for case in cases if case.status == "warn"):
+        variants = [case for case in cases if case.name.startswith(test + "/") or case.name == test]
+        feature = _FEATURE_OF_WARNING.get(test) or feature_of_test(test) or Feature("other", test)
+        warnings += [
+            Avoid(feature, _without_path(cause.condition), cause.cases)
+            for cause in find_causes(variants, lambda case: case.status == "warn")
+        ]
+    return warnings
+
+
+def _judge_path(
+    name: str, cases: list[Case], record: Record, causes: list[Cause], all_avoid: list[Avoid]
+) -> PathAdvice:
+    passing = [case for case in cases if case.status in ("pass", "warn")]
+    if not passing and not any(case.failing for case in cases):
+        if record.device and name not in record.device.paths:
+            return PathAdvice(name, "unsupported", "The device lacks it")
+        return PathAdvice(name, "untested", "Every case was skipped" if cases else "No case ran")
+
+    def bears_on_path(case: Case) -> bool:
+        return case.path == name or case.test == _TEST_OF_ALL_PATHS
+
+    failing = [(cause, case) for cause in causes for case in cause.cases if bears_on_path(case)]
+    real = [case for cause, case in failing if cause.title != SUITE_FAULT]
+    avoid = [each for each in all_avoid if any(map(bears_on_path, each.cases))]
+    avoidable = {case.name for each in avoid for case in each.cases}
+    is_whole = not (
+        record.narrowed
+        or record.missing_shards
+        or (record.unfinished and not record.not_run)
+        or any(path_in(case) == name for case in record.not_run)
+    )
+    seen = passing + [case for cause, case in failing if cause.title == WRONG_PARTNER]
+    unproven = _ESSENTIAL_GROUPS - {case.group for case in seen}
+    tally = f"{counted(len(failing), 'case')} failing" if failing else f"{len(passing):,} pass"
+    state: PathState
+    if (
+        any(case.name not in avoidable for case in real)
+        or (is_whole and any(case.group in unproven for case in real))
+        or len({each.feature for each in avoid}) > _MOST_WORKAROUNDS
+    ):
+        state, reason = "unsafe", tally
+    elif not is_whole or unproven or len(real) < len(failing):
+        state, reason = "partial", f"{tally}; the rest is unknown"
+    else:
+        state, reason = "conditional" if failing else "safe", tally
+    return PathAdvice(name, state, reason, len(failing), avoid)
+
+
+def _verdict(
+    record: Record, paths: list[PathAdvice], ship: PathAdvice | None
+) -> tuple[Verdict, str, str]:
+    failing = sum(case.failing for case in record.cases.values())
+    checked = sum(case.status != "skip" for case in record.cases.values())
+    affected = listed(path.name for path in paths if path.failing)
+    tally = (
+        f"Failing: {failing:,} of {counted(checked, 'case')} checked, on {affected}."
+        if failing
+        else f"No failure in {counted(checked, 'case')} checked."
+    )
+    if record.device is None:
+        return "unsafe", "The driver did not open the device", "It crashed or hung at every try."
+    if ship and ship.state == "safe":
+        if not failing and not record.unfinished:
+            return "safe", "A packed G-buffer is safe on this device", tally
+        safe = listed(path.name for path in paths if path.state == "safe")
+        return "some_paths", f"A packed G-buffer is safe on {safe}", tally
+    if ship:
+        return "conditional", "A packed G-buffer is safe only with workarounds", tally
+    if any(path.state == "unsafe" for path in paths):
+        return "unsafe", "A packed G-buffer is not safe on this device", tally
+    if not checked:
+        reason = "No case was checked." if record.runs else "This folder holds only measurements."
+        return "unknown", "Not known: nothing was tested", reason
+    if failing:
+        return "unknown", "Not shown to be safe: failures in a partial test", tally
+    return "unknown", "Not known yet: only part of the suite ran", tally
+
+
+def _ship_reason(ship: PathAdvice | None, record: Record) -> str:
+    if ship is None:
+        return "No path has been shown to be safe."
+    proof = "It passed every case that the device can run."
+    if ship.state == "conditional":
+        proof = f"Its failures go away without {listed({a.feature.title: 0 for a in ship.avoid})}."
+    if ship.name in _OFF_CHIP:
+        return f"{proof} It stores the G-buffer in memory, which costs a tiler bandwidth."
+    merging = record.cases.get(f"Merge.gbuffer_pass/{ship.name}_1x")
+    if merging and merging.status == "pass":
+        return f"{proof} The driver merges its subpasses, so the G-buffer can stay on chip."
+    if merging and merging.status == "warn":
+        return f"{proof} The driver does not merge all its subpasses, so expect to save less."
+    return f"{proof} It lets a tiler keep the G-buffer on chip."
+
+
+def _not_tested(record: Record, paths: dict[str, PathAdvice]) -> list[str]:
+    gaps = [] if record.runs else ["Conformance: there is no results.json"]
+    gaps += [f"Cases outside {one_line(options, 120)}" for options in record.narrowed]
+    gaps += [one_line(reason, 300) for reason in record.unfinished]
+    if record.not_run:
+        gaps.append(f"{counted(len(record.not_run), 'selected case')} did not run")
+    lacking = [name for name, path in paths.items() if path.state == "unsupported"]
+    if lacking:
+        gaps.append(f"{listed(lacking)}: the device lacks {'them' if lacking[1:] else 'this path'}")
+    if record.runs and (idle := [name for name, path in paths.items() if path.state == "untested"]):
+        gaps.append(f"{listed(idle)}: no case was checked")
+    skips = Counter(
+        case.message
+        for case in record.cases.values()
+        if case.status == "skip" and case.path not in lacking
+    )
+    return gaps + [
+        f"{counted(count, 'case')}: {one_line(reason, 200)}"
+        for reason, count in skips.most_common()
+    ]

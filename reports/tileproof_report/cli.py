@@ -1,0 +1,167 @@
+"""`tileproof-report`: its commands, their output and their exit codes."""
+
+import math
+from collections.abc import Iterator
+from concurrent.futures import BrokenExecutor
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tileproof_report.advice import advise
+from tileproof_report.device import report as device_report
+from tileproof_report.files import InputError
+from tileproof_report.fleet import report as fleet_report
+from tileproof_report.fleet.collect import collect
+from tileproof_report.gate import report as gate_report
+from tileproof_report.gate.compare import Allowed
+from tileproof_report.gate.decision import decide
+from tileproof_report.gate.waivers import read_waivers
+from tileproof_report.pages import version
+from tileproof_report.record import load
+from tileproof_report.text import counted, listed, printable
+
+BLOCKED, BAD_INPUT, COULD_NOT_FINISH = 1, 2, 3
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+
+def _say(line: str, *, err: bool = False) -> None:
+    typer.echo(printable(line), err=err)
+
+
+def _say_written(files: list[Path]) -> None:
+    _say(f"Wrote {listed([str(files[0]), *(file.name for file in files[1:])])}")
+
+
+@contextmanager
+def _reported_errors() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        _say(str(error), err=True)
+        raise typer.Exit(BAD_INPUT) from error
+    except BrokenPipeError:
+        raise
+    except (OSError, BrokenExecutor) as error:
+        # A full disk has no file name; a path that cannot be written has, and is the user's.
+        path = getattr(error, "filename", None)
+        reason = getattr(error, "strerror", None) or error
+        _say(f"cannot write {path}: {reason}" if path else f"cannot finish: {reason}", err=True)
+        raise typer.Exit(BAD_INPUT if path else COULD_NOT_FINISH) from error
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        _say(f"tileproof-report {version()}")
+        raise typer.Exit
+
+
+def _beside(source: Path) -> Path:
+    return source.parent if source.is_file() else source
+
+
+@app.callback()
+def main(
+    _: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Print the version."
+        ),
+    ] = False,
+) -> None:
+    """Reports on the result folders of the tileproof Vulkan suite. Needs no GPU."""
+
+
+@app.command()
+def html(
+    folder: Annotated[
+        Path, typer.Argument(metavar="DIR", help="A result folder, or a folder of its shards.")
+    ],
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Where to write, if not into DIR.")
+    ] = None,
+) -> None:
+    """Write one device's report: report.html, report.md, junit.xml and results.csv."""
+    with _reported_errors():
+        record = load(folder)
+        advice = advise(record)
+        written = device_report.write_report(record, advice, out or _beside(folder))
+    _say(f"{'SIMULATED: ' if record.simulation else ''}{advice.headline}. {advice.summary}")
+    if advice.ship:
+        _say(f"Ship: {advice.ship.name}")
+    for each in (advice.avoid + advice.warnings)[:8]:
+        _say(f"{'Mind' if each.cause is None else 'Avoid'}: {each.text} ({listed(each.paths)})")
+    _say_written(written)
+
+
+@app.command()
+def gate(
+    baseline: Annotated[Path, typer.Argument(metavar="BASELINE_DIR", help="The trusted driver.")],
+    candidate: Annotated[Path, typer.Argument(metavar="CANDIDATE_DIR", help="The new driver.")],
+    waivers: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="A TOML file of waivers. May be given several times."),
+    ] = None,
+    max_slowdown: Annotated[
+        float | None,
+        typer.Option(
+            metavar="PERCENT", min=0, help="Block where a timing is clearly slower by more."
+        ),
+    ] = None,
+    allow_different_gpu: Annotated[
+        bool, typer.Option("--allow-different-gpu", help="Compare two different GPUs.")
+    ] = False,
+    allow_different_suite: Annotated[
+        bool, typer.Option("--allow-different-suite", help="Compare two builds of the suite.")
+    ] = False,
+    allow_different_layout: Annotated[
+        bool, typer.Option("--allow-different-layout", help="Compare two G-buffer layouts.")
+    ] = False,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Where to write, if not into CANDIDATE_DIR."),
+    ] = None,
+) -> None:
+    """Compare a driver with a baseline, and exit 1 if it is worse. Writes gate.html and gate.md."""
+    if max_slowdown is not None and not math.isfinite(max_slowdown):
+        raise typer.BadParameter("must be a finite number", param_hint="--max-slowdown")
+    with _reported_errors():
+        decision = decide(
+            load(baseline),
+            load(candidate),
+            allowed=Allowed(allow_different_gpu, allow_different_suite, allow_different_layout),
+            waivers=[waiver for file in waivers or [] for waiver in read_waivers(file)],
+            today=datetime.now(UTC).date(),
+            max_slowdown=max_slowdown,
+        )
+        written = gate_report.write_report(decision, out or _beside(candidate))
+    for line in gate_report.terminal_lines(decision):
+        _say(line)
+    _say("")
+    _say_written(written)
+    _say(f"{decision.headline.upper()}: {decision.summary}")
+    raise typer.Exit(BLOCKED if decision.blocking else 0)
+
+
+@app.command()
+def fleet(
+    folders: Annotated[
+        list[Path],
+        typer.Argument(metavar="DIR...", help="Result folders, or folders that hold them."),
+    ],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write.")],
+) -> None:
+    """Write a page of many devices, a report on each, and fleet.json for an engine."""
+    with _reported_errors():
+        collected = collect(folders, out)
+        for problem in collected.problems:
+            _say(f"left out: {problem}", err=True)
+        if not collected.summaries:
+            raise InputError("no result folder could be read")
+        written = fleet_report.write_report(collected, out)
+    left_out = f"; {len(collected.problems):,} left out" if collected.problems else ""
+    _say(f"{counted(len(collected.summaries), 'device report')}{left_out}")
+    _say_written(written)

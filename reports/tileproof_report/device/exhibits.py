@@ -1,0 +1,132 @@
+"""The figures of a device report that come from the cases' metrics."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from itertools import groupby
+
+from tileproof_report.evidence import Evidence
+from tileproof_report.results import Case
+
+SMOOTH_LEVELS = 2
+
+
+@dataclass
+class Cell:
+    failing: int
+    warning: int
+    checked: int
+    skipped: int
+
+    @property
+    def tone(self) -> str:
+        if not self.checked:
+            return "skip"
+        return "fail" if self.failing else "warn" if self.warning else "pass"
+
+    @property
+    def text(self) -> str:
+        if not self.checked:
+            return "skipped"
+        if count := self.failing or self.warning:
+            return f"{count} of {self.checked} {self.tone}"
+        return f"{self.checked} pass"
+
+
+def group_by_path(cases: list[Case]) -> dict[str, dict[str, Cell]]:
+    counts: dict[str, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
+    for case in cases:
+        counts[case.group][case.path]["failing" if case.failing else case.status] += 1
+    return {
+        group: {
+            path: Cell(n["failing"], n["warn"], n.total() - n["skip"], n["skip"])
+            for path, n in paths.items()
+        }
+        for group, paths in counts.items()
+    }
+
+
+@dataclass
+class ByteGrid:
+    paths: list[str]
+    # By class * 32 + mask. None where the value is not a byte.
+    stored: list[int | None]
+
+    @property
+    def wrong(self) -> int:
+        return sum(byte != index for index, byte in enumerate(self.stored))
+
+
+def byte_grids(cases: list[Case]) -> list[ByteGrid]:
+    """One for each different outcome, the worst first."""
+    paths: dict[tuple[int | None, ...], list[str]] = defaultdict(list)
+    for case in cases:
+        if len(stored := case.numbers("stored_bytes")) == 256:
+            as_bytes = (int(v) if v is not None and 0 <= v < 256 else None for v in stored)
+            paths[tuple(as_bytes)].append(case.path)
+    grids = [ByteGrid(names, list(stored)) for stored, names in paths.items()]
+    return sorted(grids, key=lambda grid: -grid.wrong)
+
+
+@dataclass
+class BandingRow:
+    label: str
+    # Roughness, score and limit for each panel.
+    panels: list[tuple[float | None, float | None, float | None]]
+    picture: int | None
+
+
+@dataclass
+class BandingView:
+    name: str
+    path: str
+    rows: list[BandingRow]
+    golden: int | None = None
+
+
+def banding_views(cases: list[Case], evidence: Evidence) -> list[BandingView]:
+    views: dict[tuple[str, str], BandingView] = {}
+    scored = [case for case in cases if case.numbers("banding_scores")]
+    # Only some paths keep pictures. The scores of the others are in the list of cases.
+    for case in [case for case in scored if "highlight" in case.images] or scored:
+        key = (case.traits.get("view", ""), case.path)
+        view = views.setdefault(key, BandingView(*key, []))
+        pictures = evidence.attach(case)
+        view.golden = pictures.get("highlight_golden", view.golden)
+        columns = map(case.numbers, ("roughness", "banding_scores", "banding_limits"))
+        label = case.traits.get("normals", "the layout's own").replace("bit", "-bit")
+        panels = list(zip(*columns, strict=False))
+        view.rows.append(BandingRow(label, panels, pictures.get("highlight")))
+    return sorted(views.values(), key=lambda view: view.path != "subpass")
+
+
+def fewest_smooth_bits(cases: list[Case]) -> dict[float, float]:
+    """For each roughness, the most that any path needs. 0 means that no width is enough."""
+    needs: dict[float, list[float]] = defaultdict(list)
+    for case in cases:
+        if widths := case.numbers("fewest_smooth_bits"):
+            for roughness, bits in zip(case.numbers("roughness"), widths, strict=False):
+                if roughness is not None and bits is not None:
+                    needs[roughness].append(bits)
+    return {roughness: max(bits) if all(bits) else 0 for roughness, bits in needs.items()}
+
+
+@dataclass
+class Subpass:
+    name: str
+    status: str
+    description: str
+    index: float | None
+
+
+def subpasses_of(case: Case) -> list[Subpass]:
+    texts = map(case.texts, ("merge_subpasses", "merge_statuses", "merge_descriptions"))
+    return [Subpass(*each) for each in zip(*texts, case.numbers("merge_indices"), strict=False)]
+
+
+def merge_feedback(cases: list[Case]) -> list[tuple[Case, list[list[Subpass]]]]:
+    """For each case with feedback, its subpasses in the runs that the driver merged."""
+    return [
+        (case, [list(run) for _, run in groupby(subpasses_of(case), lambda each: each.index)])
+        for case in cases
+        if case.texts("merge_statuses")
+    ]

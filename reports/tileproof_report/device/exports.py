@@ -1,0 +1,90 @@
+"""The results in the forms that CI servers and deqp-runner read."""
+
+import csv
+import io
+from collections import defaultdict
+from xml.etree import ElementTree
+
+from tileproof_report.drivers import device_title, driver_title
+from tileproof_report.record import Record
+from tileproof_report.results import Case
+from tileproof_report.text import one_line, printable
+
+_JUNIT_ELEMENT = {
+    "fail": "failure",
+    "flake": "failure",
+    "crash": "error",
+    "timeout": "error",
+    "skip": "skipped",
+}
+
+
+def deqp_csv(record: Record) -> str:
+    stream = io.StringIO()
+    writer = csv.writer(stream, lineterminator="\n")
+    for case in record.cases.values():
+        writer.writerow([printable(case.name), case.status.capitalize(), f"{case.seconds:.6f}"])
+    writer.writerows([printable(name), "Missing", "0.000000"] for name in record.not_run)
+    return stream.getvalue()
+
+
+def junit_xml(record: Record) -> str:
+    """A run that did not finish, or checked nothing, has an error, so that it cannot look green."""
+    cases = list(record.cases.values())
+    cases += [Case(name, "crash", message="the case did not run") for name in record.not_run]
+    if record.unfinished:
+        cases.append(Case("Run.complete", "crash", message="; ".join(record.unfinished)))
+    elif all(case.status == "skip" for case in cases):
+        cases.append(Case("Run.complete", "crash", message="no case was checked"))
+    groups: dict[str, list[Case]] = defaultdict(list)
+    for case in cases:
+        groups[case.group].append(case)
+    properties = {
+        "device": device_title(record.device),
+        "driver": driver_title(record.device),
+        "simulation": record.simulation,
+        "suite": f"{record.suite.version} {record.suite.build}",
+        "layout": f"{record.suite.layout.name} {record.suite.layout.hash}",
+    }
+
+    title = "tileproof (simulated)" if record.simulation else "tileproof"
+    root = ElementTree.Element("testsuites", _totals(cases), name=title)
+    for group, members in groups.items():
+        suite = ElementTree.SubElement(root, "testsuite", _totals(members), name=printable(group))
+        listing = ElementTree.SubElement(suite, "properties")
+        for name, value in properties.items():
+            ElementTree.SubElement(listing, "property", name=name, value=one_line(value))
+        for case in members:
+            _add_case(suite, case, ran=case.name in record.cases)
+    ElementTree.indent(root)
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{ElementTree.tostring(root, "unicode")}\n'
+
+
+def _totals(cases: list[Case]) -> dict[str, str]:
+    elements = [_JUNIT_ELEMENT.get(case.status) for case in cases]
+    return {
+        "tests": str(len(cases)),
+        "failures": str(elements.count("failure")),
+        "errors": str(elements.count("error")),
+        "skipped": str(elements.count("skipped")),
+        "time": f"{sum(case.seconds for case in cases):.3f}",
+    }
+
+
+def _add_case(suite: ElementTree.Element, case: Case, ran: bool) -> None:
+    element = ElementTree.SubElement(
+        suite,
+        "testcase",
+        classname=printable(case.group),
+        name=printable(case.name),
+        time=f"{case.seconds:.6f}",
+    )
+    message = one_line(case.message)
+    if case.status == "warn":
+        ElementTree.SubElement(element, "system-out").text = f"warning: {message}"
+    elif tag := _JUNIT_ELEMENT.get(case.status):
+        outcome = ElementTree.SubElement(element, tag, message=message)
+        if case.failing:
+            outcome.set("type", case.status if ran else "missing")
+            lines = [message, one_line(case.rule), printable(case.reproduce)]
+            outcome.text = "\n".join(filter(None, lines))

@@ -1,0 +1,47 @@
+"""The device report as a page, as Markdown, and as files in a folder."""
+
+from pathlib import Path
+
+from tileproof_report.advice import Advice
+from tileproof_report.device import exhibits
+from tileproof_report.device.exports import deqp_csv, junit_xml
+from tileproof_report.evidence import PAGE_BUDGET, Evidence, in_turns
+from tileproof_report.files import MIB, write_all
+from tileproof_report.pages import render
+from tileproof_report.record import Record
+from tileproof_report.results import SEVERITY
+
+_BANDING_BUDGET = MIB
+
+
+def page(record: Record, advice: Advice, budget: int = PAGE_BUDGET) -> str:
+    """`budget` limits the bytes of the failures' pictures and values."""
+    cases = list(record.cases.values())
+    evidence = Evidence(record, _BANDING_BUDGET)
+    banding = exhibits.banding_views(cases, evidence)
+    evidence.set_room(budget)
+    for case in in_turns(cause.cases for cause in advice.causes):
+        evidence.attach(case)
+    worst_first = sorted(cases, key=lambda case: -SEVERITY[case.status])
+    return render(
+        "device.html",
+        record=record,
+        advice=advice,
+        table=exhibits.group_by_path(cases),
+        grids=exhibits.byte_grids(cases),
+        banding=banding,
+        smooth_levels=exhibits.SMOOTH_LEVELS,
+        fewest_bits=exhibits.fewest_smooth_bits(cases),
+        merging=exhibits.merge_feedback(cases),
+        data=evidence.page_data(worst_first, advice.causes),
+    )
+
+
+def write_report(record: Record, advice: Advice, folder: Path) -> list[Path]:
+    texts = {
+        "report.html": page(record, advice),
+        "report.md": render("device.md", record=record, advice=advice),
+    }
+    if record.runs:
+        texts |= {"junit.xml": junit_xml(record), "results.csv": deqp_csv(record)}
+    return write_all(folder, texts)

@@ -1,0 +1,67 @@
+"""Reading the user's files, with errors that name the file and the cause, and writing ours."""
+
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+MIB = 1 << 20
+LARGEST_JSON = 64 * MIB
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+class InputError(Exception):
+    """Bad usage, or a file that the user has to correct."""
+
+
+def read_text(file: Path, limit: int) -> str:
+    try:
+        with file.open("rb") as stream:
+            content = b"" if file.stat().st_size > limit else stream.read(limit + 1)
+            if len(content) > limit or stream.read(1):
+                raise InputError(f"{file}: larger than the limit of {limit // MIB} MiB")
+        return content.decode("utf-8-sig")
+    except OSError as error:
+        raise InputError(f"{file}: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"{file}: not UTF-8 text (at byte {error.start})") from error
+
+
+def read_json(file: Path, model: type[Model]) -> Model:
+    text = read_text(file, LARGEST_JSON)
+    try:
+        return model.model_validate_json(text)
+    except ValidationError as error:
+        raise InputError(f"{file}: {_cause(error) if text.strip() else 'empty'}") from error
+
+
+def _cause(error: ValidationError) -> str:
+    first = error.errors(include_url=False)[0]
+    if first["type"] == "json_invalid":
+        detail = first["ctx"]["error"]
+        return f"truncated ({detail})" if "EOF" in detail else f"not JSON ({detail})"
+    if first["type"] == "value_error":
+        return f"damaged: {first['ctx']['error']}"
+    if first["loc"] not in ((), ("format",)):
+        return f"damaged, or not from tileproof: {'.'.join(map(str, first['loc']))}: {first['msg']}"
+    if isinstance(first["input"], int) and first["input"] > 1:
+        return f"format {first['input']} is newer than this tileproof-report reads (1); upgrade it"
+    return 'not from tileproof: it has no "format": 1'
+
+
+def write_text(file: Path, text: str) -> None:
+    """A reader sees the old file or the new one, never a part."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    partial = file.with_name(file.name + ".partial")
+    try:
+        partial.write_bytes(text.encode(errors="replace"))
+        partial.replace(file)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_all(folder: Path, texts: dict[str, str]) -> list[Path]:
+    for name, text in texts.items():
+        write_text(folder / name, text)
+    return [folder / name for name in texts]

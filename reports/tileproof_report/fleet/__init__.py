@@ -1,0 +1,1 @@
+"""Many devices on one page, and in one file for an engine."""

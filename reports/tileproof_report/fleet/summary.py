@@ -1,0 +1,122 @@
+"""The little that a fleet keeps of each record once its report is written."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Literal
+
+from tileproof_report.advice import Advice, Avoid, PathState, Verdict
+from tileproof_report.features import Feature, feature_of_test, feature_of_trait
+from tileproof_report.record import Record
+from tileproof_report.results import Case, Device, Suite
+
+FeatureState = Literal["works", "warning", "avoid", "unproven", "untested"]
+
+# The columns of the page, with their headings. The JSON names every feature to avoid.
+COLUMNS = {
+    "msaa": "MSAA",
+    "decals": "Decals",
+    "self_read": "Self-read",
+    "transient": "Transient",
+    "half_precision": "Half precision",
+    "depth_read": "Depth read",
+    "merge_feedback": "Merging",
+}
+# Narrower features that count against a column.
+_COLUMN_OF = {
+    **dict.fromkeys(("write_masks", "blended_decals"), "decals"),
+    **dict.fromkeys(("depth_resolve", "integer_resolve", "subpass_after_resolve"), "msaa"),
+    "render_to_single_sampled": "msaa",
+    "overlapping_self_read": "self_read",
+    "subpass_merging": "merge_feedback",
+}
+
+
+@dataclass
+class Workaround:
+    feature: str
+    when: dict[str, list[str]]
+    paths: list[str]
+    text: str
+    example: str
+
+
+@dataclass
+class Summary:
+    device: Device | None
+    suite: Suite
+    started: str
+    runs: int
+    complete: bool
+    counts: dict[str, int]
+    failing: int
+    verdict: Verdict
+    headline: str
+    ship: str | None
+    paths: dict[str, PathState]
+    path_workarounds: dict[str, list[str]]
+    features: dict[str, FeatureState]
+    avoid: list[Workaround]
+    warnings: list[Workaround]
+    merge_budget_bits: int | None
+    report: str
+
+
+def summarise(record: Record, advice: Advice, report: str) -> Summary:
+    unneeded: dict[str, object] = {"extensions": [], "features": {}, "limits": {}}
+    return Summary(
+        device=record.device and record.device.model_copy(update=unneeded),
+        suite=record.suite,
+        started=record.started,
+        runs=record.runs,
+        complete=bool(record.runs) and not record.unfinished and not record.narrowed,
+        counts=record.counts(),
+        failing=sum(len(cause.cases) for cause in advice.causes),
+        verdict=advice.verdict,
+        headline=advice.headline,
+        ship=advice.ship and advice.ship.name,
+        paths={name: path.state for name, path in advice.paths.items()},
+        path_workarounds={
+            name: sorted({each.feature.id for each in advice.paths[name].avoid})
+            for name in advice.paths_that_are("conditional")
+        },
+        features=_feature_states(record, advice),
+        avoid=[_workaround(each) for each in advice.avoid],
+        warnings=[_workaround(each) for each in advice.warnings],
+        merge_budget_bits=record.measurements and record.measurements.merge_budget_bits,
+        report=report,
+    )
+
+
+def _workaround(avoid: Avoid) -> Workaround:
+    when = {trait: sorted(values) for trait, values in sorted(avoid.when)}
+    return Workaround(avoid.feature.id, when, avoid.paths, avoid.text, avoid.cases[0].name)
+
+
+def _column(feature: Feature | None) -> str | None:
+    return feature and _COLUMN_OF.get(feature.id, feature.id)
+
+
+def _feature_states(record: Record, advice: Advice) -> dict[str, FeatureState]:
+    """A feature works if it passes on a path that can be shipped, and nothing is blamed on it."""
+    usable = {*advice.paths_that_are("safe"), *advice.paths_that_are("conditional")}
+    checked: dict[bool, list[Case]] = defaultdict(list)
+    for case in record.cases.values():
+        if case.status != "skip":
+            checked[case.path in usable and not case.failing].append(case)
+    states: dict[str | None, FeatureState] = {}
+    states |= dict.fromkeys(_columns_used(checked[False]), "unproven")
+    states |= dict.fromkeys(_columns_used(checked[True]), "works")
+    for each in advice.warnings:
+        named = [each.feature, *(feature_of_trait(*term) for term in each.when)]
+        # That MSAA stops merging is no fault of MSAA.
+        columns = [column for column in map(_column, named) if column in COLUMNS]
+        states |= dict.fromkeys(columns[:1], "warning")
+    states |= dict.fromkeys((_column(each.feature) for each in advice.avoid), "avoid")
+    return {column: states.get(column, "untested") for column in COLUMNS}
+
+
+def _columns_used(cases: list[Case]) -> set[str | None]:
+    traits = {trait for case in cases for trait in case.traits.items()}
+    features = [feature_of_trait(trait, frozenset([value])) for trait, value in traits]
+    features += map(feature_of_test, {case.test for case in cases})
+    return set(map(_column, features))

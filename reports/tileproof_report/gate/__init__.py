@@ -1,0 +1,1 @@
+"""A candidate driver against a baseline."""

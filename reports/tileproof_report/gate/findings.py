@@ -1,0 +1,41 @@
+"""What the gate can find, and which of it blocks."""
+
+from dataclasses import dataclass
+from enum import Enum
+
+from tileproof_report.results import Case
+
+
+class Kind(Enum):
+    """In the order of the report."""
+
+    INCOMPLETE = "Incomplete runs", True
+    NEW_FAILURE = "New failures", True
+    WORSE = "Known failures that got worse", True
+    LOST = "Passes that became skips", True
+    MISSING = "Missing cases", True
+    UNMERGED = "Subpasses that no longer merge", True
+    SMALLER_BUDGET = "Smaller merge budget", True
+    SLOWER = "Slowdowns", True
+    FIXED = "Fixes", False
+    NEW_WARNING = "New warnings", False
+    KNOWN = "Known failures, no worse", False
+    HIDDEN = "Known failures that are now skipped", False
+    GAINED = "Newly passing, not checked in the baseline", False
+    LARGER_BUDGET = "Larger merge budget", False
+    FASTER = "Speed-ups", False
+    MOVED = "Pixels that moved within tolerance", False
+
+    def __init__(self, title: str, blocks: bool) -> None:
+        self.title = title
+        self.blocks = blocks
+
+
+@dataclass
+class Finding:
+    kind: Kind
+    # A case's name, or a name under "measure." or "run.".
+    name: str
+    detail: str
+    # The candidate's result.
+    case: Case | None = None

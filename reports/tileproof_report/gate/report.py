@@ -1,0 +1,61 @@
+"""The gate's decision for a terminal, as a page and as Markdown."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from tileproof_report.drivers import device_title, driver_title
+from tileproof_report.evidence import PAGE_BUDGET, Evidence, in_turns
+from tileproof_report.files import write_all
+from tileproof_report.gate.decision import Decision, Section
+from tileproof_report.gate.findings import Kind
+from tileproof_report.pages import render
+from tileproof_report.text import counted, listed, one_line
+
+_MOST_LINES = 8
+
+
+def terminal_lines(decision: Decision) -> Iterator[str]:
+    for role, record in (("Baseline: ", decision.baseline), ("Candidate:", decision.candidate)):
+        simulated = f", SIMULATED: {record.simulation}" if record.simulation else ""
+        yield f"{role} {device_title(record.device)}, {driver_title(record.device)}{simulated}"
+    yield f"Layout:    {decision.candidate.suite.layout}"
+    yield from decision.notes
+    for section in decision.blocking + decision.reported:
+        yield ""
+        label = "BLOCKS" if section.kind.blocks else "note"
+        yield f"{label}  {section.kind.title}: {len(section.findings):,}"
+        if section.kind is Kind.NEW_FAILURE:
+            for cause in decision.causes[:_MOST_LINES]:
+                yield f"  likely cause of {len(cause.cases):,}: {cause.title}"
+        yield from _examples(section)
+    if decision.waivers:
+        yield ""
+    for use in decision.waivers:
+        waiver = use.waiver
+        state = f"used for {counted(len(use.findings), 'change')}" if use.findings else use.state
+        yield f"Waiver {state}: {listed(waiver.case, most=3)} ({waiver.ticket}, until {waiver.expires})"
+
+
+def _examples(section: Section) -> Iterator[str]:
+    groups = section.by_detail()
+    for first, *others in groups[:_MOST_LINES]:
+        more = f" and {len(others):,} more" if others else ""
+        yield f"  {first.name}{more}: {one_line(first.detail, 300)}"
+    if rest := sum(map(len, groups[_MOST_LINES:])):
+        yield f"  ... and {rest:,} more"
+
+
+def write_report(decision: Decision, folder: Path) -> list[Path]:
+    findings = [f for s in decision.blocking + decision.reported for f in s.findings]
+    findings += [finding for use in decision.waivers for finding in use.findings]
+    failing = {each.name: each.case for each in findings if each.case and each.case.failing}
+    first = {case.name: case for case in in_turns(cause.cases for cause in decision.causes)}
+    evidence = Evidence(decision.candidate, PAGE_BUDGET)
+    for case in (first | failing).values():
+        evidence.attach(case)
+    data = evidence.page_data(failing.values(), decision.causes)
+    texts = {
+        "gate.html": render("gate.html", decision=decision, Kind=Kind, data=data),
+        "gate.md": render("gate.md", decision=decision, Kind=Kind),
+    }
+    return write_all(folder, texts)

@@ -1,0 +1,85 @@
+"""Waivers: known regressions that may pass the gate on some drivers until some date."""
+
+import tomllib
+from datetime import date
+from difflib import get_close_matches
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationError,
+)
+from pydantic_core import ErrorDetails
+
+from tileproof_report.drivers import driver_title, driver_version, gpu_ids, gpu_name
+from tileproof_report.files import MIB, InputError, read_text
+from tileproof_report.results import Device
+
+_Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+
+
+def _matches(glob: str, *texts: str) -> bool:
+    return any(fnmatchcase(text.strip().casefold(), glob.casefold()) for text in texts)
+
+
+def _as_list(value: object) -> object:
+    return value if isinstance(value, list) else [value]
+
+
+class Waiver(BaseModel):
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+
+    case: Annotated[list[_Text], BeforeValidator(_as_list), Field(min_length=1)]
+    device: _Text = "*"
+    # As a number, 26.10 would become 26.1.
+    driver: Annotated[_Text, Field(coerce_numbers_to_str=False)] = "*"
+    reason: _Text
+    ticket: _Text
+    expires: date
+
+    def is_for(self, device: Device | None) -> bool:
+        if device is None:
+            return self.device == self.driver == "*"
+        drivers = (driver_version(device), driver_title(device), device.driver_info)
+        names = (device.name, gpu_name(device), gpu_ids(device))
+        return _matches(self.device, *names) and _matches(self.driver, *drivers)
+
+    def covers(self, name: str) -> bool:
+        """A test's name stands for all its variants."""
+        return any(_matches(glob, name, name.partition("/")[0]) for glob in self.case)
+
+
+class _File(BaseModel, extra="forbid"):
+    waiver: list[Waiver] = []
+
+
+def read_waivers(file: Path) -> list[Waiver]:
+    try:
+        return _File.model_validate(tomllib.loads(read_text(file, MIB))).waiver
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{file}: not TOML: {error}") from error
+    except ValidationError as error:
+        raise InputError(f"{file}: {'; '.join(map(_mistake, error.errors()[:4]))}") from error
+
+
+def _mistake(error: ErrorDetails) -> str:
+    *place, key = error["loc"][:3]
+    where = f"waiver {int(place[1]) + 1}: " if len(place) == 2 else ""
+    if error["type"] == "extra_forbidden":
+        known = list((Waiver if where else _File).model_fields)
+        near = get_close_matches(str(key).lower(), known, 1)
+        hint = f"did you mean '{near[0]}'?" if near else f"the keys are {', '.join(known)}"
+        return f"{where}unknown key '{key}' ({hint})"
+    if not where:
+        return "each waiver must be a table that starts with [[waiver]]"
+    if error["type"] == "missing":
+        return f"{where}'{key}' is missing"
+    if key == "expires":
+        return f"{where}'expires' must be a date such as 2027-03-31, not {error['input']}"
+    return f"{where}'{key}' must be text in quotes, and not empty"

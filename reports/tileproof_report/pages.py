@@ -1,0 +1,77 @@
+"""Rendering the templates. HTML and Markdown each escape every value that they are given."""
+
+from functools import cache
+from importlib.metadata import version as installed_version
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+from pydantic_core import to_json
+
+from tileproof_report import drivers, plots, text
+from tileproof_report.results import PATHS
+
+PATH_STATES = {
+    "safe": "Safe",
+    "conditional": "Needs a workaround",
+    "unsafe": "Not safe",
+    "partial": "Partly tested",
+    "unsupported": "Not offered",
+    "untested": "Not tested",
+}
+
+
+@cache
+def version() -> str:
+    package = Path(__file__).resolve().parent
+    file = package.parent.parent / "VERSION"
+    in_checkout = package.parent.name == "reports" and file.is_file()
+    return file.read_text().strip() if in_checkout else installed_version("tileproof")
+
+
+def _script_json(value: object) -> Markup:
+    """Without a "<", nothing in it can end its script element."""
+    return Markup(to_json(value, inf_nan_mode="null").decode().replace("<", "\\u003c"))
+
+
+def _moment(utc: str) -> str:
+    return text.one_line(f"{utc[:10]} {utc[11:16]} UTC")
+
+
+def _amount(value: float | None, digits: int = 3) -> str:
+    if value is None:
+        return "n/a"
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.{digits}g}"
+
+
+@cache
+def _environment(is_html: bool) -> Environment:
+    environment = Environment(
+        loader=PackageLoader("tileproof_report"),
+        autoescape=is_html,
+        finalize=None if is_html else text.markdown,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        auto_reload=False,
+    )
+    environment.filters.update(
+        amount=_amount,
+        code=text.markdown_code,
+        counted=text.counted,
+        line=text.one_line,
+        listed=text.listed,
+        moment=_moment,
+        sentence_case=text.sentence_case,
+        script_json=_script_json,
+        device_title=drivers.device_title,
+        driver_title=drivers.driver_title,
+        gpu_ids=drivers.gpu_ids,
+    )
+    environment.globals.update(version=version(), PATHS=PATHS, PATH_STATES=PATH_STATES, plots=plots)
+    return environment
+
+
+def render(template: str, **values: object) -> str:
+    return _environment(template.endswith(".html")).get_template(template).render(values)

@@ -1,0 +1,140 @@
+// Expected against actual under a slider, a second picture beside it, and the values of a pixel.
+class Viewer {
+  static WIDTH = 512;
+  static HEIGHT = 400;
+
+  constructor(pictures, values, message) {
+    this.values = values;
+    this.images = Object.fromEntries(
+      Object.entries(pictures).map(([name, index]) => [name, picture(index, name)]));
+    this.beside = "difference" in pictures ? "difference" : "actual";
+    const first = /\((\d+), (\d+)\)/.exec(message);
+    this.pixel = first ? [+first[1], +first[2]]
+      : values ? [values.x + (values.width >> 1), values.y + (values.height >> 1)] : [0, 0];
+
+    const slider = (name, attributes) =>
+      element("input", {type: "range", className: name, oninput: () => this.draw(), ...attributes});
+    this.wipe = slider("wipe", {value: 50, ariaLabel: "Expected on the left, actual on the right"});
+    this.zoom = slider("zoom", {max: 100, value: 0});
+    this.canvases = ["Expected and actual", "Second picture"].map((label) => this.canvas(label));
+    this.caption = element("figcaption");
+    this.readout = element("div", {className: "readout scroll"});
+    const others = Object.keys(pictures).filter((name) => name !== "expected" && name !== "actual");
+    this.buttons = others.map((name) => element("button", {
+      name, onclick: () => { this.beside = name; this.draw(); },
+    }, this.images[name], name.replace("field_", "")));
+
+    this.root = element("div", {},
+      element("div", {className: "viewer"},
+        element("figure", {},
+          element("figcaption", {}, "Click a pixel, or use the arrow keys"), this.canvases[0],
+          element("label", {}, "Expected", this.wipe, "Actual")),
+        element("figure", {}, this.caption, this.canvases[1], element("label", {}, "Zoom", this.zoom)),
+        this.readout),
+      element("div", {className: "thumbnails"}, ...this.buttons));
+    Promise.all(Object.values(this.images).map((image) => image.decode())).then(
+      () => this.select(...this.pixel),
+      () => this.root.replaceChildren("A picture of this case is damaged."));
+  }
+
+  canvas(ariaLabel) {
+    const canvas = element("canvas", {width: Viewer.WIDTH, height: Viewer.HEIGHT, tabIndex: 0, ariaLabel});
+    canvas.onclick = (event) => {
+      const {scale, left, top} = this.view();
+      const ratio = canvas.width / canvas.clientWidth;
+      this.select(Math.floor((event.offsetX * ratio - left) / scale),
+        Math.floor((event.offsetY * ratio - top) / scale));
+    };
+    canvas.onkeydown = (event) => {
+      const step = {ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1]}[event.key];
+      if (!step) return;
+      event.preventDefault();
+      this.select(this.pixel[0] + step[0], this.pixel[1] + step[1]);
+    };
+    return canvas;
+  }
+
+  // From the whole picture to 32 screen pixels for each of its own, around the chosen pixel.
+  view() {
+    const {naturalWidth: width, naturalHeight: height} = this.images.expected;
+    const fit = Math.min(Viewer.WIDTH / width, Viewer.HEIGHT / height);
+    const scale = fit * Math.max(32 / fit, 1) ** (this.zoom.value / 100);
+    const start = (room, size, at) => size * scale <= room ? (room - size * scale) / 2
+      : clamp(room / 2 - (at + 0.5) * scale, room - size * scale, 0);
+    return {
+      scale, width, height,
+      left: start(Viewer.WIDTH, width, this.pixel[0]), top: start(Viewer.HEIGHT, height, this.pixel[1]),
+    };
+  }
+
+  select(x, y) {
+    const {width, height} = this.view();
+    this.pixel = [clamp(x, 0, width - 1), clamp(y, 0, height - 1)];
+    this.draw();
+    this.showValues();
+  }
+
+  draw() {
+    const {scale, left, top, width, height} = this.view();
+    const [both, beside] = this.canvases.map((canvas) => canvas.getContext("2d"));
+    const paint = (context, name, from) => {
+      context.save();
+      context.imageSmoothingEnabled = false;
+      context.clip(new Path2D(`M${from} 0H${Viewer.WIDTH}V${Viewer.HEIGHT}H${from}Z`));
+      context.clearRect(0, 0, Viewer.WIDTH, Viewer.HEIGHT);
+      context.drawImage(this.images[name], left, top, width * scale, height * scale);
+      context.restore();
+    };
+    const split = Viewer.WIDTH * this.wipe.value / 100;
+    paint(both, "expected", 0);
+    paint(both, "actual", split);
+    paint(beside, this.beside, 0);
+    const outline = (context, ...box) => {
+      for (const [strokeStyle, lineWidth] of [["#000", 4], ["#fff", 2]]) {
+        Object.assign(context, {strokeStyle, lineWidth}).strokeRect(...box);
+      }
+    };
+    outline(both, split, 0, 0, Viewer.HEIGHT);
+    const [x, y] = this.pixel;
+    for (const context of [both, beside]) {
+      outline(context, left + x * scale - 3, top + y * scale - 3, scale + 6, scale + 6);
+    }
+    this.caption.textContent = this.beside === "difference"
+      ? "Difference: red is wrong, yellow unchecked" : this.beside.replace("field_", "The device's ");
+    for (const button of this.buttons) button.ariaPressed = button.name === this.beside;
+  }
+
+  showValues() {
+    const [x, y] = this.pixel;
+    const box = this.values;
+    const isDecoded = box && x >= box.x && x < box.x + box.width && y >= box.y && y < box.y + box.height;
+    const rows = isDecoded ? this.decoded((y - box.y) * box.width + x - box.x) : this.displayed();
+    const note = isDecoded ? "A value may differ from the ideal one and still be within tolerance."
+      : box ? `Decoded values cover (${box.x}, ${box.y}) to (${box.x + box.width - 1}, ${box.y + box.height - 1}).` : "";
+    const row = (tag, cells, className = "") =>
+      element("tr", {className}, ...cells.map((cell) => element(tag, {}, cell)));
+    this.readout.replaceChildren(
+      element("table", {},
+        element("thead", {}, row("th", [`Pixel (${x}, ${y})`, "Expected", "Actual"])),
+        element("tbody", {}, ...rows.map((cells) =>
+          row("td", cells, cells[1] !== cells[2] && cells[1] !== "any" ? "differs" : "")))),
+      element("small", {}, note));
+  }
+
+  decoded(index) {
+    return this.values.lanes.map((lane) => {
+      const shown = (value, absent) => value === null || value === undefined ? absent
+        : number(value) + (lane.labels[value] ? ` (${lane.labels[value]})` : "");
+      return [lane.name, shown(lane.expected[index], "any"), shown(lane.actual[index], "not finite")];
+    });
+  }
+
+  displayed() {
+    const [expected, actual] = ["expected", "actual"].map((name) => {
+      const context = new OffscreenCanvas(1, 1).getContext("2d");
+      context.drawImage(this.images[name], -this.pixel[0], -this.pixel[1]);
+      return context.getImageData(0, 0, 1, 1).data;
+    });
+    return ["red", "green", "blue"].map((name, c) => [`${name}, as shown`, `${expected[c]}`, `${actual[c]}`]);
+  }
+}
