@@ -63,7 +63,8 @@ def find_causes(
 ) -> list[Cause]:
     """Puts each wrong case under exactly one cause. The largest cause comes first."""
     known: dict[str, list[Case]] = defaultdict(list)
-    wrong, right = [], []
+    wrong: list[Case] = []
+    right: list[Case] = []
     for case in cases:
         if is_wrong(case):
             titles = (t for start, t in _TITLE_BY_MESSAGE.items() if case.message.startswith(start))

@@ -39,6 +39,10 @@ class Record:
     def simulation(self) -> str:
         return self.device.simulation if self.device else ""
 
+    @property
+    def merge_budget_bits(self) -> int | None:
+        return self.measurements.merge_budget_bits if self.measurements else None
+
     def counts(self) -> dict[str, int]:
         """By status, the worst first."""
         counts = Counter(case.status for case in self.cases.values())

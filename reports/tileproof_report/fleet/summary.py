@@ -73,7 +73,7 @@ def summarise(record: Record, advice: Advice, report: str) -> Summary:
         failing=sum(len(cause.cases) for cause in advice.causes),
         verdict=advice.verdict,
         headline=advice.headline,
-        ship=advice.ship and advice.ship.name,
+        ship=advice.ship.name if advice.ship else None,
         paths={name: path.state for name, path in advice.paths.items()},
         path_workarounds={
             name: sorted({each.feature.id for each in advice.paths[name].avoid})
@@ -82,7 +82,7 @@ def summarise(record: Record, advice: Advice, report: str) -> Summary:
         features=_feature_states(record, advice),
         avoid=[_workaround(each) for each in advice.avoid],
         warnings=[_workaround(each) for each in advice.warnings],
-        merge_budget_bits=record.measurements and record.measurements.merge_budget_bits,
+        merge_budget_bits=record.merge_budget_bits,
         report=report,
     )
 
@@ -93,7 +93,7 @@ def _workaround(avoid: Avoid) -> Workaround:
 
 
 def _column(feature: Feature | None) -> str | None:
-    return feature and _COLUMN_OF.get(feature.id, feature.id)
+    return _COLUMN_OF.get(feature.id, feature.id) if feature else None
 
 
 def _feature_states(record: Record, advice: Advice) -> dict[str, FeatureState]:

@@ -33,7 +33,8 @@ def terminal_lines(decision: Decision) -> Iterator[str]:
     for use in decision.waivers:
         waiver = use.waiver
         state = f"used for {counted(len(use.findings), 'change')}" if use.findings else use.state
-        yield f"Waiver {state}: {listed(waiver.case, most=3)} ({waiver.ticket}, until {waiver.expires})"
+        terms = f"{waiver.ticket}, until {waiver.expires}"
+        yield f"Waiver {state}: {listed(waiver.case, most=3)} ({terms})"
 
 
 def _examples(section: Section) -> Iterator[str]:
