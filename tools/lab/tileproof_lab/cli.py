@@ -8,11 +8,13 @@ from tileproof_lab.faults import faults
 from tileproof_lab.golden.commands import app as golden
 from tileproof_lab.layout.commands import app as layout
 from tileproof_lab.programs import CHECKOUT
+from tileproof_lab.remote.command import remote
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.add_typer(layout, name="layout")
 app.add_typer(golden, name="golden")
 app.command()(faults)
+app.command(context_settings={"ignore_unknown_options": True})(remote)
 
 
 def _print_version(wanted: bool) -> None:

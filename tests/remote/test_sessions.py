@@ -1,0 +1,133 @@
+"""Stopping, resuming and refusing, which are the same over adb and ssh."""
+
+import json
+import os
+import pty
+import signal
+from contextlib import suppress
+
+import pytest
+from machine import BUILD
+from tileproof_lab.cli import app
+from tileproof_lab.remote.mirror import parse
+from tileproof_lab.remote.target import Target
+from typer.testing import CliRunner
+
+HANGS_ONCE = {"A.a/subpass": "pass", "A.b/subpass": "hang pass"}
+
+
+def invoke(rack, *words):
+    """In this process, for commands that are refused before they reach a device."""
+    command = ["remote", "--out", rack.out, "--runner", BUILD / "bin/tileproof", "--wait=0", *words]
+    return CliRunner().invoke(app, list(map(str, command)), env=rack.adb.variables)
+
+
+def test_ctrl_c_stops_the_device_and_the_folder_is_then_guarded(rack):
+    phone = rack.phone("phone", HANGS_ONCE)
+    process = rack.start()
+    phone.wait_for_case(1)
+    assert "another run is writing" in invoke(rack, phone.name, "--resume").stderr
+    process.send_signal(signal.SIGINT)
+    assert "INCOMPLETE: 1 not run" in rack.finish(process, exit_code=3).stdout
+    assert not rack.processes()
+    assert phone.statuses() == ["pass"]
+
+    assert "holds an earlier run" in invoke(rack, phone.name).stderr
+    assert "other run options" in invoke(rack, phone.name, "--resume", "--quick").stderr
+    rack.run("--resume")
+    assert phone.attempts() == [1, 2]
+
+    (rack.out / "notes.txt").touch()
+    rack.boards.clear()
+    rack.run("adb:absent", "--overwrite", "--wait=0", exit_code=3)
+    left = {file.name for file in rack.out.rglob("*") if file.is_file()}
+    assert left == {"notes.txt", "remote.json"}
+
+
+def test_overwrite_stops_a_forgotten_run(rack):
+    phone = rack.phone("phone", HANGS_ONCE)
+    process = rack.start()
+    phone.wait_for_case(1)
+    process.kill()
+    process.communicate()
+    rack.run("--overwrite")
+    assert phone.attempts() == [2, 2]
+    assert not rack.processes()
+
+
+def test_an_orderly_shutdown_is_resumed_and_a_terminal_shows_a_bar(rack):
+    phone = rack.phone("[red]", HANGS_ONCE)
+    screen, terminal = pty.openpty()
+    process = rack.start(stderr=terminal)
+    os.close(terminal)
+    shown = b""
+    while b"/2" not in shown:
+        shown += os.read(screen, 4096)
+    phone.wait_for_case(1)
+    os.kill(int(next(rack.storage.glob("*/runner.pid")).read_text()), signal.SIGTERM)
+    with os.fdopen(screen, "rb", buffering=0) as rest, suppress(OSError):
+        rest.readall()
+    rack.finish(process, exit_code=0)
+    assert b"adb:[red]" in shown
+    assert phone.attempts() == [1, 2]
+
+
+def test_a_device_that_always_goes_down_is_given_up(rack, tmp_path):
+    runner = tmp_path / "runner"
+    runner.write_text('#!/bin/sh\n[ "$1" = --version ] || kill -9 $$\n')
+    rack.phone("phone", HANGS_ONCE)
+    assert "no case finished in 4 starts" in rack.run(runners=[runner], exit_code=3).stdout
+
+
+def test_the_runners_refusal_is_passed_on_and_blocks_no_second_try(rack):
+    rack.phone("phone", {"A.a/subpass": "fail", "A.b/subpass": "pass"})
+    assert "REFUSED: --filter 'B.*' matches no case" in rack.run("--filter=B.*", exit_code=2).stdout
+    assert "stopped at the first failure" in rack.run("--fail-fast", exit_code=1).stdout
+
+
+@pytest.mark.parametrize(
+    ("words", "complaint"),
+    [
+        (["board"], "'board' is not a target"),
+        (["adb:"], "is not a target"),
+        (["adb:a\x1b[2J"], "'adb:a\\x1b[2J' is not a target"),
+        (["--quick"], "at least one target"),
+        (["adb:a", "--quick", "adb:a"], "named twice"),
+        (["adb:a", "--env", "-u"], "NAME=VALUE"),
+        (["adb:a", "--caselist", "absent"], "absent: no such file"),
+        (["adb:a", "--device-folder", "here"], "starts with /"),
+        (["adb:a", "--wait", "nan"], "number of seconds"),
+        (["adb:a", "--split", "--shard=1/2"], "not both"),
+        (["adb:a", "--resume", "--overwrite"], "not both"),
+    ],
+)
+def test_bad_usage_gets_one_line(rack, words, complaint):
+    done = invoke(rack, *words)
+    assert done.exit_code == 2
+    (line,) = done.stderr.splitlines()
+    assert complaint in line
+    assert not rack.out.exists()
+
+
+def test_a_folder_that_is_not_ours_is_left_alone(rack):
+    (rack.out / "adb-a").mkdir(parents=True)
+    assert "is in the way" in invoke(rack, "adb:a", "--overwrite").stderr
+    (rack.out / "remote.json").write_text("{")
+    assert "is damaged" in invoke(rack, "adb:a", "--overwrite").stderr
+
+
+def test_folder_names_are_plain_and_distinct():
+    addresses = ["a", "a:5555", "a-5555", "a/5555", "..", "../..", "/", "é", "a" * 300, "a" * 301]
+    names = {Target(f"adb:{address}").folder_name for address in addresses}
+    assert len(names) == len(addresses)
+    assert all(name.isascii() and "/" not in name and len(name) < 80 for name in names)
+
+
+@pytest.mark.parametrize(
+    ("path", "taken"),
+    [("images/A.a.b/c.png", True), ("images/../../c", False), ("/c", False), ("images/c\n", False)],
+)
+def test_a_device_names_no_file_outside_its_folder(path, taken):
+    case = {"status": "pass", "images": {"c": path}}
+    results = {"complete": True, "run": {"stopped": None}, "not_run": [], "cases": [case]}
+    assert (parse(json.dumps(results).encode()) is not None) == taken

@@ -1,0 +1,1 @@
+"""Running the suite on devices that adb or ssh can reach."""

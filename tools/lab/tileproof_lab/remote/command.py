@@ -1,0 +1,109 @@
+"""`tileproof-lab remote`: its command line."""
+
+import math
+import os
+import re
+import shutil
+from itertools import takewhile
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tileproof_lab.errors import InputError, ToolError
+from tileproof_lab.programs import CHECKOUT, find_program
+from tileproof_lab.remote.target import SCHEMES, Target
+from tileproof_lab.terminal import reported_errors
+
+
+def _sort_words(words: list[str]) -> tuple[list[Target], list[str]]:
+    """The targets, and the options that this command does not know, which are the runner's."""
+    names = list(takewhile(lambda word: not word.startswith("-"), words))
+    rest = words[len(names) :]
+    names += [word for word in rest if word.startswith(SCHEMES)]
+    if not names:
+        raise InputError("name at least one target: adb:SERIAL or ssh:HOST")
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise InputError(f"{twice[0]} is named twice")
+    targets = [Target(name) for name in names]
+    for target in targets:
+        if not shutil.which(target.program):
+            raise ToolError(f"cannot find {target.program}, which {target.name} needs")
+    return targets, [word for word in rest if not word.startswith(SCHEMES)]
+
+
+def remote(
+    words: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="TARGET... [RUN OPTIONS]",
+            help="adb:SERIAL or ssh:HOST, and any options of `tileproof run`.",
+        ),
+    ],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="For the results and the fleet page.")],
+    runner: Annotated[
+        list[Path] | None,
+        typer.Option(
+            metavar="FILE",
+            help="The runner to push. Given several, a device gets the first that works on it.",
+            show_default="this machine's",
+        ),
+    ] = None,
+    split: Annotated[
+        bool, typer.Option("--split", help="Give each device one shard of the cases.")
+    ] = False,
+    caselist: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A list of cases, to push and run.")
+    ] = None,
+    layout: Annotated[
+        Path | None, typer.Option(metavar="BUNDLE", help="Your own layout, to push and test.")
+    ] = None,
+    env: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=VALUE", help="A variable for the runner.")
+    ] = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Finish the run in DIR.")] = False,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the run in DIR.")] = False,
+    wait: Annotated[
+        float, typer.Option(metavar="SECONDS", min=0, help="How long a lost device is waited for.")
+    ] = 300,
+    device_folder: Annotated[
+        str | None,
+        typer.Option(
+            metavar="DIR",
+            help="Where to work on the devices.",
+            show_default="/data/local/tmp for adb, /var/tmp for ssh",
+        ),
+    ] = None,
+    ssh_config: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="In place of ~/.ssh/config.")
+    ] = None,
+) -> None:
+    """Run the suite on many devices at once, and write their fleet page."""
+    from tileproof_lab.remote.rack import Rack
+    from tileproof_lab.remote.session import Job
+
+    with reported_errors():
+        targets, options = _sort_words(words)
+        if resume and overwrite:
+            raise InputError("give --resume or --overwrite, not both")
+        if split and any(option.partition("=")[0] == "--shard" for option in options):
+            raise InputError("give --split or --shard, not both")
+        if math.isnan(wait):
+            raise InputError("--wait needs a number of seconds")
+        if device_folder is not None and not device_folder.startswith("/"):
+            raise InputError("--device-folder needs a path that starts with /")
+        for variable in env or []:
+            if not re.match(r"[A-Za-z_][A-Za-z0-9_]*=", variable):
+                raise InputError(f"--env needs NAME=VALUE, not '{variable}'")
+
+        here = [str(CHECKOUT / "build/bin"), *os.get_exec_path()]
+        runners = runner or [find_program("tileproof", None, here)]
+        inputs = {name: file for name, file in (("caselist", caselist), ("layout", layout)) if file}
+        for file in (*runners, *inputs.values(), ssh_config):
+            if file and not file.is_file():
+                raise InputError(f"{file}: {'not a file' if file.exists() else 'no such file'}")
+        options += [f"--{name}={name}" for name in inputs]
+
+        job = Job(runners, inputs, env or [], options, wait)
+        rack = Rack(targets, job, out, split, device_folder, ssh_config)
+        raise typer.Exit(rack.run(resume=resume, overwrite=overwrite))
