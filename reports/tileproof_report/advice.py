@@ -1,5 +1,6 @@
 """The four answers: is it safe, which path to ship, what to avoid, and what was not tested."""
 
+import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import Literal
@@ -19,7 +20,7 @@ from tileproof_report.results import PATHS, Case, path_in
 from tileproof_report.text import counted, listed, one_line, sentence_case
 
 PathState = Literal["safe", "conditional", "unsafe", "partial", "unsupported", "untested"]
-Verdict = Literal["safe", "some_paths", "conditional", "unsafe", "unknown"]
+Verdict = Literal["safe", "some_paths", "conditional", "unsafe", "failures", "unknown"]
 
 # Those that can keep the G-buffer on chip come first, and then those that more devices have.
 _PREFERRED = ("subpass", "local_read", "raster_order", "tile_image", "sampled", "dynamic")
@@ -30,6 +31,7 @@ _ESSENTIAL_GROUPS = {"RoundTrip", "Parity"}
 _TEST_OF_ALL_PATHS = "RoundTrip.before_storage"
 # More separate things than this to avoid suggest a deeper fault.
 _MOST_WORKAROUNDS = 4
+_NO_MSAA_FORMAT = re.compile(r"(?<=has no )(\d+x) \w+ attachment$")
 
 _SAMPLED_PATH = Feature("sampled_path", "mixing in the sampled path")
 _UNMERGED = Feature("subpass_merging", "counting on merged subpasses")
@@ -37,6 +39,7 @@ _SMOOTH_HIGHLIGHTS = Feature("smooth_highlights", "very smooth highlights")
 _FEATURE_OF_WARNING = {
     "Merge.gbuffer_pass": _UNMERGED,
     "Precision.smooth_highlight": _SMOOTH_HIGHLIGHTS,
+    "Normal.angular_error": Feature("normal_rounding", "counting on nearest rounding"),
 }
 
 
@@ -55,9 +58,12 @@ class Avoid:
         return in_path_order(case.path for case in self.cases)
 
     @property
+    def phrase(self) -> str:
+        return f"{self.feature.title} {describe(self.when)}".strip()
+
+    @property
     def text(self) -> str:
-        text = f"{self.feature.title} {describe(self.when)}".strip()
-        return text if text.startswith("vk") else sentence_case(text)
+        return self.phrase if self.phrase.startswith("vk") else sentence_case(self.phrase)
 
 
 @dataclass
@@ -106,7 +112,7 @@ def advise(record: Record) -> Advice:
         headline,
         summary,
         ship,
-        _ship_reason(ship, record),
+        _ship_reason(ship, record) if ship else _why_none(paths),
         paths,
         causes,
         avoid,
@@ -126,7 +132,7 @@ def _blame(cause: Cause, case: Case) -> tuple[Feature, Condition] | None:
     # One flake may as well have struck any other case.
     if cause.title == SUITE_FAULT or (case.status == "flake" and not cause.general):
         return None
-    terms = _without_path(cause.condition) if cause.exact else frozenset()
+    terms = _without_path(cause.condition) if cause.exact or cause.general else frozenset()
     of_test = feature_of_test(case.test)
     of_terms = [feature for term in terms if (feature := feature_of_trait(*term))]
     of_term = min(of_terms, key=FEATURES.index, default=None)
@@ -223,16 +229,21 @@ def _verdict(
         reason = "No case was checked." if record.runs else "This folder holds only measurements."
         return "unknown", "Not known: nothing was tested", reason
     if failing:
-        return "unknown", "Not shown to be safe: failures in a partial test", tally
-    return "unknown", "Not known yet: only part of the suite ran", tally
+        return "failures", "Not shown to be safe: a partial run has failures", tally
+    return "unknown", "Nothing failed, but only part of the suite ran", tally
 
 
-def _ship_reason(ship: PathAdvice | None, record: Record) -> str:
-    if ship is None:
-        return "No path has been shown to be safe."
+def _why_none(paths: dict[str, PathAdvice]) -> str:
+    clean = [n for n in _PREFERRED if paths[n].state == "partial" and not paths[n].failing]
+    if clean:
+        return f"Nothing has failed on {listed(clean)} so far. Run the whole suite to choose."
+    return "No path has been shown to be safe."
+
+
+def _ship_reason(ship: PathAdvice, record: Record) -> str:
     proof = "It passed every case that the device can run."
     if ship.state == "conditional":
-        proof = f"Its failures go away without {listed({a.feature.title: 0 for a in ship.avoid})}."
+        proof = f"It passed every case without {listed({a.phrase: 0 for a in ship.avoid}, 'or')}."
     if ship.name in _OFF_CHIP:
         return f"{proof} It stores the G-buffer in memory, which costs a tiler bandwidth."
     merging = record.cases.get(f"Merge.gbuffer_pass/{ship.name}_1x")
@@ -246,7 +257,7 @@ def _ship_reason(ship: PathAdvice | None, record: Record) -> str:
 def _not_tested(record: Record, paths: dict[str, PathAdvice]) -> list[str]:
     gaps = [] if record.runs else ["Conformance: there is no results.json"]
     gaps += [f"Cases outside {one_line(options, 120)}" for options in record.narrowed]
-    gaps += [one_line(reason, 300) for reason in record.unfinished]
+    gaps += [one_line(reason, 300) for reason in record.unfinished + record.missing_shards]
     if record.not_run:
         gaps.append(f"{counted(len(record.not_run), 'selected case')} did not run")
     lacking = [name for name, path in paths.items() if path.state == "unsupported"]
@@ -255,11 +266,9 @@ def _not_tested(record: Record, paths: dict[str, PathAdvice]) -> list[str]:
     if record.runs and (idle := [name for name, path in paths.items() if path.state == "untested"]):
         gaps.append(f"{listed(idle)}: no case was checked")
     skips = Counter(
-        case.message
+        _NO_MSAA_FORMAT.sub(r"\1 MSAA for their formats", case.message)
         for case in record.cases.values()
         if case.status == "skip" and case.path not in lacking
     )
-    return gaps + [
-        f"{counted(count, 'case')}: {one_line(reason, 200)}"
-        for reason, count in skips.most_common()
-    ]
+    gaps += [f"{counted(n, 'case')}: {one_line(reason, 200)}" for reason, n in skips.most_common()]
+    return gaps + ([] if record.measurements else ["Tile budget and costs: not measured"])

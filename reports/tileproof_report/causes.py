@@ -3,10 +3,11 @@
 A set of cases is an integer with one bit for each case, which keeps a fleet quick.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import reduce
+from itertools import combinations_with_replacement
 from operator import and_, or_
 
 from tileproof_report.features import feature_of_test, phrase
@@ -105,6 +106,9 @@ class _Search:
             # Tests that mix many options fail in only some of the variants that match.
             general[condition] |= left & self._matching(condition)
             left &= ~general[condition]
+        while loose := self._loose_condition(left):
+            general[loose] = general.get(loose, 0) | left & self._matching(loose)
+            left &= ~general[loose]
         causes = [self._cause(condition, members, True) for condition, members in general.items()]
 
         alike: dict[tuple[Condition, str], int] = defaultdict(int)
@@ -172,6 +176,30 @@ class _Search:
             left &= ~chosen[best]
         return chosen
 
+    def _loose_condition(self, left: int) -> Condition | None:
+        """One or two terms under which most variants fail, and all that fail in two tests."""
+        tests = [members & left for members in self.tests.values() if members & left]
+        votes: Counter[Condition] = Counter()
+        for wrong in tests:
+            terms = [term for term in self._shared(wrong) if len(term[1]) == 1]
+            votes.update(frozenset(pair) for pair in combinations_with_replacement(terms, 2))
+
+        def merit(condition: Condition) -> tuple[int, float, int, str]:
+            covered = (left & self._matching(condition)).bit_count()
+            return covered, self._share(condition), -len(condition), describe(condition)
+
+        likely = (
+            condition
+            for condition, count in votes.items()
+            if count > 1 and self._share(condition) > 0.5 and self._stands_out(condition)
+        )
+        return max(likely, key=merit, default=None)
+
+    def _stands_out(self, condition: Condition) -> bool:
+        """A condition that nearly every case meets would explain anything."""
+        matching = self._matching(condition)
+        return (self.right & ~matching).bit_count() > (self.right & matching).bit_count()
+
     def _share(self, condition: Condition) -> float:
         matching = self._matching(condition)
         return (matching & self.wrong).bit_count() / matching.bit_count()
@@ -180,10 +208,8 @@ class _Search:
         """The failures of each test in which all that matches fails, given some contrast."""
         matching = self._matching(condition)
         tests = [t for t in self.tests.values() if t & matching and not t & matching & self.right]
-        others = self.right & ~matching
-        # A condition that nearly every case meets would explain anything.
-        stands_out = others.bit_count() > (self.right & matching).bit_count()
-        if sum(tests) & others or (stands_out and self._share(condition) > 0.5):
+        has_contrast = sum(tests) & self.right
+        if has_contrast or (self._stands_out(condition) and self._share(condition) > 0.5):
             return [members & matching for members in tests]
         return []
 
@@ -191,7 +217,7 @@ class _Search:
         cases = [self.cases[i] for i in range(members.bit_length()) if members >> i & 1]
         siblings = sum(test for test in self.tests.values() if test & members) & self.right
         matching = self._matching(condition)
-        cause = Cause("", cases, condition, general or not siblings & matching, general)
+        cause = Cause("", cases, condition, not siblings & matching, general)
         cause.contrast = (siblings & ~matching).bit_count()
         only = f"only {describe(condition)}"
         if general:

@@ -12,6 +12,7 @@ import typer
 
 from tileproof_report.advice import advise
 from tileproof_report.device import report as device_report
+from tileproof_report.drivers import device_title, driver_title
 from tileproof_report.files import InputError
 from tileproof_report.fleet import report as fleet_report
 from tileproof_report.fleet.collect import collect
@@ -89,6 +90,8 @@ def html(
         record = load(folder)
         advice = advise(record)
         written = device_report.write_report(record, advice, out or _beside(folder))
+    device = f"{device_title(record.device)}, {driver_title(record.device)}"
+    _say(f"{device}, layout {record.suite.layout}")
     _say(f"{'SIMULATED: ' if record.simulation else ''}{advice.headline}. {advice.summary}")
     if advice.ship:
         _say(f"Ship: {advice.ship.name}")
@@ -137,9 +140,9 @@ def gate(
             today=datetime.now(UTC).date(),
             max_slowdown=max_slowdown,
         )
+        for line in gate_report.terminal_lines(decision):
+            _say(line)
         written = gate_report.write_report(decision, out or _beside(candidate))
-    for line in gate_report.terminal_lines(decision):
-        _say(line)
     _say("")
     _say_written(written)
     _say(f"{decision.headline.upper()}: {decision.summary}")

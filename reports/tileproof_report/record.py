@@ -11,6 +11,7 @@ from tileproof_report.files import InputError, read_json
 from tileproof_report.measurements import Measurements
 from tileproof_report.results import SEVERITY, Case, Device, Header, Results, Selection, Suite
 from tileproof_report.text import counted, listed
+from tileproof_report.traits import add_implied_traits
 
 RESULTS = "results.json"
 MEASUREMENTS = "measurements.json"
@@ -31,7 +32,8 @@ class Record:
     unfinished: list[str] = field(default_factory=list)
     # The options that kept it from being the whole suite.
     narrowed: list[str] = field(default_factory=list)
-    missing_shards: bool = False
+    # Which shards have no results. Empty if all have.
+    missing_shards: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     measurements: Measurements | None = None
 
@@ -42,6 +44,10 @@ class Record:
     @property
     def merge_budget_bits(self) -> int | None:
         return self.measurements.merge_budget_bits if self.measurements else None
+
+    @property
+    def is_whole(self) -> bool:
+        return bool(self.runs) and not (self.unfinished or self.missing_shards or self.narrowed)
 
     def counts(self) -> dict[str, int]:
         """By status, the worst first."""
@@ -54,20 +60,26 @@ def _refuse(problem: str) -> None:
 
 
 def files_in(folder: Path, on_problem: Callable[[str], None] = _refuse) -> list[Path]:
-    """The result files in a folder or, if it has none, in the folders below it."""
+    """The result files in a folder and, if it has no results.json, in the folders below it."""
     if folder.name in (RESULTS, MEASUREMENTS) and folder.is_file():
         return [folder]
     if not folder.is_dir():
         raise InputError(f"{folder}: {'not a folder' if folder.exists() else 'no such folder'}")
     found: list[Path] = []
+    visited: set[Path] = set()
     for parent, children, names in os.walk(
-        folder, onerror=lambda error: on_problem(f"{error.filename}: {error.strerror}")
+        folder,
+        onerror=lambda error: on_problem(f"{error.filename}: {error.strerror}"),
+        followlinks=True,
     ):
-        here = [Path(parent, name) for name in (RESULTS, MEASUREMENTS) if name in names]
-        if not here and "results.journal" in names:
+        place = Path(parent).resolve()
+        children[:] = [] if RESULTS in names or place in visited else sorted(children)
+        if place in visited:
+            continue
+        visited.add(place)
+        found += [Path(parent, name) for name in (RESULTS, MEASUREMENTS) if name in names]
+        if RESULTS not in names and "results.journal" in names:
             on_problem(f"{parent}: a result folder with no {RESULTS}")
-        children[:] = [] if here else sorted(children)
-        found += here
     if not found:
         raise InputError(f"{folder}: holds no {RESULTS} or {MEASUREMENTS}")
     return found
@@ -125,6 +137,7 @@ def _add_run(record: Record, results: Results, folder: Path) -> None:
     for case in results.cases:
         known = record.cases.get(case.name)
         if known is None or SEVERITY[case.status] > SEVERITY[known.status]:
+            add_implied_traits(case)
             record.cases[case.name] = case
             record.folders[case.name] = folder
 
@@ -174,8 +187,7 @@ class _Progress:
         record.narrowed = _unique(options for options, _ in absent if options)
         for (options, count), indices in absent.items():
             if options not in whole:
-                record.missing_shards = True
-                record.unfinished.append(
+                record.missing_shards.append(
                     f"No results from {counted(len(indices), 'shard')} of {count}: "
                     f"{listed(map(str, indices))}"
                 )

@@ -32,8 +32,9 @@ def junit_xml(record: Record) -> str:
     """A run that did not finish, or checked nothing, has an error, so that it cannot look green."""
     cases = list(record.cases.values())
     cases += [Case(name, "crash", message="the case did not run") for name in record.not_run]
-    if record.unfinished:
-        cases.append(Case("Run.complete", "crash", message="; ".join(record.unfinished)))
+    # A lone shard is one job's whole share. Among several, a missing one has been lost.
+    if reasons := record.unfinished + record.missing_shards * (record.runs > 1):
+        cases.append(Case("Run.complete", "crash", message="; ".join(reasons)))
     elif all(case.status == "skip" for case in cases):
         cases.append(Case("Run.complete", "crash", message="no case was checked"))
     groups: dict[str, list[Case]] = defaultdict(list)

@@ -68,7 +68,7 @@ def summarise(record: Record, advice: Advice, report: str) -> Summary:
         suite=record.suite,
         started=record.started,
         runs=record.runs,
-        complete=bool(record.runs) and not record.unfinished and not record.narrowed,
+        complete=record.is_whole,
         counts=record.counts(),
         failing=sum(len(cause.cases) for cause in advice.causes),
         verdict=advice.verdict,

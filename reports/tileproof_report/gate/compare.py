@@ -49,20 +49,27 @@ def require_comparable(baseline: Record, candidate: Record, allowed: Allowed) ->
 def compare_cases(baseline: Record, candidate: Record) -> Iterator[Finding]:
     if not baseline.runs and not candidate.runs:
         return
+    # One shard against the same shard is a whole comparison.
+    by_shard = (
+        baseline.runs == candidate.runs == 1 and baseline.cases.keys() == candidate.cases.keys()
+    )
     for role, record in (("baseline", baseline), ("candidate", candidate)):
-        reasons = record.unfinished if record.runs else ["There is no results.json"]
+        reasons = record.unfinished + ([] if by_shard else record.missing_shards)
+        if not record.runs:
+            reasons = ["There is no results.json"]
         if not reasons and all(case.status == "skip" for case in record.cases.values()):
             reasons = ["No case was checked"]
         yield from (Finding(Kind.INCOMPLETE, f"run.{role}", reason) for reason in reasons)
-    for name, old in baseline.cases.items():
+    for name in baseline.cases:
         if name not in candidate.cases:
-            yield Finding(Kind.MISSING, name, f"{old.status} in the baseline, and no result now")
+            yield Finding(Kind.MISSING, name, "only the baseline has a result")
+    same_suite = baseline.suite.build == candidate.suite.build
     for name, new in candidate.cases.items():
-        for kind, detail in _changes(baseline.cases.get(name), new):
+        for kind, detail in _changes(baseline.cases.get(name), new, same_suite):
             yield Finding(kind, name, detail, new)
 
 
-def _changes(old: Case | None, new: Case) -> Iterator[tuple[Kind, str]]:
+def _changes(old: Case | None, new: Case, same_suite: bool) -> Iterator[tuple[Kind, str]]:
     step = f"{old.status if old else 'absent'} → {new.status}"
     change = f"{step}: {new.message}" if new.message else step
     unmerged = _unmerged(old, new) if old else ""
@@ -72,7 +79,7 @@ def _changes(old: Case | None, new: Case) -> Iterator[tuple[Kind, str]]:
     if new.failing:
         if not (old and old.failing):
             yield Kind.NEW_FAILURE, change
-        elif worse := _worsening(old, new):
+        elif worse := _worsening(old, new, same_suite):
             yield Kind.WORSE, f"{worse}: {new.message}"
         else:
             yield Kind.KNOWN, change
@@ -87,17 +94,20 @@ def _changes(old: Case | None, new: Case) -> Iterator[tuple[Kind, str]]:
     elif not old or old.status == "skip":
         yield Kind.GAINED, change
     elif old.metrics.get("digest") != new.metrics.get("digest"):
-        yield Kind.MOVED, "other pixels, and still right"
+        yield Kind.MOVED, "the pixels differ from the baseline's, and are still legal"
 
 
-def _worsening(old: Case, new: Case) -> str:
+def _worsening(old: Case, new: Case, same_suite: bool) -> str:
     if SEVERITY[new.status] > SEVERITY[old.status]:
         return f"{old.status} → {new.status}"
     if (old.status, new.status) != ("fail", "fail"):
         return ""
-    changes = ["legal before, and now against the specification"] * (
-        (old.basis, new.basis) == ("contract", "spec")
-    )
+    changes = []
+    if (old.basis, new.basis) == ("contract", "spec"):
+        changes.append("legal before, and now against the specification")
+    # Another build may word a rule differently.
+    elif same_suite and old.basis == new.basis and old.rule != new.rule:
+        changes.append("it breaks another rule")
     for metric, label in (("bad_pixels", "wrong pixels"), ("worst_error", "worst error")):
         before, after = old.number(metric), new.number(metric)
         if before is None or metric not in new.metrics:

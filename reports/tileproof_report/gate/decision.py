@@ -12,7 +12,7 @@ from tileproof_report.gate.performance import compare_measurements
 from tileproof_report.gate.slowdown import Slowdown
 from tileproof_report.gate.waivers import Waiver
 from tileproof_report.record import Record
-from tileproof_report.text import counted, listed
+from tileproof_report.text import counted, listed, one_line
 
 
 @dataclass
@@ -20,6 +20,13 @@ class WaiverUse:
     waiver: Waiver
     state: Literal["used", "expired", "unused", "for another driver"]
     findings: list[Finding] = field(default_factory=list)
+    # Failures that it explains, and need not waive, because the baseline has them too.
+    known: int = 0
+
+    def __str__(self) -> str:
+        uses = {"change": len(self.findings), "known failure": self.known}
+        what = listed(counted(count, noun) for noun, count in uses.items() if count)
+        return f"used for {what}" if what else self.state
 
 
 @dataclass
@@ -72,7 +79,8 @@ def decide(
     today: date,
     max_slowdown: float | None,
 ) -> Decision:
-    notes = require_comparable(baseline, candidate, allowed) + _device_changes(baseline, candidate)
+    notes = require_comparable(baseline, candidate, allowed)
+    notes += _scope(baseline, candidate) + _device_changes(baseline, candidate)
     performance = compare_measurements(baseline.measurements, candidate.measurements, max_slowdown)
     uses = [_standing(waiver, candidate, today) for waiver in waivers]
     findings: dict[Kind, list[Finding]] = defaultdict(list)
@@ -100,15 +108,34 @@ def _standing(waiver: Waiver, candidate: Record, today: date) -> WaiverUse:
 
 
 def _waive(finding: Finding, uses: list[WaiverUse]) -> bool:
-    # Nobody can vouch for what an unfinished run would have found.
-    if not finding.kind.blocks or finding.kind is Kind.INCOMPLETE:
-        return False
+    is_known = finding.kind is Kind.KNOWN
+    kind = Kind.NEW_FAILURE if is_known else finding.kind
     for use in uses:
-        if use.state in ("used", "unused") and use.waiver.covers(finding.name):
+        waiver = use.waiver
+        if (
+            use.state in ("used", "unused")
+            and kind in waiver.changes
+            and waiver.covers(finding.name)
+        ):
             use.state = "used"
-            use.findings.append(finding)
-            return True
+            if is_known:
+                use.known += 1
+            else:
+                use.findings.append(finding)
+            return not is_known
     return False
+
+
+def _scope(baseline: Record, candidate: Record) -> list[str]:
+    """A pass on part of the suite must not read as a pass on all of it."""
+    old, new = (
+        "; ".join([*(f"Run with {each}" for each in record.narrowed), *record.missing_shards])
+        for record in (baseline, candidate)
+    )
+    parts = (
+        {"Both runs are": new} if old == new else {"The baseline is": old, "The candidate is": new}
+    )
+    return [f"{who} partial. {one_line(how, 300)}." for who, how in parts.items() if how]
 
 
 def _device_changes(baseline: Record, candidate: Record) -> list[str]:

@@ -9,7 +9,7 @@ from tileproof_report.files import write_all
 from tileproof_report.gate.decision import Decision, Section
 from tileproof_report.gate.findings import Kind
 from tileproof_report.pages import render
-from tileproof_report.text import counted, listed, one_line
+from tileproof_report.text import listed, one_line
 
 _MOST_LINES = 8
 
@@ -32,9 +32,8 @@ def terminal_lines(decision: Decision) -> Iterator[str]:
         yield ""
     for use in decision.waivers:
         waiver = use.waiver
-        state = f"used for {counted(len(use.findings), 'change')}" if use.findings else use.state
         terms = f"{waiver.ticket}, until {waiver.expires}"
-        yield f"Waiver {state}: {listed(waiver.case, most=3)} ({terms})"
+        yield f"Waiver {use}: {listed(waiver.case, most=3)} ({terms})"
 
 
 def _examples(section: Section) -> Iterator[str]:

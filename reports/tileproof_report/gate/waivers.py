@@ -19,17 +19,25 @@ from pydantic_core import ErrorDetails
 
 from tileproof_report.drivers import driver_title, driver_version, gpu_ids, gpu_name
 from tileproof_report.files import MIB, InputError, read_text
+from tileproof_report.gate.findings import Kind
 from tileproof_report.results import Device
 
 _Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+# Nobody can vouch for what an unfinished run would have found.
+_WAIVABLE = [kind for kind in Kind if kind.blocks and kind is not Kind.INCOMPLETE]
 
 
 def _matches(glob: str, *texts: str) -> bool:
     return any(fnmatchcase(text.strip().casefold(), glob.casefold()) for text in texts)
 
 
-def _as_list(value: object) -> object:
+def _as_list(value: object) -> list[object]:
     return value if isinstance(value, list) else [value]
+
+
+def _kinds(value: object) -> list[Kind | None]:
+    by_name = {kind.name.lower(): kind for kind in _WAIVABLE}
+    return [by_name.get(str(name).strip().lower()) for name in _as_list(value)]
 
 
 class Waiver(BaseModel):
@@ -39,6 +47,7 @@ class Waiver(BaseModel):
     device: _Text = "*"
     # As a number, 26.10 would become 26.1.
     driver: Annotated[_Text, Field(coerce_numbers_to_str=False)] = "*"
+    changes: Annotated[list[Kind], BeforeValidator(_kinds), Field(min_length=1)] = _WAIVABLE
     reason: _Text
     ticket: _Text
     expires: date
@@ -80,6 +89,8 @@ def _mistake(error: ErrorDetails) -> str:
         return "each waiver must be a table that starts with [[waiver]]"
     if error["type"] == "missing":
         return f"{where}'{key}' is missing"
+    if key == "changes":
+        return f"{where}'changes' must be among {', '.join(k.name.lower() for k in _WAIVABLE)}"
     if key == "expires":
         return f"{where}'expires' must be a date such as 2027-03-31, not {error['input']}"
     return f"{where}'{key}' must be text in quotes, and not empty"
