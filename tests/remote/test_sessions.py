@@ -28,7 +28,9 @@ def test_ctrl_c_stops_the_device_and_the_folder_is_then_guarded(rack):
     phone.wait_for_case(1)
     assert "another run is writing" in invoke(rack, phone.name, "--resume").stderr
     process.send_signal(signal.SIGINT)
-    assert "INCOMPLETE: 1 not run" in rack.finish(process, exit_code=3).stdout
+    done = rack.finish(process, exit_code=3)
+    assert "INCOMPLETE: 1 not run" in done.stdout
+    assert "waiting" not in done.stderr  # Starting the run did not hold the link.
     assert not rack.processes()
     assert phone.statuses() == ["pass"]
 

@@ -59,11 +59,13 @@ case $verb in
     # Detached, so that the run goes on while the link is down.
     (
       trap '' HUP
+      # Were the subshell redirected instead, mksh would keep a copy of the link open.
+      exec </dev/null >>log 2>&1
       "$@" &
       echo $! >runner.pid
       wait $!
       echo $? >exit_code
-    ) </dev/null >>log 2>&1 &
+    ) &
     echo $! >waiter.pid
     ;;
   pack)

@@ -85,6 +85,8 @@ class Session:
         try:
             self._device.halt()
             self._take(self._device.poll())
+            if self._started:
+                self._collect_log()
         except LinkDownError:
             return self._unfinished("interrupted; the device is out of reach, and may still run")
         return self._unfinished("interrupted")

@@ -1,0 +1,73 @@
+"""The commands of the example pipelines, with the scripted suite. No CI service takes part."""
+
+import os
+import subprocess
+
+import pytest
+from machine import BUILD, ROOT, results_in
+from remote.adb_stand_in import AdbStandIn, Phone
+
+EXAMPLES = ROOT / "ci/examples"
+SCRIPTED = BUILD / "tests/runner/scripted_tileproof"
+# What a new driver does in a case that the baseline passes, and the pipeline's exit code.
+CANDIDATES = pytest.mark.parametrize(("step", "exit_code"), [("pass", 0), ("fail", 1)])
+
+
+def shell(commands, folder, **variables):
+    path = f"{folder}:{BUILD / 'bin'}:{os.defpath}"
+    command = ["bash", "-e", "-o", "pipefail", "-c", "\n".join(commands)]
+    return subprocess.run(
+        command, cwd=folder, env={"PATH": path, **variables}, input=b"", check=False
+    ).returncode
+
+
+@pytest.fixture
+def drivers(tmp_path, step):
+    """Both fail one case. The file that names a driver holds the script of its cases."""
+    for driver, words in (("baseline", "pass"), ("candidate", step)):
+        (tmp_path / driver / "build").mkdir(parents=True)
+        script = f"A.a/subpass fail\nA.b/subpass {words}\n"
+        (tmp_path / driver / "build/icd.json").write_text(script)
+    (tmp_path / "tileproof").write_text(
+        f'#!/bin/sh\nSCRIPT=$VK_DRIVER_FILES exec {SCRIPTED} "$@"\n'
+    )
+    (tmp_path / "tileproof").chmod(0o755)
+    return tmp_path
+
+
+@CANDIDATES
+def test_github_blocks_only_a_new_failure(drivers, read_yaml, exit_code):
+    steps = read_yaml(EXAMPLES / "github-actions.yml")["jobs"]["gate"]["steps"]
+    commands = [step["run"] for step in steps if step.get("name") == "Gate"]
+    assert shell(commands, drivers, GITHUB_STEP_SUMMARY="summary") == exit_code
+    assert (drivers / "summary").read_text() == (drivers / "results/candidate/gate.md").read_text()
+
+
+@CANDIDATES
+def test_gitlab_blocks_only_a_new_failure(drivers, read_yaml, exit_code):
+    jobs = read_yaml(EXAMPLES / "gitlab-ci.yml")
+    for index in "12":
+        assert shell(jobs["suite"]["script"], drivers, CI_NODE_INDEX=index, CI_NODE_TOTAL="2") == 0
+    assert shell(jobs["gate"]["script"], drivers) == exit_code
+    assert (drivers / jobs["gate"]["artifacts"]["reports"]["junit"]).is_file()
+
+
+@CANDIDATES
+def test_device_farm_gives_the_verdict_and_keeps_the_results(tmp_path, read_yaml, step, exit_code):
+    spec = (EXAMPLES / "aws-device-farm.yml").read_text()
+    (tmp_path / "spec.yml").write_text(spec.replace("/data/local/tmp", str(tmp_path)))
+    phases = read_yaml(tmp_path / "spec.yml")["phases"]
+    (tmp_path / "script").write_text(f"A.a/subpass {step}\n")
+    (tmp_path / "package").mkdir()
+    (tmp_path / "package/tileproof").symlink_to(SCRIPTED)
+    before, test, after = ("\n".join(phase["commands"]) for phase in phases.values())
+    with AdbStandIn(tmp_path) as adb:
+        adb.phones["udid"] = Phone({"SCRIPT": str(tmp_path / "script")})
+        variables = {
+            "DEVICEFARM_DEVICE_UDID": "udid",
+            "DEVICEFARM_TEST_PACKAGE_PATH": "package",
+            "DEVICEFARM_LOG_DIR": ".",
+        }
+        commands = [before, f"after() {{\n{after}\n}}", "trap after EXIT", test]
+        assert shell(commands, tmp_path, **variables, **adb.variables) == exit_code
+    assert results_in(tmp_path / "results")["cases"][0]["status"] == step
