@@ -34,6 +34,9 @@ target_link_libraries(tileproof_gpu PUBLIC tileproof_base PRIVATE tileproof_volk
 folder_library(tileproof_case STATIC case)
 target_link_libraries(tileproof_case PUBLIC tileproof_check tileproof_reference tileproof_gpu)
 
+folder_library(tileproof_measure STATIC measure)
+target_link_libraries(tileproof_measure PUBLIC tileproof_case PRIVATE deps::json)
+
 # Objects, because nothing refers to a case: each registers itself.
 folder_library(tileproof_cases OBJECT ${PROJECT_SOURCE_DIR}/cases)
 target_link_libraries(tileproof_cases PUBLIC tileproof_case)

@@ -1,5 +1,6 @@
-// VK_KHR_performance_query.
-#include "gpu/bench_state.h"
+#include "gpu/counters.h"
+
+#include "gpu/resident_frame.h"
 
 namespace tileproof::gpu {
 namespace {
@@ -38,11 +39,12 @@ double value_of(const VkPerformanceCounterResultKHR& result, int storage) {
 
 }  // namespace
 
-std::vector<CounterInfo> list_counters(Bench& bench) {
-  const Device& device = bench.state().device;
+std::vector<CounterInfo> list_counters(Renderer& renderer) {
+  const Device& device = renderer.state().device;
   if (!device.capabilities.counters.performanceCounterQueryPools) return {};
   uint32_t count = 0;
-  const auto query = [&](VkPerformanceCounterKHR* kinds, VkPerformanceCounterDescriptionKHR* texts) {
+  const auto query = [&](VkPerformanceCounterKHR* kinds,
+                         VkPerformanceCounterDescriptionKHR* texts) {
     check(vkEnumeratePhysicalDeviceQueueFamilyPerformanceQueryCountersKHR(
               device.capabilities.physical, device.queue_family, &count, kinds, texts),
           "vkEnumeratePhysicalDeviceQueueFamilyPerformanceQueryCountersKHR");
@@ -62,27 +64,27 @@ std::vector<CounterInfo> list_counters(Bench& bench) {
   return counters;
 }
 
-std::vector<double> read_counters(Bench& bench, const std::vector<CounterInfo>& counters,
+std::vector<double> read_counters(Renderer& renderer, const std::vector<CounterInfo>& counters,
                                   const Plan& plan, Path path) {
-  Bench::State& b = bench.state();
+  Renderer::State& s = renderer.state();
   std::vector<uint32_t> indices(counters.size());
   std::ranges::transform(counters, indices.begin(), &CounterInfo::index);
   const VkQueryPoolPerformanceCreateInfoKHR chosen{
-      VK_STRUCTURE_TYPE_QUERY_POOL_PERFORMANCE_CREATE_INFO_KHR, nullptr, b.device.queue_family,
+      VK_STRUCTURE_TYPE_QUERY_POOL_PERFORMANCE_CREATE_INFO_KHR, nullptr, s.device.queue_family,
       count_of(indices), indices.data()};
   uint32_t passes = 0;
-  vkGetPhysicalDeviceQueueFamilyPerformanceQueryPassesKHR(b.device.capabilities.physical, &chosen,
+  vkGetPhysicalDeviceQueueFamilyPerformanceQueryPassesKHR(s.device.capabilities.physical, &chosen,
                                                           &passes);
   const VkQueryPoolCreateInfo info{.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
                                    .pNext = &chosen,
                                    .queryType = VK_QUERY_TYPE_PERFORMANCE_QUERY_KHR,
                                    .queryCount = 1};
-  const Handle<VkQueryPool> pool = TILEPROOF_CREATE(b.device, QueryPool, info);
+  const Handle<VkQueryPool> pool = TILEPROOF_CREATE(s.device, QueryPool, info);
 
-  FrameJob job(b.device, b.passes, b.pipelines, plan, path);
+  FrameJob job(s.device, s.passes, s.pipelines, plan, path);
   // Held from before the command buffers begin until they are freed.
-  const ProfilingLock lock(b.device);
-  ResidentFrame frame(b, job);
+  const ProfilingLock lock(s.device);
+  ResidentFrame frame(s, job);
   // A query of command buffer scope must be the first and last command, so the reset stands apart.
   frame.submit(
       frame.record([&](VkCommandBuffer commands) { vkCmdResetQueryPool(commands, pool, 0, 1); }));
@@ -99,7 +101,7 @@ std::vector<double> read_counters(Bench& bench, const std::vector<CounterInfo>& 
 
   std::vector<VkPerformanceCounterResultKHR> results(counters.size());
   const size_t bytes = results.size() * sizeof results[0];
-  check(vkGetQueryPoolResults(b.device, pool, 0, 1, bytes, results.data(), bytes,
+  check(vkGetQueryPoolResults(s.device, pool, 0, 1, bytes, results.data(), bytes,
                               VK_QUERY_RESULT_WAIT_BIT),
         "vkGetQueryPoolResults");
   std::vector<double> values(counters.size());

@@ -22,9 +22,7 @@ FrameJob::FrameJob(const Device& device, PassCache& passes, Pipelines& pipelines
                    Path path)
     : plan_(plan), path_(render_path(path)), pipelines_(pipelines) {
   require_support(device.capabilities, path_, plan);
-  for (const Pass& pass : plan.passes) {
-    std::ranges::move(path_.scopes(plan, pass), std::back_inserter(scopes_));
-  }
+  scopes_ = scopes_on(path, plan);
   for (const Scope& scope : scopes_) {
     for (size_t i = 0; i < scope.subpasses.size(); ++i) compile(device, passes, scope, i);
   }

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "gpu/capabilities.h"
 #include "gpu/renderer.h"
 #include "model/errors.h"
 #include "model/text.h"
@@ -121,15 +120,6 @@ void Instance::open(bool validate) {
     return result;
   });
   if (devices_.empty()) throw CannotRun(kNoDevice);
-}
-
-std::vector<DeviceInfo> Instance::describe_devices() const {
-  std::vector<DeviceInfo> described;
-  described.reserve(devices_.size());
-  for (VkPhysicalDevice physical : devices_) {
-    described.push_back(Capabilities(physical).describe(static_cast<int>(described.size())));
-  }
-  return described;
 }
 
 std::vector<std::string> take_validation_messages() {

@@ -3,7 +3,6 @@
 #include <vector>
 
 #include "gpu/vulkan.h"
-#include "model/device_info.h"
 
 namespace tileproof::gpu {
 
@@ -15,7 +14,6 @@ class Instance {
   Instance& operator=(const Instance&) = delete;
 
   const std::vector<VkPhysicalDevice>& devices() const { return devices_; }
-  std::vector<DeviceInfo> describe_devices() const;
 
  private:
   struct Owned {

@@ -55,4 +55,14 @@ VkRect2D vulkan_rect(Rect rect) {
           {static_cast<uint32_t>(rect.width), static_cast<uint32_t>(rect.height)}};
 }
 
+std::vector<Scope> scopes_on(Path path, const Plan& plan) {
+  std::vector<Scope> scopes;
+  for (const Pass& pass : plan.passes) {
+    std::ranges::move(render_path(path).scopes(plan, pass), std::back_inserter(scopes));
+  }
+  return scopes;
+}
+
+bool reads_textures(Path path) { return render_path(path).read() == Read::texture; }
+
 }  // namespace tileproof::gpu

@@ -34,16 +34,16 @@ std::vector<DeviceInfo> list_devices() {
   return or_cannot_run([] { return describe_all(Instance(false)); });
 }
 
-Renderer::State::State(const std::string& wanted, bool validate)
+Renderer::State::State(const std::string& wanted, bool validate, bool profiling)
     : instance(validate),
       info(choose_device(describe_all(instance), wanted)),
-      device(instance.devices()[info.index]),
+      device(instance.devices()[info.index], profiling),
       passes(device),
       pipelines(device),
       resources(device) {}
 
-Renderer::Renderer(const std::string& device, bool validate)
-    : state_(or_cannot_run([&] { return std::make_unique<State>(device, validate); })) {}
+Renderer::Renderer(const std::string& device, bool validate, bool profiling)
+    : state_(or_cannot_run([&] { return std::make_unique<State>(device, validate, profiling); })) {}
 
 Renderer::~Renderer() = default;
 

@@ -19,7 +19,8 @@ std::vector<std::string> take_validation_messages();
 
 class Renderer {
  public:
-  Renderer(const std::string& device, bool validate);
+  // `profiling` enables the extensions that only measurements use.
+  Renderer(const std::string& device, bool validate, bool profiling = false);
   ~Renderer();
 
   const DeviceInfo& device() const;
@@ -35,6 +36,7 @@ class Renderer {
   long owner_on_gpu() const;
 
   struct State;
+  State& state() { return *state_; }
 
  private:
   std::unique_ptr<State> state_;

@@ -9,7 +9,7 @@
 namespace tileproof::gpu {
 
 struct Renderer::State {
-  State(const std::string& wanted, bool validate);
+  State(const std::string& wanted, bool validate, bool profiling);
 
   Instance instance;
   DeviceInfo info;

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "model/path.h"
 #include "model/plan.h"
 
 namespace tileproof::gpu {
@@ -30,5 +31,9 @@ struct Scope {
 std::vector<Scope> one_scope(const Plan& plan, const Pass& pass);
 // An instance for each step, and another for each draw that reads its own target.
 std::vector<Scope> scope_for_each_step(const Plan& plan, const Pass& pass);
+
+// The instances that a path makes of a whole plan, and how it reads. These need no device.
+std::vector<Scope> scopes_on(Path path, const Plan& plan);
+bool reads_textures(Path path);
 
 }  // namespace tileproof::gpu

@@ -1,29 +1,34 @@
+#include "gpu/timed_frame.h"
+
 #include <chrono>
 
-#include "gpu/bench_state.h"
+#include "gpu/resident_frame.h"
 
 namespace tileproof::gpu {
 
 struct TimedFrame::State {
-  Bench::State& bench;
+  State(Renderer::State& owner, const Plan& plan, Path path)
+      : renderer(owner),
+        job(owner.device, owner.passes, owner.pipelines, plan, path),
+        timestamp_bits(owner.device.capabilities.queue_families[owner.device.queue_family]
+                           .timestampValidBits) {}
+
+  Renderer::State& renderer;
   FrameJob job;
-  uint32_t timestamp_bits = 0;
+  uint32_t timestamp_bits;
   Handle<VkQueryPool> timestamps;
   std::optional<ResidentFrame> resident;
   VkCommandBuffer commands = VK_NULL_HANDLE;
   int frames = 1;
 };
 
-TimedFrame::TimedFrame(Bench& bench, const Plan& plan, Path path) {
-  Bench::State& b = bench.state();
-  state_.reset(new State{b, FrameJob(b.device, b.passes, b.pipelines, plan, path),
-                         b.device.capabilities.queue_families[b.device.queue_family]
-                             .timestampValidBits});
+TimedFrame::TimedFrame(Renderer& renderer, const Plan& plan, Path path)
+    : state_(std::make_unique<State>(renderer.state(), plan, path)) {
   if (state_->timestamp_bits == 0) return;
   const VkQueryPoolCreateInfo pool{.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
                                    .queryType = VK_QUERY_TYPE_TIMESTAMP,
                                    .queryCount = 2};
-  state_->timestamps = TILEPROOF_CREATE(b.device, QueryPool, pool);
+  state_->timestamps = TILEPROOF_CREATE(state_->renderer.device, QueryPool, pool);
 }
 
 TimedFrame::~TimedFrame() = default;
@@ -31,7 +36,7 @@ TimedFrame::~TimedFrame() = default;
 void TimedFrame::load(int frames) {
   State& s = *state_;
   s.frames = frames;
-  s.commands = s.resident.emplace(s.bench, s.job).record([&](VkCommandBuffer commands) {
+  s.commands = s.resident.emplace(s.renderer, s.job).record([&](VkCommandBuffer commands) {
     const auto stamp = [&](uint32_t query) {
       if (s.timestamp_bits == 0) return;
       vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, s.timestamps, query);
@@ -54,18 +59,18 @@ Elapsed TimedFrame::run() {
   if (s.timestamp_bits == 0) return elapsed;
 
   std::array<uint64_t, 2> ticks{};
-  check(vkGetQueryPoolResults(s.bench.device, s.timestamps, 0, 2, sizeof ticks, ticks.data(),
+  check(vkGetQueryPoolResults(s.renderer.device, s.timestamps, 0, 2, sizeof ticks, ticks.data(),
                               sizeof ticks[0], VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
         "vkGetQueryPoolResults");
   // The counter may wrap between the two.
   const uint64_t valid = UINT64_MAX >> (64 - std::min(s.timestamp_bits, 64U));
-  const double tick_ms = s.bench.device.capabilities.limits().timestampPeriod * 1e-6;
+  const double tick_ms = s.renderer.device.capabilities.limits().timestampPeriod * 1e-6;
   elapsed.gpu_ms = static_cast<double>((ticks[1] - ticks[0]) & valid) * tick_ms / s.frames;
   return elapsed;
 }
 
 std::optional<TileShape> TimedFrame::tile_shape() const {
-  const Device& device = state_->bench.device;
+  const Device& device = state_->renderer.device;
   const auto& framebuffers = state_->resident->recorder().framebuffers();
   if (!device.capabilities.tiles.tileProperties || framebuffers.empty()) return {};
   uint32_t count = 1;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "gpu/bench.h"
+#include "gpu/scope.h"
 
 namespace tileproof::measure {
 namespace {

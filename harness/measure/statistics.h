@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <span>
+#include <string_view>
 
 namespace tileproof::measure {
 
@@ -27,6 +29,10 @@ Interval estimate(std::span<const double> by_round);
 Interval estimate_ratio(std::span<const double> changed, std::span<const double> baseline);
 
 enum class Verdict { faster, slower, unclear, not_measured };
+
+constexpr std::string_view name_of(Verdict verdict) {
+  return std::array{"faster", "slower", "unclear", "not_measured"}[static_cast<size_t>(verdict)];
+}
 
 Verdict verdict_on(const Interval& ratio);
 

@@ -4,7 +4,7 @@ add_custom_target(tileproof_identity BYPRODUCTS ${identity} VERBATIM
     -DOUTPUT=${identity} -P ${CMAKE_CURRENT_SOURCE_DIR}/build_identity.cmake
   COMMENT "Hashing the sources")
 
-# Everything but the cases: whoever links it supplies case/suite.h.
+# Everything but the cases: whoever links it supplies case/suite.h and measure_command.
 add_library(tileproof_runner STATIC
   channel.cpp child.cpp command_line.cpp console.cpp device_text.cpp evidence.cpp files.cpp gtest_command.cpp
   json_text.cpp reproduce.cpp result_folder.cpp run_command.cpp schedule.cpp selection.cpp
@@ -18,5 +18,5 @@ if(NOT TILEPROOF_SANITIZE)
   target_link_options(tileproof_runner INTERFACE -static-libstdc++ -static-libgcc)
 endif()
 
-add_executable(tileproof main.cpp)
-target_link_libraries(tileproof PRIVATE tileproof_runner tileproof_suite)
+add_executable(tileproof main.cpp measure_command.cpp)
+target_link_libraries(tileproof PRIVATE tileproof_runner tileproof_measure tileproof_suite deps::json)

@@ -15,6 +15,8 @@ struct Message {
     answer,      // What the child was started for; from a worker, that its device is open.
     result,      // Of a case.
     fault,       // The worker cannot go on after this case.
+    activity,    // What the driver is asked to do next, while measuring.
+    summary,     // A line for the user, once measuring is over.
     bad_input,   // The child's BadInput.
     cannot_run,  // Any other exception of the child's.
   };

@@ -9,6 +9,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "measure/statistics.h"
 #include "model/errors.h"
 #include "model/text.h"
 #include "run/build_identity.h"
@@ -65,6 +66,35 @@ void add_timeout(CLI::App& command, double& timeout) {
       ->check(between(0.001, 1e6));
 }
 
+void add_device(CLI::App& command, std::optional<std::string>& device) {
+  add_text(command, "--device", "INDEX|NAME", device,
+           "An index or part of a name (default: the best device)");
+  command.get_option("--device")->envname("TILEPROOF_DEVICE");
+}
+
+void add_layout(CLI::App& command, std::optional<std::string>& bundle) {
+  add_text(command, "--layout", "BUNDLE", bundle,
+           "Your own layout, from `tileproof-lab layout build`");
+}
+
+template <class Number>
+void add_number(CLI::App& command, const char* name, const char* value_name,
+                std::optional<Number>& value, const CLI::Validator& range, const char* help) {
+  const auto store = [&value](Number number) { value = number; };
+  command.add_option_function<Number>(name, store, help)->type_name(value_name)->check(range);
+}
+
+void add_size(CLI::App& command, const char* name, Size& size, int least, int most,
+              const char* help) {
+  const auto store = [&size](const std::array<int, 2>& sides) { size = {sides[0], sides[1]}; };
+  command
+      .add_option_function<std::array<int, 2>>(
+          name, store, text("{} (default {}x{})", help, size.width, size.height))
+      ->type_name("WxH")
+      ->delimiter('x')
+      ->check(between(least, most));
+}
+
 void add_case_options(CLI::App& command, Selection& selection) {
   command.add_option("--filter", selection.filter, "Cases by name: 'Decal.*:Msaa.*-*/sampled*'")
       ->type_name("GLOB")
@@ -72,25 +102,17 @@ void add_case_options(CLI::App& command, Selection& selection) {
   add_text(command, "--caselist", "FILE", selection.caselist, "Cases from a file, one a line");
   command.add_flag("--quick", selection.quick, "Only the short selection");
   add_text(command, "--shard", "I/N", selection.shard, "Part I of N, counting from 1");
-  add_text(command, "--layout", "BUNDLE", selection.layout,
-           "Your own layout, from `tileproof-lab layout build`");
+  add_layout(command, selection.layout);
 }
 
 void add_run_options(CLI::App& command, RunOptions& options) {
   Selection& selection = options.selection;
   add_out(command, options.out, "The folder for results.json and the pictures");
-  add_text(command, "--device", "INDEX|NAME", selection.device,
-           "An index or part of a name (default: the best device)");
-  command.get_option("--device")->envname("TILEPROOF_DEVICE");
+  add_device(command, selection.device);
   add_case_options(command, selection);
   command.add_flag("--validate", selection.validate, "Fail a case on a validation layer error");
   command.add_flag("--fail-fast", options.fail_fast, "Stop at the first failing case");
-  command
-      .add_option_function<int>(
-          "--repeat", [&selection](int times) { selection.repeat = times; },
-          "Run each case N times")
-      ->type_name("N")
-      ->check(between(1, 1e6));
+  add_number(command, "--repeat", "N", selection.repeat, between(1, 1e6), "Run each case N times");
   add_timeout(command, options.timeout);
   command
       .add_option("--jobs", options.jobs,
@@ -99,6 +121,34 @@ void add_run_options(CLI::App& command, RunOptions& options) {
       ->check(between(1, 256));
   CLI::Option* resume = command.add_flag("--resume", options.resume, "Finish the run in DIR");
   command.add_flag("--overwrite", options.overwrite, "Replace the run in DIR")->excludes(resume);
+}
+
+void add_measure_options(CLI::App& command, MeasureOptions& options) {
+  measure::Request& request = options.request;
+  add_out(command, options.out, "The folder for measurements.json; it may hold a run too");
+  command.add_option("--only", request.only, "The tile budget alone, or the costs alone")
+      ->type_name("")
+      ->check(CLI::IsMember({"budget", "cost"}));
+  add_device(command, request.device);
+  add_layout(command, options.layout);
+  add_size(command, "--size", request.size, 64, 2560, "Of the timed frames");
+  add_number(command, "--rounds", "N", request.rounds, between(measure::kSittings, 6000),
+             "Samples of each frame's time (default 120, or 30 on a CPU)");
+  add_number(command, "--frame-cap", "FPS", request.frame_cap, between(10, 1e4),
+             "Rest between samples, to stay under this rate");
+  measure::LedgerTerms& ledger = request.ledger;
+  add_size(command, "--display", ledger.size, 1, 16384, "For the ledger: the screen");
+  add_size(command, "--tile", ledger.tile, 1, 16384, "For the ledger: a tile");
+  command
+      .add_option("--frame-rate", ledger.frame_rate,
+                  text("For the ledger: frames a second (default {})", ledger.frame_rate))
+      ->type_name("FPS")
+      ->check(between(1, 1e4));
+  add_number(command, "--bandwidth", "GB/S", ledger.bandwidth, between(0.001, 1e6),
+             "For the ledger: the memory bandwidth to set it against");
+  command.add_flag("--validate", request.validate, "Fail on a validation layer error");
+  add_timeout(command, options.timeout);
+  command.add_flag("--overwrite", options.overwrite, "Replace the measurements in DIR");
 }
 
 Exit dispatch(int argc, char** argv) {
@@ -129,6 +179,11 @@ Exit dispatch(int argc, char** argv) {
 
   CLI::App& run = add_command("run", "Test a device", [&] { return run_command(options); });
   add_run_options(run, options);
+
+  MeasureOptions measuring;
+  CLI::App& measure = add_command("measure", "Find a device's tile budget and what things cost",
+                                  [&] { return measure_command(measuring); });
+  add_measure_options(measure, measuring);
 
   CLI::App& golden = add_command("golden", "Draw the reference's pictures; needs no device",
                                  [&] { return golden_command(options.out); });

@@ -9,6 +9,7 @@ Exit devices_command(bool as_json, double timeout);
 Exit list_command(const Selection& selection);
 Exit golden_command(const std::string& folder);
 Exit run_command(RunOptions options);
+Exit measure_command(const MeasureOptions& options);
 Exit gtest_command(int argc, char** argv);
 
 }  // namespace tileproof

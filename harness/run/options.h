@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "measure/request.h"
+
 namespace tileproof {
 
 enum class Exit { nothing_failing, something_failing, bad_input, unfinished };
@@ -30,6 +32,14 @@ struct RunOptions {
   double timeout = kDefaultTimeout;
   bool fail_fast = false;
   bool resume = false;
+  bool overwrite = false;
+};
+
+struct MeasureOptions {
+  std::string out;
+  std::optional<std::string> layout;
+  measure::Request request;
+  double timeout = kDefaultTimeout;
   bool overwrite = false;
 };
 

@@ -1,9 +1,9 @@
-#include <ctime>
 #include <set>
 
 #include "model/errors.h"
 #include "model/text.h"
 #include "run/build_identity.h"
+#include "run/clock.h"
 #include "run/commands.h"
 #include "run/selection.h"
 #include "run/summary.h"
@@ -11,13 +11,6 @@
 
 namespace tileproof {
 namespace {
-
-std::string utc_now() {
-  const std::time_t time = std::time(nullptr);
-  std::array<char, 32> iso{};
-  std::strftime(iso.data(), iso.size(), "%Y-%m-%dT%H:%M:%SZ", std::gmtime(&time));
-  return iso.data();
-}
 
 bool narrows(const Selection& selection) {
   return !selection.filter.empty() || selection.caselist || selection.quick || selection.shard;

@@ -25,6 +25,7 @@
 #include "model/errors.h"
 #include "model/phase_clock.h"
 #include "model/text.h"
+#include "run/commands.h"
 #include "run/files.h"
 
 namespace tileproof {
@@ -215,5 +216,9 @@ CaseResult Session::run(const Suite& suite, size_t case_index) {
 std::vector<DeviceInfo> list_devices() { return {scripted_device(next_steps("devices"))}; }
 
 std::map<std::string, Picture> render_goldens() { return {{"gallery", noise(4)}}; }
+
+Exit measure_command(const MeasureOptions& /*options*/) {
+  throw CannotRun("a scripted device has no frames to time");
+}
 
 }  // namespace tileproof

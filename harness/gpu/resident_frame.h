@@ -2,27 +2,16 @@
 
 #include <functional>
 
-#include "gpu/bench.h"
 #include "gpu/frame_job.h"
-#include "gpu/instance.h"
+#include "gpu/renderer_state.h"
 
 namespace tileproof::gpu {
-
-struct Bench::State {
-  State(const std::string& wanted, bool validate);
-
-  Instance instance;
-  DeviceInfo info;
-  Device device;
-  PassCache passes;
-  Pipelines pipelines;
-};
 
 // A frame's images and buffers, kept so that commands which draw it can be submitted many times.
 class ResidentFrame {
  public:
   // Renders it once, which leaves each image in the layout that every later frame leaves it in.
-  ResidentFrame(Bench::State& bench, FrameJob& job);
+  ResidentFrame(Renderer::State& renderer, FrameJob& job);
 
   // A command buffer that lives as long as this object, of whatever `body` records.
   VkCommandBuffer record(const std::function<void(VkCommandBuffer)>& body);

@@ -1,0 +1,162 @@
+#include "measure/measure.h"
+
+#include <algorithm>
+
+#include "case/judge.h"
+#include "measure/costs.h"
+#include "measure/sweeps.h"
+#include "measure/temperature.h"
+#include "model/errors.h"
+#include "model/text.h"
+
+namespace tileproof::measure {
+namespace {
+
+class Survey {
+ public:
+  Survey(gpu::Renderer& renderer, Measurements& measurements, const Announce& announce)
+      : renderer_(renderer), m_(measurements), announce_(announce) {}
+
+  void run(const Layout& layout, const Keep& keep) {
+    m_.device = renderer_.device();
+    m_.ledger = draw_up_ledger(layout, m_.request.ledger.size);
+    keep(m_);
+    std::vector<Workload> workloads;
+    std::vector<Sweep> sweeps;
+    if (m_.request.only != "cost") {
+      sweeps = plan_sweeps(m_.request.size, workloads);
+      ask_about_merging(sweeps, workloads);
+      keep(m_);
+    }
+    if (m_.request.only != "budget") m_.costs = plan_costs(layout, m_.request.size, workloads);
+    for (Workload& workload : workloads)
+      check(m_.timings.emplace_back(Timing{std::move(workload)}));
+
+    const auto before = read_temperatures();
+    time_in_rounds(renderer_, m_, announce_);
+    for (const auto& [sensor, celsius] : read_temperatures()) {
+      if (before.contains(sensor)) m_.temperatures.push_back({sensor, before.at(sensor), celsius});
+    }
+    for (Sweep& sweep : sweeps) {
+      sweep.knee = knee_of(sweep);
+      m_.budget->sweeps.push_back(sweep);
+    }
+    if (!m_.costs) return;
+    for (Cost& cost : *m_.costs) cost.ratio = ratio_of(cost);
+    keep(m_);
+    read_counters();
+  }
+
+ private:
+  std::optional<MergeFeedback::Subpass> merging_of(const Plan& plan) const {
+    try {
+      return renderer_.merge_feedback(plan, Path::subpass).subpasses.back();
+    } catch (const Unsupported&) {
+      return {};
+    }
+  }
+
+  void ask_about_merging(std::vector<Sweep>& sweeps, const std::vector<Workload>& workloads) {
+    announce_("saying which subpasses merge");
+    std::vector<SweepPoint> single_sampled;
+    for (const Plan& plan : fine_sweep(m_.request.size)) {
+      single_sampled.emplace_back(point_of(plan)).merge = merging_of(plan);
+    }
+    for (Sweep& sweep : sweeps) {
+      for (SweepPoint& point : sweep.points) {
+        point.merge = merging_of(std::ranges::find(workloads, point.timing, &Workload::id)->plan);
+        if (point.samples == 1) single_sampled.push_back(point);
+      }
+      sweep.merge_limit = merge_limit_of(sweep.points);
+    }
+    m_.budget = {most_merged_bits(single_sampled), merge_limit_of(single_sampled)};
+  }
+
+  // A driver that is quick because it skips the work must not look good.
+  void check(Timing& timing) const {
+    const Workload& workload = timing.workload;
+    const auto refuse = [&](Timing::Status status, const std::string& why) {
+      timing.status = status;
+      timing.message = why;
+    };
+    if (!workload.obstacle.empty()) return refuse(Timing::Status::skip, workload.obstacle);
+    try {
+      renderer_.require_support(workload.plan, workload.path);
+      const Judged judged = judge(workload.plan, workload.plan, [&](const Plan& plan) {
+        announce_("rendering " + workload.id);
+        Capture capture = renderer_.render(plan, workload.path);
+        announce_("");
+        return capture;
+      });
+      timing.unchecked_share = static_cast<double>(judged.unchecked) /
+                               static_cast<double>(judged.expected->images[0].states.size());
+      if (judged.finding.failed()) refuse(Timing::Status::wrong, judged.finding.message);
+    } catch (const Unsupported& missing) {
+      refuse(Timing::Status::skip, missing.what());
+    }
+  }
+
+  std::span<const double> samples_of(const std::string& id) const {
+    const auto id_of = [](const Timing& timing) { return timing.workload.id; };
+    return std::ranges::find(m_.timings, id, id_of)->samples_ms;
+  }
+
+  std::optional<Knee> knee_of(const Sweep& sweep) const {
+    std::vector<TimedPoint> points;
+    for (const SweepPoint& point : sweep.points) {
+      if (const auto ms = samples_of(point.timing); !ms.empty()) points.push_back({point.bits, ms});
+    }
+    return find_knee(points);
+  }
+
+  std::optional<Interval> ratio_of(const Cost& cost) const {
+    const auto changed = samples_of(cost.changed);
+    const auto baseline = samples_of(cost.baseline);
+    if (changed.empty() || baseline.empty()) return {};
+    return estimate_ratio(changed, baseline);
+  }
+
+  // After the timing, which a query would disturb. Many systems keep counters for root alone.
+  void read_counters() {
+    try {
+      announce_("listing its counters");
+      const std::vector<gpu::CounterInfo> offered = gpu::list_counters(renderer_);
+      for (const gpu::CounterInfo& info : offered) m_.counters.push_back({info});
+      for (const Timing& timing : m_.timings) {
+        const auto& [id, plan, path, obstacle] = timing.workload;
+        if (offered.empty() || timing.samples_ms.empty() || !id.starts_with("cost/")) continue;
+        announce_("counting " + id);
+        const std::vector<double> values = gpu::read_counters(renderer_, offered, plan, path);
+        for (size_t i = 0; i < values.size(); ++i) m_.counters[i].values[id] = values[i];
+      }
+    } catch (const DriverError& error) {
+      m_.notes.push_back(text("the counters could not be read: {}", error.what()));
+    }
+  }
+
+  gpu::Renderer& renderer_;
+  Measurements& m_;
+  const Announce& announce_;
+};
+
+}  // namespace
+
+Measurements measure(const Request& request, const Layout& layout, const Announce& announce,
+                     const Keep& keep) {
+  Measurements measurements{request};
+  {
+    announce("opening the device");
+    gpu::Renderer renderer(request.device.value_or(""), request.validate, /*profiling=*/true);
+    Survey(renderer, measurements, announce).run(layout, keep);
+    keep(measurements);
+    announce("closing the device");
+  }
+  if (const auto messages = gpu::take_validation_messages(); !messages.empty()) {
+    measurements.broke_validation = true;
+    measurements.notes.push_back(
+        text("{} validation messages; the first: {}", messages.size(), messages.front()));
+  }
+  return measurements;
+}
+
+}  // namespace tileproof::measure
