@@ -17,7 +17,7 @@ struct Header {
 
 }  // namespace
 
-void Channel::send(const Message& message) {
+void MessageChannel::send(const Message& message) {
   const Header header{message.kind, message.case_index, message.body.size()};
   const std::string bytes =
       std::string(reinterpret_cast<const char*>(&header), sizeof header) + message.body;
@@ -29,7 +29,7 @@ void Channel::send(const Message& message) {
   }
 }
 
-std::optional<Message> Channel::take() {
+std::optional<Message> MessageChannel::take() {
   while (true) {
     if (Header header{}; received_.size() >= sizeof header) {
       std::memcpy(&header, received_.data(), sizeof header);
@@ -50,6 +50,6 @@ std::optional<Message> Channel::take() {
   }
 }
 
-void Channel::finish() { shutdown(socket_.get(), SHUT_WR); }
+void MessageChannel::finish() { shutdown(socket_.get(), SHUT_WR); }
 
 }  // namespace tileproof

@@ -26,9 +26,9 @@ struct Message {
 };
 
 // One end of a socket that carries whole messages. Standard output is no part of it.
-class Channel {
+class MessageChannel {
  public:
-  explicit Channel(Descriptor socket) : socket_(std::move(socket)) {}
+  explicit MessageChannel(Descriptor socket) : socket_(std::move(socket)) {}
 
   // Any thread may send. If the other end has gone, the message is dropped.
   void send(const Message& message);

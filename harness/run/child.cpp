@@ -35,7 +35,7 @@ size_t output_relayed = 0;
 }
 
 [[noreturn]] void become_child(pid_t parent, Descriptor socket, int output,
-                               const std::function<void(Channel&)>& body) noexcept {
+                               const std::function<void(MessageChannel&)>& body) noexcept {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != parent) _exit(EXIT_FAILURE);
   setpgid(0, 0);
@@ -47,7 +47,7 @@ size_t output_relayed = 0;
     if (number != socket.get() && (fcntl(number, F_GETFD) & FD_CLOEXEC)) close(number);
   }
 
-  Channel channel(std::move(socket));
+  MessageChannel channel(std::move(socket));
   try {
     body(channel);
   } catch (const BadInput& error) {
@@ -74,7 +74,7 @@ double in_seconds(timeval time) { return time.tv_sec + time.tv_usec * 1e-6; }
 
 }  // namespace
 
-Child::Child(const std::function<void(Channel&)>& body) {
+Child::Child(const std::function<void(MessageChannel&)>& body) {
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) throw_start_error();
   channel_.emplace(Descriptor(ends[0]));
@@ -174,7 +174,7 @@ std::string describe(const Child::Ending& ending) {
 
 std::string ask_child(const std::function<std::string()>& ask, double timeout,
                       const std::string& doing) {
-  Child child([&](Channel& to) { to.send({.kind = Message::Kind::answer, .body = ask()}); });
+  Child child([&](MessageChannel& to) { to.send({.kind = Message::Kind::answer, .body = ask()}); });
   for (const double deadline = now() + timeout; now() < deadline;) {
     if (const auto answer = child.receive()) return answer->body;
     if (child.gone()) throw CannotRun(text("the driver {} {}", describe(child.stop()), doing));

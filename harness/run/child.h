@@ -12,12 +12,12 @@ namespace tileproof {
 // driver loaded. The child dies with its parent, and what it prints goes to standard error as text.
 class Child {
  public:
-  explicit Child(const std::function<void(Channel&)>& body);
+  explicit Child(const std::function<void(MessageChannel&)>& body);
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
   ~Child() { stop(); }
 
-  Channel& channel() { return *channel_; }
+  MessageChannel& channel() { return *channel_; }
 
   // Waits a moment for a message. Throws what the child threw, as BadInput or CannotRun.
   std::optional<Message> receive();
@@ -42,7 +42,7 @@ class Child {
   void relay_line(const std::string& line);
 
   pid_t pid_ = 0;
-  std::optional<Channel> channel_;
+  std::optional<MessageChannel> channel_;
   Descriptor output_;
   std::string unfinished_line_;
   bool gone_ = false;

@@ -41,7 +41,7 @@ std::string to_json(const Measurements& measurements, const Layout& layout) {
 }
 
 // The child's whole life. Its last message is the exit code, or else why nothing was timed.
-void serve(const measure::Request& request, const Layout& layout, Channel& parent) {
+void serve(const measure::Request& request, const Layout& layout, MessageChannel& parent) {
   const auto announce = [&](const std::string& doing) {
     parent.send({.kind = Kind::activity, .body = doing});
   };
@@ -132,7 +132,8 @@ Exit measure_command(const MeasureOptions& options) {
              options.out));
   }
   MeasurementsFile file(path);
-  Child child([&](Channel& parent) { serve(options.request, *suite.state().layout, parent); });
+  Child child(
+      [&](MessageChannel& parent) { serve(options.request, *suite.state().layout, parent); });
   std::string doing;
   try {
     const Exit exit = follow(child, options.timeout, file, doing);

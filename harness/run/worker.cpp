@@ -25,7 +25,7 @@ Worker::Worker(const Suite& suite, const RunOptions& options, Cost& cost)
     : timeout_(options.timeout),
       cost_(cost),
       witness_(shared_witness()),
-      child_([&](Channel& channel) { serve_cases(suite, options, channel, *witness_); }),
+      child_([&](MessageChannel& channel) { serve_cases(suite, options, channel, *witness_); }),
       last_news_(now()) {}
 
 Worker::~Worker() {

@@ -25,7 +25,7 @@ class CrashWatch {
  public:
   CrashWatch(const Session& session, Witness& witness) : session_(session), witness_(witness) {
     active_ = this;
-    struct sigaction action {};
+    struct sigaction action{};
     action.sa_handler = on_signal;
     action.sa_flags = SA_ONSTACK;
     for (const int number : kSignals) sigaction(number, &action, &earlier_[number]);
@@ -75,7 +75,7 @@ class SignalStack {
 // Threads that run cases on one session.
 class Crew {
  public:
-  Crew(const Suite& suite, const RunOptions& options, Session& session, Channel& channel)
+  Crew(const Suite& suite, const RunOptions& options, Session& session, MessageChannel& channel)
       : suite_(suite), folder_(options.out), session_(session), channel_(channel) {
     for (int i = 0; i < options.jobs; ++i) threads_.emplace_back([this] { work(); });
   }
@@ -153,7 +153,7 @@ class Crew {
   const Suite& suite_;
   const std::string& folder_;
   Session& session_;
-  Channel& channel_;
+  MessageChannel& channel_;
   std::atomic<bool> broken_ = false;
   std::mutex mutex_;
   std::condition_variable changed_;
@@ -165,7 +165,7 @@ class Crew {
 }  // namespace
 
 // This thread stays out of the driver, so that it can keep the witness current through a hang.
-void serve_cases(const Suite& suite, const RunOptions& options, Channel& channel,
+void serve_cases(const Suite& suite, const RunOptions& options, MessageChannel& channel,
                  Witness& witness) {
   Session session(options.selection.device.value_or(""), options.selection.validate);
   const CrashWatch watch(session, witness);

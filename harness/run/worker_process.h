@@ -20,6 +20,7 @@ struct Witness {
 };
 
 // Opens the device, answers with it, then runs the cases that it is sent until the channel ends.
-void serve_cases(const Suite& suite, const RunOptions& options, Channel& channel, Witness& witness);
+void serve_cases(const Suite& suite, const RunOptions& options, MessageChannel& channel,
+                 Witness& witness);
 
 }  // namespace tileproof

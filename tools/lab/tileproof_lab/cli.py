@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from tileproof_lab.benchmark import benchmark
 from tileproof_lab.faults import faults
 from tileproof_lab.golden.commands import app as golden
 from tileproof_lab.layout.commands import app as layout
@@ -15,6 +16,7 @@ app.add_typer(layout, name="layout")
 app.add_typer(golden, name="golden")
 app.command()(faults)
 app.command(context_settings={"ignore_unknown_options": True})(remote)
+app.command()(benchmark)
 
 
 def _print_version(wanted: bool) -> None:
