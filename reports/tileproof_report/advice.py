@@ -13,6 +13,7 @@ from tileproof_report.causes import (
     describe,
     find_causes,
     in_path_order,
+    without_path,
 )
 from tileproof_report.features import FEATURES, Feature, feature_of_test, feature_of_trait
 from tileproof_report.record import Record
@@ -59,11 +60,15 @@ class Avoid:
 
     @property
     def phrase(self) -> str:
-        return f"{self.feature.title} {describe(self.when)}".strip()
+        """As in "half precision (mediump) with MSAA"."""
+        own = {term for term in self.when if term[0] in self.feature.traits.keys() - {"resolve"}}
+        kinds = listed(sorted(value for _, values in own for value in values), "or")
+        parts = self.feature.title, kinds and f"({kinds})", describe(self.when - own)
+        return " ".join(filter(None, parts))
 
     @property
     def text(self) -> str:
-        return self.phrase if self.phrase.startswith("vk") else sentence_case(self.phrase)
+        return sentence_case(self.phrase)
 
 
 @dataclass
@@ -121,10 +126,6 @@ def advise(record: Record) -> Advice:
     )
 
 
-def _without_path(condition: Condition) -> Condition:
-    return frozenset(term for term in condition if term[0] != "path")
-
-
 def _blame(cause: Cause, case: Case) -> tuple[Feature, Condition] | None:
     """The feature whose absence avoids this failure, and the terms that narrow it."""
     if cause.title == WRONG_PARTNER:
@@ -132,7 +133,10 @@ def _blame(cause: Cause, case: Case) -> tuple[Feature, Condition] | None:
     # One flake may as well have struck any other case.
     if cause.title == SUITE_FAULT or (case.status == "flake" and not cause.general):
         return None
-    terms = _without_path(cause.condition) if cause.exact or cause.general else frozenset()
+    terms = without_path(cause.condition) if cause.exact or cause.general else frozenset()
+    # Whole paths are broken, and no feature is to blame.
+    if cause.general and not terms:
+        return None
     of_test = feature_of_test(case.test)
     of_terms = [feature for term in terms if (feature := feature_of_trait(*term))]
     of_term = min(of_terms, key=FEATURES.index, default=None)
@@ -158,7 +162,7 @@ def _warnings(cases: list[Case]) -> list[Avoid]:
         variants = [case for case in cases if case.name.startswith(test + "/") or case.name == test]
         feature = _FEATURE_OF_WARNING.get(test) or feature_of_test(test) or Feature("other", test)
         warnings += [
-            Avoid(feature, _without_path(cause.condition), cause.cases)
+            Avoid(feature, without_path(cause.condition), cause.cases)
             for cause in find_causes(variants, lambda case: case.status == "warn")
         ]
     return warnings
@@ -225,9 +229,10 @@ def _verdict(
         return "conditional", "A packed G-buffer is safe only with workarounds", tally
     if any(path.state == "unsafe" for path in paths):
         return "unsafe", "A packed G-buffer is not safe on this device", tally
+    if not record.runs:
+        return "unknown", "Not known: only measured", "There is no results.json to judge by."
     if not checked:
-        reason = "No case was checked." if record.runs else "This folder holds only measurements."
-        return "unknown", "Not known: nothing was tested", reason
+        return "unknown", "Not known: nothing was tested", "No case was checked."
     if failing:
         return "failures", "Not shown to be safe: a partial run has failures", tally
     return "unknown", "Nothing failed, but only part of the suite ran", tally

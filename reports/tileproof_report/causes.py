@@ -3,12 +3,12 @@
 A set of cases is an integer with one bit for each case, which keeps a fleet quick.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import reduce
 from itertools import combinations_with_replacement
-from operator import and_, or_
+from operator import and_
 
 from tileproof_report.features import feature_of_test, phrase
 from tileproof_report.results import PATHS, SEVERITY, Case
@@ -20,6 +20,8 @@ Condition = frozenset[Term]
 
 # These name a variant and say nothing about it.
 _OPAQUE_TRAITS = {"seed"}
+# When more tests than this fail for no shared reason, listing them one by one helps nobody.
+_MANY_TESTS = 8
 
 SUITE_FAULT = "A fault in the suite or a layer, not in the driver"
 WRONG_PARTNER = "Compared with the sampled path, which is wrong"
@@ -49,6 +51,10 @@ class Cause:
 
 def in_path_order(paths: Iterable[str]) -> list[str]:
     return sorted(set(paths), key=lambda path: ((*PATHS, path).index(path), path))
+
+
+def without_path(condition: Condition) -> Condition:
+    return frozenset(term for term in condition if term[0] != "path")
 
 
 def describe(condition: Iterable[Term]) -> str:
@@ -98,18 +104,15 @@ class _Search:
         self.tests = {name: members for name, members in tests.items() if members & self.wrong}
 
     def causes(self) -> list[Cause]:
-        if not self.right and len(self.tests) > 1:
-            return [Cause("Every case that ran", self.cases)]
-        general = self._general_conditions()
-        left = self.wrong & ~reduce(or_, general.values(), 0)
-        for condition in general:
-            # Tests that mix many options fail in only some of the variants that match.
-            general[condition] |= left & self._matching(condition)
-            left &= ~general[condition]
-        while loose := self._loose_condition(left):
-            general[loose] = general.get(loose, 0) | left & self._matching(loose)
-            left &= ~general[loose]
-        causes = [self._cause(condition, members, True) for condition, members in general.items()]
+        causes = []
+        left = self.wrong
+        candidates = self._candidates()
+        while condition := self._best_explanation(candidates, left):
+            causes.append(self._cause(condition, left & candidates[condition], general=True))
+            left &= ~candidates[condition]
+        if left.bit_count() > self.right.bit_count() and self._tests_in(left) > _MANY_TESTS:
+            title = "Most cases, whatever they use" if self.right else "Every case that ran"
+            return [*causes, Cause(title, self._members(left), general=True)]
 
         alike: dict[tuple[Condition, str], int] = defaultdict(int)
         for name, members in self.tests.items():
@@ -117,8 +120,8 @@ class _Search:
                 condition = self._separating(members & left, members & self.right)
                 feature = feature_of_test(name)
                 topic = feature.id if feature else name.partition(".")[0]
-                alike[condition, topic] |= members & left
-        return causes + [self._cause(key[0], members, False) for key, members in alike.items()]
+                alike[condition, "" if without_path(condition) else topic] |= members & left
+        return causes + [self._cause(key[0], each, general=False) for key, each in alike.items()]
 
     def _matching(self, condition: Iterable[Term]) -> int:
         each = (sum(self.with_trait[trait][v] for v in values) for trait, values in condition)
@@ -145,76 +148,42 @@ class _Search:
             right &= terms.pop(best)
         return frozenset(chosen)
 
-    def _general_conditions(self) -> dict[Condition, int]:
-        """Covers failures greedily with conditions that hold exactly in two tests or more."""
-        candidates: set[Condition] = set()
+    def _candidates(self) -> dict[Condition, int]:
+        """Conditions that may be a bug's trigger, with the cases that meet each."""
+        found: set[Condition] = set()
         for members in self.tests.values():
             wrong = members & self.wrong
-            candidates.add(self._separating(wrong, members & self.right))
-            candidates.update(frozenset([t]) for t in self._shared(wrong) if len(t[1]) == 1)
-        # Single values tell two bugs apart where they meet in one test.
+            found.add(self._separating(wrong, members & self.right))
+            terms = [term for term in self._shared(wrong) if len(term[1]) == 1 or term[0] == "path"]
+            found.update(map(frozenset, combinations_with_replacement(terms, 2)))
+        # Single values tell two bugs apart where they meet in every test.
         for trait, values in self.with_trait.items():
-            candidates.update(
-                frozenset([(trait, frozenset([value]))])
-                for value, members in values.items()
-                if 2 * (members & self.wrong).bit_count() > members.bit_count()
-            )
-        explained = {
-            condition: parts
-            for condition in sorted(candidates, key=lambda each: (len(each), describe(each)))
-            if condition and (parts := self._explained_by(condition))
-        }
-        chosen: dict[Condition, int] = {}
-        left = self.wrong
-        while explained := {
-            condition: rest
-            for condition, parts in explained.items()
-            if len(rest := [part & left for part in parts if part & left]) > 1
-        }:
-            best = max(explained, key=lambda c: (sum(explained[c]).bit_count(), self._share(c)))
-            chosen[best] = sum(explained[best])
-            left &= ~chosen[best]
-        return chosen
+            found.update(frozenset([(trait, frozenset([value]))]) for value in values)
+        # The simplest comes first, and wins a tie.
+        ordered = sorted(filter(None, found), key=lambda each: (len(each), describe(each)))
+        return {condition: self._matching(condition) for condition in ordered}
 
-    def _loose_condition(self, left: int) -> Condition | None:
-        """One or two terms under which most variants fail, and all that fail in two tests."""
-        tests = [members & left for members in self.tests.values() if members & left]
-        votes: Counter[Condition] = Counter()
-        for wrong in tests:
-            terms = [term for term in self._shared(wrong) if len(term[1]) == 1]
-            votes.update(frozenset(pair) for pair in combinations_with_replacement(terms, 2))
+    def _best_explanation(self, candidates: dict[Condition, int], left: int) -> Condition | None:
+        """Most cases that meet it fail, in two tests or more, and far fewer of the others do."""
+        best, best_score = None, 0
+        for condition, matching in candidates.items():
+            hits, misses = (left & matching).bit_count(), (self.right & matching).bit_count()
+            if hits - misses <= best_score or not (others := self.right & ~matching):
+                continue
+            unexplained = (left & ~matching).bit_count()
+            rate_outside = unexplained / (unexplained + others.bit_count())
+            if hits / (hits + misses) > 2 * rate_outside and self._tests_in(left & matching) > 1:
+                best, best_score = condition, hits - misses
+        return best
 
-        def merit(condition: Condition) -> tuple[int, float, int, str]:
-            covered = (left & self._matching(condition)).bit_count()
-            return covered, self._share(condition), -len(condition), describe(condition)
+    def _tests_in(self, members: int) -> int:
+        return sum(bool(test & members) for test in self.tests.values())
 
-        likely = (
-            condition
-            for condition, count in votes.items()
-            if count > 1 and self._share(condition) > 0.5 and self._stands_out(condition)
-        )
-        return max(likely, key=merit, default=None)
+    def _members(self, members: int) -> list[Case]:
+        return [self.cases[i] for i in range(members.bit_length()) if members >> i & 1]
 
-    def _stands_out(self, condition: Condition) -> bool:
-        """A condition that nearly every case meets would explain anything."""
-        matching = self._matching(condition)
-        return (self.right & ~matching).bit_count() > (self.right & matching).bit_count()
-
-    def _share(self, condition: Condition) -> float:
-        matching = self._matching(condition)
-        return (matching & self.wrong).bit_count() / matching.bit_count()
-
-    def _explained_by(self, condition: Condition) -> list[int]:
-        """The failures of each test in which all that matches fails, given some contrast."""
-        matching = self._matching(condition)
-        tests = [t for t in self.tests.values() if t & matching and not t & matching & self.right]
-        has_contrast = sum(tests) & self.right
-        if has_contrast or (self._stands_out(condition) and self._share(condition) > 0.5):
-            return [members & matching for members in tests]
-        return []
-
-    def _cause(self, condition: Condition, members: int, general: bool) -> Cause:
-        cases = [self.cases[i] for i in range(members.bit_length()) if members >> i & 1]
+    def _cause(self, condition: Condition, members: int, *, general: bool) -> Cause:
+        cases = self._members(members)
         siblings = sum(test for test in self.tests.values() if test & members) & self.right
         matching = self._matching(condition)
         cause = Cause("", cases, condition, not siblings & matching, general)

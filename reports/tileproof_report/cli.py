@@ -95,6 +95,8 @@ def html(
     _say(f"{'SIMULATED: ' if record.simulation else ''}{advice.headline}. {advice.summary}")
     if advice.ship:
         _say(f"Ship: {advice.ship.name}")
+    if unsafe := advice.paths_that_are("unsafe"):
+        _say(f"Not safe: {listed(unsafe)}")
     for each in (advice.avoid + advice.warnings)[:8]:
         _say(f"{'Mind' if each.cause is None else 'Avoid'}: {each.text} ({listed(each.paths)})")
     _say_written(written)

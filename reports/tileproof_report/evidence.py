@@ -16,7 +16,7 @@ PAGE_BUDGET = 6 * MIB
 _PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _LONGEST_LIST = 32
 # On a passing case these would double the page and tell a reader nothing.
-_ROUTINE_METRICS = {"digest", "checked_samples", "unchecked_samples"}
+ROUTINE_METRICS = {"digest", "checked_samples", "unchecked_samples"}
 
 
 def in_turns(groups: Iterable[Iterable[Case]]) -> list[Case]:
@@ -50,7 +50,7 @@ class Evidence:
         return pictures
 
     def _file(self, case: Case, relative: str) -> Path:
-        folder = self._record.folders[case.name].resolve()
+        folder = self._record.folders[case.name]
         shown = clipped(relative, 200)
         try:
             file = (folder / relative).resolve()
@@ -88,7 +88,7 @@ class Evidence:
         texts: dict[str, int] = {}
 
         def shared(text: str) -> int:
-            return texts.setdefault(clipped(text, 1000), len(texts))
+            return texts.setdefault(text, len(texts))
 
         rows = []
         for case in cases:
@@ -108,13 +108,16 @@ class Evidence:
         pictures = [base64.b64encode(content).decode() for content in self._pictures]
         row_of = {row[0]: index for index, row in enumerate(rows)}
         members = [[row_of[case.name] for case in cause.cases] for cause in causes]
-        return {"cases": rows, "causes": members, "texts": list(texts), "pictures": pictures}
+        shown = [clipped(text, 1000) for text in texts]
+        return {"cases": rows, "causes": members, "texts": shown, "pictures": pictures}
 
 
 def _shown_metrics(case: Case) -> dict[str, object]:
+    if not case.failing and case.metrics.keys() <= ROUTINE_METRICS:
+        return {}
     return {
         name: clipped(value, 300) if isinstance(value, str) else value
         for name, value in case.metrics.items()
-        if (name not in _ROUTINE_METRICS or case.failing)
+        if (name not in ROUTINE_METRICS or case.failing)
         and not (isinstance(value, list) and len(value) > _LONGEST_LIST)
     }

@@ -65,12 +65,12 @@ FEATURES = (
     Feature("srgb", "sRGB attachments", "Filter.srgb_albedo", {"format": "srgb"}),
     Feature(
         "colour_format",
-        "attachments",
+        "colour formats",
         "",
         # All but RGBA8, which no G-buffer does without.
         {"format": "r[0-9]* rg[0-9]* rgb[0-9]* rgba[14]* *_uint a1* bgra8 snorm", "storage": "r8*"},
     ),
-    Feature("depth_format", "depth attachments", "", {"depth": "*", "depth_format": "*"}),
+    Feature("depth_format", "depth formats", "", {"depth": "*", "depth_format": "*"}),
     Feature("wide_normals", "normals of more than 8 bits", "", {"normals": "1* *16"}),
     Feature("msaa", "MSAA", "Msaa.*", {"msaa": "yes", "samples": "[2-9]x", "resolve": "*"}),
     Feature("half_precision", "half precision", "", {"precision": "mediump float16"}),

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from tileproof_report.gate.findings import Slowdown
 from tileproof_report.measurements import Interval, Point, Sweep, Timing
 
 _WIDEST_RATIO = 16
@@ -46,6 +47,7 @@ class RatioAxis:
         return round(50 + 47 * math.log(clamped, self.reach), 1)
 
 
-def ratio_axis(ratios: Iterable[float]) -> RatioAxis:
-    reaches = [max(ratio, 1 / ratio) for ratio in ratios if ratio > 0]
+def ratio_axis(intervals: Iterable[Interval | Slowdown]) -> RatioAxis:
+    ends = [end for each in intervals for end in (each.low, each.high)]
+    reaches = [max(end, 1 / end) for end in ends if end > 0]
     return RatioAxis(min(max([1.5, *reaches]), _WIDEST_RATIO))

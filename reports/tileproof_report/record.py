@@ -25,7 +25,7 @@ class Record:
     seconds: float = 0
     runs: int = 0
     cases: dict[str, Case] = field(default_factory=dict)
-    # The folder that each case's pictures are in.
+    # The real path of the folder that each case's pictures are in.
     folders: dict[str, Path] = field(default_factory=dict)
     not_run: list[str] = field(default_factory=list)
     # Why the run is not complete.
@@ -115,7 +115,7 @@ def merge(files: list[Path], on_problem: Callable[[str], None]) -> Record | None
                 "Give each its own folder; `tileproof-report fleet` takes many"
             )
         if isinstance(content, Results):
-            _add_run(record, content, file.parent)
+            _add_run(record, content, file.parent.resolve())
             progress.add(content)
         elif not record.measurements or content.started > record.measurements.started:
             record.measurements = content

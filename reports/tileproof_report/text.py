@@ -54,4 +54,5 @@ def listed(words: Iterable[str], last: str = "and", most: int = 6) -> str:
 
 
 def sentence_case(text: str) -> str:
-    return text[:1].upper() + text[1:]
+    """A name such as sRGB keeps its letters."""
+    return text[:1].upper() + text[1:] if text.partition(" ")[0].islower() else text

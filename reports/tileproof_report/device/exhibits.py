@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from tileproof_report.evidence import Evidence
-from tileproof_report.results import Case
+from tileproof_report.results import FAILING, Case
 
 SMOOTH_LEVELS = 2
 
@@ -34,8 +34,8 @@ class Cell:
 
 def group_by_path(cases: list[Case]) -> dict[str, dict[str, Cell]]:
     counts: dict[str, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
-    for case in cases:
-        counts[case.group][case.path]["failing" if case.failing else case.status] += 1
+    for (group, path, status), n in Counter((c.group, c.path, c.status) for c in cases).items():
+        counts[group][path]["failing" if status in FAILING else status] += n
     return {
         group: {
             path: Cell(n["failing"], n["warn"], n.total() - n["skip"], n["skip"])
@@ -93,9 +93,8 @@ def banding_views(cases: list[Case], evidence: Evidence) -> list[BandingView]:
         pictures = evidence.attach(case)
         view.golden = pictures.get("highlight_golden", view.golden)
         columns = map(case.numbers, ("roughness", "banding_scores", "banding_limits"))
-        label = case.traits.get("normals", "the layout's own").replace("bit", "-bit")
         panels = list(zip(*columns, strict=False))
-        view.rows.append(BandingRow(label, panels, pictures.get("highlight")))
+        view.rows.append(BandingRow(_normals_label(case), panels, pictures.get("highlight")))
     return sorted(views.values(), key=lambda view: view.path != "subpass")
 
 
@@ -108,6 +107,18 @@ def fewest_smooth_bits(cases: list[Case]) -> dict[float, float]:
                 if roughness is not None and bits is not None:
                     needs[roughness].append(bits)
     return {roughness: max(bits) if all(bits) else 0 for roughness, bits in needs.items()}
+
+
+def normal_errors(cases: list[Case]) -> dict[str, Case]:
+    """For each way to store a normal, the variant with the largest mean error."""
+    measured = [c for c in cases if c.test == "Normal.angular_error" and c.number("mean_degrees")]
+    by_error = sorted(measured, key=lambda case: case.number("mean_degrees") or 0)
+    worst = {_normals_label(case): case for case in by_error}
+    return {label: worst[label] for label in map(_normals_label, measured)}
+
+
+def _normals_label(case: Case) -> str:
+    return case.traits.get("normals", "the layout's own").replace("bit", "-bit")
 
 
 @dataclass

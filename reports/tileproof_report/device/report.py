@@ -5,7 +5,7 @@ from pathlib import Path
 from tileproof_report.advice import Advice
 from tileproof_report.device import exhibits
 from tileproof_report.device.exports import deqp_csv, junit_xml
-from tileproof_report.evidence import PAGE_BUDGET, Evidence, in_turns
+from tileproof_report.evidence import PAGE_BUDGET, ROUTINE_METRICS, Evidence, in_turns
 from tileproof_report.files import MIB, write_all
 from tileproof_report.pages import render
 from tileproof_report.record import Record
@@ -17,8 +17,9 @@ _BANDING_BUDGET = MIB
 def page(record: Record, advice: Advice, budget: int = PAGE_BUDGET) -> str:
     """`budget` limits the bytes of the failures' pictures and values."""
     cases = list(record.cases.values())
+    measured = [case for case in cases if not case.metrics.keys() <= ROUTINE_METRICS]
     evidence = Evidence(record, _BANDING_BUDGET)
-    banding = exhibits.banding_views(cases, evidence)
+    banding = exhibits.banding_views(measured, evidence)
     evidence.set_room(budget)
     for case in in_turns(cause.cases for cause in advice.causes):
         evidence.attach(case)
@@ -28,11 +29,12 @@ def page(record: Record, advice: Advice, budget: int = PAGE_BUDGET) -> str:
         record=record,
         advice=advice,
         table=exhibits.group_by_path(cases),
-        grids=exhibits.byte_grids(cases),
+        grids=exhibits.byte_grids(measured),
         banding=banding,
         smooth_levels=exhibits.SMOOTH_LEVELS,
-        fewest_bits=exhibits.fewest_smooth_bits(cases),
-        merging=exhibits.merge_feedback(cases),
+        fewest_bits=exhibits.fewest_smooth_bits(measured),
+        normals=exhibits.normal_errors(measured),
+        merging=exhibits.merge_feedback(measured),
         data=evidence.page_data(worst_first, advice.causes),
     )
 

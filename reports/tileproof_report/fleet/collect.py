@@ -1,5 +1,6 @@
 """Reading a fleet's folders on all cores, and writing a report for each driver on each GPU."""
 
+import gc
 import hashlib
 import os
 import re
@@ -15,7 +16,7 @@ from tileproof_report.device.report import page
 from tileproof_report.drivers import device_title, driver_title
 from tileproof_report.files import MIB, InputError, read_json, write_text
 from tileproof_report.fleet.summary import Summary, summarise
-from tileproof_report.record import files_in, identity, merge
+from tileproof_report.record import RESULTS, files_in, identity, merge
 from tileproof_report.results import Header
 
 REPORTS = "devices"
@@ -39,9 +40,12 @@ def collect(folders: list[Path], out: Path) -> Collected:
             files |= {file.resolve(): file for file in files_in(folder, collected.problems.append)}
         except InputError as error:
             collected.problems.append(str(error))
+    collected.problems += _empty_folders(folders, out)
 
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    with ProcessPoolExecutor(max(1, min(cores or 1, _MOST_WORKERS, len(files)))) as pool:
+    workers = max(1, min(cores or 1, _MOST_WORKERS, len(files)))
+    # Each record is thousands of objects that die together, which the default keeps scanning.
+    with ProcessPoolExecutor(workers, initializer=gc.set_threshold, initargs=(100_000,)) as pool:
         groups: dict[Hashable, list[Path]] = defaultdict(list)
         for file, key in zip(files.values(), pool.map(_identify, files.values()), strict=True):
             if isinstance(key, InputError):
@@ -52,6 +56,21 @@ def collect(folders: list[Path], out: Path) -> Collected:
             collected.summaries += part.summaries
             collected.problems += part.problems
     return collected
+
+
+def _empty_folders(folders: list[Path], out: Path) -> list[str]:
+    """A device that died before its first result leaves one, and must not vanish unnoticed."""
+    children = (
+        child
+        for folder in folders
+        if not (folder / RESULTS).exists()
+        for child in sorted(folder.glob("[!.]*/"))
+    )
+    return [
+        f"{child}: the folder is empty"
+        for child in children
+        if child.resolve() != out.resolve() and not any(child.glob("*"))
+    ]
 
 
 def _identify(file: Path) -> Hashable | InputError:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import chain
 from typing import Literal
 
 from tileproof_report.advice import Advice, Avoid, PathState, Verdict
@@ -9,7 +10,7 @@ from tileproof_report.features import Feature, feature_of_test, feature_of_trait
 from tileproof_report.record import Record
 from tileproof_report.results import Case, Device, Suite
 
-FeatureState = Literal["works", "warning", "avoid", "unproven", "untested"]
+FeatureState = Literal["works", "warning", "limited", "avoid", "unproven", "untested"]
 
 # The columns of the page, with their headings. The JSON names every feature to avoid.
 COLUMNS = {
@@ -96,6 +97,11 @@ def _column(feature: Feature | None) -> str | None:
     return _COLUMN_OF.get(feature.id, feature.id) if feature else None
 
 
+def _columns_named(avoid: Avoid) -> list[str]:
+    features = [avoid.feature, *(feature_of_trait(*term) for term in avoid.when)]
+    return [column for column in map(_column, features) if column and column in COLUMNS]
+
+
 def _feature_states(record: Record, advice: Advice) -> dict[str, FeatureState]:
     """A feature works if it passes on a path that can be shipped, and nothing is blamed on it."""
     usable = {*advice.paths_that_are("safe"), *advice.paths_that_are("conditional")}
@@ -107,16 +113,21 @@ def _feature_states(record: Record, advice: Advice) -> dict[str, FeatureState]:
     states |= dict.fromkeys(_columns_used(checked[False]), "unproven")
     states |= dict.fromkeys(_columns_used(checked[True]), "works")
     for each in advice.warnings:
-        named = [each.feature, *(feature_of_trait(*term) for term in each.when)]
         # That MSAA stops merging is no fault of MSAA.
-        columns = [column for column in map(_column, named) if column in COLUMNS]
-        states |= dict.fromkeys(columns[:1], "warning")
-    states |= dict.fromkeys((_column(each.feature) for each in advice.avoid), "avoid")
+        states |= dict.fromkeys(_columns_named(each)[:1], "warning")
+    for each in advice.avoid:
+        states |= dict.fromkeys(_columns_named(each), "limited")
+    # These fail in all their forms, and changing path does not help.
+    states |= {
+        each.feature.id: "avoid"
+        for each in advice.avoid
+        if not each.when and (advice.ship is None or advice.ship.name in each.paths)
+    }
     return {column: states.get(column, "untested") for column in COLUMNS}
 
 
 def _columns_used(cases: list[Case]) -> set[str | None]:
-    traits = {trait for case in cases for trait in case.traits.items()}
+    traits = set(chain.from_iterable(case.traits.items() for case in cases))
     features = [feature_of_trait(trait, frozenset([value])) for trait, value in traits]
     features += map(feature_of_test, {case.test for case in cases})
     return set(map(_column, features))

@@ -7,9 +7,8 @@ from typing import Literal
 
 from tileproof_report.causes import Cause, find_causes
 from tileproof_report.gate.compare import Allowed, compare_cases, require_comparable
-from tileproof_report.gate.findings import Finding, Kind
+from tileproof_report.gate.findings import Finding, Kind, Slowdown
 from tileproof_report.gate.performance import compare_measurements
-from tileproof_report.gate.slowdown import Slowdown
 from tileproof_report.gate.waivers import Waiver
 from tileproof_report.record import Record
 from tileproof_report.text import counted, listed, one_line
@@ -65,7 +64,7 @@ class Decision:
         blocking = sum(len(section.findings) for section in self.blocking)
         compared = len(self.baseline.cases.keys() & self.candidate.cases.keys())
         scope = [counted(compared, "case")] * bool(compared or not self.timings)
-        scope += [counted(len(self.timings), "timing")] * bool(self.timings)
+        scope += [counted(len(self.timings[1:]), "timed frame")] * bool(self.timings)
         found = counted(blocking, "blocking change") if blocking else "No blocking change"
         return f"{found}{f' and {waived:,} waived' if waived else ''}; {listed(scope)} compared."
 

@@ -39,3 +39,21 @@ class Finding:
     detail: str
     # The candidate's result.
     case: Case | None = None
+
+
+@dataclass
+class Slowdown:
+    id: str
+    baseline_ms: float
+    candidate_ms: float
+    # The bounds of `ratio`.
+    low: float
+    high: float
+
+    @property
+    def ratio(self) -> float:
+        return self.candidate_ms / self.baseline_ms
+
+    def __str__(self) -> str:
+        times = f"{self.baseline_ms:.3g} → {self.candidate_ms:.3g} ms"
+        return f"{times}, {self.ratio - 1:+.0%} ({self.low - 1:+.0%} to {self.high - 1:+.0%})"

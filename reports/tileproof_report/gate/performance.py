@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from tileproof_report.files import InputError
-from tileproof_report.gate.findings import Finding, Kind
-from tileproof_report.gate.slowdown import Slowdown, slowdowns
+from tileproof_report.gate.findings import Finding, Kind, Slowdown
 from tileproof_report.measurements import Measurements
 from tileproof_report.text import listed
 
 _SAME_CONDITIONS = ("width", "height", "clock", "frames_per_sample", "frame_cap", "validation")
+# The ratio of the upper bound to the lower.
+_NOISY = 1.5
 
 
 @dataclass
@@ -37,7 +38,10 @@ def compare_measurements(
             raise InputError(f"--max-slowdown cannot be checked: {obstacle}")
         result.notes.append(f"Times were not compared: {obstacle}.")
         return result
+    from tileproof_report.gate.slowdown import slowdowns
+
     result.timings = slowdowns(old, new)
+    result.notes += [f"Time over all frames: {each}." for each in result.timings[:1]]
     if max_slowdown is None:
         result.notes.append("Times cannot block without --max-slowdown.")
         return result
@@ -45,6 +49,8 @@ def compare_measurements(
         raise InputError("--max-slowdown cannot be checked: no frame was timed in both folders")
 
     limit = 1 + max_slowdown / 100
+    if result.timings and (overall := result.timings[0]).high / overall.low > _NOISY:
+        result.notes.append("The times are too noisy to show a small slowdown. Was the host busy?")
     for each in result.timings:
         if each.low > limit or each.high < 1 / limit:
             kind = Kind.SLOWER if each.low > limit else Kind.FASTER

@@ -1,48 +1,70 @@
-"""How much slower each frame became, with bounds that noise is unlikely to pass."""
+"""How much slower each frame became, with bounds that noise is unlikely to pass.
+
+NumPy and SciPy take a second to load, so only a gate with measurements imports this module.
+"""
 
 import math
-from dataclasses import dataclass
+import warnings
+from statistics import fmean
 
+import numpy as np
+from scipy import stats
+
+from tileproof_report.gate.findings import Slowdown
 from tileproof_report.measurements import Measurements
 
-# A busy host only adds time, so the quick rounds say most about the driver.
+ALL_FRAMES = "all_frames"
+
+# Rounds that are close in time share their noise, so only the runner's sittings are independent.
+_SITTINGS = 6
+# A busy host only adds time, so a sitting's quick rounds say most about the driver.
 _QUANTILE = 0.25
-_CONFIDENCE = 0.95
-
-
-@dataclass
-class Slowdown:
-    id: str
-    baseline_ms: float
-    candidate_ms: float
-    # Of the candidate's time to the baseline's.
-    ratio: float
-    low: float
-    high: float
-
-    def __str__(self) -> str:
-        times = f"{self.baseline_ms:.3g} → {self.candidate_ms:.3g} ms"
-        return f"{times}, {self.ratio - 1:+.0%} ({self.low - 1:+.0%} to {self.high - 1:+.0%})"
+# For all frames together.
+_RISK = 0.05
 
 
 def slowdowns(old: Measurements, new: Measurements) -> list[Slowdown]:
-    before = old.timings_by_id()
-    found = []
-    for now in new.timings:
-        was = before.get(now.id)
-        if was and min(was.samples_ms, default=0) > 0 and min(now.samples_ms, default=0) > 0:
-            (a, a_low, a_high), (b, b_low, b_high) = map(_quick, (was.samples_ms, now.samples_ms))
-            found.append(Slowdown(now.id, a, b, b / a, b_low / a_high, b_high / a_low))
-    return found
+    """First the geometric mean of all frames that both have timed, and then each of them."""
+    was, now = _log_times(old), _log_times(new)
+    ids = [each for each in now if each in was]
+    if not ids:
+        return []
+    before, after = (np.array([times[each] for each in ids]) for times in (was, now))
+    before, after = (np.vstack([rows.mean(axis=0), rows]) for rows in (before, after))
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+        test = stats.ttest_ind(after, before, axis=1, equal_var=False)
+        lows, highs = test.confidence_interval(1 - _RISK / len(before))
+    drift = _host_drift(old, new)
+    return [
+        Slowdown(name, a, b, _bounded_exp(low) / max(drift, 1), _bounded_exp(high) / min(drift, 1))
+        for name, a, b, low, high in zip(
+            [ALL_FRAMES, *ids],
+            np.exp(before.mean(axis=1)).tolist(),
+            np.exp(after.mean(axis=1)).tolist(),
+            lows,
+            highs,
+            strict=True,
+        )
+    ]
 
 
-def _quick(samples: list[float]) -> tuple[float, float, float]:
-    # SciPy takes a second to load, which the other commands need not wait for.
-    from scipy import stats
+def _bounded_exp(value: float) -> float:
+    return math.exp(min(value, 100))
 
-    low, high = stats.quantile_test(samples, p=_QUANTILE).confidence_interval(_CONFIDENCE)
-    return (
-        float(stats.quantile(samples, _QUANTILE)),
-        min(samples) if math.isnan(low) else float(low),
-        max(samples) if math.isnan(high) else float(high),
-    )
+
+def _log_times(measurements: Measurements) -> dict[str, list[float]]:
+    return {
+        timing.id: [
+            math.log(np.quantile(sitting, _QUANTILE))
+            for sitting in np.array_split(timing.samples_ms, _SITTINGS)
+        ]
+        for timing in measurements.timings
+        if len(timing.samples_ms) >= _SITTINGS and min(timing.samples_ms) > 0
+    }
+
+
+def _host_drift(old: Measurements, new: Measurements) -> float:
+    """How much slower the host was. A driver that renders on the CPU is not to blame for that."""
+    was, now = ([ms for t in each.timings for ms in t.yardstick_ms if ms] for each in (old, new))
+    on_host = new.device and new.device.type == "cpu"
+    return fmean(now) / fmean(was) if on_host and was and now else 1

@@ -27,7 +27,8 @@ function command(text) {
   const copy = element("button", {}, "Copy");
   copy.onclick = async () => {
     getSelection().selectAllChildren(shown);
-    await navigator.clipboard?.writeText(text);
+    const refused = () => "Press Ctrl+C";
+    copy.textContent = await navigator.clipboard?.writeText(text).then(() => "Copied", refused) ?? refused();
   };
   return element("div", {className: "command"}, shown, copy);
 }
