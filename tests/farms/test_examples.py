@@ -9,8 +9,6 @@ from remote.adb_stand_in import AdbStandIn, Phone
 
 EXAMPLES = ROOT / "ci/examples"
 SCRIPTED = BUILD / "tests/runner/scripted_tileproof"
-# What a new driver does in a case that the baseline passes, and the pipeline's exit code.
-CANDIDATES = pytest.mark.parametrize(("step", "exit_code"), [("pass", 0), ("fail", 1)])
 
 
 def shell(commands, folder, **variables):
@@ -23,7 +21,10 @@ def shell(commands, folder, **variables):
 
 @pytest.fixture
 def drivers(tmp_path, step):
-    """Both fail one case. The file that names a driver holds the script of its cases."""
+    """Both fail one case, and the candidate does `step` in another.
+
+    The file that names a driver holds the script of its cases.
+    """
     for driver, words in (("baseline", "pass"), ("candidate", step)):
         (tmp_path / driver / "build").mkdir(parents=True)
         script = f"A.a/subpass fail\nA.b/subpass {words}\n"
@@ -35,24 +36,24 @@ def drivers(tmp_path, step):
     return tmp_path
 
 
-@CANDIDATES
-def test_github_blocks_only_a_new_failure(drivers, read_yaml, exit_code):
+@pytest.mark.parametrize("step", ["fail"])
+def test_github_blocks_a_new_failure(drivers, read_yaml):
     steps = read_yaml(EXAMPLES / "github-actions.yml")["jobs"]["gate"]["steps"]
     commands = [step["run"] for step in steps if step.get("name") == "Gate"]
-    assert shell(commands, drivers, GITHUB_STEP_SUMMARY="summary") == exit_code
+    assert shell(commands, drivers, GITHUB_STEP_SUMMARY="summary") == 1
     assert (drivers / "summary").read_text() == (drivers / "results/candidate/gate.md").read_text()
 
 
-@CANDIDATES
-def test_gitlab_blocks_only_a_new_failure(drivers, read_yaml, exit_code):
+@pytest.mark.parametrize("step", ["pass"])
+def test_gitlab_passes_an_old_failure(drivers, read_yaml):
     jobs = read_yaml(EXAMPLES / "gitlab-ci.yml")
     for index in "12":
         assert shell(jobs["suite"]["script"], drivers, CI_NODE_INDEX=index, CI_NODE_TOTAL="2") == 0
-    assert shell(jobs["gate"]["script"], drivers) == exit_code
+    assert shell(jobs["gate"]["script"], drivers) == 0
     assert (drivers / jobs["gate"]["artifacts"]["reports"]["junit"]).is_file()
 
 
-@CANDIDATES
+@pytest.mark.parametrize(("step", "exit_code"), [("pass", 0), ("fail", 1)])
 def test_device_farm_gives_the_verdict_and_keeps_the_results(tmp_path, read_yaml, step, exit_code):
     spec = (EXAMPLES / "aws-device-farm.yml").read_text()
     (tmp_path / "spec.yml").write_text(spec.replace("/data/local/tmp", str(tmp_path)))

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import shutil
 import subprocess
 import tarfile
@@ -32,7 +31,7 @@ def ssh_device(sshd):
         "lava_test_shell_file": str(sshd.folder / "lava_environment"),
     }
     return {
-        "constants": {"posix": posix, "spawn_maxread": "4092"},
+        "constants": {"posix": posix, "spawn_maxread": "4092", "failure_retry": 1, "boot_retry": 1},
         "actions": {
             "deploy": {"connections": {"serial": None}, "methods": {"ssh": ssh}},
             "boot": {"connections": {"serial": None}, "methods": {"ssh": None}},
@@ -82,8 +81,10 @@ def test_a_shard_of_the_job_reports_each_case(tmp_path, file_server, read_yaml, 
     log = (tmp_path / "lava.log").read_text()
     assert done.returncode == 0, log[-5000:]
 
-    pattern = r'"definition": "0_tileproof", "case": "(.+?)", "result": "(\w+)"'
-    told = dict(re.findall(pattern, log))
+    lines = (line for line in log.splitlines() if '"lvl": "results"' in line)
+    (tmp_path / "results.yaml").write_text("".join(f"- {line}\n" for line in lines))
+    records = [line["msg"] for line in read_yaml(tmp_path / "results.yaml")]
+    told = {each["case"]: each["result"] for each in records if each["definition"] != "lava"}
     assert told.pop("result-folder") == "pass"
     names = tileproof("list", "--filter", CASES, "--shard", "2/2").stdout.split()
     assert list(told) == [name.replace("/", ".") for name in names]

@@ -10,6 +10,10 @@ import pytest
 from machine import BUILD, results_in
 from remote.adb_stand_in import AdbStandIn, Phone
 from remote.loopback_sshd import Cable, running_sshd, wait_until
+from tileproof_lab.cli import app
+from typer.testing import CliRunner
+
+SCRIPTED = BUILD / "tests/runner/scripted_tileproof"
 
 
 class Board:
@@ -62,17 +66,27 @@ class Rack:
         board.phone = self.adb.phones[serial] = Phone({"SCRIPT": str(board.script)}, **traits)
         return board
 
-    def start(self, *words, runners=(BUILD / "tests/runner/scripted_tileproof",), **streams):
+    def _words(self, words, runners=(SCRIPTED,)):
         config = self.folder / "ssh_config"
         config.write_text(self.hosts + self.sshd.client_settings())
-        command = [BUILD / "bin/tileproof-lab", "remote", "--out", self.out, "--ssh-config", config]
+        command = ["remote", "--out", self.out, "--ssh-config", config]
         command += ["--device-folder", self.storage, *(f"--runner={file}" for file in runners)]
+        return [*map(str, [*command, *(board.name for board in self.boards), *words]), "--jobs=1"]
+
+    def run(self, *words, exit_code=0, **options):
+        """In this process, which saves the start of another."""
+        words = self._words(words, **options)
+        done = CliRunner().invoke(app, words, env=self.adb.variables, catch_exceptions=False)
+        assert done.exit_code == exit_code, done.output
+        return done
+
+    def start(self, stderr=subprocess.PIPE):
         process = subprocess.Popen(
-            [*command, *(board.name for board in self.boards), *map(str, words), "--jobs", "1"],
-            cwd=self.folder,
+            [BUILD / "bin/tileproof-lab", *self._words([])],
             env=os.environ | self.adb.variables | {"TERM": "xterm"},
             text=True,
-            **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **streams},
+            stdout=subprocess.PIPE,
+            stderr=stderr,
         )
         self.stack.callback(process.wait)
         self.stack.callback(process.kill)
@@ -84,9 +98,6 @@ class Rack:
         assert process.returncode == exit_code, f"{stdout}{stderr}"
         assert "Traceback" not in (stderr or ""), stderr
         return subprocess.CompletedProcess(process.args, exit_code, stdout, stderr)
-
-    def run(self, *words, exit_code=0, **options):
-        return self.finish(self.start(*words, **options), exit_code)
 
     def processes(self):
         """Those that work in the devices' storage, which only this test's runs do."""

@@ -7,26 +7,22 @@ import signal
 from contextlib import suppress
 
 import pytest
-from machine import BUILD
-from tileproof_lab.cli import app
 from tileproof_lab.remote.mirror import parse
 from tileproof_lab.remote.target import Target
-from typer.testing import CliRunner
 
 HANGS_ONCE = {"A.a/subpass": "pass", "A.b/subpass": "hang pass"}
 
 
-def invoke(rack, *words):
-    """In this process, for commands that are refused before they reach a device."""
-    command = ["remote", "--out", rack.out, "--runner", BUILD / "bin/tileproof", "--wait=0", *words]
-    return CliRunner().invoke(app, list(map(str, command)), env=rack.adb.variables)
+def refusal(rack, *words):
+    (line,) = rack.run(*words, exit_code=2).stderr.splitlines()
+    return line
 
 
 def test_ctrl_c_stops_the_device_and_the_folder_is_then_guarded(rack):
     phone = rack.phone("phone", HANGS_ONCE)
     process = rack.start()
     phone.wait_for_case(1)
-    assert "another run is writing" in invoke(rack, phone.name, "--resume").stderr
+    assert "another run is writing" in refusal(rack, "--resume")
     process.send_signal(signal.SIGINT)
     done = rack.finish(process, exit_code=3)
     assert "INCOMPLETE: 1 not run" in done.stdout
@@ -34,8 +30,8 @@ def test_ctrl_c_stops_the_device_and_the_folder_is_then_guarded(rack):
     assert not rack.processes()
     assert phone.statuses() == ["pass"]
 
-    assert "holds an earlier run" in invoke(rack, phone.name).stderr
-    assert "other run options" in invoke(rack, phone.name, "--resume", "--quick").stderr
+    assert "holds an earlier run" in refusal(rack)
+    assert "other run options" in refusal(rack, "--resume", "--quick")
     rack.run("--resume")
     assert phone.attempts() == [1, 2]
 
@@ -104,18 +100,15 @@ def test_the_runners_refusal_is_passed_on_and_blocks_no_second_try(rack):
     ],
 )
 def test_bad_usage_gets_one_line(rack, words, complaint):
-    done = invoke(rack, *words)
-    assert done.exit_code == 2
-    (line,) = done.stderr.splitlines()
-    assert complaint in line
+    assert complaint in refusal(rack, *words)
     assert not rack.out.exists()
 
 
 def test_a_folder_that_is_not_ours_is_left_alone(rack):
     (rack.out / "adb-a").mkdir(parents=True)
-    assert "is in the way" in invoke(rack, "adb:a", "--overwrite").stderr
+    assert "is in the way" in refusal(rack, "adb:a", "--overwrite")
     (rack.out / "remote.json").write_text("{")
-    assert "is damaged" in invoke(rack, "adb:a", "--overwrite").stderr
+    assert "is damaged" in refusal(rack, "adb:a", "--overwrite")
 
 
 def test_folder_names_are_plain_and_distinct():

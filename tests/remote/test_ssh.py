@@ -4,7 +4,6 @@ import json
 import shutil
 import signal
 
-import pytest
 from machine import results_in
 from remote.loopback_sshd import wait_until
 
@@ -40,24 +39,25 @@ def test_three_devices_one_cut_off_and_a_complete_fleet_page(rack):
     assert not list(rack.storage.iterdir())
 
 
-@pytest.mark.parametrize("storage", ["kept", "lost"])
-def test_a_run_resumes_after_a_restart(rack, storage):
-    board = rack.ssh("board", HANGS_ONCE)
+def test_runs_resume_after_a_restart_that_keeps_or_loses_the_files(rack):
+    boards = [rack.ssh(host, HANGS_ONCE) for host in ("one", "two")]
     process = rack.start()
-    board.wait_for_copy()
-    board.wait_for_case(1)
-    board.cable.state = "cut"
+    for board in boards:
+        board.wait_for_copy()
+        board.wait_for_case(1)
+        board.cable.state = "cut"
     rack.kill(signal.SIGKILL)
     wait_until(lambda: not rack.processes())
-    if storage == "lost":
-        shutil.rmtree(rack.storage)
-    else:
-        next(rack.storage.glob("*/tileproof")).write_bytes(b"")  # As a power cut can leave it.
-    board.cable.state = "up"
-    assert "cut off; resuming" in rack.finish(process, exit_code=0).stderr
-    assert board.statuses() == ["pass", "pass"]
-    assert board.attempts() == [1, 2]
-    assert (board.out / "images/A.a.subpass/sphere.png").is_file()
+    kept, lost = rack.storage.iterdir()
+    (kept / "tileproof").write_bytes(b"")  # As a power cut can leave it.
+    shutil.rmtree(lost)
+    for board in boards:
+        board.cable.state = "up"
+    assert rack.finish(process, exit_code=0).stderr.count("cut off; resuming") == 2
+    for board in boards:
+        assert board.statuses() == ["pass", "pass"]
+        assert board.attempts() == [1, 2]
+        assert (board.out / "images/A.a.subpass/sphere.png").is_file()
 
 
 def test_dead_devices_do_not_stop_the_rest_and_resume_finishes_them(rack):

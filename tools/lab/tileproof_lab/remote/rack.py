@@ -3,13 +3,14 @@
 import hashlib
 import platform
 import signal
-import subprocess
-import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from threading import Event
+
+from tileproof_report.cli import app as tileproof_report
 
 from tileproof_lab.remote import out_folder, progress
 from tileproof_lab.remote.device import Device
@@ -25,6 +26,24 @@ _WORST_LAST = (PASSED, FAILED, UNFINISHED, BAD_INPUT)
 
 def _digest(content: object) -> str:
     return hashlib.sha256(ascii(content).encode()).hexdigest()[:16]
+
+
+@contextmanager
+def _interruption() -> Iterator[Event]:
+    stop = Event()
+
+    def interrupt(number: int, _: object) -> None:
+        stop.set()
+        signal.signal(number, signal.SIG_DFL)  # A second Ctrl-C does not wait.
+
+    before = {
+        number: signal.signal(number, interrupt) for number in (signal.SIGINT, signal.SIGTERM)
+    }
+    try:
+        yield stop
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
 
 
 @dataclass(frozen=True)
@@ -65,15 +84,11 @@ class Rack:
         return replace(self.job, options=[*self.job.options, *shard])
 
     def _run_sessions(self, run_id: str) -> list[int]:
-        stop = Event()
-
-        def interrupt(number: int, _: object) -> None:
-            stop.set()
-            signal.signal(number, signal.SIG_DFL)  # A second Ctrl-C does not wait.
-
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, interrupt)
-        with progress.board() as board, ThreadPoolExecutor(len(self.targets)) as pool:
+        with (
+            _interruption() as stop,
+            progress.board() as board,
+            ThreadPoolExecutor(len(self.targets)) as pool,
+        ):
             sessions = [
                 Session(
                     self._device(target, run_id),
@@ -96,6 +111,5 @@ class Rack:
         # An empty folder makes the page name its device among those left out.
         for folder in folders:
             folder.mkdir(exist_ok=True)
-        report = [sys.executable, "-P", "-m", "tileproof_report", "fleet", f"--out={self.out}"]
-        done = subprocess.run([*report, "--", *map(str, folders)], check=False)
-        return UNFINISHED if done.returncode else PASSED
+        words = ["fleet", f"--out={self.out}", "--", *map(str, folders)]
+        return UNFINISHED if tileproof_report(words, standalone_mode=False) else PASSED
