@@ -4,6 +4,8 @@ install(TARGETS tileproof RUNTIME DESTINATION bin)
 # The checkout's arrangement is kept, so that the links between the pages still work.
 install(FILES README.md DESTINATION ${shared} OPTIONAL)
 install(DIRECTORY docs layouts DESTINATION ${shared})
+install(DIRECTORY ci/examples DESTINATION ${shared}/ci)
+install(DIRECTORY tools/lava DESTINATION ${shared}/tools USE_SOURCE_PERMISSIONS)
 
 # The notice of a library that is compiled in, from its fetched sources or its Debian package.
 function(install_notice name file_in_sources debian_package)

@@ -31,6 +31,7 @@ def outcome(folder, group, env):
 
 def names_with_label(label):
     done = ctest(BUILD, "--show-only=json-v1", "-L", label, env={"VK_DRIVER_FILES": "/none"})
+    assert done.stderr == ""
     return [test["name"] for test in json.loads(done.stdout)["tests"]]
 
 

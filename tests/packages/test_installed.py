@@ -93,7 +93,7 @@ def test_cmake_install_gives_the_files_of_the_tarball(unpacked, tmp_path):
     assert files_in(tmp_path) == files_in(unpacked)
     assert {path.name for path in (tmp_path / "bin").iterdir()} == {"tileproof"}
     assert {path.name for path in tmp_path.iterdir()} == {"bin", "share"}
-    for name in ("docs", "layouts"):
+    for name in ("docs", "layouts", "ci/examples", "tools/lava"):
         assert files_in(tmp_path / "share/tileproof" / name) == files_in(ROOT / name)
 
 
