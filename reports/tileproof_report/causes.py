@@ -110,7 +110,8 @@ class _Search:
         while condition := self._best_explanation(candidates, left):
             causes.append(self._cause(condition, left & candidates[condition], general=True))
             left &= ~candidates[condition]
-        if left.bit_count() > self.right.bit_count() and self._tests_in(left) > _MANY_TESTS:
+        many = _MANY_TESTS if self.right else 1
+        if left.bit_count() > self.right.bit_count() and self._tests_in(left) > many:
             title = "Most cases, whatever they use" if self.right else "Every case that ran"
             return [*causes, Cause(title, self._members(left), general=True)]
 

@@ -55,7 +55,7 @@ def _bounded_exp(value: float) -> float:
 def _log_times(measurements: Measurements) -> dict[str, list[float]]:
     return {
         timing.id: [
-            math.log(np.quantile(sitting, _QUANTILE))
+            math.log(sorted(sitting)[int(_QUANTILE * len(sitting))])
             for sitting in np.array_split(timing.samples_ms, _SITTINGS)
         ]
         for timing in measurements.timings

@@ -1,0 +1,47 @@
+"""The phones' values are from the Vulkan Hardware Database (vulkan.gpuinfo.org), CC BY 4.0."""
+
+import pytest
+from tileproof_report.drivers import driver_version, same_gpu
+from tileproof_report.results import Device
+
+
+def device(**members):
+    return Device(**{"name": "GPU", "vendor_id": 1, "device_id": 1, "driver_version": 0, **members})
+
+
+@pytest.mark.parametrize(
+    ("driver_id", "raw", "info", "version"),
+    [
+        (8, 2150780929, "Driver Build: 3fb0e4b352\nDate: 02/12/25\n", "512.805.1"),
+        (9, 222298112, "v1.r53p0-00eac0.824c4f31403fb1fbf8ee1042422c2129", "r53p0"),
+        (9, 109051904, "", "r26p0"),
+        (9, 0xA7C3F1E2, "", "0xa7c3f1e2"),
+        (7, 6620798, "24.2@6620798", "24.2@6620798"),
+        (21, 100675593, "Driver version: 24.3.9, git hash: e5014ade39 ", "24.3.9"),
+        (4, 580 << 22 | 95 << 14 | 5 << 6, "", "580.95.05"),
+        (5, 101 << 14 | 5522, "", "101.5522"),
+        (14, 10211, "", "1.2.11"),
+        (13, 1, "Mesa 22.3.6 (LLVM 15.0.6)", "22.3.6"),
+    ],
+)
+def test_versions_read_as_their_vendors_write_them(driver_id, raw, info, version):
+    assert (
+        driver_version(device(driver_id=driver_id, driver_version=raw, driver_info=info)) == version
+    )
+
+
+def test_a_driver_without_an_id_is_known_by_its_vendor():
+    assert driver_version(device(vendor_id=0x13B5, driver_version=109051904)) == "r26p0"
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "same"),
+    [
+        ("llvmpipe (LLVM 15.0.6, 256 bits)", "llvmpipe (LLVM 23.1.1, 256 bits)", True),
+        ("Mali-G52", "Mali-G52 MC2", True),
+        ("Mali-G52 MC1", "Mali-G52 MC2", False),
+        ("Adreno (TM) 610", "Adreno (TM) 750", False),
+    ],
+)
+def test_a_new_driver_may_rename_its_gpu_a_little(one, other, same):
+    assert same_gpu(device(name=one), device(name=other)) == same

@@ -1,0 +1,88 @@
+"""Many folders into one page and one JSON file."""
+
+import json
+import re
+
+from reports.folders import REAL, report, results, shard, write
+
+MALI = {"name": "Mali-G52", "vendor_id": 0x13B5, "device_id": 7, "driver_id": 9}
+
+
+def fleet(folder, *sources):
+    done = report("fleet", *(sources or [folder / "farm"]), "--out", folder / "out")
+    assert done.exit_code == 0, done.output
+    return done, json.loads((folder / "out/fleet.json").read_text())["devices"]
+
+
+def test_an_engine_learns_the_paths_and_features_of_each_driver(tmp_path):
+    old = results(failing=lambda t: "msaa" in t, **MALI, driver_version=26 << 22)
+    write(tmp_path / "farm/old", old)
+    new = results(failing=lambda t: t["path"] == "subpass", **MALI, driver_version=53 << 22)
+    for index in (1, 2, 3):
+        write(tmp_path / f"farm/new/{index}", shard(new, index, 3))
+    by_driver = {entry["driver"]: entry for entry in fleet(tmp_path)[1]}
+    assert by_driver.keys() == {"r26p0", "r53p0"}
+
+    old, new = by_driver["r26p0"], by_driver["r53p0"]
+    assert (old["vendor_id"], old["device_id"], old["driver_version"]) == (0x13B5, 7, 26 << 22)
+    assert (old["safe_paths"], old["conditional_paths"]["subpass"]) == ([], ["msaa"])
+    assert [each["feature"] for each in old["avoid"]] == ["msaa"]
+    assert new["safe_paths"] == ["sampled", "dynamic", "local_read", "raster_order"]
+    assert (new["complete"], new["recommended_path"], new["avoid"]) == (True, "local_read", [])
+    assert new["layout"] == results()["suite"]["layout"]
+
+    page = (tmp_path / "out/index.html").read_text()
+    assert "1 device, 2 reports" in page
+    links = re.findall(r'href="(devices/[^"]+)"', page)
+    assert len(set(links)) == 2
+    assert all("Mali-G52" in (tmp_path / "out" / link).read_text() for link in links)
+
+
+def test_a_lost_shard_leaves_no_path_safe(tmp_path):
+    write(tmp_path / "farm/1", shard(results(), 1, 2))
+    [entry] = fleet(tmp_path)[1]
+    assert (entry["complete"], entry["safe_paths"], entry["verdict"]) == (False, [], "unknown")
+
+
+def test_a_simulated_run_is_shown_but_never_shipped(tmp_path):
+    write(tmp_path / "farm/real", results())
+    write(tmp_path / "farm/fault", results(failing=lambda traits: True, simulation="tiler_128"))
+    [entry] = fleet(tmp_path)[1]
+    assert entry["verdict"] == "safe"
+    assert "simulated: tiler_128" in (tmp_path / "out/index.html").read_text()
+
+
+def test_each_layout_has_its_own_entry(tmp_path):
+    other = results()
+    other["suite"]["layout"] = {"name": "urp", "hash": "ab"}
+    write(tmp_path / "farm/1", results())
+    write(tmp_path / "farm/2", other)
+    assert sorted(entry["layout"]["name"] for entry in fleet(tmp_path)[1]) == ["compact", "urp"]
+
+
+def test_bad_folders_are_listed_and_sink_nothing(tmp_path):
+    farm = write(tmp_path / "farm/good", results()).parent
+    write(farm / "newer", results() | {"format": 2})
+    write(farm / "damaged", results(**MALI) | {"cases": 3})
+    (write(farm / "cut", {}) / "results.json").write_text('{"format": 1, "sui')
+    (farm / "silent").mkdir()
+    done, entries = fleet(tmp_path, farm, tmp_path / "absent")
+    assert len(entries) == 1
+    page = (tmp_path / "out/index.html").read_text()
+    for cause in ("format 2 is newer", "damaged", "truncated", "is empty", "no such folder"):
+        assert cause in done.stderr
+        assert cause in page
+
+
+def test_links_are_followed_once(tmp_path):
+    (tmp_path / "farm").mkdir()
+    (tmp_path / "farm/phone").symlink_to(REAL)
+    (tmp_path / "farm/loop").symlink_to(tmp_path / "farm")
+    done, entries = fleet(tmp_path, tmp_path / "farm", REAL)
+    assert (len(entries), done.stderr) == (1, "")
+
+
+def test_a_fleet_of_nothing_is_an_error(tmp_path):
+    done = report("fleet", write(tmp_path / "bad", {}), "--out", tmp_path / "out")
+    assert done.exit_code == 2
+    assert not (tmp_path / "out").exists()

@@ -1,0 +1,111 @@
+"""The merge budget and the frame times. The times here are simulated, from a seed."""
+
+import numpy as np
+import pytest
+from reports.folders import gate, real_measurements, report, results, sections, write
+from tileproof_report.gate.performance import compare_measurements
+from tileproof_report.measurements import Measurements
+
+SLOWER = "BLOCKS Slowdowns"
+
+
+def measured(seed=0, noise=0.02, factor=1.0, only="", host=1.0, **members):
+    """Each sitting has an offset that all frames share and one of its own. Some rounds stall."""
+    dice = np.random.default_rng(seed)
+    content = real_measurements() | members
+    shared = dice.normal(0, noise, 6)
+    for timing in content["timings"]:
+        if timing["status"] == "timed":
+            sittings = np.repeat(shared + dice.normal(0, noise, 6), 5)
+            times = np.exp(sittings + dice.normal(0, noise, 30)) + 3 * (dice.random(30) < 0.05)
+            timing["samples_ms"] = list(times * (factor if only in timing["id"] else 1))
+            timing["yardstick_ms"] = [host] * 30
+    return content
+
+
+def alarms(old, new, percent):
+    found = compare_measurements(*map(Measurements.model_validate, (old, new)), percent).findings
+    return [finding.name for finding in found if finding.kind.blocks]
+
+
+@pytest.mark.parametrize("noise", [0.02, 0.3])
+def test_twenty_gates_of_equal_drivers_raise_no_alarm(noise):
+    runs = [measured(seed, noise) for seed in range(21)]
+    assert [alarms(runs[n], runs[n + 1], 10) for n in range(20)] == [[]] * 20
+
+
+def test_a_slowdown_blocks_only_past_the_threshold_that_was_set(tmp_path):
+    runs = measured(1), measured(2, factor=1.3)
+    done = gate(tmp_path, *runs, "--max-slowdown", 10)
+    assert done.exit_code == 1
+    assert sections(done)[SLOWER] > 20
+    assert "measure.all_frames" in done.output
+    assert gate(tmp_path, *runs, "--max-slowdown", 35).exit_code == 0
+    unset = gate(tmp_path, *runs)
+    assert unset.exit_code == 0
+    assert "cannot block without --max-slowdown" in unset.output
+
+
+def test_one_slow_frame_is_named():
+    slow = measured(2, factor=1.5, only="cost/store/stored")
+    assert alarms(measured(1), slow, 10) == ["measure.cost/store/stored"]
+
+
+def test_a_slowdown_within_the_noise_is_noted_and_passes(tmp_path):
+    done = gate(tmp_path, measured(1, 0.3), measured(2, 0.3, 1.3), "--max-slowdown", 10)
+    assert done.exit_code == 0
+    assert "within the noise" in done.output
+    assert "too noisy" in done.output
+
+
+def test_times_without_any_noise_are_judged_too():
+    assert alarms(measured(noise=0), measured(noise=0), 0) == []
+    assert alarms(measured(noise=0), measured(noise=0, factor=1.3), 20)
+
+
+def test_a_slower_host_excuses_a_driver_only_if_it_renders_on_the_cpu():
+    old, new = measured(1), measured(2, factor=1.3, host=1.3)
+    assert alarms(old, new, 10) == []
+    new["device"]["type"] = "integrated"
+    assert alarms(old, new, 10)
+
+
+@pytest.mark.parametrize(
+    ("bits", "heading"),
+    [
+        (120, "BLOCKS Smaller merge budget"),
+        (0, "BLOCKS Smaller merge budget"),
+        (None, "BLOCKS Smaller merge budget"),
+        (256, "note Larger merge budget"),
+    ],
+)
+def test_the_merge_budget_may_only_grow(tmp_path, bits, heading):
+    done = gate(tmp_path, measured(), measured(merge_budget_bits=bits))
+    assert (done.exit_code, sections(done)) == (heading.startswith("BLOCKS"), {heading: 1})
+
+
+def test_a_frame_that_is_no_longer_timed_blocks():
+    new = measured()
+    new["timings"][0] |= {"status": "wrong", "samples_ms": [], "ms": None}
+    assert alarms(measured(), new, 10) == [f"measure.{new['timings'][0]['id']}"]
+
+
+def test_times_under_other_conditions_are_refused(tmp_path):
+    new = measured()
+    new["conditions"]["width"] = 512
+    done = gate(tmp_path, measured(), new, "--max-slowdown", 10)
+    assert done.exit_code == 2
+    assert "width was 64 and is 512" in done.stderr
+
+
+def test_a_threshold_without_measurements_is_refused(tmp_path):
+    done = gate(tmp_path, results(), results(), "--max-slowdown", 10)
+    assert done.exit_code == 2
+    assert "measurements.json" in done.stderr
+
+
+def test_a_candidate_that_was_not_measured_blocks(tmp_path):
+    header = {key: results()[key] for key in ("suite", "device")}
+    old = write(write(tmp_path / "old", results()), measured(**header))
+    done = report("gate", old, write(tmp_path / "new", results()))
+    assert (done.exit_code, sections(done)) == (1, {"BLOCKS Missing cases": 1})

@@ -1,0 +1,276 @@
+"""The pages in Chromium, with no network. Any message on its console fails the test."""
+
+import json
+import re
+from xml.etree import ElementTree
+
+import pytest
+from reports.folders import (
+    FAIL,
+    MEASURED,
+    PARITY,
+    REAL,
+    real_measurements,
+    real_results,
+    report,
+    results,
+    write,
+)
+from selenium import webdriver
+from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver.support.wait import WebDriverWait
+
+HOSTILE = (
+    "</script></title><img id=injected src=x onerror=alert(1)>\"'&amp; {{7*7}} ]]>\n"
+    "# heading | [link](ref) `code` @someone \x1b[31m\r\0\u202e"
+)
+WINDOWS = [(1280, 720, "light"), (1280, 720, "dark"), (360, 740, "light")]
+
+
+class Page:
+    def __init__(self, browser):
+        self.browser = browser
+        self.run = browser.execute_script
+
+    def open(self, file, width=1280, height=720, scheme="light"):
+        size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
+        self.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
+        media = {"features": [{"name": "prefers-color-scheme", "value": scheme}]}
+        self.browser.execute_cdp_cmd("Emulation.setEmulatedMedia", media)
+        self.browser.get(file.as_uri())
+
+    def find(self, selector):
+        wait = WebDriverWait(self.browser, 30, poll_frequency=0.05)
+        return wait.until(lambda browser: browser.find_element("css selector", selector))
+
+    def texts(self, selector):
+        shown = "[...document.querySelectorAll(arguments[0])].filter((e) => e.checkVisibility())"
+        return self.run(f"return {shown}.map((e) => e.innerText)", selector)
+
+    def set(self, selector, value):
+        change = "arguments[0].value = arguments[1]; arguments[0].dispatchEvent(new Event('input'))"
+        self.run(change, self.find(selector), value)
+
+    def canvas(self, index=0):
+        return self.run(f"return document.querySelectorAll('canvas')[{index}].toDataURL()")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    options = webdriver.ChromeOptions()
+    for flag in ("headless=new", "no-sandbox", "disable-dev-shm-usage", "disable-gpu"):
+        options.add_argument(f"--{flag}")
+    options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND")
+    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
+    with webdriver.Chrome(options, webdriver.ChromeService("/usr/bin/chromedriver")) as chromium:
+        chromium.set_network_conditions(offline=True, latency=0, throughput=0)
+        yield chromium
+
+
+@pytest.fixture
+def page(browser):
+    yield Page(browser)
+    assert browser.get_log("browser") == []
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("site")
+    report("html", REAL, "--out", folder)
+    report("html", MEASURED, "--out", folder / "measured")
+    healthy = real_results()
+    for case in healthy["cases"]:
+        case["status"] = "pass"
+    report("gate", write(folder / "healthy", healthy), REAL, "--out", folder)
+    for name, content in {
+        "a": results(name="GPU 9", failing=lambda traits: "msaa" in traits),
+        "b": results(name="GPU 10", failing=lambda traits: True),
+        "c": results(name="GPU 2", driver_version=2 << 22),
+        "d": results(name="GPU 2", driver_version=1 << 22, failing=lambda traits: True),
+    }.items():
+        content["run"]["started"] = f"202{5 if name == 'd' else 6}-01-01T00:00:00Z"
+        write(folder / "farm" / name, content)
+    report("fleet", folder / "farm", "--out", folder)
+    return folder
+
+
+@pytest.mark.parametrize("name", ["report.html", "measured/report.html", "gate.html", "index.html"])
+def test_each_page_fits_its_window_and_follows_its_colours(page, site, name):
+    for width, height, scheme in WINDOWS:
+        page.open(site / name, width, height, scheme)
+        assert page.run("return document.documentElement.scrollWidth") <= width
+        background = page.run("return getComputedStyle(document.body).backgroundColor")
+        assert (int(re.search(r"\d+", background)[0]) < 128) == (scheme == "dark")
+        assert page.run("return performance.getEntriesByType('resource')") == []
+
+
+def test_the_first_screen_answers_the_four_questions(page, tmp_path):
+    skips = {f"Extra.case/{n}": {"status": "skip", "message": f"no format {n}"} for n in range(30)}
+    report("html", write(tmp_path, results(skips, failing=lambda traits: "msaa" in traits)))
+    page.open(tmp_path / "report.html")
+    answers = {
+        "safe": "with workarounds",
+        "ship": "subpass",
+        "avoid": "MSAA",
+        "untested": "tile_image",
+    }
+    for question, answer in answers.items():
+        card = page.find(f"#{question}")
+        assert answer in card.text
+        assert card.rect["y"] + card.rect["height"] <= 720
+
+
+def test_cases_are_searched_with_failures_first(page, site):
+    page.open(site / "report.html")
+    assert page.texts("#list .tag")[:3] == ["fail", "fail", "pass"]
+    page.find("#search").send_keys("is:failing CORNER")
+    assert page.texts("#list summary code") == ["Tile.resolved_area/subpass_to_the_corner"]
+    page.find("td.cell a[data-search^='group:Banding']").click()
+    assert [name.split(".")[0] for name in page.texts("#list summary code")] == ["Banding"] * 2
+
+
+def test_a_failure_shows_its_pixels_its_rule_and_its_command(page, site):
+    page.open(site / "report.html")
+    page.find(".readout table")
+    case = next(case for case in real_results()["cases"] if case["status"] == "fail")
+    x, y, expected, actual = re.search(
+        r"\((\d+), (\d+)\).*: (\d+), now (\d+)", case["message"]
+    ).groups()
+    assert page.texts(".readout th")[0] == f"Pixel ({x}, {y})"
+    assert page.texts(".readout .differs td")[1:3] == [expected, actual]
+    assert case["rule"] in page.find(".cause .facts").text
+    assert page.texts(".command pre") == [case["reproduce"]]
+
+    seen = set()
+    for slider, value in ((".wipe", 0), (".wipe", 100), (".zoom", 100)):
+        page.set(slider, value)
+        seen.add(page.canvas())
+    assert len(seen) == 3
+    page.find("canvas").send_keys(Keys.ARROW_RIGHT)
+    assert page.texts(".readout th")[0] == f"Pixel ({int(x) + 1}, {y})"
+    page.set(".zoom", 0)
+    ActionChains(page.browser).move_to_element_with_offset(
+        page.find("canvas"), -150, 0
+    ).click().perform()
+    assert page.texts(".readout td")[0] == "red, as shown"
+
+
+def test_the_slider_shows_expected_on_the_left_and_actual_on_the_right(page, site):
+    page.open(site / "report.html")
+    page.find(".readout table")
+    page.set(".zoom", 100)
+    centre = """
+        const copy = new OffscreenCanvas(1, 1).getContext("2d");
+        copy.drawImage(document.querySelector("canvas"), -256, -200);
+        return copy.getImageData(0, 0, 1, 1).data[0];"""
+    for position, column in ((100, 1), (0, 2)):
+        page.set(".wipe", position)
+        assert str(page.run(centre)) == page.texts(".readout .differs td")[column]
+
+
+def test_the_grid_marks_wrong_bytes_and_banding_has_its_pictures(page, site, tmp_path):
+    page.open(site / "report.html")
+    assert len(page.texts(".bytes td.pass")) == 256
+    assert page.run(
+        "return [...document.querySelectorAll('.banding img')].map((i) => i.naturalWidth > 0)"
+    ) == [True, True]
+    wrong = {"metrics": {"stored_bytes": [*range(255), 254]}}
+    report("html", write(tmp_path, results({"RoundTrip.class_by_mask/subpass": FAIL | wrong})))
+    page.open(tmp_path / "report.html")
+    assert page.texts(".bytes td.fail") == ["254"]
+
+
+def test_merged_subpasses_share_an_outline(page, tmp_path):
+    metrics = {
+        "merge_subpasses": ["geometry", "decal", "light"],
+        "merge_statuses": ["unspecified", "merged", "insufficient_storage"],
+        "merge_descriptions": ["", "", "No room"],
+        "merge_indices": [0, 0, 1],
+    }
+    report(
+        "html", write(tmp_path, results({"Merge.gbuffer_pass/subpass_1x": {"metrics": metrics}}))
+    )
+    page.open(tmp_path / "report.html")
+    assert page.texts(".run:first-child b") == ["geometry", "decal"]
+    assert page.texts(".run:last-child small") == ["insufficient_storage: No room"]
+
+
+def test_every_measurement_is_plotted(page, site):
+    page.open(site / "measured/report.html")
+    content = real_measurements()
+    timed = {timing["id"] for timing in content["timings"] if timing["ms"]}
+    points = [p for s in content["budget"]["sweeps"] for p in s["points"] if p["timing"] in timed]
+    assert len(page.texts(".sweep .point")) == len(points)
+    assert len(page.texts(".point.merged")) == sum(p["merge_status"] == "merged" for p in points)
+    assert len(page.texts("#costs .ratio")) == sum(bool(cost["ratio"]) for cost in content["costs"])
+    assert len(page.texts("#ledger .traffic")) == len(content["ledger"]["rows"])
+    assert content["counters"][0]["name"] in page.find("#counters").text
+
+
+def test_the_gate_shows_the_evidence_of_a_new_failure(page, site):
+    page.open(site / "gate.html")
+    assert "Blocked" in page.find("#decision").text
+    assert "Pixel" in page.find(".readout table").text
+
+
+def test_the_fleet_sorts_searches_and_opens_a_history(page, site):
+    page.open(site / "index.html")
+    names = "#fleet tbody th a"
+    page.find("thead th:nth-child(1) button").click()
+    assert page.texts(names) == ["GPU 2", "GPU 9", "GPU 10"]
+    page.find("thead th:nth-child(2) button").click()
+    assert page.texts(names) == ["GPU 10", "GPU 9", "GPU 2"]
+    page.set("#search", "msaa")
+    assert page.texts(names) == ["GPU 9"]
+    assert page.texts("#fleet td.avoid") == ["✕"]
+    page.set("#search", "")
+    page.find("tbody button").click()
+    assert page.texts(".earlier a") == ["llvmpipe 1.0.0"]
+    page.find(".earlier a").click()
+    assert "not safe" in page.find("#safe").text
+
+
+def hostile(value, key=""):
+    """Every string that a driver or a user could have written, replaced."""
+    if isinstance(value, dict):
+        return {name: hostile(each, name) for name, each in value.items()}
+    if isinstance(value, list):
+        return [hostile(each, key) for each in value]
+    is_ours = key in ("status", "basis", "clock", "verdict", "started")
+    return value + HOSTILE if isinstance(value, str) and not is_ours else value
+
+
+def test_hostile_strings_stay_text_in_every_output(page, tmp_path):
+    merging = {f"merge_{name}": ["x"] for name in ("subpasses", "statuses", "descriptions")}
+    failure = FAIL | {"reproduce": "run", "metrics": merging | {"merge_indices": [0]}}
+    old, new = hostile(results()), hostile(results({PARITY: failure}))
+    header = {key: new[key] for key in ("suite", "device")}
+    folder = write(write(tmp_path / "new", new), hostile(real_measurements()) | header)
+    shipped = write(tmp_path / "shipped", new | {"device": new["device"] | {"simulation": ""}})
+    waivers = tmp_path / "waivers.toml"
+    keys = "".join(f"{key} = {json.dumps(HOSTILE)}\n" for key in ("case", "reason", "ticket"))
+    waivers.write_text(f"[[waiver]]\n{keys}expires = 2999-01-01")
+
+    runs = [
+        report("html", folder),
+        report("gate", write(tmp_path / "old", old), folder, "--waivers", waivers),
+        report("fleet", folder, shipped, tmp_path / "<img id=injected>\n", "--out", folder),
+    ]
+    assert [done.exit_code for done in runs] == [0, 1, 0]
+    for done in runs:
+        assert all(line.isprintable() and line[:1] != "#" for line in done.output.split("\n"))
+    for name in ("report.html", "gate.html", "index.html"):
+        page.open(folder / name)
+        page.run("for (const each of document.querySelectorAll('details')) each.open = true")
+        assert "<img id=injected" in page.find("main").text
+        assert page.run("return document.getElementById('injected')") is None
+    for name in ("report.md", "gate.md"):
+        text = (folder / name).read_text()
+        prose = re.sub(r"(?<!\\)`` .*? ``", "", text)
+        assert "&lt;img" in prose
+        assert not re.search(r"<|\n# heading|@someone|(?<!\\)(\[link|`code|\| \\\[)", prose)
+        assert all(line.isprintable() for line in text.split("\n"))
+    assert "<img" in ElementTree.parse(folder / "junit.xml").find(".//failure").get("message")
+    assert len((folder / "results.csv").read_text().splitlines()) == len(new["cases"])
+    [entry] = json.loads((folder / "fleet.json").read_text())["devices"]
+    assert entry["name"] == new["device"]["name"]

@@ -1,0 +1,77 @@
+"""Reports and gates on real drivers. The whole runs are those that the suite's own tests make."""
+
+from datetime import date
+
+import pytest
+from machine import ROOT, results_in, tileproof
+from reports.folders import report, sections
+from tileproof_report.advice import advise
+from tileproof_report.gate.compare import Allowed
+from tileproof_report.gate.decision import decide
+from tileproof_report.gate.findings import Kind
+from tileproof_report.gate.waivers import read_waivers
+from tileproof_report.record import load
+
+
+def test_the_upgrade_from_lavapipe_22_to_26_passes(whole_run, tmp_path):
+    done = report("gate", whole_run("lavapipe22"), whole_run("lavapipe26"), "--out", tmp_path)
+    assert done.exit_code == 0, done.output
+    assert sections(done)["note Fixes"] >= 48
+    assert "Paths gained: local_read" in done.output
+
+
+def test_its_reverse_loses_local_read_and_brings_the_bug_back(whole_run, tmp_path):
+    done = report("gate", whole_run("lavapipe26"), whole_run("lavapipe22"), "--out", tmp_path)
+    assert done.exit_code == 1
+    assert "Paths lost: local_read" in done.output
+    assert sections(done)["BLOCKS Passes that became skips"] > 200
+    assert "likely cause of 48: Only with MSAA and a partial render area" in done.output
+
+
+def test_the_shipped_waiver_covers_lavapipe_22s_failures_and_nothing_else(whole_run):
+    old, new = load(whole_run("lavapipe26")), load(whole_run("lavapipe22"))
+    [waiver] = read_waivers(ROOT / "waivers/lavapipe-22.toml")
+    failing = {name for name, case in new.cases.items() if case.failing}
+    checked = (name for name, case in new.cases.items() if case.status != "skip")
+    assert set(filter(waiver.covers, checked)) == failing
+    assert not waiver.is_for(old.device)
+
+    decision = decide(
+        old, new, allowed=Allowed(), waivers=[waiver], today=date(2027, 1, 1), max_slowdown=None
+    )
+    assert {finding.name for finding in decision.waivers[0].findings} == failing
+    assert [section.kind for section in decision.blocking] == [Kind.LOST]
+
+
+def test_lavapipe_22_needs_one_workaround(whole_run):
+    advice = advise(load(whole_run("lavapipe22")))
+    assert (advice.verdict, advice.ship.name) == ("conditional", "subpass")
+    assert [each.text for each in advice.avoid] == ["Partial render areas with MSAA"]
+
+
+@pytest.mark.parametrize("driver", ["lavapipe26", "swiftshader"])
+def test_a_clean_run_is_safe_and_its_page_is_under_5_mb(whole_run, tmp_path, driver):
+    done = report("html", whole_run(driver), "--out", tmp_path)
+    assert "is safe on this device" in done.output
+    assert (tmp_path / "report.html").stat().st_size < 5e6
+
+
+@pytest.mark.parametrize(
+    ("cases", "before", "after", "heading"),
+    [
+        ("Decal.blending/subpass_rgba8", None, "blend_alpha_as_colour", "New failures"),
+        (
+            "Merge.gbuffer_pass/subpass_1x",
+            "tiler_128",
+            "tiler_never_merges",
+            "Subpasses that no longer merge",
+        ),
+    ],
+)
+def test_an_injected_fault_blocks(tmp_path, cases, before, after, heading):
+    for name, fault in (("old", before), ("new", after)):
+        tileproof("run", "--filter", cases, "--out", tmp_path / name, fault=fault)
+    assert results_in(tmp_path / "old")["cases"][0]["status"] == "pass"
+    done = report("gate", tmp_path / "old", tmp_path / "new")
+    assert (done.exit_code, sections(done)) == (1, {f"BLOCKS {heading}": 1})
+    assert "BLOCKED (SIMULATED)" in done.output
