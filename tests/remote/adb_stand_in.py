@@ -38,12 +38,15 @@ class AdbStandIn(Server):
         self.phones = {}
         self.tools = folder / "system-bin"
         self.tools.mkdir()
-        (self.tools / "sh").symlink_to(shutil.which("mksh"))
-        for name in ("cat", "chmod", "env", "mkdir", "rm", "sleep", "tar"):
-            (self.tools / name).symlink_to(shutil.which("toybox"))
+        self.install(shell="mksh", toolbox="toybox")
         super().__init__()
         # Given a numeric address, adb never starts a server of its own.
         self.variables = {"ADB_SERVER_SOCKET": f"tcp:{LOOPBACK}:{self.port}", "HOME": str(folder)}
+
+    def install(self, shell, toolbox):
+        for name in ("sh", "cat", "chmod", "env", "mkdir", "rm", "sleep", "tar"):
+            (self.tools / name).unlink(missing_ok=True)
+            (self.tools / name).symlink_to(shutil.which(shell if name == "sh" else toolbox))
 
     def finish_request(self, client, _):
         def request():

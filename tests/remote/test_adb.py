@@ -49,13 +49,15 @@ def test_each_phone_that_cannot_run_says_why(rack):
     assert lines["adb:absent"].endswith("device 'absent' not found")
 
 
-def test_unplugging_halfway_through_each_kind_of_command_loses_nothing(rack):
+def test_unplugging_halfway_through_each_kind_of_command_loses_nothing(rack, monkeypatch):
     during = ["poll", "without-results", "unpack", "--version", "1", "pack"]
-    phone = rack.phone("flaky", {"A.a/subpass": "big"}, unplug_during=during)
+    phone = rack.phone("flaky", {"A.a/subpass": "big+picture"}, unplug_during=during)
+    monkeypatch.setattr("tileproof_lab.remote.mirror._FILES_PER_PULL", 1)
     rack.run()
     assert not phone.phone.unplug_during
     assert phone.attempts() == [1]
-    assert (phone.out / "images/A.a.subpass/big.png").read_bytes().endswith(b"IEND\xaeB`\x82")
+    for name in ("big", "sphere"):
+        assert (phone.out / f"images/A.a.subpass/{name}.png").read_bytes()[-8:-4] == b"IEND"
 
 
 def test_a_phone_gets_the_first_runner_that_works_on_it(rack, tmp_path):

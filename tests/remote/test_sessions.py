@@ -42,7 +42,8 @@ def test_ctrl_c_stops_the_device_and_the_folder_is_then_guarded(rack):
     assert left == {"notes.txt", "remote.json"}
 
 
-def test_overwrite_stops_a_forgotten_run(rack):
+def test_overwrite_stops_a_forgotten_run_even_with_only_busybox(rack):
+    rack.adb.install(shell="busybox", toolbox="busybox")
     phone = rack.phone("phone", HANGS_ONCE)
     process = rack.start()
     phone.wait_for_case(1)

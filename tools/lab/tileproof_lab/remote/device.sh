@@ -70,11 +70,12 @@ case $verb in
     ;;
   pack)
     enter || exit
-    echo run_id >wanted
+    # BusyBox's tar may lack -T, and no tar makes an empty archive.
+    set -- run_id
     while read -r name; do
-      if [ -f "$name" ]; then echo "$name"; fi
-    done >>wanted
-    tar -cf - -T wanted
+      if [ -f "$name" ]; then set -- "$@" "$name"; fi
+    done
+    tar -cf - "$@"
     ;;
   halt)
     if enter && is_this_run; then halt; fi

@@ -10,6 +10,7 @@ from tileproof_lab.remote.device import Device
 RESULTS = "results.json"
 ON_DEVICE = "results"
 
+_FILES_PER_PULL = 500  # They share one command line on the device.
 _FAILING = ("fail", "flake", "crash", "timeout")
 
 # A device may name nothing outside its own folder.
@@ -68,8 +69,9 @@ class Mirror:
         if not results or len(results.cases) < self.done:
             return False
         new = results.evidence - (self.results.evidence if self.results else set())
-        if new:
-            for name, picture in device.pull({f"{ON_DEVICE}/{name}" for name in new}).items():
+        wanted = [f"{ON_DEVICE}/{name}" for name in sorted(new)]
+        for first in range(0, len(wanted), _FILES_PER_PULL):
+            for name, picture in device.pull(wanted[first : first + _FILES_PER_PULL]).items():
                 self.write(name.removeprefix(f"{ON_DEVICE}/"), picture)
         self.write(RESULTS, content)
         self.results = results

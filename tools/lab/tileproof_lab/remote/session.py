@@ -164,5 +164,7 @@ class Session:
         results = self._mirror.results
         if not results:
             return Outcome(UNFINISHED, f"NOT RUN: {reason}")
+        if results.complete:  # Only the log is missing.
+            return _verdict(results)
         so_far = f"{len(results.not_run):,} not run, {results.failing:,} failing so far"
         return Outcome(UNFINISHED, f"INCOMPLETE: {so_far}; {reason}")
