@@ -14,6 +14,7 @@ namespace tileproof {
 namespace {
 
 constexpr double kMostUnchecked = 0.02;
+constexpr int kLargeFramePixels = 1 << 20;
 constexpr rules::Rule kValidUse =
     "The suite and every layer above the driver must use Vulkan validly.";
 
@@ -68,7 +69,15 @@ Format Trial::depth_stencil_format() const {
                                                          : Format::D32_SFLOAT_S8_UINT;
 }
 
+// A 1080p frame and its reference take 170 MB, which a phone cannot spare for each of its cores.
+void Trial::wait_for_room(const Plan& plan) {
+  static std::mutex large_frame;
+  if (room_ || plan.size.width * plan.size.height < kLargeFramePixels) return;
+  room_ = std::unique_lock(large_frame);
+}
+
 Capture Trial::render(const Plan& plan, Path on_path) {
+  wait_for_room(plan);
   note_traits(plan);
   return renderer_.render(plan, on_path, id_);
 }

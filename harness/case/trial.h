@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <mutex>
 
 #include "case/judge.h"
 #include "case/variants.h"
@@ -61,6 +62,7 @@ class Trial {
  private:
   const std::string& label(const std::string& axis) const;
   Capture render(const Plan& plan, Path on_path);
+  void wait_for_room(const Plan& plan);
   void note_traits(const Plan& plan);
   void note_coverage(const Judged& judged);
   void record(Finding finding);
@@ -73,6 +75,7 @@ class Trial {
   uint64_t digest_ = 0;
   size_t samples_ = 0;
   size_t unchecked_ = 0;
+  std::unique_lock<std::mutex> room_;
 };
 
 }  // namespace tileproof

@@ -5,8 +5,8 @@
 namespace tileproof::gpu {
 namespace {
 
-// A software driver keeps about a megabyte of machine code for each pipeline.
-constexpr size_t kPipelinesKeptOnCpu = 160;
+// A software driver keeps about two megabytes for each pipeline.
+constexpr size_t kPipelinesKeptOnCpu = 72;
 constexpr size_t kPipelinesKept = 1024;
 
 template <class Vulkan, class Ours, size_t kCount>

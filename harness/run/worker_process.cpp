@@ -1,5 +1,6 @@
 #include "run/worker_process.h"
 
+#include <malloc.h>
 #include <poll.h>
 
 #include <condition_variable>
@@ -71,6 +72,14 @@ class SignalStack {
   std::unique_ptr<char[]> memory_{new char[kSize]};
   stack_t earlier_{};
 };
+
+// Left alone, glibc learns to keep freed images of up to 32 MB, in each thread's own heap.
+void return_large_blocks_when_freed() {
+#ifdef __GLIBC__
+  mallopt(M_MMAP_THRESHOLD, 4 << 20);
+  mallopt(M_TRIM_THRESHOLD, 16 << 20);
+#endif
+}
 
 // Threads that run cases on one session.
 class Crew {
@@ -167,6 +176,7 @@ class Crew {
 // This thread stays out of the driver, so that it can keep the witness current through a hang.
 void serve_cases(const Suite& suite, const RunOptions& options, MessageChannel& channel,
                  Witness& witness) {
+  return_large_blocks_when_freed();
   Session session(options.selection.device.value_or(""), options.selection.validate);
   const CrashWatch watch(session, witness);
   Crew crew(suite, options, session, channel);
