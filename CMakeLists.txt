@@ -15,6 +15,9 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+# A folder's files share their headers and templates, so one unit builds far sooner than many.
+set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile each library as one unit; OFF rebuilds an edit sooner")
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 include(cmake/Dependencies.cmake)
 

@@ -40,7 +40,7 @@ const Layout& unquantised_compact() {
   return layout;
 }
 
-const std::vector<Golden> kGoldens = [] {
+const std::vector<Golden> kHighlightGoldens = [] {
   std::vector<Golden> goldens;
   goldens.reserve(kView.options.size());
   for (const auto& option : kView.options) {

@@ -12,13 +12,13 @@ struct NormalStorage {
 };
 
 constexpr NormalStorage kEightBits{"compact", {0.3355, 0.949}};
-const Axis<NormalStorage> kStorage{"normals",
-                                   {{"8bit", kEightBits},
-                                    {"10bit", {"normal10", {0.0836, 0.237}}},
-                                    {"12bit", {"normal12", {0.0209, 0.059}}},
-                                    {"16bit", {"normal16", {0.0013, 0.0037}}},
-                                    {"snorm16", {"normal_snorm", {0.0013, 0.0037}}},
-                                    {"fp16", {"normal_fp16", {0.0295, 0.118}}}}};
+const Axis<NormalStorage> kNormalStorage{"normals",
+                                         {{"8bit", kEightBits},
+                                          {"10bit", {"normal10", {0.0836, 0.237}}},
+                                          {"12bit", {"normal12", {0.0209, 0.059}}},
+                                          {"16bit", {"normal16", {0.0013, 0.0037}}},
+                                          {"snorm16", {"normal_snorm", {0.0013, 0.0037}}},
+                                          {"fp16", {"normal_fp16", {0.0295, 0.118}}}}};
 
 // Even directions, then the axes, the diagonals and each side of the fold.
 const std::vector<Vec3>& directions() {
@@ -56,9 +56,9 @@ AngularError record_error(Trial& t, const Image& decoded) {
 }
 
 // Each encoding keeps directions as well as its width allows.
-CASE(Normal, angular_error, every_path() * kStorage) {
-  const Judged got = t.verify(decoding(builtin_layout(t[kStorage].layout)));
-  t.expect(is_as_precise(record_error(t, got.last().images[0]), t[kStorage].nearest));
+CASE(Normal, angular_error, every_path() * kNormalStorage) {
+  const Judged got = t.verify(decoding(builtin_layout(t[kNormalStorage].layout)));
+  t.expect(is_as_precise(record_error(t, got.last().images[0]), t[kNormalStorage].nearest));
 }
 
 // A user's encoding is held to the reference, and its error is stated.

@@ -15,7 +15,7 @@ const Axis<Obstacle> kObstacle{"obstacle",
                                 {"depth_output", {Effect::depth_output}},
                                 {"stencil_masked", {.stencil_masked = true}}}};
 const Axis<Effect> kDiscard{"tests", {{"late", Effect::discard}, {"early", Effect::early_discard}}};
-const Axis<DepthState> kDepthState{"depth_state",
+const Axis<DepthState> kDepthWrite{"depth_state",
                                    {{"no_depth_write", kDepthTestOnly}, {"depth_write", kOpaque}}};
 
 // Back to front, front to back and shuffled give one G-buffer and one picture.
@@ -53,9 +53,9 @@ CASE(Visibility, self_read_between_layers, every_path() * kOneOrFourSamples) {
 }
 
 // A discarded fragment writes no colour. It writes depth and stencil only after early tests.
-CASE(Visibility, discard, every_path() * kDiscard * kDepthState) {
+CASE(Visibility, discard, every_path() * kDiscard * kDepthWrite) {
   Probe probe({.depth = t.depth_stencil_format()});
-  Draw cut_out = probe.paint(probe.triangle(1, 2), t[kDepthState]);
+  Draw cut_out = probe.paint(probe.triangle(1, 2), t[kDepthWrite]);
   cut_out.effect = t[kDiscard];
   cut_out.stencil = {Compare::always, 7, StencilOp::replace};
   Draw behind = probe.paint(probe.quad({0, 14, 44, 14}, 4), kDepthTestOnly);

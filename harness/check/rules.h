@@ -9,7 +9,8 @@ using Rule = std::string_view;
 
 inline constexpr Rule kUntouched =
     "Masked channels, rejected or discarded fragments, loaded texels and texels outside the render "
-    "area stay as they were [framebuffer-color-write-mask, fragops-scissor, renderpass-load-operations].";
+    "area stay as they were [framebuffer-color-write-mask, fragops-scissor, "
+    "renderpass-load-operations].";
 inline constexpr Rule kClear =
     "A clear sets every sample of its area, in order with the draws around it "
     "[renderpass-load-operations, clears-inside].";

@@ -152,7 +152,8 @@ void Bundle::parse(std::span<const uint8_t> bytes) {
   require(header.version <= kFormatVersion,
           text("the bundle has format {}, newer than this runner's {}; update tileproof",
                header.version, kFormatVersion));
-  require(header.version > 0 && header.checksum == crc32(bytes.subspan(offsetof(Header, manifest_bytes))) &&
+  require(header.version > 0 &&
+              header.checksum == crc32(bytes.subspan(offsetof(Header, manifest_bytes))) &&
               header.manifest_bytes <= bytes.size() - sizeof header,
           "the bundle is damaged or cut short: its checksum does not match");
 

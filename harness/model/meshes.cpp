@@ -11,7 +11,7 @@ namespace {
 
 glm::dvec3 to_glm(const Vec3& v) { return {v[0], v[1], v[2]}; }
 
-std::array<float, 3> to_floats(const glm::dvec3& v) {
+std::array<float, 3> narrowed(const glm::dvec3& v) {
   return {static_cast<float>(v.x), static_cast<float>(v.y), static_cast<float>(v.z)};
 }
 
@@ -34,7 +34,7 @@ void drop_if_facing_away(Mesh& mesh) {
 
 void FlatMesh::add(Point at, double depth, uint32_t material, const Vec3& normal) {
   const glm::dvec3 position{2 * at.x / target_.width - 1, 2 * at.y / target_.height - 1, depth};
-  mesh_.vertices.push_back({to_floats(position), to_floats(to_glm(normal)), material});
+  mesh_.vertices.push_back({narrowed(position), narrowed(to_glm(normal)), material});
 }
 
 FlatMesh& FlatMesh::triangle(Point a, Point b, Point c, double depth, uint32_t material) {
@@ -88,7 +88,7 @@ void add_sphere(Mesh& mesh, const Vec3& centre, double radius, uint32_t material
     const double girth = ring % kRings == 0 ? 0 : std::sin(down);
     const glm::dvec3 normal{girth * std::sin(around), std::cos(down), girth * std::cos(around)};
     mesh.vertices.push_back(
-        {to_floats(to_glm(centre) + normal * radius), to_floats(normal), material});
+        {narrowed(to_glm(centre) + normal * radius), narrowed(normal), material});
   };
   for (int ring = 0; ring < kRings; ++ring) {
     // At each pole one of the quad's two triangles has no area.
@@ -109,7 +109,7 @@ void add_panel(Mesh& mesh, const Vec3& centre, const Vec3& across, const Vec3& u
   for (const int corner : kQuadCorners) {
     const glm::dvec3 position = to_glm(centre) + to_glm(across) * (corner % 2 ? 1.0 : -1.0) +
                                 to_glm(up) * (corner / 2 ? -1.0 : 1.0);
-    mesh.vertices.push_back({to_floats(position), to_floats(normal), material});
+    mesh.vertices.push_back({narrowed(position), narrowed(normal), material});
   }
 }
 

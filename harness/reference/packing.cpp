@@ -27,7 +27,8 @@ void add_bits(const Layout& layout, const Component& component, std::array<uint3
   }
 }
 
-uint32_t join_bits(const Fragment& fragment, const Component& component, Codes TexelRange::*codes) {
+uint32_t join_bits(const Fragment& fragment, const Component& component,
+                   Codes TexelRange::* codes) {
   uint32_t joined = 0;
   int position = 0;
   for (const Slice& slice : component.slices) {

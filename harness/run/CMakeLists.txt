@@ -13,6 +13,8 @@ target_link_libraries(tileproof_runner
   PUBLIC tileproof_base PRIVATE deps::cli11 deps::json GTest::gtest)
 # Optimising the argument parser would double its compile time and gain nothing.
 set_source_files_properties(command_line.cpp gtest_command.cpp PROPERTIES COMPILE_OPTIONS -O0)
+# It changes with every edit.
+set_source_files_properties(${identity} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # The sanitizers intercept the shared C++ library's functions.
 if(NOT TILEPROOF_SANITIZE)
   target_link_options(tileproof_runner INTERFACE -static-libstdc++ -static-libgcc)

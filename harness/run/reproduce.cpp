@@ -19,7 +19,7 @@ bool is_made_of(std::string_view word, std::string_view punctuation) {
   });
 }
 
-std::string quoted(std::string_view word) {
+std::string shell_word(std::string_view word) {
   if (is_made_of(word, "_-+./:,@")) return std::string(word);
   std::string result = "'";
   for (const char letter : word) result += letter == '\'' ? "'\\''" : std::string(1, letter);
@@ -33,7 +33,7 @@ std::string driver_variables() {
     const std::string_view name = variable.substr(0, variable.find('='));
     if ((name.starts_with("VK_") || name.starts_with("TILEPROOF_FAULT")) && name != variable &&
         is_made_of(name, "_")) {
-      assignments.insert(text("{}={} ", name, quoted(variable.substr(name.size() + 1))));
+      assignments.insert(text("{}={} ", name, shell_word(variable.substr(name.size() + 1))));
     }
   }
   std::string joined;
@@ -45,10 +45,10 @@ std::string driver_variables() {
 
 std::string reproduce_command(const RunOptions& options, const CaseRecord& record) {
   const Selection& selection = options.selection;
-  std::string command = text("{}{} run --filter {}", driver_variables(), quoted(options.program),
-                             quoted(record.name));
-  if (selection.device) command += " --device " + quoted(*selection.device);
-  if (selection.layout) command += " --layout " + quoted(*selection.layout);
+  std::string command = text("{}{} run --filter {}", driver_variables(),
+                             shell_word(options.program), shell_word(record.name));
+  if (selection.device) command += " --device " + shell_word(*selection.device);
+  if (selection.layout) command += " --layout " + shell_word(*selection.layout);
   if (selection.validate) command += " --validate";
   if (options.timeout != kDefaultTimeout) command += text(" --timeout {}", options.timeout);
   if (record.status == Status::flake) {

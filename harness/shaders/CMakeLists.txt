@@ -13,7 +13,9 @@ set(TILEPROOF_BUNDLE_DIR ${PROJECT_BINARY_DIR}/bundles CACHE PATH
 set(lab ${PROJECT_SOURCE_DIR}/tools/lab)
 file(GLOB layouts CONFIGURE_DEPENDS
   ${PROJECT_SOURCE_DIR}/layouts/compact.toml ${PROJECT_SOURCE_DIR}/layouts/variants/*.toml)
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.glsl *.vert *.frag *.comp ${lab}/*.py)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.glsl *.vert *.frag *.comp
+  ${lab}/tileproof_lab/layout/*.py ${lab}/tileproof_lab/shaders/*.py
+  ${lab}/tileproof_lab/builtin.py ${lab}/tileproof_lab/bundle.py)
 set(bundles ${TILEPROOF_BUNDLE_DIR}/common.bundle)
 foreach(layout IN LISTS layouts)
   cmake_path(GET layout STEM name)

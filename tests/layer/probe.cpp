@@ -159,8 +159,7 @@ void copy_through_cached_memory() {
   auto* words = static_cast<uint32_t*>(mapped);
   const VkBufferCopy region{0, 4, 4};
   VkCommandBuffer copy =
-      recorded([&](VkCommandBuffer to) { VK(CmdCopyBuffer)
-                                         (to, buffer, buffer, 1, &region); });
+      recorded([&](VkCommandBuffer to) { VK(CmdCopyBuffer)(to, buffer, buffer, 1, &region); });
   for (const std::string_view left_out : {"nothing", "flush", "invalidate"}) {
     words[0] = words[1] = 0;
     must(VK(FlushMappedMemoryRanges)(device, 1, &range));

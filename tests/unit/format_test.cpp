@@ -10,7 +10,7 @@
 namespace tileproof {
 namespace {
 
-constexpr Channel kHalf{Numeric::sfloat, 0, 16};
+constexpr Channel kFloat16{Numeric::sfloat, 0, 16};
 constexpr Channel kSingle{Numeric::sfloat, 0, 32};
 
 template <class Visit>
@@ -58,12 +58,12 @@ TEST(Format, single_precision_agrees_with_the_compiler) {
 }
 
 TEST(Format, knows_the_landmarks_of_half_precision) {
-  EXPECT_EQ(kHalf.encode(1), 0x3c00U);
-  EXPECT_EQ(kHalf.decode(0x7bff), 65504);
-  EXPECT_EQ(kHalf.decode(1), 0x1p-24);
-  EXPECT_EQ(kHalf.encode(1e9, Rounding::down), 0x7bffU);
-  EXPECT_EQ(kHalf.encode(1e9, Rounding::up), 0x7c00U);
-  EXPECT_GT(kHalf.rank(kHalf.encode(NAN)), kHalf.rank(kHalf.encode(INFINITY)));
+  EXPECT_EQ(kFloat16.encode(1), 0x3c00U);
+  EXPECT_EQ(kFloat16.decode(0x7bff), 65504);
+  EXPECT_EQ(kFloat16.decode(1), 0x1p-24);
+  EXPECT_EQ(kFloat16.encode(1e9, Rounding::down), 0x7bffU);
+  EXPECT_EQ(kFloat16.encode(1e9, Rounding::up), 0x7c00U);
+  EXPECT_GT(kFloat16.rank(kFloat16.encode(NAN)), kFloat16.rank(kFloat16.encode(INFINITY)));
 }
 
 TEST(Format, packs_channels_where_vulkan_puts_them) {

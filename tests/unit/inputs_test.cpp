@@ -23,9 +23,10 @@ TEST(Bundle, any_changed_or_missing_byte_is_refused) {
 }
 
 TEST(ChooseDevice, by_merit_index_or_part_of_a_name) {
-  const std::vector<DeviceInfo> devices{{.index = 0, .name = "llvmpipe (LLVM 15)", .type = "cpu"},
-                                        {.index = 1, .name = "Adreno (TM) 750", .type = "integrated"},
-                                        {.index = 2, .name = "llvmpipe (LLVM 23)", .type = "cpu"}};
+  const std::vector<DeviceInfo> devices{
+      {.index = 0, .name = "llvmpipe (LLVM 15)", .type = "cpu"},
+      {.index = 1, .name = "Adreno (TM) 750", .type = "integrated"},
+      {.index = 2, .name = "llvmpipe (LLVM 23)", .type = "cpu"}};
   EXPECT_EQ(gpu::choose_device(devices, "").index, 1);
   EXPECT_EQ(gpu::choose_device(devices, "2").index, 2);
   EXPECT_EQ(gpu::choose_device(devices, "ADRENO").index, 1);

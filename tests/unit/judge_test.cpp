@@ -23,9 +23,10 @@ Capture ideal_device(const Plan& plan) {
   Capture capture;
   for (const ExpectedImage& image : reference::render({plan}).images) {
     const Attachment& attachment = plan.attachments[capture.images.size()];
-    capture.resolved.push_back(attachment.resolve == Resolve::none
-                                   ? Image()
-                                   : reference::resolve(image.ideal, attachment.resolve_mode()).ideal);
+    capture.resolved.push_back(
+        attachment.resolve == Resolve::none
+            ? Image()
+            : reference::resolve(image.ideal, attachment.resolve_mode()).ideal);
     capture.images.push_back(image.ideal);
   }
   for (const Post& post : plan.posts) {
@@ -36,11 +37,13 @@ Capture ideal_device(const Plan& plan) {
 }
 
 Finding judged_with(const Plan& plan, const Fault& fault) {
-  return judge(plan, plan, [&](const Plan& rendered) {
-           Capture capture = ideal_device(rendered);
-           fault(rendered, capture);
-           return capture;
-         }).finding;
+  return judge(plan, plan,
+               [&](const Plan& rendered) {
+                 Capture capture = ideal_device(rendered);
+                 fault(rendered, capture);
+                 return capture;
+               })
+      .finding;
 }
 
 void add(Image& image, size_t texel, int channel, int amount) {

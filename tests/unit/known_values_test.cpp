@@ -40,7 +40,8 @@ TEST(KnownValues, the_mask_errs_by_at_most_one_62nd_and_the_class_not_at_all) {
   Random random(1);
   for (uint32_t i = 0; i < 200; ++i) {
     const double mask = random.between(-0.2, 1.2);
-    const uint32_t byte = stored_for({.class_id = i % 8, .normal = {0, 0, 1}, .occlusion = mask})[3];
+    const uint32_t byte =
+        stored_for({.class_id = i % 8, .normal = {0, 0, 1}, .occlusion = mask})[3];
     ASSERT_EQ(byte / 32, i % 8);
     ASSERT_NEAR(byte % 32 / 31.0, std::clamp(mask, 0.0, 1.0), 1 / 62.0 + 1e-7);
   }
@@ -78,14 +79,17 @@ double worst_banding(double roughness, int bits) {
   const double alpha = roughness * roughness;
   const auto level = [&](const Vec3& n) {
     const double cosine = n[0] * centre[0] + n[1] * centre[1] + n[2] * centre[2];
-    const double light = 4 * std::pow(alpha * alpha / (cosine * cosine * (alpha * alpha - 1) + 1), 2);
+    const double light =
+        4 * std::pow(alpha * alpha / (cosine * cosine * (alpha * alpha - 1) + 1), 2);
     return 255 * std::pow(light / (1 + light), 1 / 2.2);
   };
   double worst = 0;
   for (int y = -64; y < 64; ++y) {
     for (int x = -64; x < 64; ++x) {
-      const Vec3 n = normalized({centre[0] + x * alpha / 21, centre[1] + y * alpha / 21, centre[2]});
-      worst = std::max(worst, std::abs(level(n) - level(through(Encoding::octahedral, unorm(bits), n))));
+      const Vec3 n =
+          normalized({centre[0] + x * alpha / 21, centre[1] + y * alpha / 21, centre[2]});
+      worst = std::max(worst,
+                       std::abs(level(n) - level(through(Encoding::octahedral, unorm(bits), n))));
     }
   }
   return worst;

@@ -80,7 +80,8 @@ TEST(Raster, a_rows_span_holds_every_sample_that_may_be_covered) {
       const auto [first, end] = triangle.span(y);
       Choices choices;
       do {
-        ASSERT_TRUE(!triangle.covers({x + offset.x, y + offset.y}, choices) || (x >= first && x < end));
+        ASSERT_TRUE(!triangle.covers({x + offset.x, y + offset.y}, choices) ||
+                    (x >= first && x < end));
       } while (choices.next());
     }
   }

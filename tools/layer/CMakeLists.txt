@@ -13,6 +13,8 @@ target_include_directories(tileproof_layer_code PUBLIC . PRIVATE ${CMAKE_CURRENT
 target_compile_definitions(tileproof_layer_code PUBLIC VK_NO_PROTOTYPES)
 # The driver's time dwarfs the layer's, so the quicker build is worth more than quicker code.
 target_compile_options(tileproof_layer_code PRIVATE -Og -fvisibility=hidden -fno-rtti)
+# Its files each have a list of the same name.
+set_target_properties(tileproof_layer_code PROPERTIES UNITY_BUILD OFF)
 target_link_libraries(tileproof_layer_code PUBLIC deps::vulkan deps::spirv tileproof_options)
 
 add_library(VkLayer_tileproof_fault MODULE)

@@ -88,7 +88,7 @@ bool marked();
 void mark();
 
 template <class Member>
-bool wanted(Member Hooks::*member) {
+bool wanted(Member Hooks::* member) {
   for (const Fault* fault : chosen_faults()) {
     if (fault->hooks.*member) return true;
   }
@@ -99,7 +99,7 @@ bool wanted(Member Hooks::*member) {
 inline thread_local const Fault* running_fault = nullptr;
 
 template <class Hook, class... Arguments>
-void fire(Hook Hooks::*hook, Arguments&&... arguments) {
+void fire(Hook Hooks::* hook, Arguments&&... arguments) {
   for (const Fault* fault : chosen_faults()) {
     running_fault = fault;
     if (fault->hooks.*hook && (fault->hooks.*hook)(arguments...)) log_trigger(*fault);

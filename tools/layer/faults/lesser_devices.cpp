@@ -41,7 +41,7 @@ void keep_features(Offer& offer, std::initializer_list<VkBool32 Features::*> kep
 }
 
 struct Cap {
-  uint32_t Limits::*limit;
+  uint32_t Limits::* limit;
   uint32_t most;
 };
 

@@ -185,8 +185,8 @@ Instance& instance_of(const void* handle) { return instances[dispatch_key(handle
 
 Device& device_of(const void* handle) { return devices[dispatch_key(handle)]; }
 
-extern "C" __attribute__((visibility("default"))) VkResult vkNegotiateLoaderLayerInterfaceVersion(
-    VkNegotiateLayerInterface* interface) {
+extern "C" __attribute__((visibility("default"))) VkResult
+vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface* interface) {
   interface->loaderLayerInterfaceVersion = 2;
   interface->pfnGetInstanceProcAddr = get_instance_proc_addr;
   interface->pfnGetDeviceProcAddr = get_device_proc_addr;

@@ -13,7 +13,7 @@ struct Counter {
   const char* name;
   const char* description;
   VkPerformanceCounterUnitKHR unit;
-  uint64_t Totals::*total;
+  uint64_t Totals::* total;
   uint32_t block;  // One pass can read the counters of one block.
 };
 
