@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -95,6 +96,14 @@ class Advice:
 
     def paths_that_are(self, state: PathState) -> list[str]:
         return [name for name, path in self.paths.items() if path.state == state]
+
+    def where(self, avoid: Avoid) -> str:
+        return _named(avoid.paths, self.paths.values())
+
+
+def _named(names: list[str], paths: Iterable[PathAdvice]) -> str:
+    tested = [path.name for path in paths if path.state not in ("unsupported", "untested")]
+    return "every path tested" if names == tested and len(names) > 2 else listed(names)
 
 
 def advise(record: Record) -> Advice:
@@ -212,7 +221,7 @@ def _verdict(
 ) -> tuple[Verdict, str, str]:
     failing = sum(case.failing for case in record.cases.values())
     checked = sum(case.status != "skip" for case in record.cases.values())
-    affected = listed(path.name for path in paths if path.failing)
+    affected = _named([path.name for path in paths if path.failing], paths)
     tally = (
         f"Failing: {failing:,} of {counted(checked, 'case')} checked, on {affected}."
         if failing

@@ -1,10 +1,12 @@
 """`tileproof-report`: its commands, their output and their exit codes."""
 
 import math
+import sys
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from io import TextIOWrapper
 from pathlib import Path
 from typing import Annotated
 
@@ -74,6 +76,8 @@ def main(
     ] = False,
 ) -> None:
     """Reports on the result folders of the tileproof Vulkan suite. Needs no GPU."""
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 @app.command()
@@ -98,7 +102,7 @@ def html(
     if unsafe := advice.paths_that_are("unsafe"):
         _say(f"Not safe: {listed(unsafe)}")
     for each in (advice.avoid + advice.warnings)[:8]:
-        _say(f"{'Mind' if each.cause is None else 'Avoid'}: {each.text} ({listed(each.paths)})")
+        _say(f"{'Mind' if each.cause is None else 'Avoid'}: {each.text}, on {advice.where(each)}")
     _say_written(written)
 
 

@@ -38,6 +38,17 @@ def test_an_engine_learns_the_paths_and_features_of_each_driver(tmp_path):
     assert all("Mali-G52" in (tmp_path / "out" / link).read_text() for link in links)
 
 
+def test_a_later_partial_run_by_another_build_does_not_replace_a_whole_one(tmp_path):
+    later = shard(results(), 1, 2)
+    later["suite"]["build"] = "f00d"
+    later["run"]["started"] = "2999-01-01T00:00:00Z"
+    write(tmp_path / "farm/1", results())
+    write(tmp_path / "farm/2", later)
+    [entry] = fleet(tmp_path)[1]
+    assert entry["verdict"] == "safe"
+    assert "Safe: 1" in (tmp_path / "out/index.html").read_text()
+
+
 def test_a_lost_shard_leaves_no_path_safe(tmp_path):
     write(tmp_path / "farm/1", shard(results(), 1, 2))
     [entry] = fleet(tmp_path)[1]

@@ -1,5 +1,8 @@
 """What blocks a candidate, what is only reported, and what is refused."""
 
+import subprocess
+import sys
+
 import pytest
 from reports.folders import FAIL, PARITY, gate, report, results, sections, shard, write
 
@@ -50,6 +53,14 @@ def test_each_change_of_a_case(tmp_path, old, new, heading):
     for text in (done.output, *(file.read_text() for file in tmp_path.glob("new/gate.*"))):
         assert PARITY in text
         assert heading.split(" ", 1)[1] in text
+
+
+def test_like_changes_share_a_line_of_markdown(tmp_path):
+    gate(tmp_path, results(), results({PARITY: SKIP, "Tile.size/subpass_1x1": SKIP}))
+    assert (
+        "## Blocks: Passes that became skips (2)\n\n"
+        f"- `{PARITY}` and 1 more: pass → skip: the device lacks it\n"
+    ) in (tmp_path / "new/gate.md").read_text()
 
 
 def test_a_driver_passes_against_itself_and_all_outputs_name_the_layout(tmp_path):
@@ -136,3 +147,11 @@ def test_the_reasons_are_printed_even_if_the_pages_cannot_be_written(tmp_path):
     done = gate(tmp_path, results(), results({PARITY: FAIL}), "--out", tmp_path / "file/out")
     assert (done.exit_code, sections(done)) == (2, {NEW: 1})
     assert "cannot write" in done.stderr
+
+
+def test_a_terminal_without_unicode_gets_the_reasons_too(tmp_path):
+    folders = write(tmp_path / "old", results()), write(tmp_path / "new", results({PARITY: FAIL}))
+    command = [sys.executable, "-m", "tileproof_report", "gate", *folders]
+    done = subprocess.run(command, env={"PYTHONIOENCODING": "latin-1"}, capture_output=True)
+    assert (done.returncode, done.stderr) == (1, b"")
+    assert b"BLOCKED" in done.stdout

@@ -24,7 +24,7 @@ from tileproof_report.results import Device
 
 _Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 # Nobody can vouch for what an unfinished run would have found.
-_WAIVABLE = [kind for kind in Kind if kind.blocks and kind is not Kind.INCOMPLETE]
+_WAIVABLE: list[Kind] = [kind for kind in Kind if kind.blocks and kind is not Kind.INCOMPLETE]
 
 
 def _matches(glob: str, *texts: str) -> bool:

@@ -31,7 +31,7 @@ class Viewer {
           element("label", {}, "Expected", this.wipe, "Actual")),
         element("figure", {}, this.caption, this.canvases[1], element("label", {}, "Zoom", this.zoom)),
         this.readout),
-      element("div", {className: "thumbnails"}, ...this.buttons));
+      element("div", {className: "thumbnails", hidden: others.length < 2}, ...this.buttons));
     Promise.all(Object.values(this.images).map((image) => image.decode())).then(
       () => this.select(...this.pixel),
       () => this.root.replaceChildren("A picture of this case is damaged."));
