@@ -38,10 +38,12 @@ _NO_MSAA_FORMAT = re.compile(r"(?<=has no )(\d+x) \w+ attachment$")
 _SAMPLED_PATH = Feature("sampled_path", "mixing in the sampled path")
 _UNMERGED = Feature("subpass_merging", "counting on merged subpasses")
 _SMOOTH_HIGHLIGHTS = Feature("smooth_highlights", "very smooth highlights")
+_NORMAL_ROUNDING = Feature("normal_rounding", "counting on nearest rounding")
 _FEATURE_OF_WARNING = {
     "Merge.gbuffer_pass": _UNMERGED,
     "Precision.smooth_highlight": _SMOOTH_HIGHLIGHTS,
-    "Normal.angular_error": Feature("normal_rounding", "counting on nearest rounding"),
+    "Normal.angular_error": _NORMAL_ROUNDING,
+    "Normal.own_normals": _NORMAL_ROUNDING,
 }
 
 
@@ -257,7 +259,7 @@ def _why_none(paths: dict[str, PathAdvice]) -> str:
 def _ship_reason(ship: PathAdvice, record: Record) -> str:
     proof = "It passed every case that the device can run."
     if ship.state == "conditional":
-        proof = f"It passed every case without {listed({a.phrase: 0 for a in ship.avoid}, 'or')}."
+        proof = f"It passed every case that avoids {listed({a.phrase: 0 for a in ship.avoid})}."
     if ship.name in _OFF_CHIP:
         return f"{proof} It stores the G-buffer in memory, which costs a tiler bandwidth."
     merging = record.cases.get(f"Merge.gbuffer_pass/{ship.name}_1x")

@@ -91,10 +91,10 @@ class Cost(BaseModel):
 
 class LedgerRow(BaseModel):
     id: str
-    render_passes: int
-    colour_bits_per_pixel: int
-    bits_per_pixel: int
-    bytes_per_tile: int
+    render_passes: _Count
+    colour_bits_per_pixel: _Count
+    bits_per_pixel: _Count
+    bytes_per_tile: _Count
     load_bytes: _Count
     store_bytes: _Count
     resolve_bytes: _Count

@@ -1,5 +1,6 @@
 """results.json, format 1: the members that reports use. Others are ignored."""
 
+import sys
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal, Self
@@ -24,6 +25,10 @@ FAILING = frozenset({"fail", "flake", "crash", "timeout"})
 def path_in(name: str) -> str:
     variant = name.partition("/")[2]
     return next((path for path in PATHS if variant.startswith(path)), "other")
+
+
+def _finite(value: object) -> float | None:
+    return value if isinstance(value, int | float) and abs(value) <= sys.float_info.max else None
 
 
 @dataclass(slots=True)
@@ -61,14 +66,11 @@ class Case:
         return self.status in FAILING
 
     def number(self, metric: str) -> float | None:
-        value = self.metrics.get(metric)
-        return value if isinstance(value, int | float) else None
+        return _finite(self.metrics.get(metric))
 
     def numbers(self, metric: str) -> list[float | None]:
         values = self.metrics.get(metric)
-        if not isinstance(values, list):
-            return []
-        return [value if isinstance(value, int | float) else None for value in values]
+        return list(map(_finite, values)) if isinstance(values, list) else []
 
     def texts(self, metric: str) -> list[str]:
         values = self.metrics.get(metric)
@@ -103,7 +105,7 @@ class Device(BaseModel):
     layers: list[str] = []
     paths: list[str] = []
     features: dict[str, bool] = {}
-    limits: dict[str, int | float | None] = {}
+    limits: dict[str, float | None] = {}
     simulation: str = ""
 
 

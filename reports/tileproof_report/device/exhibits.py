@@ -110,8 +110,8 @@ def fewest_smooth_bits(cases: list[Case]) -> dict[float, float]:
 
 
 def normal_errors(cases: list[Case]) -> dict[str, Case]:
-    """For each way to store a normal, the variant with the largest mean error."""
-    measured = [c for c in cases if c.test == "Normal.angular_error" and c.number("mean_degrees")]
+    """For each way to store a normal, the variant with the largest mean error. No controls."""
+    measured = [c for c in cases if c.number("mean_degrees") and "damage" not in c.metrics]
     by_error = sorted(measured, key=lambda case: case.number("mean_degrees") or 0)
     worst = {_normals_label(case): case for case in by_error}
     return {label: worst[label] for label in map(_normals_label, measured)}
