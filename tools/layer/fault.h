@@ -55,6 +55,7 @@ struct Hooks {
   bool (*clear)(Recorder&, ClearCommand&) = nullptr;
   bool (*resolve)(VkImageResolve&) = nullptr;
   bool (*blit)(VkFilter&) = nullptr;
+  bool (*blit_region)(VkImageBlit&) = nullptr;
   bool (*discarded)(Recorder&, const Surface&, VkImageLayout) = nullptr;  // From UNDEFINED.
   bool (*read_back)(Recorder&, const Surface&, VkBuffer, const VkBufferImageCopy&) = nullptr;
 

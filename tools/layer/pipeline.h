@@ -23,6 +23,7 @@ struct Pipeline {
   VkPipelineColorBlendStateCreateFlags blend_flags = 0;
   VkPipelineDepthStencilStateCreateInfo depth = {};
   VkPipelineMultisampleStateCreateInfo multisample = {};
+  VkPipelineRasterizationStateCreateInfo rasterization = {};
   Shader vertex;
   Shader fragment;
   uint32_t own_set = 0;  // The number of the layer's descriptor set.

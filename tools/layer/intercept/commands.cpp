@@ -123,7 +123,9 @@ void blit(VkCommandBuffer commands, VkImage from, VkImageLayout from_layout, VkI
           VkImageLayout to_layout, uint32_t count, const VkImageBlit* regions, VkFilter filter) {
   const Numeric numeric = describe(surface_of(from).format).numeric;
   if (numeric != Numeric::integer && numeric != Numeric::depth_stencil) fire(&Hooks::blit, filter);
-  device_of(commands).CmdBlitImage(commands, from, from_layout, to, to_layout, count, regions,
+  std::vector edited(regions, regions + count);
+  for (VkImageBlit& region : edited) fire(&Hooks::blit_region, region);
+  device_of(commands).CmdBlitImage(commands, from, from_layout, to, to_layout, count, edited.data(),
                                    filter);
 }
 

@@ -139,6 +139,10 @@ VkResult create_pipeline(const Device& device, VkPipelineCache cache,
     pipeline.multisample = *info.pMultisampleState;
     info.pMultisampleState = &pipeline.multisample;
   }
+  if (info.pRasterizationState) {
+    pipeline.rasterization = *info.pRasterizationState;
+    info.pRasterizationState = &pipeline.rasterization;
+  }
   std::vector stages(info.pStages, info.pStages + info.stageCount);
   for (const auto& stage : stages) {
     Shader* shader = shader_for(pipeline, stage.stage);
