@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "case/judge.h"
 #include "measure/costs.h"
+#include "measure/pictures.h"
 #include "measure/sweeps.h"
 #include "measure/temperature.h"
 #include "model/errors.h"
@@ -29,8 +29,8 @@ class Survey {
       keep(m_);
     }
     if (m_.request.only != "budget") m_.costs = plan_costs(layout, m_.request.size, workloads);
-    for (Workload& workload : workloads)
-      check(m_.timings.emplace_back(Timing{std::move(workload)}));
+    for (Workload& workload : workloads) m_.timings.push_back({std::move(workload)});
+    check_pictures(renderer_, m_, announce_);
 
     const auto before = read_temperatures();
     time_in_rounds(renderer_, m_, announce_);
@@ -70,30 +70,6 @@ class Survey {
       sweep.merge_limit = merge_limit_of(sweep.points);
     }
     m_.budget = {most_merged_bits(single_sampled), merge_limit_of(single_sampled)};
-  }
-
-  // A driver that is quick because it skips the work must not look good.
-  void check(Timing& timing) const {
-    const Workload& workload = timing.workload;
-    const auto refuse = [&](Timing::Status status, const std::string& why) {
-      timing.status = status;
-      timing.message = why;
-    };
-    if (!workload.obstacle.empty()) return refuse(Timing::Status::skip, workload.obstacle);
-    try {
-      renderer_.require_support(workload.plan, workload.path);
-      const Judged judged = judge(workload.plan, workload.plan, [&](const Plan& plan) {
-        announce_("rendering " + workload.id);
-        Capture capture = renderer_.render(plan, workload.path);
-        announce_("");
-        return capture;
-      });
-      timing.unchecked_share = static_cast<double>(judged.unchecked) /
-                               static_cast<double>(judged.expected->images[0].states.size());
-      if (judged.finding.failed()) refuse(Timing::Status::wrong, judged.finding.message);
-    } catch (const Unsupported& missing) {
-      refuse(Timing::Status::skip, missing.what());
-    }
   }
 
   std::span<const double> samples_of(const std::string& id) const {
@@ -151,8 +127,9 @@ Measurements measure(const Request& request, const Layout& layout, const Announc
     keep(measurements);
     announce("closing the device");
   }
-  if (const auto messages = gpu::take_validation_messages(); !messages.empty()) {
-    measurements.broke_validation = true;
+  std::vector<std::string>& messages = measurements.validation_messages;
+  std::ranges::move(gpu::take_validation_messages(), std::back_inserter(messages));
+  if (!messages.empty()) {
     measurements.notes.push_back(
         text("{} validation messages; the first: {}", messages.size(), messages.front()));
   }

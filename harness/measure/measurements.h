@@ -19,6 +19,7 @@ struct Timing {
   double unchecked_share = 0;
   std::vector<double> samples_ms;
   std::vector<double> yardstick_ms;
+  std::vector<double> waiting_ms;
   std::optional<gpu::TileShape> tile;
 };
 
@@ -85,7 +86,7 @@ struct Measurements {
   std::vector<LedgerRow> ledger;
   std::vector<Counter> counters;
   std::vector<std::string> notes;
-  bool broke_validation = false;
+  std::vector<std::string> validation_messages;
 };
 
 }  // namespace tileproof::measure

@@ -6,6 +6,8 @@
 #include <thread>
 #include <utility>
 
+#include "measure/host.h"
+
 namespace tileproof::measure {
 namespace {
 
@@ -22,14 +24,6 @@ constexpr Pace kOnCpu{1, 30};
 
 // Long enough for a GPU to raise its clocks after the checks, during which it was mostly idle.
 constexpr Milliseconds kFirstWarmUp{250};
-constexpr int kYardstickSteps = 100'000;
-
-double time_yardstick() {
-  const auto start = Clock::now();
-  volatile uint32_t state = 1;
-  for (int i = 0; i < kYardstickSteps; ++i) state = scramble(state);
-  return Milliseconds(Clock::now() - start).count();
-}
 
 struct Entrant {
   Entrant(gpu::Renderer& renderer, Timing& its_timing)
@@ -45,7 +39,8 @@ class Rounds {
   Rounds(gpu::Renderer& renderer, Measurements& measurements, const Announce& announce)
       : measurements_(measurements),
         announce_(announce),
-        pace_(renderer.device().type == "cpu" ? kOnCpu : kOnGpu) {
+        on_cpu_(renderer.device().type == "cpu"),
+        pace_(on_cpu_ ? kOnCpu : kOnGpu) {
     pace_.rounds = measurements.request.rounds.value_or(pace_.rounds);
     for (Timing& timing : measurements.timings) {
       if (timing.status != Timing::Status::timed) continue;
@@ -79,12 +74,19 @@ class Rounds {
 
     for (int round = 0; round < rounds; ++round) {
       order_.shuffle(family);
-      for (Entrant* entrant : family) {
-        entrant->timing.yardstick_ms.push_back(time_yardstick());
-        entrant->samples.push_back(sample(*entrant));
-      }
+      for (Entrant* entrant : family) record_sample(*entrant);
     }
     for (Entrant* entrant : family) entrant->frame.unload();
+  }
+
+  void record_sample(Entrant& entrant) const {
+    if (!on_cpu_) return entrant.samples.push_back(sample(entrant));
+    entrant.timing.yardstick_ms.push_back(time_yardstick());
+    const double before = time_kept_waiting();
+    entrant.samples.push_back(sample(entrant));
+    // A thread that ends takes its count with it.
+    const double waited = std::max(time_kept_waiting() - before, 0.0);
+    entrant.timing.waiting_ms.push_back(waited / pace_.frames_per_sample);
   }
 
   gpu::Elapsed sample(Entrant& entrant) const {
@@ -113,6 +115,7 @@ class Rounds {
 
   Measurements& measurements_;
   const Announce& announce_;
+  bool on_cpu_;
   Pace pace_;
   std::deque<Entrant> entrants_;
   std::map<std::string, std::vector<Entrant*>> families_;

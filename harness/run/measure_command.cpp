@@ -61,7 +61,7 @@ void serve(const measure::Request& request, const Layout& layout, MessageChannel
   const auto any = [&](Timing::Status status) {
     return std::ranges::count(all.timings, status, &Timing::status) > 0;
   };
-  const bool failing = any(Timing::Status::wrong) || all.broke_validation;
+  const bool failing = any(Timing::Status::wrong) || !all.validation_messages.empty();
   if (!failing && !any(Timing::Status::timed)) {
     throw CannotRun("no frame could be timed: " + all.timings.front().message);
   }
