@@ -163,10 +163,10 @@ Json write_tiles(const Measurements& measurements) {
 void add_measurements(const Measurements& measurements, Json& file) {
   const Request& request = measurements.request;
   file["merge_budget_bits"] = measurements.budget ? write(measurements.budget->merge_bits) : Json();
-  file["conditions"] = {{"width", request.size.width},
-                        {"height", request.size.height},
+  file["conditions"] = {{"width", measurements.pace.size.width},
+                        {"height", measurements.pace.size.height},
                         {"clock", measurements.by_timestamps ? "gpu_timestamps" : "wall_clock"},
-                        {"frames_per_sample", measurements.frames_per_sample},
+                        {"frames_per_sample", measurements.pace.frames_per_sample},
                         {"frame_cap", write(request.frame_cap)},
                         {"confidence", kConfidence},
                         {"validate", request.validate},

@@ -19,16 +19,19 @@ class Survey {
 
   void run(const Layout& layout, const Keep& keep) {
     m_.device = renderer_.device();
+    m_.pace = m_.device.type == "cpu" ? kOnCpu : kOnGpu;
+    m_.pace.size = m_.request.size.value_or(m_.pace.size);
+    m_.pace.rounds = m_.request.rounds.value_or(m_.pace.rounds);
     m_.ledger = draw_up_ledger(layout, m_.request.ledger.size);
     keep(m_);
     std::vector<Workload> workloads;
     std::vector<Sweep> sweeps;
     if (m_.request.only != "cost") {
-      sweeps = plan_sweeps(m_.request.size, workloads);
+      sweeps = plan_sweeps(m_.pace.size, workloads);
       ask_about_merging(sweeps, workloads);
       keep(m_);
     }
-    if (m_.request.only != "budget") m_.costs = plan_costs(layout, m_.request.size, workloads);
+    if (m_.request.only != "budget") m_.costs = plan_costs(layout, m_.pace.size, workloads);
     for (Workload& workload : workloads) m_.timings.push_back({std::move(workload)});
     check_pictures(renderer_, m_, announce_);
 
@@ -59,7 +62,7 @@ class Survey {
   void ask_about_merging(std::vector<Sweep>& sweeps, const std::vector<Workload>& workloads) {
     announce_("saying which subpasses merge");
     std::vector<SweepPoint> single_sampled;
-    for (const Plan& plan : fine_sweep(m_.request.size)) {
+    for (const Plan& plan : fine_sweep(m_.pace.size)) {
       single_sampled.emplace_back(point_of(plan)).merge = merging_of(plan);
     }
     for (Sweep& sweep : sweeps) {

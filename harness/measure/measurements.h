@@ -78,7 +78,7 @@ struct Measurements {
   Request request;
   DeviceInfo device;
   bool by_timestamps = false;
-  int frames_per_sample = 1;
+  Pace pace;
   std::vector<Temperature> temperatures;
   std::optional<Budget> budget;
   std::optional<std::vector<Cost>> costs;

@@ -12,7 +12,7 @@ namespace tileproof::measure {
 namespace {
 
 // Bounds the memory. The reference spreads a frame as large as this over the cores by itself.
-constexpr int kPixelsAtOnce = 1 << 20;
+constexpr int kPixelsAtOnce = 1 << 19;
 
 // The reference takes most of the time, so threads judge side by side.
 class Checker {
@@ -73,7 +73,7 @@ class Checker {
 }  // namespace
 
 void check_pictures(gpu::Renderer& renderer, Measurements& measurements, const Announce& announce) {
-  const Size size = measurements.request.size;
+  const Size size = measurements.pace.size;
   const int threads = std::min(kPixelsAtOnce / (size.width * size.height),
                                static_cast<int>(std::thread::hardware_concurrency()));
   Checker checker(renderer, measurements, announce);

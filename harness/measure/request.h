@@ -15,11 +15,21 @@ struct LedgerTerms {
   std::optional<double> bandwidth;  // GB/s.
 };
 
+// How much is timed. It never adapts to the speed that it finds, or two files would not compare.
+struct Pace {
+  Size size;
+  int frames_per_sample = 1;
+  int rounds = 0;
+};
+inline constexpr Pace kOnGpu{{256, 256}, 8, 120};
+// A sample that is shorter than the scheduler's turn often escapes the host's other work.
+inline constexpr Pace kOnCpu{{128, 128}, 1, 30};
+
 struct Request {
   std::optional<std::string> device;
   bool validate = false;
   std::string only;  // budget, cost, or empty for both.
-  Size size{256, 256};
+  std::optional<Size> size;
   std::optional<int> rounds;
   std::optional<double> frame_cap;
   LedgerTerms ledger;

@@ -14,14 +14,6 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using Milliseconds = std::chrono::duration<double, std::milli>;
 
-// None of these adapts to the speed that it finds, or two files would not compare.
-struct Pace {
-  int frames_per_sample;
-  int rounds;
-};
-constexpr Pace kOnGpu{8, 120};
-constexpr Pace kOnCpu{1, 30};
-
 // Long enough for a GPU to raise its clocks after the checks, during which it was mostly idle.
 constexpr Milliseconds kFirstWarmUp{250};
 
@@ -40,8 +32,7 @@ class Rounds {
       : measurements_(measurements),
         announce_(announce),
         on_cpu_(renderer.device().type == "cpu"),
-        pace_(on_cpu_ ? kOnCpu : kOnGpu) {
-    pace_.rounds = measurements.request.rounds.value_or(pace_.rounds);
+        pace_(measurements.pace) {
     for (Timing& timing : measurements.timings) {
       if (timing.status != Timing::Status::timed) continue;
       announce("compiling " + timing.workload.id);
@@ -110,7 +101,6 @@ class Rounds {
       }
     }
     measurements_.by_timestamps = by_timestamps && !entrants_.empty();
-    measurements_.frames_per_sample = pace_.frames_per_sample;
   }
 
   Measurements& measurements_;

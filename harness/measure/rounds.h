@@ -10,7 +10,7 @@ namespace tileproof::measure {
 // only the host works.
 using Announce = std::function<void(const std::string&)>;
 
-// Fills in the samples of every timing whose status is `timed`, and the conditions that they had.
+// Fills in the samples of every timing whose status is `timed`, and says which clock took them.
 void time_in_rounds(gpu::Renderer& renderer, Measurements& measurements, const Announce& announce);
 
 }  // namespace tileproof::measure

@@ -71,7 +71,7 @@ void add_timings(const Measurements& measurements, Lines& lines) {
                          timing.workload.id, timing.message));
   }
   for (const std::string& note : measurements.notes) lines.push_back("note: " + note);
-  const Size size = measurements.request.size;
+  const Size size = measurements.pace.size;
   lines.push_back(text("{} of {} frames checked and timed at {}x{}, by {}",
                        std::ranges::count(timings, Timing::Status::timed, &Timing::status),
                        timings.size(), size.width, size.height,

@@ -84,15 +84,14 @@ void add_number(CLI::App& command, const char* name, const char* value_name,
   command.add_option_function<Number>(name, store, help)->type_name(value_name)->check(range);
 }
 
-void add_size(CLI::App& command, const char* name, Size& size, int least, int most,
+template <class Target>
+void add_size(CLI::App& command, const char* name, Target& size, const CLI::Validator& range,
               const char* help) {
-  const auto store = [&size](const std::array<int, 2>& sides) { size = {sides[0], sides[1]}; };
-  command
-      .add_option_function<std::array<int, 2>>(
-          name, store, text("{} (default {}x{})", help, size.width, size.height))
+  const auto store = [&size](const std::array<int, 2>& sides) { size = Size{sides[0], sides[1]}; };
+  command.add_option_function<std::array<int, 2>>(name, store, help)
       ->type_name("WxH")
       ->delimiter('x')
-      ->check(between(least, most));
+      ->check(range);
 }
 
 void add_case_options(CLI::App& command, Selection& selection) {
@@ -127,18 +126,18 @@ void add_measure_options(CLI::App& command, MeasureOptions& options) {
   measure::Request& request = options.request;
   add_out(command, options.out, "The folder for measurements.json; it may hold a run too");
   command.add_option("--only", request.only, "The tile budget alone, or the costs alone")
-      ->type_name("")
-      ->check(CLI::IsMember({"budget", "cost"}));
+      ->type_name("budget|cost")
+      ->check(CLI::IsMember({"budget", "cost"}).description(""));
   add_device(command, request.device);
   add_layout(command, options.layout);
-  add_size(command, "--size", request.size, 64, 2560, "Of the timed frames");
+  add_size(command, "--size", request.size, between(64, 2560), "Of the timed frames (default 256x256, or 128x128 on a CPU)");
   add_number(command, "--rounds", "N", request.rounds, between(measure::kSittings, 6000),
              "Samples of each frame's time (default 120, or 30 on a CPU)");
   add_number(command, "--frame-cap", "FPS", request.frame_cap, between(10, 1e4),
              "Rest between samples, to stay under this rate");
   measure::LedgerTerms& ledger = request.ledger;
-  add_size(command, "--display", ledger.size, 1, 16384, "For the ledger: the screen");
-  add_size(command, "--tile", ledger.tile, 1, 16384, "For the ledger: a tile");
+  add_size(command, "--display", ledger.size, between(1, 16384), "For the ledger: the screen (default 1920x1080)");
+  add_size(command, "--tile", ledger.tile, between(1, 16384), "For the ledger: a tile (default 16x16)");
   command
       .add_option("--frame-rate", ledger.frame_rate,
                   text("For the ledger: frames a second (default {})", ledger.frame_rate))

@@ -1,4 +1,4 @@
-"""`tileproof measure` on real drivers and simulated devices. No test looks at how long a frame took."""
+"""`tileproof measure` on real drivers and simulated devices. No test depends on a time."""
 
 import json
 import re
@@ -144,12 +144,12 @@ def test_a_users_layout_is_what_is_timed(tmp_path):
     ("fault", "line"),
     [
         ("crash_at_submit", r"while rendering budget/samples/\d: the driver crashed with SIGSEGV"),
-        ("hang_always", r"while \w+ .*: the driver hung for 3 s"),
+        ("hang_always", r"while \w+ .*: the driver hung for 5 s"),
         ("device_lost", r"while rendering cost/fetch/subpass: .*Simulated tile memory fault.*"),
     ],
 )
 def test_a_driver_that_dies_ends_in_one_line_and_a_file_that_says_so(tmp_path, fault, line):
-    options = {"hang_always": ["--timeout", "3"], "device_lost": ["--only", "cost"]}.get(fault, [])
+    options = {"hang_always": ["--timeout", "5"], "device_lost": ["--only", "cost"]}.get(fault, [])
     done, file = measure(tmp_path, *options, exits=3, fault=f"tiler_128,{fault}")
     assert re.fullmatch(line, file["stopped"])
     assert done.stderr == f"tileproof: {file['stopped']}\n"
