@@ -88,8 +88,7 @@ Json write(const Timing& timing) {
           {"unchecked_share", write(timing.unchecked_share)},
           {"ms", timing.samples_ms.empty() ? Json() : write(estimate(timing.samples_ms))},
           {"samples_ms", write(timing.samples_ms)},
-          {"yardstick_ms", write(timing.yardstick_ms)},
-          {"waiting_ms", write(timing.waiting_ms)}};
+          {"yardstick_ms", write(timing.yardstick_ms)}};
 }
 
 Json write(const Sweep& sweep) {

@@ -19,7 +19,6 @@ struct Timing {
   double unchecked_share = 0;
   std::vector<double> samples_ms;
   std::vector<double> yardstick_ms;
-  std::vector<double> waiting_ms;
   std::optional<gpu::TileShape> tile;
 };
 

@@ -6,7 +6,7 @@
 #include <thread>
 #include <utility>
 
-#include "measure/host.h"
+#include "measure/yardstick.h"
 
 namespace tileproof::measure {
 namespace {
@@ -65,19 +65,12 @@ class Rounds {
 
     for (int round = 0; round < rounds; ++round) {
       order_.shuffle(family);
-      for (Entrant* entrant : family) record_sample(*entrant);
+      for (Entrant* entrant : family) {
+        if (on_cpu_) entrant->timing.yardstick_ms.push_back(time_yardstick());
+        entrant->samples.push_back(sample(*entrant));
+      }
     }
     for (Entrant* entrant : family) entrant->frame.unload();
-  }
-
-  void record_sample(Entrant& entrant) const {
-    if (!on_cpu_) return entrant.samples.push_back(sample(entrant));
-    entrant.timing.yardstick_ms.push_back(time_yardstick());
-    const double before = time_kept_waiting();
-    entrant.samples.push_back(sample(entrant));
-    // A thread that ends takes its count with it.
-    const double waited = std::max(time_kept_waiting() - before, 0.0);
-    entrant.timing.waiting_ms.push_back(waited / pace_.frames_per_sample);
   }
 
   gpu::Elapsed sample(Entrant& entrant) const {

@@ -130,14 +130,17 @@ void add_measure_options(CLI::App& command, MeasureOptions& options) {
       ->check(CLI::IsMember({"budget", "cost"}).description(""));
   add_device(command, request.device);
   add_layout(command, options.layout);
-  add_size(command, "--size", request.size, between(64, 2560), "Of the timed frames (default 256x256, or 128x128 on a CPU)");
+  add_size(command, "--size", request.size, between(64, 2560),
+           "Of the timed frames (default 256x256, or 128x128 on a CPU)");
   add_number(command, "--rounds", "N", request.rounds, between(measure::kSittings, 6000),
              "Samples of each frame's time (default 120, or 30 on a CPU)");
   add_number(command, "--frame-cap", "FPS", request.frame_cap, between(10, 1e4),
              "Rest between samples, to stay under this rate");
   measure::LedgerTerms& ledger = request.ledger;
-  add_size(command, "--display", ledger.size, between(1, 16384), "For the ledger: the screen (default 1920x1080)");
-  add_size(command, "--tile", ledger.tile, between(1, 16384), "For the ledger: a tile (default 16x16)");
+  add_size(command, "--display", ledger.size, between(1, 16384),
+           "For the ledger: the screen (default 1920x1080)");
+  add_size(command, "--tile", ledger.tile, between(1, 16384),
+           "For the ledger: a tile (default 16x16)");
   command
       .add_option("--frame-rate", ledger.frame_rate,
                   text("For the ledger: frames a second (default {})", ledger.frame_rate))
