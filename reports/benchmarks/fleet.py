@@ -1,7 +1,9 @@
 """Times `tileproof-report fleet` on many devices, each a renamed copy of a real result folder."""
 
 import json
+import os
 import resource
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -18,7 +20,6 @@ def write_fleet(sources: list[Path], devices: int, farm: Path) -> None:
     """No two are alike, so each gets a report of its own. The pictures are hard links."""
     for offset, source in enumerate(sources):
         results = json.loads((source / "results.json").read_text())
-        pictures = [file.relative_to(source) for file in source.glob("images/*/*")]
         first = farm / f"device-{offset:04}"
         for index in range(offset, devices, len(sources)):
             folder = farm / f"device-{index:04}"
@@ -26,12 +27,9 @@ def write_fleet(sources: list[Path], devices: int, farm: Path) -> None:
             gpu = index // _DRIVERS_PER_GPU
             results["device"] |= {"name": f"GPU {gpu}", "device_id": gpu, "driver_version": index}
             (folder / "results.json").write_text(json.dumps(results, separators=(",", ":")))
-            for picture in pictures:
-                (folder / picture).parent.mkdir(parents=True, exist_ok=True)
-                if folder == first:
-                    (folder / picture).write_bytes((source / picture).read_bytes())
-                else:
-                    (folder / picture).hardlink_to(first / picture)
+            origin, copy = (source, shutil.copy) if folder == first else (first, os.link)
+            if (origin / "images").is_dir():
+                shutil.copytree(origin / "images", folder / "images", copy_function=copy)
 
 
 def resident_bytes(pid: int) -> int:

@@ -170,7 +170,7 @@ def _things_to_avoid(causes: list[Cause]) -> list[Avoid]:
 def _warnings(cases: list[Case]) -> list[Avoid]:
     warnings = []
     for test in dict.fromkeys(case.test for case in cases if case.status == "warn"):
-        variants = [case for case in cases if case.name.startswith(test + "/") or case.name == test]
+        variants = [case for case in cases if case.name.startswith(test) and case.test == test]
         feature = _FEATURE_OF_WARNING.get(test) or feature_of_test(test) or Feature("other", test)
         warnings += [
             Avoid(feature, without_path(cause.condition), cause.cases)

@@ -1,12 +1,16 @@
 """The cases, pictures and pixel values that a page carries inside itself, within a budget."""
 
 import base64
+import os
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import chain, zip_longest
 from pathlib import Path
 
+from pydantic import ValidationError
+
 from tileproof_report.causes import Cause
-from tileproof_report.files import MIB, InputError, read_json
+from tileproof_report.files import MIB, InputError
 from tileproof_report.record import Record
 from tileproof_report.results import Case, ValueWindow
 from tileproof_report.text import clipped
@@ -29,6 +33,7 @@ class Evidence:
         self._record = record
         self._room = budget
         self._pictures: dict[bytes, int] = {}
+        self._windows: dict[bytes, int] = {}
         self._attached: dict[str, dict[str, object]] = {}
 
     def set_room(self, budget: int) -> None:
@@ -42,46 +47,45 @@ class Evidence:
             attached["absent"] = "The runner had no room for this case's pictures."
         try:
             for name in sorted(case.images, key=lambda each: each.startswith("field_")):
-                pictures[name] = self._picture(self._file(case, case.images[name]))
+                pictures[name] = self._picture(case, case.images[name])
             if case.values:
-                attached["values"] = self._values(self._file(case, case.values))
+                attached["values"] = self._values(case)
         except InputError as error:
             attached["absent"] = str(error)
         return pictures
 
-    def _file(self, case: Case, relative: str) -> Path:
-        folder = self._record.folders[case.name]
+    def _read(self, case: Case, relative: str) -> bytes:
         shown = clipped(relative, 200)
         try:
-            file = (folder / relative).resolve()
             # A page is sent to other people, so it takes in nothing from outside the folder.
-            if not file.is_relative_to(folder) or not file.is_file():
+            file = _file_within(self._record.folders[case.name], relative)
+            if file is None:
                 raise InputError(f"{shown} is missing from the results folder.")
             if file.stat().st_size > self._room:
                 raise InputError(f"This page has no room for {shown}; see the results folder.")
-        except (OSError, ValueError, RuntimeError) as error:
+            return file.read_bytes()
+        except (OSError, ValueError) as error:
             raise InputError(f"{shown} cannot be read.") from error
-        return file
 
-    def _picture(self, file: Path) -> int:
-        try:
-            content = file.read_bytes()
-        except OSError as error:
-            raise InputError(f"{file.name}: {error.strerror}") from error
+    def _picture(self, case: Case, relative: str) -> int:
+        content = self._read(case, relative)
         if not content.startswith(_PNG_SIGNATURE):
-            raise InputError(f"{file.name} is not a PNG file.")
+            raise InputError(f"{clipped(relative, 200)} is not a PNG file.")
         if content not in self._pictures:
             self._pictures[content] = len(self._pictures)
             self._room -= len(content) * 4 // 3
         return self._pictures[content]
 
-    def _values(self, file: Path) -> ValueWindow:
-        try:
-            window = read_json(file, ValueWindow)
-        except InputError as error:
-            raise InputError(f"{file.name} is damaged.") from error
-        self._room -= file.stat().st_size
-        return window
+    def _values(self, case: Case) -> int:
+        content = self._read(case, case.values)
+        if content not in self._windows:
+            try:
+                ValueWindow.model_validate_json(content, strict=True)
+            except ValidationError as error:
+                raise InputError(f"{clipped(case.values, 200)} is damaged.") from error
+            self._windows[content] = len(self._windows)
+            self._room -= len(content)
+        return self._windows[content]
 
     def page_data(self, cases: Iterable[Case], causes: list[Cause]) -> dict[str, object]:
         """What cases.js reads. Texts that many cases share are stored once."""
@@ -92,10 +96,9 @@ class Evidence:
 
         rows = []
         for case in cases:
-            traits = [k if v == "yes" else f"{k}={v}" for k, v in case.traits.items() if v != "no"]
-            details = dict(self._attached.get(case.name, {}))
-            if metrics := _shown_metrics(case):
-                details["metrics"] = metrics
+            details = self._attached.get(case.name, {})
+            if case.failing or not case.metrics.keys() <= ROUTINE_METRICS:
+                details = details | {"metrics": _shown_metrics(case)}
             if case.failing:
                 details |= {
                     "basis": case.basis,
@@ -103,18 +106,32 @@ class Evidence:
                     "reproduce": clipped(case.reproduce),
                     "attempts": [case.failed_attempts, case.attempts],
                 }
-            message, tags = shared(case.message), shared(" ".join(traits))
-            rows.append((case.name, case.status, case.path, message, tags, case.seconds, details))
+            message, uses = shared(case.message), shared(_tags(tuple(case.traits.items())))
+            rows.append((case.name, case.status, case.path, message, uses, case.seconds, details))
         pictures = [base64.b64encode(content).decode() for content in self._pictures]
         row_of = {row[0]: index for index, row in enumerate(rows)}
         members = [[row_of[case.name] for case in cause.cases] for cause in causes]
-        shown = [clipped(text, 1000) for text in texts]
-        return {"cases": rows, "causes": members, "texts": shown, "pictures": pictures}
+        return {
+            "cases": rows,
+            "causes": members,
+            "texts": [clipped(text, 1000) for text in texts],
+            "pictures": pictures,
+            "windows": [content.decode() for content in self._windows],
+        }
+
+
+def _file_within(folder: Path, relative: str) -> Path | None:
+    real = os.path.realpath(folder / relative)
+    file = Path(real)
+    return file if real.startswith(f"{folder}{os.sep}") and file.is_file() else None
+
+
+@lru_cache(4096)
+def _tags(traits: tuple[tuple[str, str], ...]) -> str:
+    return " ".join(k if v == "yes" else f"{k}={v}" for k, v in traits if v != "no")
 
 
 def _shown_metrics(case: Case) -> dict[str, object]:
-    if not case.failing and case.metrics.keys() <= ROUTINE_METRICS:
-        return {}
     return {
         name: clipped(value, 300) if isinstance(value, str) else value
         for name, value in case.metrics.items()

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import BaseModel, Field, FiniteFloat, model_validator
 
 Status = Literal["pass", "warn", "skip", "fail", "flake", "crash", "timeout"]
 
@@ -149,8 +149,8 @@ class Results(Header):
 class Lane(BaseModel):
     name: str
     labels: list[str]
-    expected: list[float | None]
-    actual: list[float | None]
+    expected: list[FiniteFloat | None]
+    actual: list[FiniteFloat | None]
 
 
 class ValueWindow(BaseModel):

@@ -36,7 +36,7 @@ function command(text) {
 function details(of) {
   const pictures = of.pictures ?? {};
   const evidence = "expected" in pictures && "actual" in pictures
-    ? [new Viewer(pictures, of.values, of.message).root]
+    ? [new Viewer(pictures, JSON.parse(DATA.windows[of.values] ?? "null"), of.message).root]
     : Object.entries(pictures).map(([name, index]) =>
       element("figure", {}, picture(index, name), element("figcaption", {}, name)));
   const facts = Object.entries({
