@@ -1,5 +1,7 @@
 # What `cmake --install` and CPack hand over: the runner, and the files that its users read.
 set(shared share/tileproof)
+# Unused parts of the static C++ library would otherwise ask for a newer glibc than Ubuntu 22.04's.
+target_link_options(tileproof PRIVATE LINKER:--gc-sections)
 install(TARGETS tileproof RUNTIME DESTINATION bin)
 # The checkout's arrangement is kept, so that the links between the pages still work.
 install(FILES README.md DESTINATION ${shared} OPTIONAL)

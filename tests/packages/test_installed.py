@@ -106,6 +106,7 @@ def test_every_library_in_the_runner_has_its_notice(unpacked):
 def test_the_runner_is_stripped_and_needs_only_the_c_library(unpacked):
     elf = run("readelf", "--wide", "--dynamic", "--sections", "bin/tileproof", cwd=unpacked)
     needed = set(re.findall(r"\(NEEDED\).*\[(lib.+)\]", elf))
+    assert "arc4random" not in run("readelf", "--dyn-syms", "bin/tileproof", cwd=unpacked)
     assert needed == {"libc.so.6", "libm.so.6"}
     assert not re.search(r"\.symtab|\.debug_|RPATH|RUNPATH", elf)
 

@@ -13,8 +13,6 @@ from remote.loopback_sshd import Cable, running_sshd, wait_until
 from tileproof_lab.cli import app
 from typer.testing import CliRunner
 
-SCRIPTED = BUILD / "tests/runner/scripted_tileproof"
-
 
 class Board:
     """One device: what its cases do, and what has become of them."""
@@ -44,7 +42,8 @@ class Board:
 
 
 class Rack:
-    def __init__(self, folder, sshd, stack):
+    def __init__(self, folder, sshd, runner, stack):
+        self.runner = runner
         self.folder = folder
         self.sshd = sshd
         self.stack = stack
@@ -66,7 +65,8 @@ class Rack:
         board.phone = self.adb.phones[serial] = Phone({"SCRIPT": str(board.script)}, **traits)
         return board
 
-    def _words(self, words, runners=(SCRIPTED,)):
+    def _words(self, words, runners=None):
+        runners = runners or [self.runner]
         config = self.folder / "ssh_config"
         config.write_text(self.hosts + self.sshd.client_settings())
         command = ["remote", "--out", self.out, "--ssh-config", config]
@@ -120,7 +120,15 @@ def sshd(tmp_path_factory):
         yield server
 
 
+@pytest.fixture(scope="session")
+def runner(tmp_path_factory):
+    """Stripped, because the tests push it many times."""
+    file = tmp_path_factory.mktemp("runner") / "tileproof"
+    subprocess.run(["strip", "-o", file, BUILD / "tests/runner/scripted_tileproof"], check=True)
+    return file
+
+
 @pytest.fixture
-def rack(tmp_path, sshd):
+def rack(tmp_path, sshd, runner):
     with ExitStack() as stack:
-        yield Rack(tmp_path, sshd, stack)
+        yield Rack(tmp_path, sshd, runner, stack)

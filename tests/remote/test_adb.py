@@ -4,7 +4,7 @@ import os
 import subprocess
 
 import pytest
-from machine import BUILD, results_in
+from machine import results_in
 
 ONE_CASE = {"A.a/subpass": "pass"}
 
@@ -61,13 +61,12 @@ def test_unplugging_halfway_through_each_kind_of_command_loses_nothing(rack, mon
 
 
 def test_a_phone_gets_the_first_runner_that_works_on_it(rack, tmp_path):
-    scripted = BUILD / "tests/runner/scripted_tileproof"
     foreign = tmp_path / "foreign"
-    header = scripted.read_bytes()[:4096]
+    header = rack.runner.read_bytes()[:4096]
     foreign.write_bytes(header[:18] + b"\x16\x00" + header[20:])  # For IBM's s390.
     phone = rack.phone("phone", ONE_CASE)
     assert "no --runner works" in rack.run(runners=[foreign], exit_code=3).stdout
-    rack.run(runners=[foreign, scripted])
+    rack.run(runners=[foreign, rack.runner])
     assert phone.statuses() == ["pass"]
 
 
