@@ -70,6 +70,30 @@ CASE(Decal, blending,
   t.verify(probe.plan());
 }
 
+// Decals that multiply, subtract or go by what is stored. A format with no alpha stores 1 there.
+CASE(Decal, blend_equations,
+     every_path() *
+         formats({Format::R8G8B8A8_UNORM, Format::R5G6B5_UNORM_PACK16, Format::R16G16_SFLOAT})) {
+  using enum Factor;
+  constexpr Target kEquations[]{
+      {15, BlendOp::add, stored_colour, one_minus_colour, stored_alpha, zero},
+      {15, BlendOp::add, stored_alpha, one_minus_stored_alpha, zero, one_minus_alpha},
+      {15, BlendOp::subtract, one_minus_stored_colour, constant, one, alpha},
+      {15, BlendOp::reverse_subtract, colour, one, one_minus_stored_alpha, one}};
+  Probe probe({{t[kFormat]}});
+  probe.pass().ops[0].load = Load::load;
+  std::vector<Command> draws;
+  for (int i = 0; i < 4; ++i) {
+    Draw draw = probe.paint(probe.quad({11 * i, 0, 11, 28}));
+    draw.constants.flags = kBetweenLevels;
+    draw.constants.amount = 0.25;
+    draw.targets = {kEquations[i]};
+    draws.emplace_back(draw);
+  }
+  probe.add_step(draws);
+  t.verify(probe.plan());
+}
+
 // Control: blending alpha like colour moves pixels to other classes.
 CASE(Decal, control_plain_alpha, every_path()) {
   t.expect_damage(t.mistake(t.plan(over_every_byte(DecalMethod::write_mask)),

@@ -8,6 +8,7 @@ namespace {
 const Axis<PostKind> kRead{"read",
                            {{"copy", PostKind::copy},
                             {"nearest_blit", PostKind::blit_nearest},
+                            {"mirrored_blit", PostKind::blit_mirrored},
                             {"point_sampling", PostKind::sample_nearest},
                             {"post_process", PostKind::post_process}}};
 
@@ -15,7 +16,7 @@ const Axis<PostKind> kRead{"read",
 LAYOUT_CASE(Filter, keeps_byte, every_path() * kRead) {
   Plan plan = t.plan({.scene = scenes::every_packed_byte()});
   for (int i = 1; i < plan.color_count(); ++i) {
-    const bool is_shaded = t[kRead] != PostKind::copy && t[kRead] != PostKind::blit_nearest;
+    const bool is_shaded = t[kRead] != PostKind::copy && !Post{t[kRead]}.is_blit();
     if (is_shaded && info(plan.attachments[i].format).is_integer()) continue;
     plan.posts.push_back({t[kRead], i});
   }

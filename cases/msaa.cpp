@@ -46,6 +46,39 @@ LAYOUT_CASE(Msaa, decals, every_path() * samples_of(layout) * decal_methods_of(l
             .samples = t[kMsaa]});
 }
 
+// Foliage: an alpha of 0 covers no sample and 1 covers all, whether or not that alpha is stored.
+CASE(Msaa, alpha_to_coverage, every_path() * kMsaa) {
+  constexpr uint32_t kAlphaIsZeroOrOne = 8;
+  Probe probe({.depth = Format::D16_UNORM, .samples = t[kMsaa]});
+  std::vector<Command> draws;
+  for (const uint8_t mask : {15, 7}) {
+    Draw draw = probe.paint(probe.triangle(mask, mask / 3), kOpaque);
+    draw.alpha_to_coverage = true;
+    draw.constants.channels = kAlphaIsZeroOrOne;
+    draw.targets = {{mask}, {mask}};
+    draws.emplace_back(draw);
+  }
+  probe.add_step(draws);
+  t.verify(probe.plan());
+}
+
+// A centroid varying is taken inside its triangle, so no edge pixel gets an extrapolated value.
+CASE(Msaa, centroid, every_path() * kMsaa) {
+  // A power of two, in which these vertices need no snapping.
+  Probe probe({.samples = t[kMsaa], .size = {64, 16}});
+  FlatMesh row(probe.size());
+  for (int i = 0; i < 5; ++i) {
+    const double x = 12.25 * i;
+    row.triangle({x + 1, 2.0 + i}, {x + 11.5, 5.0 - i}, {x + 3 + i, 14.25}, 0.5);
+  }
+  Mesh mesh = row.mesh();
+  for (size_t i = 0; i < mesh.vertices.size(); ++i) mesh.vertices[i].normal[i % 3] = 1;
+  Draw draw = probe.paint(mesh);
+  draw.effect = Effect::centroid;
+  probe.add_step({draw});
+  t.verify(probe.plan());
+}
+
 // One attachment is resolved in the pass and its twin by vkCmdResolveImage; both average.
 CASE(Msaa, resolve,
      every_path() * kMsaa *

@@ -16,7 +16,9 @@ const Axis<std::pair<VertexStage, Precision>> kVaryings{
 const Axis<Program> kUnpacking{"unpacking",
                                {{"scalar", Program::unpack_scalar},
                                 {"vector", Program::unpack_vector},
-                                {"builtin", Program::unpack_builtin}}};
+                                {"builtin", Program::unpack_builtin},
+                                {"bitfield", Program::unpack_bitfield},
+                                {"float", Program::unpack_float}}};
 
 // Paints values between the codes, and has a later step read the second attachment.
 Plan reading(Program program, Format into, Format stored) {
@@ -48,7 +50,7 @@ CASE(Precision, varyings, every_path() * kVaryings) {
   t.verify({.scene = scene, .precision = t[kVaryings].second, .vertex_stage = t[kVaryings].first});
 }
 
-// Class and mask come apart the same way with scalars, with vectors and with the 4x8 built-ins.
+// Class and mask come apart the same way by shifts, by built-ins and by float arithmetic.
 CASE(Precision, unpacking, every_path() * kUnpacking) {
   t.verify(reading(t[kUnpacking], Format::R8G8B8A8_UINT, Format::R8G8B8A8_UNORM));
 }

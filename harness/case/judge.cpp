@@ -129,6 +129,7 @@ class Judge {
                                        "after a post-process pass",
                                        "after a post-process subpass",
                                        "after a nearest blit",
+                                       "after a mirrored blit",
                                        "after point sampling",
                                        "after linear filtering"};
     for (size_t i = 0; i < plan_.posts.size(); ++i) {

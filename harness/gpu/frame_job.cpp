@@ -60,7 +60,10 @@ void FrameJob::compile(const Device& device, PassCache& passes, const Scope& sco
                     .sample_shading = plan_.samples > 1 && reads_inputs(draw->program),
                     .unorm16_positions = draw->mesh->unorm16_positions,
                     .depth = draw->depth,
-                    .stencil = draw->stencil};
+                    .stencil = draw->stencil,
+                    .back_stencil = draw->back_stencil,
+                    .cull = draw->cull,
+                    .alpha_to_coverage = draw->alpha_to_coverage};
     path_.describe_target(passes, scope, subpass, *draw, key);
     if (std::ranges::any_of(key.targets, uses_blend_constant)) {
       key.blend_constant = draw->constants.amount;

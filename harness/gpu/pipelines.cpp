@@ -16,17 +16,22 @@ Vulkan pick(Ours value, const Vulkan (&table)[kCount]) {
 
 VkCompareOp vulkan_compare(Compare compare) {
   return pick(compare, {VK_COMPARE_OP_ALWAYS, VK_COMPARE_OP_LESS, VK_COMPARE_OP_GREATER,
-                        VK_COMPARE_OP_EQUAL, VK_COMPARE_OP_NOT_EQUAL});
+                        VK_COMPARE_OP_EQUAL, VK_COMPARE_OP_NOT_EQUAL, VK_COMPARE_OP_LESS_OR_EQUAL,
+                        VK_COMPARE_OP_GREATER_OR_EQUAL});
 }
 
 VkPipelineColorBlendAttachmentState blend_state(const Target& target) {
   const auto factor = [](Factor ours) {
     return pick(ours, {VK_BLEND_FACTOR_ZERO, VK_BLEND_FACTOR_ONE, VK_BLEND_FACTOR_SRC_ALPHA,
-                       VK_BLEND_FACTOR_ONE_MINUS_SRC_ALPHA, VK_BLEND_FACTOR_CONSTANT_COLOR,
+                       VK_BLEND_FACTOR_ONE_MINUS_SRC_ALPHA, VK_BLEND_FACTOR_SRC_COLOR,
+                       VK_BLEND_FACTOR_ONE_MINUS_SRC_COLOR, VK_BLEND_FACTOR_DST_ALPHA,
+                       VK_BLEND_FACTOR_ONE_MINUS_DST_ALPHA, VK_BLEND_FACTOR_DST_COLOR,
+                       VK_BLEND_FACTOR_ONE_MINUS_DST_COLOR, VK_BLEND_FACTOR_CONSTANT_COLOR,
                        VK_BLEND_FACTOR_ONE_MINUS_CONSTANT_COLOR});
   };
   const VkBlendOp op =
-      pick(target.op, {VK_BLEND_OP_ADD, VK_BLEND_OP_ADD, VK_BLEND_OP_MIN, VK_BLEND_OP_MAX});
+      pick(target.op, {VK_BLEND_OP_ADD, VK_BLEND_OP_ADD, VK_BLEND_OP_MIN, VK_BLEND_OP_MAX,
+                       VK_BLEND_OP_SUBTRACT, VK_BLEND_OP_REVERSE_SUBTRACT});
   return {target.op != BlendOp::off,
           factor(target.source),
           factor(target.destination),
@@ -37,22 +42,30 @@ VkPipelineColorBlendAttachmentState blend_state(const Target& target) {
           target.mask};
 }
 
+VkStencilOpState stencil_state(const StencilState& ours) {
+  const auto operation = [](StencilOp op) {
+    return pick(op, {VK_STENCIL_OP_KEEP, VK_STENCIL_OP_REPLACE, VK_STENCIL_OP_INCREMENT_AND_WRAP,
+                     VK_STENCIL_OP_DECREMENT_AND_WRAP, VK_STENCIL_OP_INCREMENT_AND_CLAMP,
+                     VK_STENCIL_OP_DECREMENT_AND_CLAMP, VK_STENCIL_OP_ZERO, VK_STENCIL_OP_INVERT});
+  };
+  return {.failOp = operation(ours.on_fail),
+          .passOp = operation(ours.on_pass),
+          .depthFailOp = operation(ours.on_depth_fail),
+          .compareOp = vulkan_compare(ours.test),
+          .compareMask = ours.compare_mask,
+          .writeMask = ours.writes() ? ours.write_mask : 0U,
+          .reference = ours.reference};
+}
+
 VkPipelineDepthStencilStateCreateInfo depth_stencil_state(const PipelineKey& key) {
-  const StencilState ours = key.stencil.value_or(StencilState{});
-  const VkStencilOpState stencil{
-      .passOp = pick(ours.on_pass,
-                     {VK_STENCIL_OP_KEEP, VK_STENCIL_OP_REPLACE, VK_STENCIL_OP_INCREMENT_AND_WRAP}),
-      .compareOp = vulkan_compare(ours.test),
-      .compareMask = 0xff,
-      .writeMask = ours.on_pass == StencilOp::keep ? 0U : 0xffU,
-      .reference = ours.reference};
+  const StencilState front = key.stencil.value_or(StencilState{});
   return {.sType = VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO,
           .depthTestEnable = key.depth.test.has_value(),
           .depthWriteEnable = key.depth.write,
           .depthCompareOp = vulkan_compare(key.depth.test.value_or(Compare::always)),
           .stencilTestEnable = key.stencil.has_value(),
-          .front = stencil,
-          .back = stencil};
+          .front = stencil_state(front),
+          .back = stencil_state(key.back_stencil.value_or(front))};
 }
 
 struct ShaderStage {
@@ -104,12 +117,19 @@ Handle<VkPipeline> compile_graphics(VkDevice device, const PipelineKey& key) {
       .viewportCount = 1,
       .scissorCount = 1};
   const VkPipelineRasterizationStateCreateInfo rasterization{
-      .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO, .lineWidth = 1};
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO,
+      .cullMode = pick<VkCullModeFlags>(
+          key.cull, {VK_CULL_MODE_NONE, VK_CULL_MODE_FRONT_BIT, VK_CULL_MODE_BACK_BIT}),
+      .frontFace = VK_FRONT_FACE_COUNTER_CLOCKWISE,
+      .depthBiasEnable = key.depth.slope_bias != 0,
+      .depthBiasSlopeFactor = key.depth.slope_bias,
+      .lineWidth = 1};
   const VkPipelineMultisampleStateCreateInfo multisample{
       .sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
       .rasterizationSamples = static_cast<VkSampleCountFlagBits>(key.samples),
       .sampleShadingEnable = key.sample_shading,
-      .minSampleShading = 1};
+      .minSampleShading = 1,
+      .alphaToCoverageEnable = key.alpha_to_coverage};
   const VkPipelineDepthStencilStateCreateInfo depth_stencil = depth_stencil_state(key);
 
   std::vector<VkPipelineColorBlendAttachmentState> blends;

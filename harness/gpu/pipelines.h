@@ -47,6 +47,9 @@ struct PipelineKey {
   bool unorm16_positions = false;
   DepthState depth;
   std::optional<StencilState> stencil;
+  std::optional<StencilState> back_stencil;
+  Cull cull = Cull::none;
+  bool alpha_to_coverage = false;
   float blend_constant = 0;
 
   // The path fills in the rest.

@@ -53,7 +53,8 @@ DeviceImage& record_post(Recorder& recorder, const Post& post) {
   fill_with_poison_value(recorder, result, result.spec.format);
   switch (post.kind) {
     case PostKind::copy: copy_image(recorder, source, result); break;
-    case PostKind::blit_nearest: blit_nearest(recorder, source, result); break;
+    case PostKind::blit_nearest: blit_nearest(recorder, source, result, false); break;
+    case PostKind::blit_mirrored: blit_nearest(recorder, source, result, true); break;
     default: shade(recorder, post.kind, source, result);
   }
   return result;

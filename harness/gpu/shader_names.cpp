@@ -9,9 +9,10 @@ namespace tileproof::gpu {
 namespace {
 
 constexpr std::array kPrograms{
-    "geometry", "decal",  "decal_fetch", "ambient",       "light",         "decode",        "paint",
-    "fold",     "gather", "copy",        "unpack_scalar", "unpack_vector", "unpack_builtin"};
-constexpr std::array kEffects{"", "_discard", "_early_discard", "_depth"};
+    "geometry",      "decal",         "decal_fetch",    "ambient",         "light",
+    "decode",        "paint",         "fold",           "gather",          "copy",
+    "unpack_scalar", "unpack_vector", "unpack_builtin", "unpack_bitfield", "unpack_float"};
+constexpr std::array kEffects{"", "_discard", "_early_discard", "_depth", "_centroid"};
 constexpr std::array kReads{".texture", ".input", ".tile"};
 constexpr std::array kVertexShaders{"mesh.highp", "mesh.mediump", "mesh.half_position"};
 

@@ -70,7 +70,7 @@ void require_step(const Capabilities& device, Read read, const Plan& plan, const
 }
 
 void require_post(const Capabilities& device, Format format, PostKind kind) {
-  if (kind == PostKind::blit_nearest) {
+  if (Post{kind}.is_blit()) {
     need_feature(device, format, VK_FORMAT_FEATURE_BLIT_SRC_BIT | VK_FORMAT_FEATURE_BLIT_DST_BIT,
                  "in a blit");
   }

@@ -65,12 +65,16 @@ void resolve_image(Recorder& recorder, DeviceImage& from, DeviceImage& to) {
   vkCmdResolveImage(recorder.commands, from.image(), kSource, to.image(), kDestination, 1, &region);
 }
 
-void blit_nearest(Recorder& recorder, DeviceImage& from, DeviceImage& to) {
+void blit_nearest(Recorder& recorder, DeviceImage& from, DeviceImage& to, bool mirrored) {
   const auto layer = prepare_transfer<VkImageCopy>(recorder, from, to).srcSubresource;
-  const VkImageBlit region{layer,
-                           {{}, {from.spec.size.width, from.spec.size.height, 1}},
-                           layer,
-                           {{}, {to.spec.size.width, to.spec.size.height, 1}}};
+  VkImageBlit region{layer,
+                     {{}, {from.spec.size.width, from.spec.size.height, 1}},
+                     layer,
+                     {{}, {to.spec.size.width, to.spec.size.height, 1}}};
+  if (mirrored) {
+    std::swap(region.srcOffsets[0].x, region.srcOffsets[1].x);
+    std::swap(region.dstOffsets[0].y, region.dstOffsets[1].y);
+  }
   vkCmdBlitImage(recorder.commands, from.image(), kSource, to.image(), kDestination, 1, &region,
                  VK_FILTER_NEAREST);
 }

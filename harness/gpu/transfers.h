@@ -8,7 +8,7 @@ namespace tileproof::gpu {
 void upload(Recorder& recorder, DeviceImage& image, const Image& texels);
 void fill_with_poison_value(Recorder& recorder, DeviceImage& image, Format meant_format);
 void copy_image(Recorder& recorder, DeviceImage& from, DeviceImage& to);
-void blit_nearest(Recorder& recorder, DeviceImage& from, DeviceImage& to);
+void blit_nearest(Recorder& recorder, DeviceImage& from, DeviceImage& to, bool mirrored);
 void resolve_image(Recorder& recorder, DeviceImage& from, DeviceImage& to);
 
 // One aspect of an image, on its way to the host.

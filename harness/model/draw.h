@@ -21,7 +21,9 @@ enum class Program {
   copy,
   unpack_scalar,
   unpack_vector,
-  unpack_builtin
+  unpack_builtin,
+  unpack_bitfield,
+  unpack_float
 };
 
 constexpr bool is_probe(Program program) { return program >= Program::paint; }
@@ -29,14 +31,40 @@ constexpr bool reads_inputs(Program program) {
   return program != Program::geometry && program != Program::decal && program != Program::paint;
 }
 
-// What a geometry or paint draw does that can end hidden surface removal.
-enum class Effect { none, discard, early_discard, depth_output };
+// What else a geometry or paint shader does. With `centroid`, the mesh's normals are barycentric
+// weights, and the paint is spoilt wherever they say that the point lies outside its triangle.
+enum class Effect { none, discard, early_discard, depth_output, centroid };
 enum class VertexStage { highp, mediump_varyings, half_position };
 
-enum class Factor { zero, one, alpha, one_minus_alpha, constant, one_minus_constant };
-enum class BlendOp { off, add, min, max };
-enum class Compare { always, less, greater, equal, not_equal };
-enum class StencilOp { keep, replace, increment };
+// In pairs: a factor, then one minus it.
+enum class Factor {
+  zero,
+  one,
+  alpha,
+  one_minus_alpha,
+  colour,
+  one_minus_colour,
+  stored_alpha,
+  one_minus_stored_alpha,
+  stored_colour,
+  one_minus_stored_colour,
+  constant,
+  one_minus_constant
+};
+enum class BlendOp { off, add, min, max, subtract, reverse_subtract };
+enum class Compare { always, less, greater, equal, not_equal, less_or_equal, greater_or_equal };
+enum class StencilOp {
+  keep,
+  replace,
+  increment,
+  decrement,
+  increment_and_clamp,
+  decrement_and_clamp,
+  zero,
+  invert
+};
+// A front face runs anticlockwise in the picture.
+enum class Cull { none, front, back };
 
 // What happens to one shader output. The blend constant is the draw's `amount`.
 struct Target {
@@ -52,6 +80,7 @@ struct Target {
 struct DepthState {
   std::optional<Compare> test;
   bool write = false;
+  float slope_bias = 0;
   bool operator==(const DepthState&) const = default;
 };
 
@@ -59,6 +88,15 @@ struct StencilState {
   Compare test = Compare::always;
   uint8_t reference = 0;
   StencilOp on_pass = StencilOp::keep;
+  StencilOp on_depth_fail = StencilOp::keep;
+  StencilOp on_fail = StencilOp::keep;
+  uint8_t compare_mask = 0xff;
+  uint8_t write_mask = 0xff;
+
+  bool writes() const {
+    return on_pass != StencilOp::keep || on_depth_fail != StencilOp::keep ||
+           on_fail != StencilOp::keep;
+  }
   bool operator==(const StencilState&) const = default;
 };
 
@@ -89,6 +127,9 @@ struct Draw {
   std::vector<Target> targets;  // By location; a missing one writes every channel unblended.
   DepthState depth;
   std::optional<StencilState> stencil;
+  std::optional<StencilState> back_stencil;  // If it differs.
+  Cull cull = Cull::none;
+  bool alpha_to_coverage = false;  // Vulkan defines it only for an alpha of 0 or 1.
   Constants constants;
 
   Target target(size_t location) const {

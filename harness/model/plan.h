@@ -86,7 +86,7 @@ struct Pass {
   bool operator==(const Pass&) const = default;
 };
 
-// Work on a stored attachment after the last pass. The last three double its size.
+// Work on a stored attachment after the last pass. The last four double its size.
 enum class PostKind {
   copy,
   outline,
@@ -94,6 +94,7 @@ enum class PostKind {
   // One more subpass of the last pass, which reads the attachment's resolved image.
   subpass,
   blit_nearest,
+  blit_mirrored,  // Along both axes.
   sample_nearest,
   sample_linear
 };
@@ -102,6 +103,7 @@ struct Post {
   PostKind kind = PostKind::copy;
   int attachment = 0;
 
+  bool is_blit() const { return kind == PostKind::blit_nearest || kind == PostKind::blit_mirrored; }
   int scale() const { return kind < PostKind::blit_nearest ? 1 : 2; }
   bool operator==(const Post&) const = default;
 };

@@ -146,10 +146,11 @@ ExpectedImage post_process(const Image& source, PostKind kind, uint8_t packed) {
   ExpectedImage result(source.format, {source.size.width * scale, source.size.height * scale});
   for (int y = 0; y < result.ideal.size.height; ++y) {
     for (int x = 0; x < result.ideal.size.width; ++x) {
-      TexelRange texel =
-          exactly(kind == PostKind::outline ? outline(source, x, y)
-                                            : source.codes(source.index(x / scale, y / scale)),
-                  Origin::copied);
+      const size_t upright = source.index(x / scale, y / scale);
+      const size_t from =
+          kind == PostKind::blit_mirrored ? source.texel_count() - 1 - upright : upright;
+      TexelRange texel = exactly(
+          kind == PostKind::outline ? outline(source, x, y) : source.codes(from), Origin::copied);
       // A blit and a shader take each value through a float, which may then round either way.
       for (int c = 0; is_converted && c < format.channel_count; ++c) {
         texel.state = {Origin::copied, 0, 15, 1};

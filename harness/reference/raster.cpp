@@ -59,7 +59,9 @@ Triangle::Triangle(const Mesh& mesh, size_t first_vertex, Size target)
   }
 
   const auto [p, q, r] = corners;
-  area_ = std::abs((q.x - p.x) * (r.y - p.y) - (q.y - p.y) * (r.x - p.x));
+  const double clockwise = (q.x - p.x) * (r.y - p.y) - (q.y - p.y) * (r.x - p.x);
+  area_ = std::abs(clockwise);
+  faces_front_ = clockwise < 0;
   min_ = {std::min({p.x, q.x, r.x}) - slack_, std::min({p.y, q.y, r.y}) - slack_};
   max_ = {std::max({p.x, q.x, r.x}) + slack_, std::max({p.y, q.y, r.y}) + slack_};
   for (int v = 0; v < 3; ++v) {
@@ -156,6 +158,17 @@ Real Triangle::interpolate(Point at, const Vec3& values, bool perspective) const
 }
 
 Real Triangle::depth(Point sample) const { return interpolate(sample, depths_, false); }
+
+// Either the gradient's length or its larger part may be used (primsrast-depth-bias-computation).
+Real Triangle::depth_slope() const {
+  if (slack_ != 0) throw std::logic_error("a mesh with depth bias is off the subpixel grid");
+  const double here = depth(min_).value;
+  const double across = std::abs(depth({min_.x + 1, min_.y}).value - here);
+  const double down = std::abs(depth({min_.x, min_.y + 1}).value - here);
+  const double length = std::hypot(across, down);
+  return Real::between(length, std::max(across, down), length, kSingleUlp)
+      .widened(kInterpolationError);
+}
 
 Real3 Triangle::normal(Point at) const {
   Real3 result;

@@ -19,6 +19,7 @@ class Triangle {
   Triangle(const Mesh& mesh, size_t first_vertex, Size target);
 
   bool is_degenerate() const { return area_ == 0; }
+  bool faces_front() const { return faces_front_; }
   uint32_t material() const { return vertices_[0].material; }
   double top() const { return min_.y; }
   double bottom() const { return max_.y; }
@@ -27,6 +28,8 @@ class Triangle {
 
   bool covers(Point sample, Choices& choices) const;
   Real depth(Point sample) const;
+  // The steepest change of depth from one pixel to the next, for vertices on the subpixel grid.
+  Real depth_slope() const;
   Real3 normal(Point at) const;
 
  private:
@@ -46,6 +49,7 @@ class Triangle {
   Point min_;
   Point max_;
   double area_;
+  bool faces_front_;
   double slack_ = 0;  // How far a vertex can move: nothing if all three lie on the subpixel grid.
 };
 

@@ -1,6 +1,6 @@
 #include "reference/sample_pipeline.h"
 
-#include <stdexcept>
+#include "reference/depth_stencil.h"
 
 namespace tileproof::reference {
 namespace {
@@ -15,22 +15,8 @@ Event clearing(const Plan& plan, int attachment, Rect area, const Vec4& value) {
   return event;
 }
 
-bool stencil_passes(const StencilState& state, uint32_t stored) {
-  switch (state.test) {
-    case Compare::always: return true;
-    case Compare::less: return state.reference < stored;
-    case Compare::greater: return state.reference > stored;
-    default: return (state.reference == stored) == (state.test == Compare::equal);
-  }
-}
-
-bool depth_passes(Compare test, Real incoming, Real stored, Choices& choices) {
-  if (test == Compare::always) return true;
-  const bool is_clear = incoming.high < stored.low || incoming.low > stored.high;
-  const bool likely = test == Compare::less      ? incoming.value < stored.value
-                      : test == Compare::greater ? incoming.value > stored.value
-                                                 : test == Compare::not_equal;
-  return is_clear ? likely : choices.choose(likely);
+bool is_culled(const Triangle& triangle, Cull cull) {
+  return triangle.is_degenerate() || cull == (triangle.faces_front() ? Cull::front : Cull::back);
 }
 
 }  // namespace
@@ -58,7 +44,7 @@ Work::Work(const Plan& whole_plan, size_t first_step, size_t end_step) : plan(wh
         }
         const Draw& draw = std::get<Draw>(command);
         for (size_t vertex = 0; vertex < draw.mesh->vertices.size(); vertex += 3) {
-          if (triangles.emplace_back(*draw.mesh, vertex, plan.size).is_degenerate()) {
+          if (is_culled(triangles.emplace_back(*draw.mesh, vertex, plan.size), draw.cull)) {
             triangles.pop_back();
           }
         }
@@ -104,46 +90,6 @@ bool SamplePipeline::run(int x, int y, int sample, std::span<const uint32_t> nea
   return bounded_;
 }
 
-bool SamplePipeline::passes_tests(const Fragment& fragment, Point position,
-                                  Expected::Outcome& texels) const {
-  const Draw& draw = fragment.draw;
-  const bool tests_stencil = draw.stencil && draw.stencil->test != Compare::always;
-  const bool tests_depth = draw.depth.test && draw.depth.test != Compare::always;
-  if ((tests_stencil && texels[stencil_].state.undefined) ||
-      (tests_depth && texels[depth_].state.undefined)) {
-    throw std::logic_error("a draw is tested against undefined depth or stencil");
-  }
-  if (draw.stencil && !stencil_passes(*draw.stencil, texels[stencil_].ideal[0])) return false;
-
-  if (draw.depth.test) {
-    Real depth = fragment.triangle.depth(position);
-    if (draw.effect == Effect::depth_output) {
-      // gl_FragCoord is the pixel's centre unless the shader runs for each sample.
-      depth = is_probe(draw.program)
-                  ? probe_depth_output(fragment)
-                  : fragment.triangle.depth({fragment.x + 0.5, fragment.y + 0.5}) * 0.5;
-    }
-    const Channel& channel = fragment.format(depth_).channels[0];
-    const Real converted = depth.widened(channel.step(depth.value));
-    if (!depth_passes(*draw.depth.test, converted, fragment.stored(depth_, 0), fragment.choices)) {
-      return false;
-    }
-    if (draw.depth.write) {
-      store(channel, depth, texels[depth_], 0);
-      texels[depth_].state = {.origin = Origin::drawn, .written = 1};
-    }
-  }
-
-  if (draw.stencil && draw.stencil->on_pass != StencilOp::keep) {
-    TexelRange& texel = texels[stencil_];
-    const bool replaces = draw.stencil->on_pass == StencilOp::replace;
-    texel.ideal[0] = replaces ? draw.stencil->reference : (texel.ideal[0] + 1) % 256;
-    texel.low = texel.high = texel.ideal;
-    texel.state = {Origin::drawn, replaces ? uint8_t{0} : texel.state.undefined, 1};
-  }
-  return true;
-}
-
 bool SamplePipeline::reads_undefined(const Fragment& fragment) const {
   const auto is_undefined = [&](int attachment) {
     return attachment != kUnused && (fragment.texels[attachment].state.undefined &
@@ -158,7 +104,11 @@ void SamplePipeline::draw_fragment(const Fragment& fragment, Point position,
   const Draw& draw = fragment.draw;
   const bool cut_out = is_cut_out(fragment.x, fragment.y);
   if (draw.effect == Effect::discard && cut_out) return;
-  if (!passes_tests(fragment, position, texels)) return;
+  if (draw.alpha_to_coverage) {
+    shade_probe(fragment, outputs_);
+    if (outputs_[0][3].real.value == 0) return;
+  }
+  if (!passes_depth_and_stencil(fragment, position, stencil_, texels)) return;
   if (draw.effect == Effect::early_discard && cut_out) return;
 
   const bool fetches = reads_inputs(draw.program);

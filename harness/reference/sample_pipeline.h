@@ -37,7 +37,6 @@ class SamplePipeline {
 
  private:
   void draw_fragment(const Fragment& fragment, Point position, Expected::Outcome& texels);
-  bool passes_tests(const Fragment& fragment, Point position, Expected::Outcome& texels) const;
   bool reads_undefined(const Fragment& fragment) const;
 
   const Work& work_;

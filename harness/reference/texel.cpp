@@ -7,11 +7,14 @@ namespace {
 // product may lose one of its steps.
 Real coarsened(const Channel& channel, Real x) { return x.widened(channel.step(x.magnitude())); }
 
-Real weighted(const Channel& channel, Real x, Factor factor, Real alpha, double constant) {
+// What each pair of factors after zero and one is made from, in the order of Factor.
+using Shares = std::array<Real, 5>;
+
+Real weighted(const Channel& channel, Real x, Factor factor, const Shares& shares) {
   if (factor == Factor::zero) return 0;
   if (factor == Factor::one) return x;
-  const Real share = factor <= Factor::one_minus_alpha ? alpha : Real(constant);
-  const bool inverted = factor == Factor::one_minus_alpha || factor == Factor::one_minus_constant;
+  const Real share = shares[static_cast<size_t>(factor) / 2 - 1];
+  const bool inverted = static_cast<size_t>(factor) % 2;
   // sRGB's steps are of the colour alone; its factors have eight linear bits.
   const Channel scale = channel.numeric == Numeric::srgb ? Channel{Numeric::unorm, 0, 8} : channel;
   const Real weight = coarsened(scale, share);
@@ -30,11 +33,14 @@ Real blend(const FormatInfo& format, const Outputs& outputs, const Target& targe
   const Real destination = read(format, texel, c);
   if (target.op == BlendOp::min) return min(source, destination);
   if (target.op == BlendOp::max) return max(source, destination);
-  const Real alpha = clamped(channel, outputs[3].real);
-  return weighted(channel, coarsened(channel, source), c < 3 ? target.source : target.source_alpha,
-                  alpha, constant) +
-         weighted(channel, destination, c < 3 ? target.destination : target.destination_alpha,
-                  alpha, constant);
+  const Shares shares{clamped(channel, outputs[3].real), source, read(format, texel, 3),
+                      destination, constant};
+  const Real incoming = weighted(channel, coarsened(channel, source),
+                                 c < 3 ? target.source : target.source_alpha, shares);
+  const Real kept =
+      weighted(channel, destination, c < 3 ? target.destination : target.destination_alpha, shares);
+  if (target.op == BlendOp::add) return incoming + kept;
+  return target.op == BlendOp::subtract ? incoming - kept : kept - incoming;
 }
 
 }  // namespace

@@ -36,6 +36,10 @@ FEATURES = (
         "Visibility.self_read_within_a_draw",
     ),
     Feature("depth_resolve", "depth resolves", "Msaa.depth_resolve"),
+    Feature("alpha_to_coverage", "alpha to coverage", "Msaa.alpha_to_coverage"),
+    Feature("centroid", "centroid varyings", "Msaa.centroid"),
+    Feature("depth_bias", "depth bias", "Visibility.depth_bias"),
+    Feature("reversed_depth", "reversed depth", "Visibility.reversed_depth"),
     Feature("integer_resolve", "resolves of integer attachments", "Msaa.integer_resolve"),
     Feature("render_to_single_sampled", "render-to-single-sampled", "Msaa.render_to_single_*"),
     Feature("subpass_after_resolve", "a subpass that reads a resolve", "Msaa.post_process_subpass"),
@@ -53,14 +57,16 @@ FEATURES = (
     Feature("mixed_precision_varyings", "varyings of mixed precision", "Precision.varyings"),
     Feature("pack_builtins", "the 4x8 pack built-ins", "", {"unpacking": "builtin"}),
     Feature("vector_bit_operations", "bit operations on vectors", "", {"unpacking": "vector"}),
-    Feature("blit", "blits of the G-buffer", "", {"read": "nearest_blit"}),
+    Feature("bitfield_builtins", "the bit field built-ins", "", {"unpacking": "bitfield"}),
+    Feature("float_unpacking", "unpacking by float arithmetic", "", {"unpacking": "float"}),
+    Feature("blit", "blits of the G-buffer", "", {"read": "*_blit"}),
     Feature(
         "write_masks",
         "partial write masks",
         "Decal.write_masks",
         {"decal": "write_mask", "write_mask": "yes"},
     ),
-    Feature("blended_decals", "blended decals", "Decal.blending", {"decal": "zero_one"}),
+    Feature("blended_decals", "blended decals", "Decal.blend*", {"decal": "zero_one"}),
     Feature("decals", "decals", "Decal.*", {"decal": "*", "scene": "decals"}),
     Feature("srgb", "sRGB attachments", "Filter.srgb_albedo", {"format": "srgb"}),
     Feature(
@@ -86,7 +92,7 @@ FEATURES = (
     Feature(
         "stencil",
         "stencil",
-        "",
+        "Visibility.light_volume Visibility.stencil_operations",
         {"stencil": "yes", "aspect": "stencil", "obstacle": "stencil_masked"},
     ),
     Feature(

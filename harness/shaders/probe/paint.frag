@@ -4,6 +4,9 @@
 #ifdef EARLY_TESTS
 layout(early_fragment_tests) in;
 #endif
+#ifdef CENTROID
+centroid
+#endif
 layout(location = 0) in vec3 mesh_normal;
 layout(location = 1) flat in uint material_index;
 
@@ -23,6 +26,10 @@ void main() {
   uint seed = draw.seed + material_index;
 #ifdef DISCARD
   if (is_cut_out()) discard;
+#endif
+#ifdef CENTROID
+  // Where a triangle is 6 pixels high or more, this allows a sixteenth of a pixel along each axis.
+  if (any(lessThan(mesh_normal, vec3(-1.0 / 64.0)))) seed = ~seed;
 #endif
 #ifdef DEPTH_OUTPUT
   gl_FragDepth = (float(pattern(seed, 8u) % 7u) * 2.0 + 1.5) / 16.0;

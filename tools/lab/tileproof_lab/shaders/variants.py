@@ -121,6 +121,8 @@ def common_variants() -> Iterator[Variant]:
     yield from _readers("copy.ff", "probe/copy.frag", _slots("ff", [1], [0]), False)
     depth_only = [*_slots("f", [], [0]), "DEPTH_INDEX 1"]
     yield from _readers("copy_depth.f", "probe/copy.frag", depth_only, False)
-    for name, extra in [("scalar", ["SCALAR"]), ("vector", ["VECTOR"]), ("builtin", [])]:
-        defines = [*_slots("uf", [1], [0]), *extra]
+    yield Variant("paint.", "probe/paint.frag", _slots("", [], []))
+    yield Variant("paint_centroid.ff", "probe/paint.frag", [*_slots("ff", [], [0, 1]), "CENTROID"])
+    for name in ("scalar", "vector", "builtin", "bitfield", "float"):
+        defines = [*_slots("uf", [1], [0]), name.upper()]
         yield from _readers(f"unpack_{name}.uf", "probe/unpack.frag", defines, False)
