@@ -80,9 +80,9 @@ class Rack:
         assert done.exit_code == exit_code, done.output
         return done
 
-    def start(self, stderr=subprocess.PIPE):
+    def start(self, *words, stderr=subprocess.PIPE):
         process = subprocess.Popen(
-            [BUILD / "bin/tileproof-lab", *self._words([])],
+            [BUILD / "bin/tileproof-lab", *self._words(words)],
             env=os.environ | self.adb.variables | {"TERM": "xterm"},
             text=True,
             stdout=subprocess.PIPE,

@@ -54,6 +54,23 @@ def test_overwrite_stops_a_forgotten_run_even_with_only_busybox(rack):
     assert not rack.processes()
 
 
+def test_a_device_that_stays_away_keeps_its_results_and_runs_on(rack):
+    phone = rack.phone("phone", {**HANGS_ONCE, "A.a/subpass": "sleep1100"})
+    process = rack.start("--wait=0")
+    phone.wait_for_copy()
+    phone.phone.state = "offline"
+    assert "INCOMPLETE: 1 not run, 0 failing so far; unreachable" in rack.finish(process, 3).stdout
+    assert (rack.out / "index.html").is_file()
+
+    phone.wait_for_case(1)
+    waiter_and_runner = {int(file.read_text()) for file in rack.storage.glob("*/*.pid")}
+    (worker,) = set(rack.processes()) - waiter_and_runner
+    os.kill(worker, signal.SIGKILL)  # Ends the hang.
+    phone.phone.state = "device"
+    rack.run("--resume", exit_code=1)
+    assert phone.statuses() == ["pass", "flake"]  # A runner that was started anew would say pass.
+
+
 def test_an_orderly_shutdown_is_resumed_and_a_terminal_shows_a_bar(rack):
     phone = rack.phone("[red]", HANGS_ONCE)
     screen, terminal = pty.openpty()
