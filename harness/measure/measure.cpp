@@ -21,6 +21,7 @@ class Survey {
     m_.device = renderer_.device();
     m_.pace = m_.device.type == "cpu" ? kOnCpu : kOnGpu;
     m_.pace.size = m_.request.size.value_or(m_.pace.size);
+    m_.pace.frames_per_sample = m_.request.frames_per_sample.value_or(m_.pace.frames_per_sample);
     m_.pace.rounds = m_.request.rounds.value_or(m_.pace.rounds);
     m_.ledger = draw_up_ledger(layout, m_.request.ledger.size);
     keep(m_);

@@ -30,6 +30,7 @@ struct Request {
   bool validate = false;
   std::string only;  // budget, cost, or empty for both.
   std::optional<Size> size;
+  std::optional<int> frames_per_sample;
   std::optional<int> rounds;
   std::optional<double> frame_cap;
   LedgerTerms ledger;

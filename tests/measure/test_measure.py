@@ -40,11 +40,13 @@ def by_id(items):
 
 
 def test_a_plain_driver_is_timed_and_keeps_the_validator_silent(tmp_path):
-    done, file = measure(tmp_path, "--validate", "--bandwidth", "10", "--frame-rate", "30")
+    ledger = ("--bandwidth", "10", "--frame-rate", "30")
+    done, file = measure(tmp_path, "--validate", "--frames", "2", *ledger)
     assert done.stderr == ""
     assert file["merge_budget_bits"] is None
     assert "the driver does not say" in done.stdout
     assert file["conditions"]["clock"] == "gpu_timestamps"
+    assert file["conditions"]["frames_per_sample"] == 2
     assert (file["counters"], file["notes"]) == ([], [])
 
     timings = by_id(file["timings"])
