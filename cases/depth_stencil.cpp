@@ -76,6 +76,20 @@ CASE(Visibility, reversed_depth, every_path()) {
   t.verify(probe.plan());
 }
 
+// A sky at the far plane ties with the clear, and each comparison settles that its own way.
+CASE(Visibility, depth_ties, every_path()) {
+  using enum Compare;
+  Probe probe({.depth = Format::D16_UNORM, .size = {48, 8}});
+  probe.pass().ops[probe.depth()].clear = {0};
+  std::vector<Command> draws;
+  for (const Compare test : {less, less_or_equal, greater, greater_or_equal, equal, not_equal}) {
+    const int left = 8 * static_cast<int>(draws.size());
+    draws.emplace_back(probe.paint(FlatMesh(probe.size()).quad({left, 0, 8, 8}, 0), {test}));
+  }
+  probe.add_step(draws);
+  t.verify(probe.plan());
+}
+
 // A slope bias moves depth in proportion, both for a decal and in a pass with no colour.
 CASE(Visibility, depth_bias, every_path() * kWithColour) {
   Probe probe({.depth = Format::D16_UNORM, .size = {32, 16}});

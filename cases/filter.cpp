@@ -39,7 +39,7 @@ CASE(Filter, neighbourhood, every_path()) {
   Plan plan = t.plan({.scene = scenes::layers(), .transient = true});
   plan.attachments[1].transient = false;
   plan.passes[0].ops[1].store = Store::store;
-  plan.posts = {{PostKind::outline, 1}};
+  plan.posts = {{PostKind::outline, 1}, {PostKind::gathered_outline, 1}};
   t.verify(plan);
 }
 

@@ -119,10 +119,11 @@ CASE(Msaa, empty_pass_resolves, every_path() * kMsaa) {
   t.verify(probe.plan());
 }
 
-// The images have one sample, and the samples exist only on chip.
+// The images have one sample, and the samples exist only on chip. A load fills them all.
 CASE(Msaa, render_to_single_sampled, on({Path::subpass, Path::dynamic}) * kMsaa) {
   Probe probe = edges({.depth = Format::D16_UNORM, .samples = t[kMsaa]});
   probe.attachment(0).resolve = probe.attachment(1).resolve = Resolve::in_pass;
+  probe.pass().ops[1].load = Load::load;
   probe.pass().ops[probe.depth()].store = Store::dont_care;
   Plan plan = probe.plan();
   plan.render_to_single_sampled = true;

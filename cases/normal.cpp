@@ -8,17 +8,17 @@ namespace {
 
 struct NormalStorage {
   const char* layout;
-  AngularError nearest;  // Over 4 million even directions, rounding to the nearest code.
+  OctahedralCodes codes;  // The means are over 4 million even directions.
 };
 
-constexpr NormalStorage kEightBits{"compact", {0.3355, 0.949}};
+constexpr NormalStorage kEightBits{"compact", {2.0 / 255, 0.3355}};
 const Axis<NormalStorage> kNormalStorage{"normals",
                                          {{"8bit", kEightBits},
-                                          {"10bit", {"normal10", {0.0836, 0.237}}},
-                                          {"12bit", {"normal12", {0.0209, 0.059}}},
-                                          {"16bit", {"normal16", {0.0013, 0.0037}}},
-                                          {"snorm16", {"normal_snorm", {0.0013, 0.0037}}},
-                                          {"fp16", {"normal_fp16", {0.0295, 0.118}}}}};
+                                          {"10bit", {"normal10", {2.0 / 1023, 0.0836}}},
+                                          {"12bit", {"normal12", {2.0 / 4095, 0.0209}}},
+                                          {"16bit", {"normal16", {2.0 / 65535, 0.0013}}},
+                                          {"snorm16", {"normal_snorm", {1.0 / 32767, 0.0013}}},
+                                          {"fp16", {"normal_fp16", {0x1p-10, 0.0295}}}}};
 
 // Even directions, then the axes, the diagonals and each side of the fold.
 const std::vector<Vec3>& directions() {
@@ -44,8 +44,8 @@ Plan decoding(const Layout& layout) {
     for (const Vec3& direction : directions()) materials.push_back({.normal = direction});
     return scenes::cells(std::move(materials), 64);
   }();
-  const size_t normal = layout.field_with(Role::normal) - layout.fields.data();
-  return plan_of({.layout = &layout, .scene = scene, .decoded_field = normal});
+  return plan_of(
+      {.layout = &layout, .scene = scene, .decoded_field = index_of(layout, Role::normal)});
 }
 
 AngularError record_error(Trial& t, const Image& decoded) {
@@ -58,7 +58,7 @@ AngularError record_error(Trial& t, const Image& decoded) {
 // Each encoding keeps directions as well as its width allows.
 CASE(Normal, angular_error, every_path() * kNormalStorage) {
   const Judged got = t.verify(decoding(builtin_layout(t[kNormalStorage].layout)));
-  t.expect(is_as_precise(record_error(t, got.last().images[0]), t[kNormalStorage].nearest));
+  t.expect(is_as_precise(record_error(t, got.last().images[0]), t[kNormalStorage].codes));
 }
 
 // A user's encoding is held to the reference, and its error is stated.
@@ -71,14 +71,14 @@ LAYOUT_CASE(Normal, own_normals,
 CASE(Normal, control_srgb_view, on({Path::sampled, Path::dynamic})) {
   Plan plan = decoding(t.layout());
   plan.attachments[2].read_as_srgb = true;
-  t.expect_damage(is_as_precise(record_error(t, t.render(plan).images[0]), kEightBits.nearest),
+  t.expect_damage(is_as_precise(record_error(t, t.render(plan).images[0]), kEightBits.codes),
                   "an sRGB view of the normals");
 }
 
 // Control: x and y alone lose the lower hemisphere and the horizon.
 CASE(Normal, control_xy_only, every_path()) {
   const Judged got = t.verify(decoding(builtin_layout("normal_xy")));
-  t.expect_damage(is_as_precise(record_error(t, got.last().images[0]), kEightBits.nearest),
+  t.expect_damage(is_as_precise(record_error(t, got.last().images[0]), kEightBits.codes),
                   "storing only x and y");
 }
 

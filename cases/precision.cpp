@@ -50,6 +50,28 @@ CASE(Precision, varyings, every_path() * kVaryings) {
   t.verify({.scene = scene, .precision = t[kVaryings].second, .vertex_stage = t[kVaryings].first});
 }
 
+// A highp varying keeps enough bits for a 16-bit normal.
+CASE(Precision, highp_varyings, every_path()) {
+  Scene scene = scenes::cells({{}}, 1, {32, 16});
+  scene.objects = {
+      {FlatMesh(scene.size)
+           .curved_quad(
+               whole(scene.size), 0.5, 0,
+               {{{-0.6, 0.5, 0.6}, {0.7, 0.4, 0.6}, {-0.5, -0.7, 0.5}, {0.6, -0.6, 0.5}}})}};
+  const Layout& layout = builtin_layout("normal16");
+  t.verify({.layout = &layout, .scene = scene, .decoded_field = index_of(layout, Role::normal)});
+}
+
+// A half-float target keeps values below 0 and above 1: here, normals and classes.
+CASE(Precision, half_float_range, every_path()) {
+  for (const Role role : {Role::class_id, Role::normal}) {
+    Plan plan =
+        t.plan({.scene = scenes::every_packed_byte(), .decoded_field = index_of(t.layout(), role)});
+    plan.attachments[kLighting].format = Format::R16G16B16A16_SFLOAT;
+    t.verify(plan);
+  }
+}
+
 // Class and mask come apart the same way by shifts, by built-ins and by float arithmetic.
 CASE(Precision, unpacking, every_path() * kUnpacking) {
   t.verify(reading(t[kUnpacking], Format::R8G8B8A8_UINT, Format::R8G8B8A8_UNORM));
@@ -62,6 +84,16 @@ CASE(Precision, fetched_equals_stored,
                              Format::B10G11R11_UFLOAT_PACK32, Format::R16G16_UNORM,
                              Format::R16G16B16A16_SFLOAT, Format::R32_SFLOAT})) {
   t.verify(reading(Program::copy, Format::R32G32B32A32_SFLOAT, t[kFormat]));
+}
+
+// A fetch of depth keeps all its bits, which a position rebuilt from it needs.
+CASE(Precision, fetched_depth, every_path() * kDepthFormat) {
+  Probe probe({{Format::R32G32B32A32_SFLOAT}, t[kDepthFormat]});
+  Mesh slope = *probe.everywhere();
+  for (auto& [at, normal, material] : slope.vertices) at[2] = 0.03F + at[0] / 53 + at[1] / 97;
+  probe.add_step({probe.paint(slope, kOpaque)}).checkpoint = true;
+  probe.add_reading_step(Program::copy, true);
+  t.verify(probe.plan());
 }
 
 // A value between two codes of a narrow channel goes to one of those two.

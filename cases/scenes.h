@@ -2,6 +2,15 @@
 
 #include "model/frame.h"
 
+namespace tileproof {
+
+// For Frame::decoded_field. The layout must have a field with that role.
+inline size_t index_of(const Layout& layout, Role role) {
+  return layout.field_with(role) - layout.fields.data();
+}
+
+}  // namespace tileproof
+
 namespace tileproof::scenes {
 
 // A sphere of each of the six classes on a floor, in perspective.

@@ -126,6 +126,7 @@ class Judge {
   bool check_posts(const Capture& source, const Capture& capture) {
     static constexpr std::array kNames{"after a copy",
                                        "in the outline made from it",
+                                       "in the outline gathered from it",
                                        "after a post-process pass",
                                        "after a post-process subpass",
                                        "after a nearest blit",
@@ -136,7 +137,7 @@ class Judge {
       const auto [kind, attachment] = plan_.posts[i];
       const Image& from =
           kind == PostKind::subpass ? capture.resolved[attachment] : source.images[attachment];
-      const bool keeps_fields = kind != PostKind::outline && kind != PostKind::sample_linear;
+      const bool keeps_fields = !plan_.posts[i].is_outline() && kind != PostKind::sample_linear;
       const Comparison comparison{
           keeps_fields ? lanes_in(lanes_of(plan_, steps_.back()->stage), attachment)
                        : channel_lanes(plan_.attachments[attachment].name, from.format),

@@ -117,8 +117,8 @@ void Trial::note_traits(const Plan& plan) {
   bool blends = false;
   bool discards = false;
   for (const Step* step : plan.steps()) {
+    self_read |= step->reads_own_target();
     for (const Command& command : step->commands) {
-      self_read |= step->reads_own_target(command);
       const auto* draw = std::get_if<Draw>(&command);
       if (!draw) continue;
       discards |= draw->effect == Effect::discard || draw->effect == Effect::early_discard;

@@ -25,18 +25,25 @@ AngularError angular_error(std::span<const Vec3> directions, const Image& decode
   return error;
 }
 
-Finding is_as_precise(const AngularError& measured, const AngularError& nearest) {
-  if (measured.worst > 2 * nearest.worst) {
+Finding is_as_precise(const AngularError& measured, const OctahedralCodes& codes) {
+  // The worst is a whole step in both coordinates across the middle of a face, which is 1/√3 from
+  // the centre. That moves the point by (1, 1, -2) steps.
+  const double half = codes.step / 2;
+  const double third = 1.0 / 3;
+  const double allowed =
+      degrees_between(normalized({third - half, third - half, third + 2 * half}),
+                      normalized({third + half, third + half, third - 2 * half}));
+  if (measured.worst > allowed) {
     return failure(Basis::spec,
                    text("a normal is off by {:.3g} degrees; this encoding allows {:.3g}",
-                        measured.worst, 2 * nearest.worst),
+                        measured.worst, allowed),
                    rules::kOutput);
   }
-  if (measured.mean <= kNoticeablyWorse * nearest.mean) return {};
+  if (measured.mean <= kNoticeablyWorse * codes.nearest_mean) return {};
   return warning(
       text("normals are off by {:.3g} degrees on average, where rounding to the nearest "
            "code gives {:.3g}; the device rounds another way, which is legal",
-           measured.mean, nearest.mean));
+           measured.mean, codes.nearest_mean));
 }
 
 }  // namespace tileproof

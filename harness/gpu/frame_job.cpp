@@ -6,6 +6,7 @@
 #include "gpu/shader_names.h"
 #include "gpu/support.h"
 #include "gpu/transfers.h"
+#include "gpu/validation.h"
 #include "model/levels.h"
 
 namespace tileproof::gpu {
@@ -149,6 +150,10 @@ void FrameJob::bind_inputs(Recorder& recorder, const Scope& scope, const Step& s
 void FrameJob::record_subpass(Recorder& recorder, const Scope& scope,
                               const Scope::Subpass& subpass) {
   const Step& step = *subpass.step;
+  // Synchronization validation does not know of rasterization order access. The subpass path has
+  // the same dependencies between its subpasses, and nothing is dropped there.
+  const KnownFalseAlarm ordered(&path_ == &raster_order_path() && step.reads_own_target(),
+                                {"SYNC-HAZARD-READ-AFTER-WRITE", "SYNC-HAZARD-WRITE-AFTER-READ"});
   const Command* previous = nullptr;
   const PipelineLayout* bound = nullptr;
   for (const Command& command : subpass.commands) {

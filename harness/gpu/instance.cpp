@@ -1,9 +1,8 @@
 #include "gpu/instance.h"
 
 #include <algorithm>
-#include <cstdio>
 
-#include "gpu/renderer.h"
+#include "gpu/validation.h"
 #include "model/errors.h"
 #include "model/text.h"
 
@@ -12,18 +11,6 @@ namespace {
 
 constexpr const char* kValidationLayer = "VK_LAYER_KHRONOS_validation";
 constexpr const char* kNoDevice = "no Vulkan device: the loader found no working driver";
-
-thread_local std::vector<std::string> validation_messages;
-
-VKAPI_ATTR VkBool32 VKAPI_CALL on_message(VkDebugUtilsMessageSeverityFlagBitsEXT /*severity*/,
-                                          VkDebugUtilsMessageTypeFlagsEXT /*type*/,
-                                          const VkDebugUtilsMessengerCallbackDataEXT* data,
-                                          void* /*user*/) {
-  const char* id = data->pMessageIdName ? data->pMessageIdName : "";
-  validation_messages.push_back(text("{}: {}", id, data->pMessage));
-  std::fprintf(stderr, "validation: %s\n", validation_messages.back().c_str());
-  return VK_FALSE;
-}
 
 bool offers(const char* layer, std::string_view extension) {
   const auto all = enumerate<VkExtensionProperties>(
@@ -98,6 +85,9 @@ void Instance::open(bool validate) {
   VkInstance instance = VK_NULL_HANDLE;
   const VkResult created = vkCreateInstance(&info, nullptr, &instance);
   if (created == VK_ERROR_INCOMPATIBLE_DRIVER) throw CannotRun(kNoDevice);
+  if (created == VK_ERROR_LAYER_NOT_PRESENT) {
+    throw CannotRun("a Vulkan layer would not load; VK_LOADER_DEBUG=error says why");
+  }
   check(created, "vkCreateInstance");
   owned_.instance = instance;
   volkLoadInstance(instance);
@@ -108,7 +98,7 @@ void Instance::open(bool validate) {
         .messageSeverity = VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT |
                            VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT,
         .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT,
-        .pfnUserCallback = on_message};
+        .pfnUserCallback = on_validation_message};
     check(vkCreateDebugUtilsMessengerEXT(instance, &messenger, nullptr, &owned_.messenger),
           "vkCreateDebugUtilsMessengerEXT");
   }
@@ -120,10 +110,6 @@ void Instance::open(bool validate) {
     return result;
   });
   if (devices_.empty()) throw CannotRun(kNoDevice);
-}
-
-std::vector<std::string> take_validation_messages() {
-  return std::exchange(validation_messages, {});
 }
 
 }  // namespace tileproof::gpu

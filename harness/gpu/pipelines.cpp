@@ -1,5 +1,6 @@
 #include "gpu/pipelines.h"
 
+#include "gpu/validation.h"
 #include "model/phase_clock.h"
 
 namespace tileproof::gpu {
@@ -175,6 +176,9 @@ Handle<VkPipeline> compile_graphics(VkDevice device, const PipelineKey& key) {
   if (!key.maps.locations.empty()) chain(info, locations);
   if (!key.maps.input_indices.empty()) chain(info, input_indices);
 
+  // This rule is only for pipelines without that structure, which layer 1.4.341 overlooks.
+  const KnownFalseAlarm remapped(!key.maps.input_indices.empty(),
+                                 {"VUID-VkGraphicsPipelineCreateInfo-renderPass-09652"});
   VkPipeline pipeline = VK_NULL_HANDLE;
   check(vkCreateGraphicsPipelines(device, VK_NULL_HANDLE, 1, &info, nullptr, &pipeline),
         "vkCreateGraphicsPipelines");

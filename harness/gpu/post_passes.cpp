@@ -7,8 +7,8 @@
 namespace tileproof::gpu {
 namespace {
 
-constexpr VkImageLayout kRead = VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL;
-constexpr VkImageLayout kWrite = VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL;
+constexpr VkImageLayout kAsInput = VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL;
+constexpr VkImageLayout kAsTarget = VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL;
 
 // Covers the target of a shape's last subpass with a shader that has one input.
 void cover(Recorder& recorder, const PassShape& shape, Size size, const char* shader,
@@ -29,16 +29,18 @@ void cover(Recorder& recorder, const PassShape& shape, Size size, const char* sh
 
 void shade(Recorder& recorder, PostKind kind, DeviceImage& source, DeviceImage& result) {
   const PassShape shape{.attachments = {{.format = result.spec.format,
-                                         .first_layout = kWrite,
-                                         .last_layout = kWrite}},
-                        .subpasses = {{.colors = {{0, kWrite}}}}};
+                                         .first_layout = kAsTarget,
+                                         .last_layout = kAsTarget}},
+                        .subpasses = {{.colors = {{0, kAsTarget}}}}};
   const FrameResources& resources = recorder.resources;
-  recorder.transition(source, kRead);
+  recorder.transition(source, kAsInput);
   recorder.begin_render_pass(shape, {&result}, {}, whole(result.spec.size));
   cover(recorder, shape, result.spec.size,
-        kind == PostKind::outline ? "post_outline" : "post_sample",
+        kind == PostKind::outline            ? "post_outline"
+        : kind == PostKind::gathered_outline ? "post_gather"
+                                             : "post_sample",
         VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER,
-        {0, source.view(), kRead,
+        {0, source.view(), kAsInput,
          kind == PostKind::sample_linear ? resources.linear : resources.nearest});
   vkCmdEndRenderPass(recorder.commands);
 }
@@ -63,7 +65,7 @@ DeviceImage& record_post(Recorder& recorder, const Post& post) {
 void record_post_subpass(Recorder& recorder, const PassShape& shape, DeviceImage& resolved) {
   vkCmdNextSubpass(recorder.commands, VK_SUBPASS_CONTENTS_INLINE);
   cover(recorder, shape, resolved.spec.size, "copy.ff.input", VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT,
-        {1, resolved.view(), kRead, VK_NULL_HANDLE});
+        {1, resolved.view(), kAsInput, VK_NULL_HANDLE});
 }
 
 }  // namespace tileproof::gpu

@@ -44,6 +44,10 @@ void require_image(const Capabilities& device, const ImageSpec& spec, int sample
 void require_draw(const Capabilities& device, const Plan& plan, const Step& step,
                   const Draw& draw) {
   need(draw.precision != Precision::float16 || device.float16.shaderFloat16, "shaderFloat16");
+  need_limit(std::ranges::count_if(step.outputs, [](int each) { return each != kUnused; }) +
+                 reads_materials(draw.program),
+             device.limits().maxFragmentCombinedOutputResources,
+             "maxFragmentCombinedOutputResources");
   if (plan.samples > 1 && reads_inputs(draw.program)) {
     need(device.features.features.sampleRateShading, "sampleRateShading");
   }

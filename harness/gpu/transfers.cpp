@@ -95,15 +95,15 @@ Download::Download(Recorder& recorder, DeviceImage& image, Format format)
     return;
   }
 
-  constexpr VkImageLayout kRead = VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL;
+  constexpr VkImageLayout kSampled = VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL;
   const PipelineLayout& layout =
       recorder.pipelines.layout({.inputs = 1, .stage = VK_SHADER_STAGE_COMPUTE_BIT});
   const char* shader = info(format).is_integer() ? "read_samples.u" : "read_samples.f";
   reader_ = recorder.pipelines.get({.fragment = &common_shader(shader), .layout = &layout});
-  recorder.transition(image, kRead);
+  recorder.transition(image, kSampled);
   vkCmdBindPipeline(recorder.commands, VK_PIPELINE_BIND_POINT_COMPUTE, *reader_);
   recorder.bind_descriptors(
-      layout, span_, {{0, image.view(one_aspect(format)), kRead, recorder.resources.nearest}});
+      layout, span_, {{0, image.view(one_aspect(format)), kSampled, recorder.resources.nearest}});
   vkCmdDispatch(recorder.commands, (size_.width + 7) / 8, (size_.height + 7) / 8, samples_);
 }
 

@@ -27,6 +27,8 @@ enum class Program {
 };
 
 constexpr bool is_probe(Program program) { return program >= Program::paint; }
+// From a storage buffer.
+constexpr bool reads_materials(Program program) { return program <= Program::decal_fetch; }
 constexpr bool reads_inputs(Program program) {
   return program != Program::geometry && program != Program::decal && program != Program::paint;
 }

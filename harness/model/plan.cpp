@@ -8,6 +8,10 @@ bool Step::writes(int attachment) const { return std::ranges::count(outputs, att
 
 bool Step::reads(int attachment) const { return std::ranges::count(inputs, attachment) > 0; }
 
+bool Step::reads_own_target() const {
+  return std::ranges::any_of(commands, [&](const Command& each) { return reads_own_target(each); });
+}
+
 bool Step::reads_own_target(const Command& command) const {
   const auto* draw = std::get_if<Draw>(&command);
   return draw && reads_inputs(draw->program) &&

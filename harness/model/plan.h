@@ -71,6 +71,7 @@ struct Step {
   bool writes(int attachment) const;
   bool reads(int attachment) const;
   bool reads_own_target(const Command& command) const;
+  bool reads_own_target() const;  // In any of its commands.
   bool operator==(const Step&) const = default;
 };
 
@@ -90,6 +91,7 @@ struct Pass {
 enum class PostKind {
   copy,
   outline,
+  gathered_outline,  // With textureGather.
   post_process,
   // One more subpass of the last pass, which reads the attachment's resolved image.
   subpass,
@@ -104,6 +106,9 @@ struct Post {
   int attachment = 0;
 
   bool is_blit() const { return kind == PostKind::blit_nearest || kind == PostKind::blit_mirrored; }
+  bool is_outline() const {
+    return kind == PostKind::outline || kind == PostKind::gathered_outline;
+  }
   int scale() const { return kind < PostKind::blit_nearest ? 1 : 2; }
   bool operator==(const Post&) const = default;
 };

@@ -52,7 +52,7 @@ Real filter_linearly(const Image& source, double x, double y, int c) {
   return {spread.mean, 2 * kSubtexel * (spread.most - spread.least) + step};
 }
 
-Codes outline(const Image& source, int x, int y) {
+Codes outline(const Image& source, PostKind kind, int x, int y) {
   const auto class_at = [&](int column, int row) {
     return source.codes(source.index(std::clamp(column, 0, source.size.width - 1),
                                      std::clamp(row, 0, source.size.height - 1)))[3] /
@@ -61,6 +61,9 @@ Codes outline(const Image& source, int x, int y) {
   const auto edge = [&](int column, int row) {
     return class_at(column, row) != class_at(x, y) ? 255U : 0U;
   };
+  if (kind == PostKind::gathered_outline) {
+    return {edge(x, y + 1), edge(x + 1, y + 1), edge(x + 1, y), edge(x, y)};
+  }
   return {edge(x - 1, y), edge(x + 1, y), edge(x, y - 1), edge(x, y + 1)};
 }
 
@@ -142,15 +145,16 @@ ExpectedImage post_process(const Image& source, PostKind kind, uint8_t packed) {
   const PhaseTimer timer(Phase::reference);
   const FormatInfo& format = info(source.format);
   const int scale = Post{kind}.scale();
-  const bool is_converted = kind > PostKind::outline && !format.is_integer();
+  const bool is_converted = kind >= PostKind::post_process && !format.is_integer();
   ExpectedImage result(source.format, {source.size.width * scale, source.size.height * scale});
   for (int y = 0; y < result.ideal.size.height; ++y) {
     for (int x = 0; x < result.ideal.size.width; ++x) {
       const size_t upright = source.index(x / scale, y / scale);
       const size_t from =
           kind == PostKind::blit_mirrored ? source.texel_count() - 1 - upright : upright;
-      TexelRange texel = exactly(
-          kind == PostKind::outline ? outline(source, x, y) : source.codes(from), Origin::copied);
+      TexelRange texel =
+          exactly(Post{kind}.is_outline() ? outline(source, kind, x, y) : source.codes(from),
+                  Origin::copied);
       // A blit and a shader take each value through a float, which may then round either way.
       for (int c = 0; is_converted && c < format.channel_count; ++c) {
         texel.state = {Origin::copied, 0, 15, 1};

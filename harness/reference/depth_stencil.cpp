@@ -44,7 +44,9 @@ bool passes_depth(const Fragment& fragment, Point position, Expected::Outcome& t
   if (state.test != Compare::always) {
     const Real incoming = depth.widened(channel.step(depth.value));
     const Real stored = fragment.stored(fragment.depth_attachment, 0);
-    const bool is_clear = incoming.high < stored.low || incoming.low > stored.high;
+    // Only a depth of 0 comes through interpolation and conversion exactly.
+    const bool is_tie = depth.magnitude() == 0 && stored.magnitude() == 0;
+    const bool is_clear = is_tie || incoming.high < stored.low || incoming.low > stored.high;
     const bool likely = holds(*state.test, incoming.value, stored.value);
     if (!(is_clear ? likely : fragment.choices.choose(likely))) return false;
   }

@@ -94,7 +94,12 @@ void ResultFolder::clear() {
   } catch (const BadInput&) {
     // Nothing says which pictures are ours, so all of them stay.
   }
-  for (const std::string& file : {journal_path_, results_path_, path_ + "/report.html"}) {
+  std::vector<std::string> files{journal_path_, results_path_};
+  for (const char* report :
+       {"report.html", "report.md", "junit.xml", "results.csv", "gate.html", "gate.md"}) {
+    files.push_back(path_ + "/" + report);
+  }
+  for (const std::string& file : files) {
     if (unlink(file.c_str()) != 0 && errno != ENOENT) throw_write_error(file);
   }
 }

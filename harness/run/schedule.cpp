@@ -152,7 +152,10 @@ void Schedule::count_fault(size_t index, const Fault& fault, double seconds) {
 void Schedule::decide_or_repeat(size_t index) {
   const Tally& tally = tallies_[index];
   const int wanted = std::max(repeat_, tally.failures > 0 ? 2 : 1);
-  if (tally.attempts >= wanted || tally.kept->status == Status::skip) return decide(index);
+  // The validator speaks of a pipeline once, so a rerun that reused it would seem to pass.
+  const bool is_final =
+      tally.kept->status == Status::skip || tally.kept->metrics.contains("validation_messages");
+  if (tally.attempts >= wanted || is_final) return decide(index);
   waiting_.push_front(index);
 }
 

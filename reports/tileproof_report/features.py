@@ -84,7 +84,7 @@ FEATURES = (
     Feature(
         "depth_read",
         "reading depth in the pass",
-        "Visibility.depth_input Visibility.position_from_depth",
+        "Visibility.depth_input Visibility.position_from_depth Precision.fetched_depth",
         {"depth_read": "yes"},
     ),
     Feature("depth_output", "depth written by a shader", "", {"obstacle": "depth_output"}),

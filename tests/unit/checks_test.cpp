@@ -68,10 +68,10 @@ TEST(Banding, fails_only_beyond_the_legal_encoder) {
 }
 
 TEST(Angles, a_doubled_error_is_legal_and_more_is_not) {
-  const AngularError nearest{0.3, 1};
+  const OctahedralCodes nearest{2.0 / 255, 0.3};
   EXPECT_EQ(is_as_precise({0.31, 1.9}, nearest).status, Status::pass);
   EXPECT_EQ(is_as_precise({0.6, 1.9}, nearest).status, Status::warn);
-  EXPECT_EQ(is_as_precise({0.3, 2.1}, nearest).status, Status::fail);
+  EXPECT_EQ(is_as_precise({0.3, 1.91}, nearest).status, Status::fail);
   const Vec3 up{0, 0, 1};
   EXPECT_EQ(angular_error({&up, 1}, light(NAN)).worst, 180);
 }

@@ -59,10 +59,10 @@ void DynamicRendering::begin(Recorder& recorder, const Scope& scope) const {
     if (!is_stencil) recorder.transition(*recorder.attachments[i], result.imageLayout);
     if (scope.is_resolving(owner) || plan.render_to_single_sampled) {
       result.resolveMode = resolve_mode(plan.attachments[owner]);
+      result.resolveImageLayout = DynamicRendering::attached_layout(scope, owner);
     }
     if (scope.is_resolving(owner) && !plan.render_to_single_sampled) {
       result.resolveImageView = recorder.resolve_targets[owner]->view();
-      result.resolveImageLayout = DynamicRendering::attached_layout(scope, owner);
       if (!is_stencil) recorder.transition(*recorder.resolve_targets[i], result.resolveImageLayout);
     }
     return result;

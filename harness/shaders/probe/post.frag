@@ -16,6 +16,11 @@ void main() {
   uvec4 around = uvec4(class_at(at + ivec2(-1, 0)), class_at(at + ivec2(1, 0)),
                        class_at(at + ivec2(0, -1)), class_at(at + ivec2(0, 1)));
   result = vec4(notEqual(around, uvec4(class_at(at))));
+#elif defined(GATHER)
+  // At the corner that this pixel shares with those to its right and below it.
+  vec4 alphas = textureGather(source, (gl_FragCoord.xy + 0.5) / (draw.centre * 2.0), 3);
+  uvec4 around = uvec4(floor(alphas * 255.0 + 0.5)) >> 5;
+  result = vec4(notEqual(around, uvec4(class_at(ivec2(gl_FragCoord.xy)))));
 #else
   result = textureLod(source, gl_FragCoord.xy / (draw.centre * 2.0), 0.0);
 #endif

@@ -21,6 +21,8 @@ _SITTINGS = 6
 _QUANTILE = 0.25
 # For all frames together.
 _RISK = 0.05
+# The yardstick's usual time over its best.
+_CROWDED = 1.25
 
 
 def slowdowns(old: Measurements, new: Measurements) -> list[Slowdown]:
@@ -67,4 +69,9 @@ def _host_drift(old: Measurements, new: Measurements) -> float:
     """How much slower the host was. A driver that renders on the CPU is not to blame for that."""
     was, now = ([ms for t in each.timings for ms in t.yardstick_ms if ms] for each in (old, new))
     on_host = new.device and new.device.type == "cpu"
-    return fmean(now) / fmean(was) if on_host and was and now else 1
+    if not (on_host and was and now):
+        return 1
+    drift = fmean(now) / fmean(was)
+    # Frames that compete for cores stretch unevenly, so all of the competition is doubt.
+    crowding = float(np.median(now) / np.quantile(now, 0.05))
+    return max(drift, crowding) if crowding > _CROWDED else drift

@@ -116,6 +116,7 @@ def common_variants() -> Iterator[Variant]:
     yield Variant("read_samples.u", "common/read_samples.comp", ["INTEGER"])
     yield Variant("post_sample", "probe/post.frag", [])
     yield Variant("post_outline", "probe/post.frag", ["OUTLINE"])
+    yield Variant("post_gather", "probe/post.frag", ["GATHER"])
     for signature in _signatures():
         yield from _probes(signature)
     yield from _readers("copy.ff", "probe/copy.frag", _slots("ff", [1], [0]), False)

@@ -1,0 +1,37 @@
+#include "gpu/validation.h"
+
+#include <algorithm>
+#include <cstdio>
+
+#include "gpu/renderer.h"
+#include "model/text.h"
+
+namespace tileproof::gpu {
+namespace {
+
+thread_local std::vector<std::string> validation_messages;
+thread_local std::vector<std::string_view> false_alarms;
+
+}  // namespace
+
+VKAPI_ATTR VkBool32 VKAPI_CALL on_validation_message(
+    VkDebugUtilsMessageSeverityFlagBitsEXT /*severity*/, VkDebugUtilsMessageTypeFlagsEXT /*type*/,
+    const VkDebugUtilsMessengerCallbackDataEXT* data, void* /*user*/) {
+  const std::string_view id = data->pMessageIdName ? data->pMessageIdName : "";
+  if (std::ranges::count(false_alarms, id)) return VK_FALSE;
+  validation_messages.push_back(text("{}: {}", id, data->pMessage));
+  std::fprintf(stderr, "validation: %s\n", validation_messages.back().c_str());
+  return VK_FALSE;
+}
+
+KnownFalseAlarm::KnownFalseAlarm(bool applies, std::initializer_list<std::string_view> ids) {
+  if (applies) false_alarms = ids;
+}
+
+KnownFalseAlarm::~KnownFalseAlarm() { false_alarms.clear(); }
+
+std::vector<std::string> take_validation_messages() {
+  return std::exchange(validation_messages, {});
+}
+
+}  // namespace tileproof::gpu

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <initializer_list>
+#include <string_view>
+#include <vector>
+
+#include "gpu/vulkan.h"
+
+namespace tileproof::gpu {
+
+// Keeps a message for take_validation_messages(), and prints it.
+VKAPI_ATTR VkBool32 VKAPI_CALL on_validation_message(
+    VkDebugUtilsMessageSeverityFlagBitsEXT severity, VkDebugUtilsMessageTypeFlagsEXT type,
+    const VkDebugUtilsMessengerCallbackDataEXT* data, void* user);
+
+// While it lives, this thread's messages with these IDs are dropped. It is only for calls that the
+// validation layer is known to misjudge; docs/verdicts.md lists them.
+class KnownFalseAlarm {
+ public:
+  KnownFalseAlarm(bool applies, std::initializer_list<std::string_view> ids);
+  KnownFalseAlarm(const KnownFalseAlarm&) = delete;
+  KnownFalseAlarm& operator=(const KnownFalseAlarm&) = delete;
+  ~KnownFalseAlarm();
+};
+
+}  // namespace tileproof::gpu
