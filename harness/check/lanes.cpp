@@ -1,6 +1,7 @@
 #include "check/lanes.h"
 
 #include <algorithm>
+#include <list>
 
 #include "model/text.h"
 
@@ -57,7 +58,10 @@ std::vector<Lane> lanes_of(const Plan& plan, Stage stage) {
     for (const Field& field : plan.layout->fields) {
       if (field.is_held_after(stage)) add_field(*plan.layout, field, lanes);
     }
-    std::ranges::stable_sort(lanes, {}, &Lane::kind);
+    // Stable, like std::stable_sort, which Clang warns of in GCC 12's library.
+    std::list<Lane> by_kind(lanes.begin(), lanes.end());
+    by_kind.sort([](const Lane& a, const Lane& b) { return a.kind < b.kind; });
+    lanes.assign(by_kind.begin(), by_kind.end());
   }
   // The first attachment is computed from the others, so a fault in them explains one in it.
   for (int n = 1; n <= plan.attachment_count(); ++n) {

@@ -21,12 +21,12 @@ void work() {
 }  // namespace
 
 double time_yardstick() {
-  using Clock = std::chrono::steady_clock;
+  using std::chrono::steady_clock;
   std::vector<std::future<void>> cores(std::max(std::thread::hardware_concurrency(), 1U));
-  const auto start = Clock::now();
+  const auto start = steady_clock::now();
   for (auto& core : cores) core = std::async(std::launch::async, work);
   for (auto& core : cores) core.get();
-  return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
+  return std::chrono::duration<double, std::milli>(steady_clock::now() - start).count();
 }
 
 }  // namespace tileproof::measure

@@ -91,8 +91,9 @@ std::set<size_t> read_caselist(const std::string& path, const std::vector<CaseIn
 // 0 for anything but a whole number.
 size_t number_in(std::string_view digits) {
   size_t number = 0;
-  const char* end = digits.data() + digits.size();
-  return std::from_chars(digits.data(), end, number).ptr == end ? number : 0;
+  const char* first = std::to_address(digits.begin());
+  const char* end = first + digits.size();
+  return std::from_chars(first, end, number).ptr == end ? number : 0;
 }
 
 // Dealt out like cards, so that each shard gets its share of every group.

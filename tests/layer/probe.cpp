@@ -259,10 +259,10 @@ void count(bool lock) {
 }  // namespace
 
 // layer_probe EXTENSION|- [merge COUNT SAMPLES TWIST | cached | commit | count | count_unlocked]
-int main(int argc, char** argv) {
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): the test shows it.
   open_device(argv[1][0] == '-' ? nullptr : argv[1]);
   const std::string_view question = argc > 2 ? argv[2] : "";
-  if (question == "merge") merge(std::atoi(argv[3]), std::atoi(argv[4]), argv[5]);
+  if (question == "merge") merge(std::stoi(argv[3]), std::stoi(argv[4]), argv[5]);
   if (question == "cached") copy_through_cached_memory();
   if (question == "commit") commit();
   if (question.starts_with("count")) count(question == "count");

@@ -109,7 +109,7 @@ void fire(Hook Hooks::* hook, Arguments&&... arguments) {
 
 // For hooks: assigns if `trigger` holds, and says whether that changed anything.
 template <class T, class U>
-bool set_if(bool trigger, T& place, U value) {
+bool set_if(bool trigger, T& place, const U& value) {
   if (!trigger || place == static_cast<T>(value)) return false;
   place = static_cast<T>(value);
   return true;

@@ -19,7 +19,8 @@ VkResult create_module(const Device& device, const Words& words, VkShaderModule*
 
 VkResult create_shader(VkDevice handle, const VkShaderModuleCreateInfo* info,
                        const VkAllocationCallbacks* allocator, VkShaderModule* out) {
-  const Words words(info->pCode, info->pCode + info->codeSize / sizeof(uint32_t));
+  const size_t count = info->codeSize / sizeof(uint32_t);
+  const Words words(info->pCode, info->pCode + count);
   Words for_driver = words;
   if (wanted(&Hooks::own_descriptors)) {
     // The driver must never see a tile image, not even in a module that no pipeline will get.
