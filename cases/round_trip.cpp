@@ -81,10 +81,15 @@ LAYOUT_CASE(RoundTrip, every_field, every_path() * precisions_of(layout)) {
   round_trip(t, t.layout());
 }
 
-// The pack function's own output, before an attachment can round it: here one code off is wrong.
+// The pack functions' own output, before an attachment can round it: here one code off is wrong.
 LAYOUT_CASE(RoundTrip, before_storage, on({Path::sampled}) * precisions_of(layout)) {
   Plan plan = t.plan({.scene = every_value(t.layout()), .precision = t[kPrecision]});
-  plan.passes[0].steps.resize(1);
+  std::vector<Step>& steps = plan.passes[0].steps;
+  steps.resize(2);
+  // No light, which would come from unrounded values; only the fields that this stage packs again.
+  Constants& ambient = std::get<Draw>(steps[1].commands[0]).constants;
+  ambient.amount = 0;
+  ambient.flags = kSweepsShadow;
   for (int i = 1; i < plan.color_count(); ++i) {
     plan.attachments[i].widened = !info(plan.attachments[i].format).is_integer();
   }

@@ -118,6 +118,7 @@ struct Constants {
 };
 
 inline constexpr uint32_t kCastsShadow = 1;    // A flag of `ambient`.
+inline constexpr uint32_t kSweepsShadow = 2;   // Likewise: through values that need rounding.
 inline constexpr uint32_t kBetweenLevels = 1;  // A flag of `paint`.
 
 struct Draw {

@@ -46,11 +46,18 @@ class Shader {
     pass_other_channels_through();
   }
 
+  Real shadow_here() const {
+    if (constants_.flags & kSweepsShadow) {
+      return Real((fragment_.x + 97 * fragment_.y) % 509, 0, kSingleUlp) / 508;
+    }
+    if (!(constants_.flags & kCastsShadow)) return 1;
+    return Real(shadow_level(fragment_.x, fragment_.y), 0, kSingleUlp) / 31;
+  }
+
   void ambient() {
     const Real3 colour = sky_light(surface(), as(ulp_, constants_.amount));
     outputs_[0] = {colour[0], colour[1], colour[2], Real(1)};
-    const Real level(shadow_level(fragment_.x, fragment_.y), 0, kSingleUlp);
-    const Real shadow = as(ulp_, constants_.flags & kCastsShadow ? level / 31 : 1);
+    const Real shadow = as(ulp_, shadow_here());
     pack(Stage::ambient, [&](const Field& field) {
       return field.written == Stage::ambient ? FieldReals{shadow} : unpack_field(fragment_, field);
     });

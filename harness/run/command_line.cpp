@@ -39,6 +39,10 @@ CLI::Validator between(double least, double most) {
   const auto complaint = [=](const std::string& word) {
     char* end = nullptr;
     const double number = std::strtod(word.c_str(), &end);
+    // CLI11 would take 010 for octal.
+    if (word.starts_with('0') && std::isdigit(static_cast<unsigned char>(word[1]))) {
+      return text("'{}' must not begin with 0", word);
+    }
     if (*end == '\0' && number >= least && number <= most) return std::string();
     return text("'{}' is not a number from {} to {}", word, least, most);
   };

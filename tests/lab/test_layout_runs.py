@@ -57,8 +57,9 @@ def test_an_engines_functions_pass(tmp_path, language):
         ("glsl", "(normal), smoothness, by_class", "(normal), by_class, smoothness", "smoothness"),
         ("hlsl", "float4(specular, occlusion)", "float4(specular, smoothness)", "occlusion"),
         ("glsl", "packed_byte >> 5", "packed_byte >> 4", "class"),
+        ("glsl", "class, shadow, normal", "class, floor(shadow * 31.0) / 31.0, normal", "shadow"),
     ],
-    ids=["no_half_step", "no_half_step_hlsl", "swapped", "wrong_field_hlsl", "wrong_unpack"],
+    ids=["no_half_step", "no_half_step_hlsl", "swapped", "wrong_hlsl", "unpack", "repack"],
 )
 def test_a_wrong_engine_function_fails_with_the_field_named(tmp_path, language, old, new, field):
     bundle = built(edited_example(tmp_path, language, old, new), tmp_path)

@@ -2,9 +2,13 @@
 #include "deferred/gbuffer.glsl"
 
 const uint kCastsShadow = 1u;
+const uint kSweepsShadow = 2u;
 
 // Soft diagonal bars stand in for a shadow map, and reach all 32 levels.
 real shadow_here() {
+  if ((draw.flags & kSweepsShadow) != 0u) {
+    return REAL(float((pixel().x + 97 * pixel().y) % 509) / 508.0);
+  }
   if ((draw.flags & kCastsShadow) == 0u) return REAL(1.0);
   int distance_from_bar = abs((2 * pixel().x + pixel().y) % 256 - 64);
   return REAL(float(clamp(distance_from_bar - 6, 0, 31)) / 31.0);
