@@ -75,14 +75,15 @@ def test_hostile_words_stay_text(rack, tmp_path, kind):
     # Were any shell to obey these, the file would appear.
     proof = tmp_path / "obeyed"
     hostile = f"""a'b"c; : >{proof}; $(: >{proof}) `: >{proof}` \\ * [bold]é"""
-    rack.storage = tmp_path / hostile.replace("/", "_")
+    file_name = hostile.replace(str(proof), proof.name)
+    rack.storage = tmp_path / file_name
     if kind == "phone":
         rack.phone(f"../{hostile}", ONE_CASE)
         strangers = []
     else:
         rack.ssh("board", ONE_CASE)
         strangers = [f"ssh:{hostile}", f"ssh:-oProxyCommand=touch {proof}"]
-    caselist = tmp_path / f"list {hostile.replace('/', '_')}"
+    caselist = tmp_path / f"list {file_name}"
     caselist.write_text("A.a/subpass\n")
     glob = f"*:{hostile.replace('-', '_').replace(': ', 'true ')}\n"
     done = rack.run(
@@ -91,7 +92,7 @@ def test_hostile_words_stay_text(rack, tmp_path, kind):
         f"--env=TILEPROOF_FAULT={hostile}",
         exit_code=3 if strangers else 0,
     )
-    assert not proof.exists()
+    assert not any(tmp_path.rglob(proof.name))
     assert hostile in done.stdout
     (folder,) = (file.parent for file in rack.out.glob("*/results.json"))
     results = results_in(folder)

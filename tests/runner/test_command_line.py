@@ -46,6 +46,7 @@ def test_no_command_prints_usage(scripted):
         (["--frobnicate"], "--frobnicate"),
         (["--repeat", "0"], "--repeat"),
         (["--repeat", "1.5"], "--repeat"),
+        (["--repeat", "010"], "--repeat"),
         (["--timeout", "nan"], "--timeout"),
         (["--timeout", "-1"], "--timeout"),
         (["--resume", "--overwrite"], "--resume"),

@@ -23,10 +23,10 @@ def test_a_tiler_merges_one_sample_and_says_why_not_four(tmp_path, tiler):
     merged = cases["Merge.gbuffer_pass/subpass_1x"]
     assert merged["status"] == "pass"
     assert merged["metrics"]["merge_count"] == 1
-    assert merged["metrics"]["merge_statuses"][1:] == ["MERGED"] * 3
+    assert merged["metrics"]["merge_statuses"][1:] == ["merged"] * 3
     split = cases["Merge.gbuffer_pass/subpass_4x"]
     assert split["status"] == "warn"
-    assert "INSUFFICIENT_STORAGE" in split["message"]
+    assert "insufficient_storage" in split["message"]
     assert split["metrics"]["merge_descriptions"][1] in split["message"]
     assert cases["Merge.disallowed_for_pass/subpass"]["metrics"]["merge_count"] == 4
     assert cases["Merge.same_picture/subpass"]["status"] == "pass"
