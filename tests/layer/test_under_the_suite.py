@@ -49,3 +49,12 @@ def test_the_minimal_device_offers_nothing_optional(tmp_path):
     assert device["extensions"] == []
     assert device["paths"] == ["sampled", "subpass"]
     assert "simulated" in device["name"]
+
+
+def test_a_validation_error_fails_its_case_for_good(tmp_path):
+    # Above the validator, this fault gives an integer image a linear sampler.
+    cases = ["Msaa.integer_resolve/subpass_4x_in_pass"]
+    run_validated(tmp_path / "out", "nearest_filter_is_linear", cases, above=False)
+    [case] = results_in(tmp_path / "out")["cases"]
+    assert (case["status"], case["basis"], case["attempts"]) == ("fail", "contract", 1)
+    assert case["message"].startswith("validation: VUID-vkCmdDispatch-magFilter-04553")
