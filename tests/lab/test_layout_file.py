@@ -71,6 +71,10 @@ UNSOUND = [
     ("Hair =", "9 =", 15, "has a role for class 9"),
     ("[fields.shared]", 'anisotropy = "g1.b"\n[fields.shared]', 12, "anisotropy in class 1"),
     ("class_roles", 'encoding = "flags"\nclass_roles', 16, "only as one unorm component"),
+    ("normal =", "nromal =", 10, "no field has the role normal; did you mean 'normal'?"),
+    ("normal =", "Normals =", 10, 'give it role = "normal" or role = "none"'),
+    ("albedo =", "albdeo =", 6, "did you mean 'albedo'?"),
+    (f"normal = {NORMAL}", f'n = {{ at = {NORMAL}, encoding = "octahedral" }}', 10, "but no role"),
 ]
 MALFORMED = [
     ("classes", "clases", 1, "unknown key 'clases'; did you mean 'classes'?"),
@@ -102,6 +106,21 @@ def test_a_mistake_is_named_with_its_line(tmp_path, exit_code, old, new, line, m
     assert result.exit_code == exit_code
     here = [text for text in result.stderr.splitlines() if f"mine.toml:{line}: " in text]
     assert any(message in text for text in here), result.stderr
+
+
+@pytest.mark.parametrize(
+    ("fields", "roles"),
+    [
+        ("normals = { at = 'g.rg', encoding = 'octahedral', role = 'none' }", [None]),
+        ("normals = { at = 'g.rg', role = 'normal' }", ["normal"]),
+        ("normal = 'g.rg'\nnormal2 = { at = 'g.ba', encoding = 'octahedral' }", ["normal", None]),
+        ("tangent = { at = 'g.rg', encoding = 'octahedral' }", [None]),
+        ("flags = 'g.r'\nshared = 'g.g'", [None, None]),
+    ],
+)
+def test_a_field_that_is_not_a_misspelt_role_loads(tmp_path, fields, roles):
+    manifest = manifest_of(tmp_path, f"attachments.g = 'R8G8B8A8_UNORM'\n[fields]\n{fields}")
+    assert [field["role"] for field in manifest["fields"]] == roles
 
 
 def test_a_mistake_is_placed_in_the_file_that_has_it(tmp_path):

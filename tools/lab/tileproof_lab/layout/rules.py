@@ -1,11 +1,13 @@
 """What makes a layout unsound, beyond the form of its file."""
 
 from collections.abc import Iterator
+from difflib import get_close_matches
 from itertools import combinations, product
 
 from tileproof_lab.layout.model import (
     CLASS_ROLES,
     NORMAL_COMPONENTS,
+    ROLES,
     STAGES,
     Field,
     Layout,
@@ -16,6 +18,11 @@ from tileproof_lab.layout.schema import LayoutTable
 from tileproof_lab.layout.source import Mistake
 
 Mistakes = Iterator[Mistake]
+
+# Takes in one slip in a role of five letters, and leaves out `flags` and `shared`.
+_LIKE_A_ROLE = 0.75
+# These share a normal's encodings, and their names say that they are not one.
+_OTHER_DIRECTIONS = ("tangent", "bitangent")
 
 
 def _about(field: Field, key: str, message: str) -> Mistake:
@@ -73,6 +80,27 @@ def _role_shape(field: Field) -> Mistakes:
     if field.class_roles and not (is_scalar and field.role in (None, *CLASS_ROLES)):
         message = f"can vary by class only as one unorm component: {', '.join(CLASS_ROLES)}"
         yield _about(field, "class_roles", message)
+
+
+def _missed_roles(layout: Layout, table: LayoutTable) -> Mistakes:
+    """A role that no field holds takes its cases out of the run, so it must not be by accident."""
+    held = {role for field in layout.fields for role in (field.role, *field.class_roles.values())}
+    vacant = [role for role in ROLES if role not in held]
+    for field in layout.fields:
+        if field.role or table.fields[field.name].role:
+            continue
+        name = field.name.lower()
+        if close := get_close_matches(name, vacant, n=1, cutoff=_LIKE_A_ROLE):
+            role, problem = close[0], "has no role"
+        elif field.is_normal and "normal" in vacant and name not in _OTHER_DIRECTIONS:
+            role, problem = "normal", f"has the encoding {field.encoding} but no role"
+        else:
+            continue
+        message = (
+            f"{problem}, and no field has the role {role}; did you mean '{role}'? "
+            f'Rename it, or give it role = "{role}" or role = "none"'
+        )
+        yield _about(field, "role", message)
 
 
 def _lifetime(field: Field) -> Mistakes:
@@ -203,6 +231,7 @@ def find_mistakes(layout: Layout, table: LayoutTable) -> Mistakes:
         yield from _storage(layout, field)
         yield from _role_shape(field)
         yield from _lifetime(field)
+    yield from _missed_roles(layout, table)
     yield from _overlaps(layout)
     yield from _classes(layout)
     if table.decal_method == "blend":
