@@ -90,6 +90,29 @@ def test_a_frame_that_is_no_longer_timed_blocks():
     assert alarms(measured(), new, 10) == [f"measure.{new['timings'][0]['id']}"]
 
 
+def with_last_frame(status, **members):
+    content = measured(**members)
+    if status != "absent":
+        untimed = {"id": "extra", "status": status, "samples_ms": [], "ms": None}
+        content["timings"].append(content["timings"][0] | untimed)
+    return content
+
+
+@pytest.mark.parametrize(
+    ("before", "expected"),
+    [("skip", ["measure.extra"]), ("absent", ["measure.extra"]), ("wrong", [])],
+)
+def test_a_wrong_frame_blocks_unless_it_was_wrong_before(before, expected):
+    assert alarms(with_last_frame(before), with_last_frame("wrong"), None) == expected
+
+
+def test_a_wrong_frame_blocks_though_the_baseline_was_not_measured(tmp_path):
+    header = {key: results()[key] for key in ("suite", "device")}
+    new = write(write(tmp_path / "new", results()), with_last_frame("wrong", **header))
+    done = report("gate", write(tmp_path / "old", results()), new)
+    assert (done.exit_code, sections(done)) == (1, {"BLOCKS New failures": 1})
+
+
 def test_times_under_other_conditions_are_refused(tmp_path):
     new = measured()
     new["conditions"]["width"] = 512

@@ -30,9 +30,20 @@ def compare_measurements(
             raise InputError(f"--max-slowdown needs a measurements.json, and the {role} has none")
         if old:
             return Performance([Finding(Kind.MISSING, "measure", "measured only in the baseline")])
-        return Performance(notes=["Only the candidate was measured."] if new else [])
+        if new:
+            return Performance(
+                [*_newly_wrong(None, new)], notes=["Only the candidate was measured."]
+            )
+        return Performance()
 
-    result = Performance([*_unfinished(old, new), *_budget_change(old, new), *_lost(old, new)])
+    result = Performance(
+        [
+            *_unfinished(old, new),
+            *_budget_change(old, new),
+            *_newly_wrong(old, new),
+            *_lost(old, new),
+        ]
+    )
     if obstacle := _why_times_differ(old, new):
         if max_slowdown is not None:
             raise InputError(f"--max-slowdown cannot be checked: {obstacle}")
@@ -90,15 +101,21 @@ def _budget_change(old: Measurements, new: Measurements) -> Iterator[Finding]:
         yield Finding(kind, "measure.budget", f"{was} → {now} colour bits per pixel")
 
 
+def _newly_wrong(old: Measurements | None, new: Measurements) -> Iterator[Finding]:
+    before = {each.id: each.status for each in old.timings} if old else {}
+    for now in new.timings:
+        if now.status == "wrong" and (was := before.get(now.id, "absent")) != "wrong":
+            yield Finding(Kind.NEW_FAILURE, f"measure.{now.id}", f"{was} → wrong: {now.message}")
+
+
 def _lost(old: Measurements, new: Measurements) -> Iterator[Finding]:
     """A frame that is no longer timed could hide any slowdown."""
     timings = new.timings_by_id()
     for was in old.timings:
         now = timings.get(was.id)
-        if was.status != "timed" or (now and now.status == "timed"):
+        if was.status != "timed" or (now and now.status != "skip"):
             continue
         if now is None:
             yield Finding(Kind.MISSING, f"measure.{was.id}", "timed only in the baseline")
         else:
-            kind = Kind.NEW_FAILURE if now.status == "wrong" else Kind.LOST
-            yield Finding(kind, f"measure.{was.id}", f"timed → {now.status}: {now.message}")
+            yield Finding(Kind.LOST, f"measure.{was.id}", f"timed → skip: {now.message}")
