@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from tileproof_report.causes import (
@@ -17,6 +17,12 @@ from tileproof_report.causes import (
     without_path,
 )
 from tileproof_report.features import FEATURES, Feature, feature_of_test, feature_of_trait
+from tileproof_report.packing import (
+    TEST_OF_PACKING,
+    WrongFunction,
+    find_wrong_function,
+    was_rounded,
+)
 from tileproof_report.record import Record
 from tileproof_report.results import PATHS, Case, path_in
 from tileproof_report.text import counted, listed, one_line, sentence_case
@@ -29,8 +35,8 @@ _PREFERRED = ("subpass", "local_read", "raster_order", "tile_image", "sampled", 
 _OFF_CHIP = ("sampled", "dynamic")
 # Without a pass in each of these, a path has not been seen to render a packed G-buffer at all.
 _ESSENTIAL_GROUPS = {"RoundTrip", "Parity"}
-# It runs on one path, and tests the pack function that all of them use.
-_TEST_OF_ALL_PATHS = "RoundTrip.before_storage"
+_ENGINE_FAULT = "The layout's own functions disagree with it"
+_NOT_THE_DRIVER = (SUITE_FAULT, _ENGINE_FAULT)
 # More separate things than this to avoid suggest a deeper fault.
 _MOST_WORKAROUNDS = 4
 _NO_MSAA_FORMAT = re.compile(r"(?<=has no )(\d+x) \w+ attachment$")
@@ -39,6 +45,12 @@ _SAMPLED_PATH = Feature("sampled_path", "mixing in the sampled path")
 _UNMERGED = Feature("subpass_merging", "counting on merged subpasses")
 _SMOOTH_HIGHLIGHTS = Feature("smooth_highlights", "very smooth highlights")
 _NORMAL_ROUNDING = Feature("normal_rounding", "counting on nearest rounding")
+_UNORM_BITS = Feature(
+    "unorm_packed_bits",
+    "packed bits in UNORM channels",
+    remedy="The device can store a value as the neighbouring code. That is legal, but it changes "
+    "the bits. Keep them in a UINT attachment, which is exact.",
+)
 _FEATURE_OF_WARNING = {
     "Merge.gbuffer_pass": _UNMERGED,
     "Precision.smooth_highlight": _SMOOTH_HIGHLIGHTS,
@@ -73,6 +85,17 @@ class Avoid:
     def text(self) -> str:
         return sentence_case(self.phrase)
 
+    @property
+    def tally(self) -> str:
+        kinds = Counter("failure" if case.failing else "warning" for case in self.cases)
+        return listed(counted(count, kind) for kind, count in kinds.items())
+
+    @property
+    def search(self) -> str:
+        """What finds its warnings in the page's list of cases."""
+        tests = {case.test for case in self.cases}
+        return f"is:warn {tests.pop()}" if len(tests) == 1 else "is:warn"
+
 
 @dataclass
 class PathAdvice:
@@ -99,6 +122,12 @@ class Advice:
     def paths_that_are(self, state: PathState) -> list[str]:
         return [name for name, path in self.paths.items() if path.state == state]
 
+    @property
+    def remedies(self) -> dict[str, str]:
+        """By the feature's title, so that each is said once."""
+        features = (each.feature for each in self.avoid + self.warnings)
+        return {sentence_case(each.title): each.remedy for each in features if each.remedy}
+
     def where(self, avoid: Avoid) -> str:
         return _named(avoid.paths, self.paths.values())
 
@@ -110,7 +139,8 @@ def _named(names: list[str], paths: Iterable[PathAdvice]) -> str:
 
 def advise(record: Record) -> Advice:
     cases = list(record.cases.values())
-    causes = find_causes(cases)
+    function = find_wrong_function(cases)
+    causes = _causes(cases, function)
     avoid = _things_to_avoid(causes)
     by_path: dict[str, list[Case]] = defaultdict(list)
     for case in cases:
@@ -123,18 +153,30 @@ def advise(record: Record) -> Advice:
         (paths[n] for s in ("safe", "conditional") for n in _PREFERRED if paths[n].state == s), None
     )
     verdict, headline, summary = _verdict(record, list(paths.values()), ship)
+    ship_reason = _ship_reason(ship, record) if ship else _why_none(paths)
+    if function:
+        verdict, headline, summary = _verdict_on_function(function, causes, verdict)
+        ship_reason = "Correct the function, build the layout and run again."
     return Advice(
         verdict,
         headline,
         summary,
         ship,
-        _ship_reason(ship, record) if ship else _why_none(paths),
+        ship_reason,
         paths,
         causes,
         avoid,
-        _warnings(cases),
+        _merge_warnings(_warnings(cases, function), avoid),
         _not_tested(record, paths),
     )
+
+
+def _causes(cases: list[Case], function: WrongFunction | None) -> list[Cause]:
+    if not function:
+        return find_causes(cases)
+    explained = {case.name for case in function.cases}
+    rest = (case for case in cases if case.name not in explained)
+    return [Cause(_ENGINE_FAULT, function.cases), *find_causes(rest)]
 
 
 def _blame(cause: Cause, case: Case) -> tuple[Feature, Condition] | None:
@@ -142,9 +184,11 @@ def _blame(cause: Cause, case: Case) -> tuple[Feature, Condition] | None:
     if cause.title == WRONG_PARTNER:
         return _SAMPLED_PATH, frozenset()
     # One flake may as well have struck any other case.
-    if cause.title == SUITE_FAULT or (case.status == "flake" and not cause.general):
+    if cause.title in _NOT_THE_DRIVER or (case.status == "flake" and not cause.general):
         return None
     terms = without_path(cause.condition) if cause.exact or cause.general else frozenset()
+    if was_rounded(case):
+        return _UNORM_BITS, terms
     # Whole paths are broken, and no feature is to blame.
     if cause.general and not terms:
         return None
@@ -167,16 +211,25 @@ def _things_to_avoid(causes: list[Cause]) -> list[Avoid]:
     return list(found.values())
 
 
-def _warnings(cases: list[Case]) -> list[Avoid]:
-    warnings = []
-    for test in dict.fromkeys(case.test for case in cases if case.status == "warn"):
-        variants = [case for case in cases if case.name.startswith(test) and case.test == test]
+def _warnings(cases: list[Case], function: WrongFunction | None) -> Iterator[Avoid]:
+    warned = [case for case in cases if case.status == "warn"]
+    # A wrong function's codes look like the device's rounding.
+    if not function and (rounded := list(filter(was_rounded, warned))):
+        yield Avoid(_UNORM_BITS, frozenset(), rounded)
+    for test in dict.fromkeys(case.test for case in warned if not was_rounded(case)):
+        named = (case for case in cases if case.name.startswith(test))
+        variants = [case for case in named if case.test == test and not was_rounded(case)]
         feature = _FEATURE_OF_WARNING.get(test) or feature_of_test(test) or Feature("other", test)
-        warnings += [
-            Avoid(feature, without_path(cause.condition), cause.cases)
-            for cause in find_causes(variants, lambda case: case.status == "warn")
-        ]
-    return warnings
+        for cause in find_causes(variants, lambda case: case.status == "warn"):
+            yield Avoid(feature, without_path(cause.condition), cause.cases)
+
+
+def _merge_warnings(warnings: Iterable[Avoid], avoid: list[Avoid]) -> list[Avoid]:
+    """A warning joins any entry with its feature and condition. Returns those that are new."""
+    entries = {(each.feature, each.when): each for each in avoid}
+    for each in warnings:
+        entries.setdefault((each.feature, each.when), replace(each, cases=[])).cases += each.cases
+    return [each for each in entries.values() if each.cause is None]
 
 
 def _judge_path(
@@ -189,10 +242,10 @@ def _judge_path(
         return PathAdvice(name, "untested", "Every case was skipped" if cases else "No case ran")
 
     def bears_on_path(case: Case) -> bool:
-        return case.path == name or case.test == _TEST_OF_ALL_PATHS
+        return case.path == name or case.test == TEST_OF_PACKING
 
     failing = [(cause, case) for cause in causes for case in cause.cases if bears_on_path(case)]
-    real = [case for cause, case in failing if cause.title != SUITE_FAULT]
+    real = [case for cause, case in failing if cause.title not in _NOT_THE_DRIVER]
     avoid = [each for each in all_avoid if any(map(bears_on_path, each.cases))]
     avoidable = {case.name for each in avoid for case in each.cases}
     is_whole = not (
@@ -247,6 +300,19 @@ def _verdict(
     if failing:
         return "failures", "Not shown to be safe: a partial run has failures", tally
     return "unknown", "Nothing failed, but only part of the suite ran", tally
+
+
+def _verdict_on_function(
+    function: WrongFunction, causes: list[Cause], of_the_rest: Verdict
+) -> tuple[Verdict, str, str]:
+    summary = (
+        f"It disagrees with the declared layout before anything is stored, which explains "
+        f"{counted(len(function.cases), 'failure')}. That is no verdict on the driver; "
+        "to judge it, run the layout without its [engine] table."
+    )
+    if others := sum(len(cause.cases) for cause in causes) - len(function.cases):
+        summary += f" It does not explain {counted(others, 'other failure')}."
+    return of_the_rest if others else "unknown", function.headline, summary
 
 
 def _why_none(paths: dict[str, PathAdvice]) -> str:

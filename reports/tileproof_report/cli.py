@@ -103,6 +103,8 @@ def html(
         _say(f"Not safe: {listed(unsafe)}")
     for each in (advice.avoid + advice.warnings)[:8]:
         _say(f"{'Mind' if each.cause is None else 'Avoid'}: {each.text}, on {advice.where(each)}")
+    for title, remedy in advice.remedies.items():
+        _say(f"{title}: {remedy}")
     _say_written(written)
 
 

@@ -20,6 +20,8 @@ class Feature:
     tests: str = ""
     # For each trait, a glob or several for the values that mean it.
     traits: Mapping[str, str] = field(default_factory=dict, compare=False)
+    # What happens and what to do, where the title does not say.
+    remedy: str = ""
 
 
 # The first match counts, so the narrow ones come first.

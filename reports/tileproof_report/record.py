@@ -23,7 +23,8 @@ class Record:
     device: Device | None
     started: str = ""
     seconds: float = 0
-    runs: int = 0
+    # When each run of cases began. `started` also counts measurements.
+    run_starts: list[str] = field(default_factory=list)
     cases: dict[str, Case] = field(default_factory=dict)
     # The real path of the folder that each case's pictures are in.
     folders: dict[str, Path] = field(default_factory=dict)
@@ -36,6 +37,10 @@ class Record:
     missing_shards: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     measurements: Measurements | None = None
+
+    @property
+    def runs(self) -> int:
+        return len(self.run_starts)
 
     @property
     def simulation(self) -> str:
@@ -130,7 +135,7 @@ def _read(file: Path) -> Results | Measurements:
 
 
 def _add_run(record: Record, results: Results, folder: Path) -> None:
-    record.runs += 1
+    record.run_starts.append(results.run.started)
     record.started = max(record.started, results.run.started)
     record.seconds += results.run.seconds
     record.notes = _unique([*record.notes, *results.run.notes])

@@ -3,7 +3,7 @@
 import json
 import re
 
-from reports.folders import REAL, report, results, shard, write
+from reports.folders import FAIL, PARITY, REAL, real_measurements, report, results, shard, write
 
 MALI = {"name": "Mali-G52", "vendor_id": 0x13B5, "device_id": 7, "driver_id": 9}
 
@@ -47,6 +47,40 @@ def test_a_later_partial_run_by_another_build_does_not_replace_a_whole_one(tmp_p
     [entry] = fleet(tmp_path)[1]
     assert entry["verdict"] == "safe"
     assert "Safe: 1" in (tmp_path / "out/index.html").read_text()
+
+
+def run_in(year, folder, content, *, whole=False):
+    """Each year has its own build of the suite."""
+    content["suite"]["build"] = str(year)
+    content["run"]["started"] = f"{year}-01-01T00:00:00Z"
+    content["run"]["selection"]["quick"] = not whole
+    return write(folder / f"farm/{year}", content)
+
+
+def test_a_failure_stands_until_a_later_whole_run_clears_it(tmp_path):
+    old = results()
+    folder = run_in(2001, tmp_path, old, whole=True)
+    run_in(2002, tmp_path, results({PARITY: FAIL}))
+    run_in(2003, tmp_path, results())
+    # Measuring the old build again tests no case.
+    write(folder, real_measurements() | {key: old[key] for key in ("suite", "device")})
+    [entry] = fleet(tmp_path)[1]
+    assert (entry["verdict"], entry["paths"]["subpass"]) == ("unsafe", "unsafe")
+    assert (entry["safe_paths"], entry["suite"]["build"]) == ([], "2002")
+    assert "Not safe: 1" in (tmp_path / "out/index.html").read_text()
+
+    run_in(2004, tmp_path, results(), whole=True)
+    assert fleet(tmp_path)[1][0]["verdict"] == "safe"
+
+
+def test_the_failures_of_several_builds_add_up(tmp_path):
+    run_in(2001, tmp_path, results(failing=lambda t: t["path"] == "dynamic"), whole=True)
+    run_in(2002, tmp_path, results(failing=lambda t: "msaa" in t))
+    run_in(2003, tmp_path, results(failing=lambda t: t.get("precision") == "mediump"))
+    [entry] = fleet(tmp_path)[1]
+    assert [each["feature"] for each in entry["avoid"]] == ["half_precision", "msaa"]
+    assert (entry["verdict"], entry["recommended_path"]) == ("failures", None)
+    assert entry["paths"]["dynamic"] == "unsafe"
 
 
 def test_a_lost_shard_leaves_no_path_safe(tmp_path):

@@ -8,42 +8,34 @@ from pathlib import Path
 
 from tileproof_report.drivers import driver_identity, driver_version, gpu_ids, gpu_name
 from tileproof_report.files import write_all
+from tileproof_report.fleet.builds import by_driver
 from tileproof_report.fleet.collect import Collected
 from tileproof_report.fleet.summary import COLUMNS, Summary
 from tileproof_report.pages import render
 from tileproof_report.results import Device
 
 
-def _driver(summary: Summary) -> Hashable:
-    device = summary.device
-    return (driver_identity(device), device.simulation) if device else summary.report
-
-
 def histories(summaries: list[Summary]) -> list[list[Summary]]:
     """For each GPU and layout, its drivers, the most recently tested first."""
     rows: dict[Hashable, list[Summary]] = defaultdict(list)
-    last_tested: dict[Hashable, str] = defaultdict(str)
-    for each in summaries:
-        last_tested[_driver(each)] = max(last_tested[_driver(each)], each.started)
 
-    def rank(each: Summary) -> tuple[str, bool, bool, str, str]:
-        """Of one driver's reports from several builds of the suite, the fullest comes first."""
-        return last_tested[_driver(each)], each.complete, each.runs > 0, each.started, each.report
+    def last_tested(builds: list[Summary]) -> tuple[str, str]:
+        return max((each.started, each.report) for each in builds)
 
-    for each in sorted(summaries, key=rank, reverse=True):
-        device = each.device
+    for builds in sorted(by_driver(summaries), key=last_tested, reverse=True):
+        each, device = builds[0], builds[0].device
         gpu = (gpu_name(device), gpu_ids(device), device.simulation) if device else (each.report,)
-        rows[(*gpu, each.suite.layout.name, each.suite.layout.hash)].append(each)
+        rows[(*gpu, each.suite.layout.name, each.suite.layout.hash)] += builds
     return [rows[key] for key in sorted(rows, key=lambda key: str(key).casefold())]
 
 
 def engine_json(summaries: list[Summary]) -> str:
     """Simulated runs are left out: they carry the IDs of the real driver underneath."""
-    entries: dict[Hashable, dict[str, object]] = {}
-    # Where several builds of the suite tested a driver, the last whole run counts.
-    for each in sorted(summaries, key=lambda each: (each.complete, each.runs > 0, each.started)):
-        if each.device and not each.device.simulation:
-            entries[driver_identity(each.device), each.suite.layout] = _entry(each, each.device)
+    entries = {
+        (driver_identity(each.device), each.suite.layout): _entry(each, each.device)
+        for each, *_ in by_driver(summaries)
+        if each.device and not each.device.simulation
+    }
     ordered = [entries[key] for key in sorted(entries, key=str)]
     return json.dumps({"format": 1, "devices": ordered}, indent=1) + "\n"
 

@@ -38,6 +38,7 @@ class Workaround:
     when: dict[str, list[str]]
     paths: list[str]
     text: str
+    remedy: str
     example: str
 
 
@@ -46,7 +47,9 @@ class Summary:
     device: Device | None
     suite: Suite
     started: str
-    runs: int
+    # When its first and last runs of cases began. Empty if it was only measured.
+    first_run: str
+    last_run: str
     complete: bool
     counts: dict[str, int]
     failing: int
@@ -68,7 +71,8 @@ def summarise(record: Record, advice: Advice, report: str) -> Summary:
         device=record.device and record.device.model_copy(update=unneeded),
         suite=record.suite,
         started=record.started,
-        runs=record.runs,
+        first_run=min(record.run_starts, default=""),
+        last_run=max(record.run_starts, default=""),
         complete=record.is_whole,
         counts=record.counts(),
         failing=sum(len(cause.cases) for cause in advice.causes),
@@ -90,7 +94,10 @@ def summarise(record: Record, advice: Advice, report: str) -> Summary:
 
 def _workaround(avoid: Avoid) -> Workaround:
     when = {trait: sorted(values) for trait, values in sorted(avoid.when)}
-    return Workaround(avoid.feature.id, when, avoid.paths, avoid.text, avoid.cases[0].name)
+    feature = avoid.feature
+    return Workaround(
+        feature.id, when, avoid.paths, avoid.text, feature.remedy, avoid.cases[0].name
+    )
 
 
 def _column(feature: Feature | None) -> str | None:
