@@ -2,8 +2,10 @@
 
 import base64
 import os
+import stat
 from collections.abc import Iterable
 from functools import lru_cache
+from io import FileIO
 from itertools import chain, zip_longest
 from pathlib import Path
 
@@ -34,6 +36,7 @@ class Evidence:
         self._room = budget
         self._pictures: dict[bytes, int] = {}
         self._windows: dict[bytes, int] = {}
+        self._real_folders: dict[tuple[Path, str], str] = {}
         self._attached: dict[str, dict[str, object]] = {}
 
     def set_room(self, budget: int) -> None:
@@ -58,14 +61,29 @@ class Evidence:
         shown = clipped(relative, 200)
         try:
             # A page is sent to other people, so it takes in nothing from outside the folder.
-            file = _file_within(self._record.folders[case.name], relative)
+            file = self._file_within(self._record.folders[case.name], relative)
             if file is None:
                 raise InputError(f"{shown} is missing from the results folder.")
-            if file.stat().st_size > self._room:
-                raise InputError(f"This page has no room for {shown}; see the results folder.")
-            return file.read_bytes()
+            with FileIO(file) as stream:
+                if os.fstat(stream.fileno()).st_size > self._room:
+                    raise InputError(f"This page has no room for {shown}; see the results folder.")
+                return stream.readall()
         except (OSError, ValueError) as error:
             raise InputError(f"{shown} cannot be read.") from error
+
+    def _file_within(self, folder: Path, relative: str) -> str | None:
+        """Making a Path and following its links is slow, so files in one folder share that."""
+        head, name = os.path.split(relative)
+        if (folder, head) not in self._real_folders:
+            self._real_folders[folder, head] = os.path.realpath(folder / head)
+        file = f"{self._real_folders[folder, head]}{os.sep}{name}"
+        try:
+            if stat.S_ISLNK(os.lstat(file).st_mode):
+                file = os.path.realpath(file)
+            is_file = stat.S_ISREG(os.lstat(file).st_mode)
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        return file if is_file and file.startswith(f"{folder}{os.sep}") else None
 
     def _picture(self, case: Case, relative: str) -> int:
         content = self._read(case, relative)
@@ -118,12 +136,6 @@ class Evidence:
             "pictures": pictures,
             "windows": [content.decode() for content in self._windows],
         }
-
-
-def _file_within(folder: Path, relative: str) -> Path | None:
-    real = os.path.realpath(folder / relative)
-    file = Path(real)
-    return file if real.startswith(f"{folder}{os.sep}") and file.is_file() else None
 
 
 @lru_cache(4096)

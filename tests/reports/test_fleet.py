@@ -119,6 +119,15 @@ def test_bad_folders_are_listed_and_sink_nothing(tmp_path):
         assert cause in page
 
 
+def test_shards_merge_wherever_their_header_lies(tmp_path):
+    content = results(extensions=["VK_EXT_" + "long" * 50] * 400, simulation="tiler_128")
+    write(tmp_path / "farm/1", shard(content, 1, 2))
+    write(tmp_path / "farm/2", dict(reversed(shard(content, 2, 2).items())))
+    write(tmp_path / "farm/real", results())
+    done, _ = fleet(tmp_path)
+    assert ("2 device reports" in done.output, done.stderr) == (True, "")
+
+
 def test_links_are_followed_once(tmp_path):
     (tmp_path / "farm").mkdir()
     (tmp_path / "farm/phone").symlink_to(REAL)

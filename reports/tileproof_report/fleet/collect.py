@@ -7,9 +7,12 @@ import re
 from collections import defaultdict
 from collections.abc import Hashable
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+
+from pydantic_core import from_json
 
 from tileproof_report.advice import advise
 from tileproof_report.device.report import page
@@ -24,6 +27,7 @@ REPORTS = "devices"
 # Smaller than a lone report's, as there may be a thousand.
 _EVIDENCE_BUDGET = MIB // 2
 _MOST_WORKERS = 8
+_HEADER_BYTES = 32 * 1024
 
 
 @dataclass
@@ -44,8 +48,7 @@ def collect(folders: list[Path], out: Path) -> Collected:
 
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     workers = max(1, min(cores or 1, _MOST_WORKERS, len(files)))
-    # Each record is thousands of objects that die together, which the default keeps scanning.
-    with ProcessPoolExecutor(workers, initializer=gc.set_threshold, initargs=(100_000,)) as pool:
+    with ProcessPoolExecutor(workers, initializer=_collect_garbage_seldom) as pool:
         groups: dict[Hashable, list[Path]] = defaultdict(list)
         for file, key in zip(files.values(), pool.map(_identify, files.values()), strict=True):
             if isinstance(key, InputError):
@@ -56,6 +59,12 @@ def collect(folders: list[Path], out: Path) -> Collected:
             collected.summaries += part.summaries
             collected.problems += part.problems
     return collected
+
+
+def _collect_garbage_seldom() -> None:
+    """Each record is thousands of objects that die together, which the default keeps scanning."""
+    gc.freeze()
+    gc.set_threshold(100_000)
 
 
 def _empty_folders(folders: list[Path], out: Path) -> list[str]:
@@ -73,9 +82,20 @@ def _empty_folders(folders: list[Path], out: Path) -> list[str]:
     ]
 
 
+def _header_at_the_start(file: Path) -> Header | None:
+    """The runner writes it first. Whatever is wrong with a file, reading all of it will say."""
+    with suppress(OSError, ValueError), file.open("rb") as stream:
+        members = from_json(stream.read(_HEADER_BYTES), allow_partial=True)
+        # The last member may have been cut short.
+        if isinstance(members, dict) and members:
+            members.popitem()
+            return Header.model_validate(members)
+    return None
+
+
 def _identify(file: Path) -> Hashable | InputError:
     try:
-        header = read_json(file, Header)
+        header = _header_at_the_start(file) or read_json(file, Header)
     except InputError as error:
         return error
     # Two devices that did not open cannot be told to be the same.
