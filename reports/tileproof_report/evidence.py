@@ -124,7 +124,8 @@ class Evidence:
                     "reproduce": clipped(case.reproduce),
                     "attempts": [case.failed_attempts, case.attempts],
                 }
-            message, uses = shared(case.message), shared(_tags(tuple(case.traits.items())))
+            tags = _tags(tuple(case.traits), tuple(case.traits.values()))
+            message, uses = shared(case.message), shared(tags)
             rows.append((case.name, case.status, case.path, message, uses, case.seconds, details))
         pictures = [base64.b64encode(content).decode() for content in self._pictures]
         row_of = {row[0]: index for index, row in enumerate(rows)}
@@ -139,7 +140,8 @@ class Evidence:
 
 
 @lru_cache(4096)
-def _tags(traits: tuple[tuple[str, str], ...]) -> str:
+def _tags(names: tuple[str, ...], values: tuple[str, ...]) -> str:
+    traits = zip(names, values, strict=True)
     return " ".join(k if v == "yes" else f"{k}={v}" for k, v in traits if v != "no")
 
 
