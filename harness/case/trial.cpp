@@ -95,9 +95,13 @@ Judged Trial::verify(const Plan& plan, Path on_path) {
   if (on_path != path() && finding.failed()) {
     finding.message = text("on the {} path, {}", name_of(on_path), finding.message);
   }
-  if (finding.failed() && plan.layout && plan.layout->engine_functions) {
-    finding.basis = Basis::contract;
-    finding.rule = rules::kEngineFunctions;
+  if (finding.status != Status::pass && plan.layout && plan.layout->engine_functions) {
+    if (finding.failed()) {
+      finding.basis = Basis::contract;
+      finding.rule = rules::kEngineFunctions;
+    } else {
+      finding.message += "; if RoundTrip.before_storage fails, the engine's function did it";
+    }
   }
   expect(std::move(finding));
   return judged;

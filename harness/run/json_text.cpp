@@ -300,7 +300,7 @@ std::string values_to_json(const ValueWindow& window) {
 }
 
 std::string valid_utf8(const std::string& bytes) {
-  return parse(dump(bytes), [](const Json& json) { return json.get<std::string>(); });
+  return Json::parse(dump(bytes), nullptr, /*allow_exceptions=*/false).get<std::string>();
 }
 
 }  // namespace tileproof

@@ -107,6 +107,7 @@ def test_each_case_is_a_result_and_the_folder_is_uploaded(board, file_server, sc
         {name: steps for name, (steps, _) in EVERY_STATUS.items()},
         TARBALL=f"{file_server.url}/runner.tar.gz",
         KEEP_IN=f"{file_server.url}/results/",
+        OPTIONS="--jobs 1",  # Or the crash may cut off the flake's one failing attempt.
     )
     (archive,) = (file_server.folder / "results").iterdir()
     url = f"{file_server.url}/results/{archive.name}"
