@@ -1,14 +1,17 @@
 #include "case/trial.h"
 
 #include <stdexcept>
+#include <utility>
 
 #include "case/goldens.h"
 #include "check/pictures.h"
 #include "check/rules.h"
 #include "gpu/renderer.h"
 #include "model/errors.h"
+#include "model/heap.h"
 #include "model/phase_clock.h"
 #include "model/text.h"
+#include "reference/render.h"
 
 namespace tileproof {
 namespace {
@@ -69,11 +72,18 @@ Format Trial::depth_stencil_format() const {
                                                          : Format::D32_SFLOAT_S8_UINT;
 }
 
-// A 1080p frame and its reference take 170 MB, which a phone cannot spare for each of its cores.
+// A 1080p frame and its reference take 200 MB, which a phone cannot spare for each of its cores,
+// nor on top of what smaller frames have left in the caches.
 void Trial::wait_for_room(const Plan& plan) {
   static std::mutex large_frame;
+  static Size last_size;
   if (room_ || plan.size.width * plan.size.height < kLargeFramePixels) return;
   room_ = std::unique_lock(large_frame);
+  if (std::exchange(last_size, plan.size) != plan.size) {
+    renderer_.forget_pipelines();
+    reference::forget_cached();
+  }
+  return_free_memory();
 }
 
 Capture Trial::render(const Plan& plan, Path on_path) {

@@ -73,6 +73,7 @@ class Pipelines {
 
   const PipelineLayout& layout(const Bindings& bindings);
   Pipeline get(PipelineKey key);
+  void forget() { pipelines_.clear(); }
 
  private:
   const Device& device_;

@@ -88,6 +88,8 @@ MergeFeedback Renderer::merge_feedback(const Plan& plan, Path path) const {
   return state_->passes.merge_feedback(passes.shape_of(passes.scopes(plan, plan.passes[0])[0]));
 }
 
+void Renderer::forget_pipelines() { state_->pipelines.forget(); }
+
 bool Renderer::can_attach(Format format) const {
   return state_->device.capabilities.format_features(format) &
          (VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BIT | VK_FORMAT_FEATURE_DEPTH_STENCIL_ATTACHMENT_BIT);

@@ -31,6 +31,8 @@ class Renderer {
   // What the driver says of the plan's first pass, on a path that uses render pass objects.
   MergeFeedback merge_feedback(const Plan& plan, Path path) const;
 
+  // Frees those that no frame is using.
+  void forget_pipelines();
   bool can_attach(Format format) const;
   // The owner of the frame that is on the GPU, or -1.
   long owner_on_gpu() const;

@@ -38,6 +38,13 @@ class Memo {
     return result.get();
   }
 
+  void clear() {
+    std::list<Entry> forgotten;
+    const std::scoped_lock lock(mutex_);
+    forgotten.swap(entries_);
+    weight_ = 0;
+  }
+
  private:
   struct Entry {
     std::shared_ptr<const Key> key;

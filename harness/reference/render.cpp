@@ -145,6 +145,11 @@ class Bands {
   Expected expected_;
 };
 
+Memo<Request, Expected>& memo() {
+  static Memo<Request, Expected> results(kCacheBytes);
+  return results;
+}
+
 size_t sample_count(const Plan& plan) {
   return static_cast<size_t>(plan.size.width) * plan.size.height * plan.samples;
 }
@@ -177,9 +182,10 @@ Expected render(const Request& request) {
 }
 
 std::shared_ptr<const Expected> render_cached(Request request) {
-  static Memo<Request, Expected> memo(kCacheBytes);
   const size_t weight = std::max(bytes_to_remember(request.plan), kCacheBytes / kCacheEntries);
-  return memo.get(std::move(request), render, weight);
+  return memo().get(std::move(request), render, weight);
 }
+
+void forget_cached() { memo().clear(); }
 
 }  // namespace tileproof::reference

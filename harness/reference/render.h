@@ -24,5 +24,6 @@ struct Request {
 Expected render(const Request& request);
 // The same, remembered for a while: the six paths ask for the same frames.
 std::shared_ptr<const Expected> render_cached(Request request);
+void forget_cached();
 
 }  // namespace tileproof::reference

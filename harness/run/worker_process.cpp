@@ -1,6 +1,5 @@
 #include "run/worker_process.h"
 
-#include <malloc.h>
 #include <poll.h>
 
 #include <condition_variable>
@@ -9,6 +8,7 @@
 #include <thread>
 
 #include "model/errors.h"
+#include "model/heap.h"
 #include "model/text.h"
 #include "run/clock.h"
 #include "run/evidence.h"
@@ -72,14 +72,6 @@ class SignalStack {
   std::unique_ptr<char[]> memory_{new char[kSize]};
   stack_t earlier_{};
 };
-
-// Left alone, glibc learns to keep freed images of up to 32 MB, in each thread's own heap.
-void return_large_blocks_when_freed() {
-#ifdef __GLIBC__
-  mallopt(M_MMAP_THRESHOLD, 4 << 20);
-  mallopt(M_TRIM_THRESHOLD, 16 << 20);
-#endif
-}
 
 // Threads that run cases on one session.
 class Crew {
