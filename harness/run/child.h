@@ -15,6 +15,7 @@ class Child {
   explicit Child(const std::function<void(MessageChannel&)>& body);
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
+  // NOLINTNEXTLINE(bugprone-exception-escape): valid_utf8 tells the JSON library not to throw.
   ~Child() { stop(); }
 
   MessageChannel& channel() { return *channel_; }

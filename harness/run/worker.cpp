@@ -28,6 +28,7 @@ Worker::Worker(const Suite& suite, const RunOptions& options, Cost& cost)
       child_([&](MessageChannel& channel) { serve_cases(suite, options, channel, *witness_); }),
       last_news_(now()) {}
 
+// NOLINTNEXTLINE(bugprone-exception-escape): as for ~Child.
 Worker::~Worker() {
   const Child::Ending& ending = child_.stop();
   cost_.cpu_seconds += ending.cpu_seconds;
