@@ -1,6 +1,6 @@
 #pragma once
 
-#include "case/case.h"
+#include "judge/case.h"
 
 // The axes that several groups share.
 namespace tileproof {

@@ -1,9 +1,9 @@
 // Steps in the highlight of a smooth metal, scored against a golden with unquantised normals.
-#include "check/banding.h"
+#include "judge/banding.h"
 #include "axes.h"
-#include "check/pictures.h"
+#include "base/errors.h"
 #include "highlight.h"
-#include "model/errors.h"
+#include "judge/pictures.h"
 #include "reference/banding.h"
 
 namespace tileproof {

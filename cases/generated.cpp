@@ -1,6 +1,6 @@
 // Frames from the generator's seeds.
-#include "case/case.h"
 #include "generator.h"
+#include "judge/case.h"
 
 namespace tileproof {
 namespace {

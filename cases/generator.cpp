@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "model/probe.h"
+#include "plan/probe.h"
 
 namespace tileproof::generator {
 namespace {

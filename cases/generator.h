@@ -3,7 +3,7 @@
 #include <array>
 #include <string_view>
 
-#include "model/plan.h"
+#include "plan/plan.h"
 
 // Valid frames from a seed, for the combinations that nobody thought to list. A seed names its
 // frame for good: add options only under a new case name.

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "model/meshes.h"
+#include "plan/meshes.h"
 
 namespace tileproof::highlight {
 namespace {

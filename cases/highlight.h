@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/frame.h"
+#include "deferred/frame.h"
 
 // A close-up of the highlight on a metal sphere, which shows every step of a quantised normal.
 namespace tileproof::highlight {

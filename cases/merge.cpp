@@ -1,6 +1,6 @@
 // What VK_EXT_subpass_merge_feedback says of the real G-buffer passes.
 #include "axes.h"
-#include "check/merging.h"
+#include "judge/merging.h"
 #include "scenes.h"
 
 namespace tileproof {

@@ -1,6 +1,6 @@
 // A multisampled G-buffer: fetched and lit sample by sample, and resolved only after lighting.
 #include "axes.h"
-#include "check/compare.h"
+#include "judge/compare.h"
 #include "reference/after_pass.h"
 #include "scenes.h"
 

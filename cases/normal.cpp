@@ -1,6 +1,6 @@
 // Normals over the whole sphere, from the geometry shader to the lighting shader.
 #include "axes.h"
-#include "check/angles.h"
+#include "judge/angles.h"
 #include "scenes.h"
 
 namespace tileproof {

@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "axes.h"
-#include "check/highlight.h"
+#include "judge/highlight.h"
 #include "scenes.h"
 
 namespace tileproof {

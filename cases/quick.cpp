@@ -2,7 +2,7 @@
 // and on every other path a whole frame and what is particular to that path.
 #include <fnmatch.h>
 
-#include "case/case.h"
+#include "judge/case.h"
 
 namespace tileproof {
 namespace {

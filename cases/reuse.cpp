@@ -1,6 +1,6 @@
 // Bits that mean one thing for one class or at one time, and another for the next.
 #include "axes.h"
-#include "check/compare.h"
+#include "judge/compare.h"
 #include "scenes.h"
 
 namespace tileproof {

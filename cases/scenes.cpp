@@ -1,6 +1,6 @@
 #include "scenes.h"
 
-#include "model/meshes.h"
+#include "plan/meshes.h"
 
 namespace tileproof::scenes {
 namespace {

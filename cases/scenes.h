@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/frame.h"
+#include "deferred/frame.h"
 
 namespace tileproof {
 

@@ -1,4 +1,4 @@
-# Adds to a target a source file that holds the given files, for model/embedded.h.
+# Adds to a target a source file that holds the given files, for base/embedded.h.
 function(embed_files target)
   set(source ${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp)
   set(index 0)

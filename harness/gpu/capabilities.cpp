@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "base/text.h"
 #include "gpu/render_path.h"
-#include "model/text.h"
 
 namespace tileproof::gpu {
 namespace {

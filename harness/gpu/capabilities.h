@@ -3,8 +3,8 @@
 #include <set>
 #include <string>
 
+#include "gpu/device_info.h"
 #include "gpu/vulkan.h"
-#include "model/device_info.h"
 
 namespace tileproof::gpu {
 

@@ -1,8 +1,8 @@
 #include <algorithm>
 
+#include "base/errors.h"
+#include "base/text.h"
 #include "gpu/renderer.h"
-#include "model/errors.h"
-#include "model/text.h"
 
 namespace tileproof::gpu {
 namespace {

@@ -7,7 +7,7 @@
 #include "gpu/support.h"
 #include "gpu/transfers.h"
 #include "gpu/validation.h"
-#include "model/levels.h"
+#include "plan/levels.h"
 
 namespace tileproof::gpu {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "model/errors.h"
+#include "base/errors.h"
 
 namespace tileproof::gpu {
 namespace {

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "gpu/device.h"
-#include "model/merge_feedback.h"
+#include "gpu/merge_feedback.h"
 
 namespace tileproof::gpu {
 

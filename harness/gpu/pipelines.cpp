@@ -1,7 +1,7 @@
 #include "gpu/pipelines.h"
 
+#include "base/phase_clock.h"
 #include "gpu/validation.h"
-#include "model/phase_clock.h"
 
 namespace tileproof::gpu {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <map>
 
+#include "base/memo.h"
 #include "gpu/device.h"
-#include "model/draw.h"
-#include "model/memo.h"
+#include "plan/draw.h"
 
 namespace tileproof::gpu {
 

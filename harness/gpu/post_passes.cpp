@@ -2,7 +2,7 @@
 
 #include "gpu/shader_names.h"
 #include "gpu/transfers.h"
-#include "model/meshes.h"
+#include "plan/meshes.h"
 
 namespace tileproof::gpu {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "gpu/scope.h"
 #include "gpu/vulkan.h"
-#include "model/path.h"
+#include "plan/path.h"
 
 namespace tileproof::gpu {
 

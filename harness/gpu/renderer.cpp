@@ -1,10 +1,10 @@
+#include "base/errors.h"
+#include "base/phase_clock.h"
+#include "base/text.h"
 #include "gpu/frame_job.h"
 #include "gpu/paths/render_pass_objects.h"
 #include "gpu/renderer_state.h"
 #include "gpu/support.h"
-#include "model/errors.h"
-#include "model/phase_clock.h"
-#include "model/text.h"
 
 namespace tileproof::gpu {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <memory>
 
-#include "model/device_info.h"
-#include "model/merge_feedback.h"
-#include "model/path.h"
-#include "model/plan.h"
+#include "gpu/device_info.h"
+#include "gpu/merge_feedback.h"
+#include "plan/path.h"
+#include "plan/plan.h"
 
 // The whole of the GPU layer, with no Vulkan in sight.
 namespace tileproof::gpu {

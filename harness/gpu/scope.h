@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "model/path.h"
-#include "model/plan.h"
+#include "plan/path.h"
+#include "plan/plan.h"
 
 namespace tileproof::gpu {
 

@@ -2,8 +2,8 @@
 
 #include <stdexcept>
 
-#include "model/embedded.h"
-#include "model/text.h"
+#include "base/embedded.h"
+#include "base/text.h"
 
 namespace tileproof::gpu {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "base/errors.h"
+#include "base/text.h"
 #include "gpu/targets.h"
-#include "model/errors.h"
-#include "model/text.h"
 
 namespace tileproof::gpu {
 namespace {

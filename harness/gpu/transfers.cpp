@@ -3,7 +3,7 @@
 #include <bit>
 
 #include "gpu/shader_names.h"
-#include "model/levels.h"
+#include "plan/levels.h"
 
 namespace tileproof::gpu {
 namespace {

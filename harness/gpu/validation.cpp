@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "base/text.h"
 #include "gpu/renderer.h"
-#include "model/text.h"
 
 namespace tileproof::gpu {
 namespace {

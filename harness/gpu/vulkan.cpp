@@ -1,7 +1,7 @@
 #include "gpu/vulkan.h"
 
-#include "model/errors.h"
-#include "model/text.h"
+#include "base/errors.h"
+#include "base/text.h"
 
 namespace tileproof::gpu {
 namespace {

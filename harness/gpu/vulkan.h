@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "model/format.h"
+#include "plan/format.h"
 
 namespace tileproof::gpu {
 

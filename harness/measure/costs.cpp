@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "model/frame.h"
-#include "model/meshes.h"
-#include "model/text.h"
+#include "base/text.h"
+#include "deferred/frame.h"
+#include "plan/meshes.h"
 
 namespace tileproof::measure {
 namespace {

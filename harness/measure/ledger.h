@@ -1,7 +1,7 @@
 #pragma once
 
-#include "model/path.h"
-#include "model/plan.h"
+#include "plan/path.h"
+#include "plan/plan.h"
 
 // Logical bytes: what a frame's operations name, before any cache or compression.
 namespace tileproof::measure {

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
+#include "base/errors.h"
+#include "base/text.h"
 #include "measure/costs.h"
 #include "measure/pictures.h"
 #include "measure/sweeps.h"
 #include "measure/temperature.h"
-#include "model/errors.h"
-#include "model/text.h"
 
 namespace tileproof::measure {
 namespace {

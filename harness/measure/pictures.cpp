@@ -5,8 +5,8 @@
 #include <future>
 #include <thread>
 
-#include "case/judge.h"
-#include "model/errors.h"
+#include "base/errors.h"
+#include "judge/judge.h"
 
 namespace tileproof::measure {
 namespace {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "model/geometry.h"
+#include "plan/geometry.h"
 
 namespace tileproof::measure {
 

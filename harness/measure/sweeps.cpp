@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <bit>
 
-#include "model/probe.h"
-#include "model/text.h"
+#include "base/text.h"
+#include "plan/probe.h"
 
 namespace tileproof::measure {
 namespace {

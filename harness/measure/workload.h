@@ -1,7 +1,7 @@
 #pragma once
 
-#include "model/path.h"
-#include "model/plan.h"
+#include "plan/path.h"
+#include "plan/plan.h"
 
 namespace tileproof::measure {
 

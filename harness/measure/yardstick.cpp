@@ -5,7 +5,7 @@
 #include <thread>
 #include <vector>
 
-#include "model/geometry.h"
+#include "plan/geometry.h"
 
 namespace tileproof::measure {
 namespace {

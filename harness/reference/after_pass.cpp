@@ -1,7 +1,7 @@
 #include "reference/after_pass.h"
 
-#include "model/levels.h"
-#include "model/phase_clock.h"
+#include "base/phase_clock.h"
+#include "plan/levels.h"
 #include "reference/texel.h"
 
 namespace tileproof::reference {

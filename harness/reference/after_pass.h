@@ -1,7 +1,7 @@
 #pragma once
 
-#include "model/expected.h"
-#include "model/plan.h"
+#include "plan/plan.h"
+#include "reference/expected.h"
 
 // What resolves and later passes may make of an image that a device stored.
 namespace tileproof::reference {

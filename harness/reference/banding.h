@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "model/expected.h"
-#include "model/frame.h"
+#include "deferred/frame.h"
+#include "reference/expected.h"
 
 // The two ends that a device's banding lies between.
 namespace tileproof::reference {

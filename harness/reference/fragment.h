@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "model/plan.h"
+#include "plan/plan.h"
 #include "reference/raster.h"
 #include "reference/texel.h"
 

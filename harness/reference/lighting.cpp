@@ -1,6 +1,6 @@
 #include "reference/lighting.h"
 
-#include "model/frame.h"
+#include "deferred/frame.h"
 
 namespace tileproof::reference {
 namespace {

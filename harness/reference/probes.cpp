@@ -1,5 +1,5 @@
 // The probes' fragment programs.
-#include "model/levels.h"
+#include "plan/levels.h"
 #include "reference/fragment.h"
 
 namespace tileproof::reference {

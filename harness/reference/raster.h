@@ -1,7 +1,7 @@
 #pragma once
 
-#include "model/geometry.h"
-#include "model/meshes.h"
+#include "plan/geometry.h"
+#include "plan/meshes.h"
 #include "reference/choices.h"
 #include "reference/real.h"
 

@@ -5,9 +5,9 @@
 #include <mutex>
 #include <thread>
 
-#include "model/levels.h"
-#include "model/memo.h"
-#include "model/phase_clock.h"
+#include "base/memo.h"
+#include "base/phase_clock.h"
+#include "plan/levels.h"
 #include "reference/sample_pipeline.h"
 
 namespace tileproof::reference {

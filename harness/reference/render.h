@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "model/expected.h"
-#include "model/plan.h"
+#include "plan/plan.h"
+#include "reference/expected.h"
 
 // The oracle: what a conforming device may make of a plan.
 namespace tileproof::reference {

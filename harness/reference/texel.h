@@ -1,7 +1,7 @@
 #pragma once
 
-#include "model/draw.h"
-#include "model/expected.h"
+#include "plan/draw.h"
+#include "reference/expected.h"
 #include "reference/real.h"
 
 // Reading, blending and storing one texel, with the freedom that Vulkan gives each.

@@ -6,7 +6,7 @@ add_custom_target(tileproof_identity BYPRODUCTS ${identity} VERBATIM
 
 # Everything but the cases: whoever links it supplies case/suite.h and measure_command.
 add_library(tileproof_runner STATIC
-  channel.cpp child.cpp command_line.cpp console.cpp device_text.cpp evidence.cpp files.cpp gtest_command.cpp
+  channel.cpp child.cpp command_line.cpp console.cpp device_text.cpp evidence.cpp gtest_command.cpp
   json_text.cpp reproduce.cpp result_folder.cpp run_command.cpp schedule.cpp selection.cpp
   small_commands.cpp summary.cpp supervisor.cpp worker.cpp worker_process.cpp ${identity})
 target_link_libraries(tileproof_runner

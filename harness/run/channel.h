@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "run/files.h"
+#include "base/files.h"
 
 namespace tileproof {
 

@@ -14,9 +14,9 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "model/errors.h"
-#include "model/text.h"
-#include "run/clock.h"
+#include "base/clock.h"
+#include "base/errors.h"
+#include "base/text.h"
 #include "run/console.h"
 
 namespace tileproof {

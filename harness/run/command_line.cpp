@@ -9,13 +9,13 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "base/errors.h"
+#include "base/files.h"
+#include "base/text.h"
 #include "measure/statistics.h"
-#include "model/errors.h"
-#include "model/text.h"
 #include "run/build_identity.h"
 #include "run/commands.h"
 #include "run/console.h"
-#include "run/files.h"
 
 namespace tileproof {
 namespace {

@@ -7,8 +7,8 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "model/text.h"
-#include "run/clock.h"
+#include "base/clock.h"
+#include "base/text.h"
 #include "run/json_text.h"
 
 namespace tileproof {

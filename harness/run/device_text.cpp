@@ -1,7 +1,7 @@
 #include "run/device_text.h"
 
-#include "model/errors.h"
-#include "model/text.h"
+#include "base/errors.h"
+#include "base/text.h"
 
 namespace tileproof {
 namespace {

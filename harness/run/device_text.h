@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/device_info.h"
+#include "gpu/device_info.h"
 
 namespace tileproof {
 

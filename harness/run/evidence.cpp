@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cctype>
 
-#include "model/text.h"
-#include "run/files.h"
+#include "base/files.h"
+#include "base/text.h"
 #include "run/json_text.h"
 
 namespace tileproof {

@@ -5,11 +5,11 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "model/errors.h"
-#include "model/text.h"
+#include "base/errors.h"
+#include "base/files.h"
+#include "base/text.h"
 #include "run/commands.h"
 #include "run/console.h"
-#include "run/files.h"
 #include "run/results.h"
 
 namespace tileproof {

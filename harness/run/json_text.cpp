@@ -4,8 +4,8 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "model/errors.h"
-#include "model/text.h"
+#include "base/errors.h"
+#include "base/text.h"
 
 namespace tileproof {
 namespace {

@@ -1,14 +1,14 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "case/suite_state.h"
+#include "base/clock.h"
+#include "base/errors.h"
+#include "judge/suite_state.h"
 #include "measure/json.h"
 #include "measure/measure.h"
 #include "measure/summary.h"
-#include "model/errors.h"
 #include "run/build_identity.h"
 #include "run/child.h"
-#include "run/clock.h"
 #include "run/commands.h"
 #include "run/console.h"
 #include "run/device_text.h"

@@ -6,7 +6,7 @@
 #include <cctype>
 #include <set>
 
-#include "model/text.h"
+#include "base/text.h"
 
 namespace tileproof {
 namespace {

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "model/errors.h"
-#include "model/text.h"
+#include "base/errors.h"
+#include "base/text.h"
 #include "run/evidence.h"
 #include "run/json_text.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "run/files.h"
+#include "base/files.h"
 #include "run/results.h"
 
 namespace tileproof {

@@ -3,8 +3,8 @@
 #include <array>
 #include <string_view>
 
-#include "case/suite.h"
-#include "model/phase_clock.h"
+#include "base/phase_clock.h"
+#include "judge/suite.h"
 #include "run/options.h"
 
 // What results.json holds; docs/results.md explains each member.

@@ -1,9 +1,9 @@
 #include <set>
 
-#include "model/errors.h"
-#include "model/text.h"
+#include "base/clock.h"
+#include "base/errors.h"
+#include "base/text.h"
 #include "run/build_identity.h"
-#include "run/clock.h"
 #include "run/commands.h"
 #include "run/selection.h"
 #include "run/summary.h"

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "model/text.h"
-#include "run/clock.h"
+#include "base/clock.h"
+#include "base/text.h"
 
 namespace tileproof {
 namespace {

@@ -8,9 +8,9 @@
 #include <numeric>
 #include <set>
 
-#include "model/errors.h"
-#include "model/text.h"
-#include "run/files.h"
+#include "base/errors.h"
+#include "base/files.h"
+#include "base/text.h"
 
 namespace tileproof {
 namespace {

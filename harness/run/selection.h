@@ -1,6 +1,6 @@
 #pragma once
 
-#include "case/suite.h"
+#include "judge/suite.h"
 #include "run/options.h"
 
 namespace tileproof {

@@ -1,6 +1,6 @@
 #include <cstdio>
 
-#include "model/text.h"
+#include "base/text.h"
 #include "run/child.h"
 #include "run/commands.h"
 #include "run/console.h"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "model/text.h"
+#include "base/text.h"
 #include "run/console.h"
 #include "run/device_text.h"
 

@@ -4,9 +4,9 @@
 #include <cstdio>
 #include <ctime>
 
-#include "model/errors.h"
-#include "model/text.h"
-#include "run/clock.h"
+#include "base/clock.h"
+#include "base/errors.h"
+#include "base/text.h"
 #include "run/console.h"
 #include "run/device_text.h"
 #include "run/evidence.h"

@@ -2,9 +2,9 @@
 
 #include <sys/mman.h>
 
-#include "model/errors.h"
-#include "model/text.h"
-#include "run/clock.h"
+#include "base/clock.h"
+#include "base/errors.h"
+#include "base/text.h"
 #include "run/json_text.h"
 
 namespace tileproof {

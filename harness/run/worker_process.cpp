@@ -7,10 +7,10 @@
 #include <deque>
 #include <thread>
 
-#include "model/errors.h"
-#include "model/heap.h"
-#include "model/text.h"
-#include "run/clock.h"
+#include "base/clock.h"
+#include "base/errors.h"
+#include "base/heap.h"
+#include "base/text.h"
 #include "run/evidence.h"
 #include "run/json_text.h"
 

@@ -21,12 +21,12 @@
 #include <sstream>
 #include <thread>
 
-#include "case/suite.h"
-#include "model/errors.h"
-#include "model/phase_clock.h"
-#include "model/text.h"
+#include "base/errors.h"
+#include "base/files.h"
+#include "base/phase_clock.h"
+#include "base/text.h"
+#include "judge/suite.h"
 #include "run/commands.h"
-#include "run/files.h"
 
 namespace tileproof {
 namespace {

@@ -3,12 +3,12 @@
 
 #include <cmath>
 
-#include "check/angles.h"
-#include "check/banding.h"
-#include "check/highlight.h"
-#include "check/merging.h"
-#include "check/pictures.h"
-#include "check/similarity.h"
+#include "judge/angles.h"
+#include "judge/banding.h"
+#include "judge/highlight.h"
+#include "judge/merging.h"
+#include "judge/pictures.h"
+#include "judge/similarity.h"
 
 namespace tileproof {
 namespace {

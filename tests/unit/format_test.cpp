@@ -1,11 +1,11 @@
-#include "model/format.h"
+#include "plan/format.h"
 
 #include <gtest/gtest.h>
 
 #include <bit>
 #include <cmath>
 
-#include "model/image.h"
+#include "plan/image.h"
 
 namespace tileproof {
 namespace {

@@ -1,10 +1,10 @@
 // What a user hands to the harness: a bundle, and the name of a device.
 #include <gtest/gtest.h>
 
+#include "base/embedded.h"
+#include "base/errors.h"
+#include "deferred/bundle.h"
 #include "gpu/renderer.h"
-#include "model/bundle.h"
-#include "model/embedded.h"
-#include "model/errors.h"
 
 namespace tileproof {
 namespace {

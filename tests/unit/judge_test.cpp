@@ -1,5 +1,5 @@
 // The staged checks, against a device made of the reference and a fault.
-#include "case/judge.h"
+#include "judge/judge.h"
 
 #include <gtest/gtest.h>
 
@@ -7,10 +7,10 @@
 
 #include <cmath>
 
+#include "base/embedded.h"
 #include "cases/scenes.h"
-#include "check/rules.h"
-#include "model/embedded.h"
-#include "model/probe.h"
+#include "judge/rules.h"
+#include "plan/probe.h"
 #include "reference/after_pass.h"
 #include "reference/render.h"
 

@@ -1,10 +1,10 @@
 // Figures that were computed in double precision, apart from this project.
 #include <gtest/gtest.h>
 
+#include "base/embedded.h"
 #include "cases/scenes.h"
-#include "check/angles.h"
-#include "check/pictures.h"
-#include "model/embedded.h"
+#include "judge/angles.h"
+#include "judge/pictures.h"
 #include "reference/after_pass.h"
 #include "reference/normals.h"
 #include "reference/render.h"

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "base/embedded.h"
 #include "measure/costs.h"
-#include "model/embedded.h"
-#include "model/probe.h"
+#include "plan/probe.h"
 
 namespace tileproof::measure {
 namespace {

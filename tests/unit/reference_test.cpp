@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "model/probe.h"
+#include "plan/probe.h"
 #include "reference/raster.h"
 #include "reference/render.h"
 

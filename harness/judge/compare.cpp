@@ -1,0 +1,244 @@
+#include "judge/compare.h"
+
+#include <algorithm>
+
+#include "base/phase_clock.h"
+#include "base/text.h"
+#include "judge/evidence.h"
+#include "judge/rules.h"
+
+namespace tileproof {
+namespace {
+
+// From best to worst. The middle two are packed bits that legal rounding of a channel explains.
+enum class Fit { right, off_by_one, scrambled, wrong };
+
+class Comparer {
+ public:
+  Comparer(Comparison comparison, const Expected& expected, std::span<const Image> actual)
+      : comparison_(std::move(comparison)),
+        expected_(expected),
+        actual_(actual),
+        got_(actual.size()),
+        likeliest_(actual.size()) {
+    std::erase_if(comparison_.lanes, [&](const Lane& lane) {
+      return std::ranges::any_of(lane.parts, [&](const auto& part) { return !has(part.image); });
+    });
+    tallies_.resize(comparison_.lanes.size());
+  }
+
+  Finding run() {
+    std::vector<size_t> suspects;
+    for (int image = 0; image < std::ssize(actual_); ++image) {
+      if (has(image)) find_suspects(image, suspects);
+    }
+    std::ranges::sort(suspects);
+    suspects.erase(std::unique(suspects.begin(), suspects.end()), suspects.end());
+    for (const size_t texel : suspects) examine(texel);
+    const auto worst = std::ranges::max_element(tallies_, {}, &Tally::fit);
+    if (worst == tallies_.end() || worst->fit == Fit::right) return {};
+    return describe(comparison_.lanes[worst - tallies_.begin()], *worst);
+  }
+
+ private:
+  struct Tally {
+    Fit fit = Fit::right;
+    size_t first_texel = 0;
+    std::vector<size_t> pixels;
+    double worst_error = 0;
+  };
+
+  bool has(int image) const {
+    return !actual_[image].empty() && !expected_.images[image].ideal.empty();
+  }
+
+  // A quick pass over one image, which clears most texels without looking at fields.
+  void find_suspects(int image, std::vector<size_t>& suspects) const {
+    constexpr size_t kRun = 32;
+    const Image& got = actual_[image];
+    const ExpectedImage& wanted = expected_.images[image];
+    const FormatInfo& format = info(got.format);
+    uint8_t packed = 0;
+    for (const Lane& lane : comparison_.lanes) {
+      for (const Lane::Part& part : lane.parts) {
+        if (part.image == image && lane.kind != Lane::Kind::channel) packed |= 1 << part.channel;
+      }
+    }
+    for (size_t start = 0; start < got.texel_count(); start += kRun) {
+      const size_t end = std::min(start + kRun, got.texel_count());
+      if (std::memcmp(&got.bytes[start * format.bytes], &wanted.ideal.bytes[start * format.bytes],
+                      (end - start) * format.bytes) == 0) {
+        continue;
+      }
+      for (size_t texel = start; texel < end; ++texel) {
+        const Codes codes = got.codes(texel);
+        const Codes low = wanted.low.codes(texel);
+        const Codes high = wanted.high.codes(texel);
+        bool fits = true;
+        for (int c = 0; c < format.channel_count; ++c) {
+          const Channel& channel = format.channels[c];
+          const int64_t rank = channel.rank(codes[c]);
+          fits &= (packed >> c) & 1 ? codes[c] == low[c] && codes[c] == high[c]
+                                    : rank >= channel.rank(low[c]) && rank <= channel.rank(high[c]);
+        }
+        if (!fits) suspects.push_back(texel);
+      }
+    }
+  }
+
+  // How many codes the lane lies outside its range.
+  int64_t excess(const Lane& lane, const Expected::Outcome& outcome) const {
+    const int64_t got = lane.channel.rank(lane.code([&](int i) { return got_[i]; }));
+    const int64_t low = lane.channel.rank(lane.code([&](int i) { return outcome[i].low; }));
+    const int64_t high = lane.channel.rank(lane.code([&](int i) { return outcome[i].high; }));
+    return std::max({low - got, got - high, int64_t{0}});
+  }
+
+  // Whether the lane fits once the channels of its parts are moved back by a code for each write.
+  bool fits_unrounded(const Lane& lane, const Expected::Outcome& outcome, size_t first_part) {
+    if (first_part == lane.parts.size()) return excess(lane, outcome) == 0;
+    const Lane::Part& part = lane.parts[first_part];
+    const TexelState& state = outcome[part.image].state;
+    const Channel& channel = info(actual_[part.image].format).channels[part.channel];
+    const bool may_round =
+        channel.numeric == Numeric::unorm && ((state.written >> part.channel) & 1);
+    const int64_t reach = may_round ? state.writes : 0;
+    uint32_t& code = got_[part.image][part.channel];
+    const int64_t stored = code;
+    bool fits = false;
+    for (int64_t meant = stored - reach; !fits && meant <= stored + reach; ++meant) {
+      // Zero has no excuse: 0.0 must store as 0.
+      if (meant != stored && (meant <= 0 || meant > all_ones(channel.bits))) continue;
+      code = static_cast<uint32_t>(meant);
+      fits = fits_unrounded(lane, outcome, first_part + 1);
+    }
+    code = static_cast<uint32_t>(stored);
+    return fits;
+  }
+
+  Fit fit_of(const Lane& lane, const Expected::Outcome& outcome) {
+    const bool is_undefined = std::ranges::any_of(lane.parts, [&](const Lane::Part& part) {
+      return (outcome[part.image].state.undefined >> part.channel) & 1;
+    });
+    const int64_t codes = is_undefined ? 0 : excess(lane, outcome);
+    if (codes == 0) return Fit::right;
+    if (lane.kind == Lane::Kind::channel || !comparison_.allows_rounding ||
+        !fits_unrounded(lane, outcome, 0)) {
+      return Fit::wrong;
+    }
+    const bool is_near = codes <= outcome[lane.parts[0].image].state.writes;
+    return lane.kind == Lane::Kind::packed && is_near ? Fit::off_by_one : Fit::scrambled;
+  }
+
+  Fit fit_of(const Expected::Outcome& outcome) {
+    Fit worst = Fit::right;
+    for (const Lane& lane : comparison_.lanes) worst = std::max(worst, fit_of(lane, outcome));
+    return worst;
+  }
+
+  // The legal outcome that the sample comes closest to, or null if it is not checked.
+  const Expected::Outcome* closest_outcome(size_t texel) {
+    for (int image = 0; image < std::ssize(actual_); ++image) {
+      if (!has(image)) continue;
+      got_[image] = actual_[image].codes(texel);
+      likeliest_[image] = expected_.images[image].range(texel);
+    }
+    const auto others = expected_.alternatives.find(texel);
+    if (others == expected_.alternatives.end()) return &likeliest_;
+    if (others->second.empty()) return nullptr;
+    const Expected::Outcome* best = &likeliest_;
+    Fit best_fit = fit_of(likeliest_);
+    for (const Expected::Outcome& other : others->second) {
+      const Fit fit = best_fit == Fit::right ? best_fit : fit_of(other);
+      if (fit < best_fit) std::tie(best, best_fit) = std::pair(&other, fit);
+    }
+    return best;
+  }
+
+  void examine(size_t texel) {
+    const Expected::Outcome* outcome = closest_outcome(texel);
+    for (size_t i = 0; outcome && i < tallies_.size(); ++i) {
+      const Lane& lane = comparison_.lanes[i];
+      const Fit fit = fit_of(lane, *outcome);
+      if (fit == Fit::right) continue;
+      Tally& tally = tallies_[i];
+      if (fit > tally.fit) std::tie(tally.fit, tally.first_texel) = std::pair(fit, texel);
+      const size_t pixel = texel / actual_[lane.parts[0].image].samples;
+      if (tally.pixels.empty() || tally.pixels.back() != pixel) tally.pixels.push_back(pixel);
+      tally.worst_error = std::max<double>(tally.worst_error, excess(lane, *outcome));
+    }
+  }
+
+  static rules::Rule rule_for(Format format, Origin origin) {
+    static constexpr std::array kRules{rules::kUntouched, rules::kClear, rules::kOutput,
+                                       rules::kBlend,     rules::kFetch, rules::kResolve,
+                                       rules::kCopy};
+    const bool is_test = !is_color(format) && (origin == Origin::kept || origin == Origin::drawn);
+    return is_test ? rules::kDepthStencil : kRules[static_cast<size_t>(origin)];
+  }
+
+  Finding describe(const Lane& lane, const Tally& tally) {
+    const Expected::Outcome& outcome = *closest_outcome(tally.first_texel);
+    const Lane::Part& part = lane.parts[0];
+    const Image& image = actual_[part.image];
+    const TexelState& state = outcome[part.image].state;
+    const bool is_masked = state.written && !((state.written >> part.channel) & 1);
+    const Origin origin = is_masked ? Origin::kept : state.origin;
+
+    const size_t pixel = tally.first_texel / image.samples;
+    std::string place = text("({}, {})", pixel % image.size.width, pixel / image.size.width);
+    if (image.samples > 1) place += text(" sample {}", tally.first_texel % image.samples);
+    const uint32_t low = lane.code([&](int i) { return outcome[i].low; });
+    const uint32_t high = lane.code([&](int i) { return outcome[i].high; });
+    const std::string wanted = low == high
+                                   ? lane.describe(low)
+                                   : text("{} to {}", lane.describe(low), lane.describe(high));
+    const std::string got = lane.describe(lane.code([&](int i) { return got_[i]; }));
+    const size_t pixels = image.texel_count() / image.samples;
+    const std::string extent = text("{} at {} of {} pixels; first at {}", comparison_.where,
+                                    with_commas(tally.pixels.size()), with_commas(pixels), place);
+
+    Finding finding =
+        failure(Basis::spec,
+                origin == Origin::kept
+                    ? text("{} changed {}: {}, now {}", lane.name, extent, wanted, got)
+                    : text("{} is wrong {}: expected {}, got {}", lane.name, extent, wanted, got),
+                rule_for(image.format, origin));
+    finding.lane = lane.name;
+    if (tally.fit != Fit::wrong) {
+      finding.message += "; the channel was rounded to a neighbouring code, which is legal";
+      if (tally.fit == Fit::off_by_one) return warning(finding.message);
+      finding.basis = Basis::contract;
+      finding.rule = rules::kPackedBits;
+    }
+
+    std::vector<Mark> marks(pixels);
+    for (const auto& [texel, others] : expected_.alternatives) {
+      if (others.empty()) marks[texel / image.samples] = Mark::open;
+    }
+    for (const Tally& each : tallies_) {
+      for (const size_t wrong : each.pixels) marks[wrong] = Mark::wrong;
+    }
+    finding.bad_pixels = std::ranges::count(marks, Mark::wrong);
+    finding.worst_error = tally.worst_error;
+    add_evidence(comparison_, expected_, actual_, lane, tally.first_texel, marks, finding);
+    return finding;
+  }
+
+  Comparison comparison_;
+  const Expected& expected_;
+  std::span<const Image> actual_;
+  std::vector<Codes> got_;
+  Expected::Outcome likeliest_;
+  std::vector<Tally> tallies_;
+};
+
+}  // namespace
+
+Finding compare(const Comparison& comparison, const Expected& expected,
+                std::span<const Image> actual) {
+  const PhaseTimer timer(Phase::comparison);
+  return Comparer(comparison, expected, actual).run();
+}
+
+}  // namespace tileproof

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "judge/compare.h"
+#include "judge/pictures.h"
+
+namespace tileproof {
+
+// Adds a failure's pictures, and the values around its first wrong sample.
+void add_evidence(const Comparison& comparison, const Expected& expected,
+                  std::span<const Image> actual, const Lane& wrong, size_t first_texel,
+                  const std::vector<Mark>& marks, Finding& finding);
+
+}  // namespace tileproof

@@ -1,0 +1,162 @@
+#include "plan/format.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <limits>
+
+namespace tileproof {
+namespace {
+
+constexpr FormatInfo describe(Format format, std::string_view name, Numeric numeric, int bytes,
+                              std::array<int, 8> ranges) {
+  FormatInfo result{.name = name, .bytes = bytes, .held_exactly = !is_depth(format)};
+  for (int c = 0; c < 4 && ranges[2 * c + 1] != 0; ++c) {
+    const int bits = ranges[2 * c + 1];
+    const bool is_linear_alpha = numeric == Numeric::srgb && c == 3;
+    result.channels[c] = {is_linear_alpha ? Numeric::unorm : numeric, ranges[2 * c], bits};
+    result.channel_count = c + 1;
+    result.held_exactly = result.held_exactly && bits % 8 == 0;
+  }
+  return result;
+}
+
+// Exact for magnitudes below 2^63, and much quicker than the C library's on baseline x86-64.
+int64_t round_to_integer(double value, Rounding rounding) {
+  if (rounding == Rounding::nearest) value += 0.5;
+  const auto truncated = static_cast<int64_t>(value);
+  const auto back = static_cast<double>(truncated);
+  return rounding == Rounding::up ? truncated + (back < value) : truncated - (back > value);
+}
+
+double power_of_two(int exponent) {
+  return std::bit_cast<double>(static_cast<uint64_t>(exponent + 1023) << 52);
+}
+
+struct FloatShape {
+  int mantissa_bits;
+  int bias;
+
+  explicit FloatShape(const Channel& channel)
+      : mantissa_bits(channel.bits == 32 ? 23
+                                         : channel.bits - 5 - (channel.numeric == Numeric::sfloat)),
+        bias(channel.bits == 32 ? 127 : 15) {}
+
+  uint32_t infinity() const { return static_cast<uint32_t>(2 * bias + 1) << mantissa_bits; }
+  int exponent_of(double magnitude) const {
+    const int exponent = static_cast<int>(std::bit_cast<uint64_t>(magnitude) >> 52) - 1023;
+    return std::clamp(exponent, 1 - bias, bias + 1);
+  }
+};
+
+uint32_t sign_bit(const Channel& channel) {
+  return channel.numeric == Numeric::sfloat ? 1U << (channel.bits - 1) : 0;
+}
+
+double decode_float(const Channel& channel, uint32_t code) {
+  const FloatShape shape(channel);
+  const uint32_t magnitude = code & ~sign_bit(channel);
+  if (magnitude > shape.infinity()) return std::numeric_limits<double>::quiet_NaN();
+  const int exponent = static_cast<int>(magnitude >> shape.mantissa_bits);
+  const uint32_t mantissa =
+      (magnitude & all_ones(shape.mantissa_bits)) | (exponent ? 1U << shape.mantissa_bits : 0);
+  const double value =
+      magnitude == shape.infinity()
+          ? std::numeric_limits<double>::infinity()
+          : mantissa * power_of_two(std::max(exponent, 1) - shape.bias - shape.mantissa_bits);
+  return magnitude == code ? value : -value;
+}
+
+uint32_t encode_float(const Channel& channel, double value, Rounding rounding) {
+  const FloatShape shape(channel);
+  if (std::isnan(value)) return shape.infinity() + 1;
+  if (value < 0) {
+    if (channel.numeric == Numeric::ufloat) return 0;
+    const Rounding mirrored = rounding == Rounding::nearest ? rounding
+                              : rounding == Rounding::up    ? Rounding::down
+                                                            : Rounding::up;
+    return sign_bit(channel) | encode_float(channel, -value, mirrored);
+  }
+  const int exponent = shape.exponent_of(std::abs(value));
+  if (exponent > shape.bias) {
+    return shape.infinity() - (rounding == Rounding::down && std::isfinite(value));
+  }
+  // A mantissa that rounds up to the next power of two carries into the exponent.
+  const int64_t mantissa =
+      round_to_integer(value * power_of_two(shape.mantissa_bits - exponent), rounding);
+  return static_cast<uint32_t>((int64_t{exponent + shape.bias - 1} << shape.mantissa_bits) +
+                               mantissa);
+}
+
+const std::array<double, 256> kSrgbValues = [] {
+  std::array<double, 256> values{};
+  for (size_t code = 0; code < values.size(); ++code) values[code] = srgb_to_linear(code / 255.0);
+  return values;
+}();
+
+}  // namespace
+
+#define TILEPROOF_DESCRIBE(name, numeric, bytes, ...) \
+  describe(Format::name, #name, Numeric::numeric, bytes, {__VA_ARGS__}),
+constinit decltype(kFormats) kFormats{TILEPROOF_FORMATS(TILEPROOF_DESCRIBE)};
+
+std::optional<Format> format_named(std::string_view name) {
+  const auto found = std::ranges::find(kFormats, name, &FormatInfo::name);
+  if (found == kFormats.end()) return std::nullopt;
+  return static_cast<Format>(found - kFormats.begin());
+}
+
+double srgb_to_linear(double encoded) {
+  return encoded <= 0.04045 ? encoded / 12.92 : std::pow((encoded + 0.055) / 1.055, 2.4);
+}
+
+double linear_to_srgb(double linear) {
+  if (linear >= 1) return 1;
+  return linear <= 0.0031308 ? linear * 12.92 : 1.055 * std::pow(linear, 1 / 2.4) - 0.055;
+}
+
+double Channel::decode(uint32_t code) const {
+  switch (numeric) {
+    case Numeric::unorm: return code / static_cast<double>(all_ones(bits));
+    case Numeric::snorm: return static_cast<double>(rank(code)) / all_ones(bits - 1);
+    case Numeric::srgb: return kSrgbValues[code];
+    case Numeric::uint: return code;
+    default: return decode_float(*this, code);
+  }
+}
+
+uint32_t Channel::encode(double value, Rounding rounding) const {
+  if (is_float()) return encode_float(*this, value, rounding);
+  if (std::isnan(value)) value = 0;
+  const double top = all_ones(bits);
+  double scaled = 0;
+  switch (numeric) {
+    case Numeric::unorm: scaled = std::clamp(value, 0.0, 1.0) * top; break;
+    case Numeric::snorm: scaled = std::clamp(value, -1.0, 1.0) * all_ones(bits - 1); break;
+    case Numeric::srgb: scaled = linear_to_srgb(std::max(value, 0.0)) * top; break;
+    default: scaled = std::clamp(value, 0.0, top);
+  }
+  return static_cast<uint32_t>(round_to_integer(scaled, rounding)) & all_ones(bits);
+}
+
+int64_t Channel::rank(uint32_t code) const {
+  const uint32_t sign = 1U << (bits - 1);
+  if (numeric == Numeric::sfloat && (code & sign)) return -int64_t{code & ~sign};
+  // The two lowest SNORM codes both mean -1.
+  if (numeric == Numeric::snorm && (code & sign)) {
+    return std::max(int64_t{code} - 2 * int64_t{sign}, 1 - int64_t{sign});
+  }
+  return code;
+}
+
+double Channel::step(double value) const {
+  if (is_float()) {
+    const FloatShape shape(*this);
+    return power_of_two(shape.exponent_of(std::abs(value)) - shape.mantissa_bits);
+  }
+  if (numeric != Numeric::srgb) return decode(1);
+  const uint32_t below = std::min(encode(value, Rounding::down), 254U);
+  return kSrgbValues[below + 1] - kSrgbValues[below];
+}
+
+}  // namespace tileproof

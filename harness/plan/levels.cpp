@@ -1,0 +1,75 @@
+#include "plan/levels.h"
+
+#include <algorithm>
+
+namespace tileproof {
+namespace {
+
+// Primes, so that a tile drawn in the wrong place never lines up with the pattern.
+constexpr Size kPeriod{19, 13};
+
+}  // namespace
+
+Vec4 level_value(Format format, const Codes& levels) {
+  Vec4 value{};
+  for (int c = 0; c < 4; ++c) {
+    const uint32_t level = (narrow_channels(format) >> c) & 1 ? levels[c] % 2 * kTopLevel
+                                                              : levels[c] % (kTopLevel + 1);
+    value[c] = info(format).is_integer() ? level * integer_step(format) : level / 7.0;
+  }
+  return value;
+}
+
+uint8_t narrow_channels(Format format) {
+  uint8_t narrow = 0;
+  for (int c = 0; c < info(format).channel_count; ++c) {
+    if (info(format).channels[c].bits < 5) narrow |= 1 << c;
+  }
+  return narrow;
+}
+
+uint32_t integer_step(Format format) {
+  int bits = 32;
+  for (int c = 0; c < info(format).channel_count; ++c) {
+    bits = std::min(bits, info(format).channels[c].bits);
+  }
+  return all_ones(bits) / kTopLevel;
+}
+
+bool has_poison_pattern(const Plan& plan, int attachment) {
+  const Attachment& target = plan.attachments[attachment];
+  return plan.samples == 1 && is_color(target.format) && !target.widened;
+}
+
+Vec4 poison_value(Format format) {
+  if (is_depth(format)) return {0.28125};
+  if (format == Format::S8_UINT) return {0xa5};
+  return level_value(format, {7, 0, 7, 0});
+}
+
+Image poison(const Plan& plan, int attachment) {
+  const Format format = plan.attachments[attachment].format;
+  Image tile(format, has_poison_pattern(plan, attachment) ? kPeriod : Size{1, 1});
+  if (tile.texel_count() == 1) {
+    tile.set_values(0, poison_value(format));
+  } else {
+    Random random(attachment);
+    for (size_t texel = 0; texel < tile.texel_count(); ++texel) {
+      const uint32_t bits = random.next();
+      tile.set_values(texel, level_value(format, {bits, bits >> 3, bits >> 6, bits >> 9}));
+    }
+  }
+
+  Image image(format, plan.size, plan.samples);
+  const size_t tile_row = tile.bytes.size() / tile.size.height;
+  const size_t row = image.bytes.size() / plan.size.height;
+  for (int y = 0; y < plan.size.height; ++y) {
+    uint8_t* to = &image.bytes[y * row];
+    size_t filled = std::min(tile_row, row);
+    std::memcpy(to, &tile.bytes[y % tile.size.height * tile_row], filled);
+    for (; filled < row; filled *= 2) std::memcpy(to + filled, to, std::min(filled, row - filled));
+  }
+  return image;
+}
+
+}  // namespace tileproof

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "plan/image.h"
+
+// What the reference allows a device to have stored.
+namespace tileproof {
+
+// What last set a texel, which says what rule a wrong value breaks.
+enum class Origin : uint8_t { kept, cleared, drawn, blended, fetched, resolved, copied };
+
+struct TexelState {
+  Origin origin = Origin::kept;
+  uint8_t undefined = 0;  // Channels that may hold anything.
+  uint8_t written = 0;    // Channels that were written, and so may have been rounded.
+  uint8_t writes : 7 = 0;
+  // Copied from memory in the middle of a pass, which may hold it more precisely than that.
+  bool is_snapshot : 1 = false;
+  bool operator==(const TexelState&) const = default;
+};
+
+// Where a channel holds packed bits, `low` packs the lowest legal code of each field in it and
+// `high` the highest, so the two bound the fields and not the channel.
+struct TexelRange {
+  Codes ideal{};
+  Codes low{};
+  Codes high{};
+  TexelState state;
+  bool operator==(const TexelRange&) const = default;
+};
+
+struct ExpectedImage {
+  Image ideal;
+  Image low;
+  Image high;
+  std::vector<TexelState> states;
+
+  ExpectedImage() = default;
+  ExpectedImage(Format format, Size size, int samples = 1)
+      : ideal(format, size, samples), low(ideal), high(ideal), states(ideal.texel_count()) {}
+
+  TexelRange range(size_t texel) const {
+    return {ideal.codes(texel), low.codes(texel), high.codes(texel), states[texel]};
+  }
+  void set(size_t texel, const TexelRange& range) {
+    ideal.set_codes(texel, range.ideal);
+    low.set_codes(texel, range.low);
+    high.set_codes(texel, range.high);
+    states[texel] = range.state;
+  }
+};
+
+struct Expected {
+  using Outcome = std::vector<TexelRange>;  // One sample of every attachment.
+
+  std::vector<ExpectedImage> images;  // By attachment; an empty one is not compared.
+  // Other legal outcomes where coverage or depth order is open. A sample listed with none has too
+  // many to try, and goes unchecked.
+  std::map<size_t, std::vector<Outcome>> alternatives;
+  size_t unchecked = 0;
+};
+
+}  // namespace tileproof
