@@ -20,6 +20,7 @@ set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile each library as one unit; OFF rebui
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 include(cmake/Dependencies.cmake)
+include(cmake/Registry.cmake)
 
 # What every target of the project shares.
 add_library(tileproof_options INTERFACE)

@@ -1,6 +1,10 @@
 # Each library comes from the Vulkan SDK or the system, and otherwise from a pinned tag.
 include(FetchContent)
 find_package(Threads REQUIRED)
+if(EXISTS ${PROJECT_SOURCE_DIR}/.deps/python/bin/python)
+  set(Python3_EXECUTABLE ${PROJECT_SOURCE_DIR}/.deps/python/bin/python CACHE FILEPATH "")
+endif()
+find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 
 set(vulkan_prefix ${PROJECT_SOURCE_DIR}/.deps/vulkan)
 if(NOT EXISTS ${vulkan_prefix})

@@ -13,7 +13,7 @@ add_library(tileproof_volk STATIC ${PROJECT_BINARY_DIR}/deps/volk/volk.c)
 target_link_libraries(tileproof_volk PUBLIC deps::volk deps::vulkan ${CMAKE_DL_LIBS})
 
 folder_library(tileproof_base STATIC base plan deferred)
-target_link_libraries(tileproof_base PUBLIC tileproof_options deps::fmt Threads::Threads
+target_link_libraries(tileproof_base PUBLIC tileproof_options deps::fmt deps::registry Threads::Threads
   PRIVATE tileproof_stb deps::glm deps::json)
 
 add_subdirectory(shaders)

@@ -1,8 +1,4 @@
 # Every built-in shader, compiled and validated on the host into one bundle for each layout.
-if(EXISTS ${PROJECT_SOURCE_DIR}/.deps/python/bin/python)
-  set(Python3_EXECUTABLE ${PROJECT_SOURCE_DIR}/.deps/python/bin/python CACHE FILEPATH "")
-endif()
-find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 find_program(TILEPROOF_GLSLC glslc REQUIRED HINTS ${TILEPROOF_VULKAN_PREFIX}/bin
   NO_CMAKE_FIND_ROOT_PATH)
 find_program(TILEPROOF_SPIRV_VAL spirv-val REQUIRED HINTS ${TILEPROOF_VULKAN_PREFIX}/bin
