@@ -1,6 +1,7 @@
 #pragma once
 
 #include <stdexcept>
+#include <string>
 
 namespace tileproof {
 
@@ -14,19 +15,21 @@ struct CannotRun : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// The device lacks what the message names, so the case is skipped.
-struct Unsupported : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
-
 // A Vulkan call failed on a device that is still alive.
 struct DriverError : std::runtime_error {
-  using std::runtime_error::runtime_error;
+  DriverError(const std::string& message, std::string failed_call, bool lacks_memory = false)
+      : std::runtime_error(message), call(std::move(failed_call)), is_out_of_memory(lacks_memory) {}
+
+  std::string call;
+  bool is_out_of_memory;  // In a call that only asked for memory.
 };
 
 // The device is gone for good. The message has VK_EXT_device_fault's details where offered.
 struct DeviceLost : std::runtime_error {
-  using std::runtime_error::runtime_error;
+  explicit DeviceLost(const std::string& message, std::string failed_call = "")
+      : std::runtime_error(message), call(std::move(failed_call)) {}
+
+  std::string call;
 };
 
 }  // namespace tileproof

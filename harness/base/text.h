@@ -17,4 +17,17 @@ std::string text(fmt::format_string<const Arguments&...> pattern, const Argument
 // 65536 as "65,536".
 std::string with_commas(std::size_t number);
 
+std::string lower_case(std::string_view words);
+
+template <class Words>
+std::string joined(const Words& words, std::string_view separator = ", ") {
+  std::string all;
+  for (bool is_first = true; const auto& word : words) {
+    if (!is_first) all += separator;
+    all += word;
+    is_first = false;
+  }
+  return all;
+}
+
 }  // namespace tileproof

@@ -7,11 +7,6 @@
 namespace tileproof::gpu {
 namespace {
 
-std::string lower_case(std::string words) {
-  for (char& letter : words) letter = static_cast<char>(std::tolower(static_cast<uint8_t>(letter)));
-  return words;
-}
-
 // Real hardware first, then whatever has the most paths.
 auto merit(const DeviceInfo& device) {
   constexpr std::array<std::string_view, 5> kWorstFirst{"other", "cpu", "virtual", "integrated",

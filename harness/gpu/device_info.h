@@ -24,6 +24,7 @@ struct DeviceInfo {
   std::vector<std::string> paths;   // Those of the six that it offers.
   std::map<std::string, bool> features;
   std::map<std::string, double> limits;
+  std::string depth_stencil_format;  // One that it can render to, for the cases that need stencil.
   std::string simulation;  // What the fault layer simulates; empty on an untouched driver.
 };
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -8,13 +7,15 @@
 
 #include "gpu/device_info.h"
 #include "judge/case_result.h"
+#include "plan/path.h"
 
 // All that the runner knows of the cases and of Vulkan.
 namespace tileproof {
 
 struct CaseInfo {
-  std::string name;                           // Group.case/variant
-  std::map<std::string, std::string> traits;  // The variant's options, `path` among them.
+  std::string name;   // Group.case/variant
+  Traits options;     // The variant's, `path` among them. They outrank the traits of its frames.
+  std::string topic;  // The technique that the case is about, if an engine can do without it.
   bool quick = false;
 };
 
@@ -23,20 +24,35 @@ struct LayoutIdentity {
   std::string hash;
 };
 
+// Where a run's cases come from: the built-in suite if nothing is given.
+struct SuiteSource {
+  std::optional<std::string> bundle_file;  // The cases that apply to its layout.
+  std::optional<std::string> frame_file;   // One case, Frame.file/<path>.
+  std::optional<Path> path;                // In place of the one that the frame file names.
+};
+
+struct Trial;
+
 // The cases of one run, in a stable order that keeps each group together. Touches no driver.
 class Suite {
  public:
-  // The built-in cases, or those that apply to the layout in a bundle file. Throws BadInput.
-  explicit Suite(const std::optional<std::string>& bundle_file = {});
+  // Throws BadInput.
+  explicit Suite(const SuiteSource& source = {});
   ~Suite();
 
   const std::vector<CaseInfo>& cases() const;
+  // For a frame file: the name "frame", and a hash of what the file holds.
   LayoutIdentity layout() const;
 
-  struct State;
-  const State& state() const { return *state_; }
+  // A case's frames are made before any of them runs, and depend only on the case and the device's
+  // description. So these two also serve a case that crashed, in a process with no driver.
+  Traits traits(size_t case_index, const DeviceInfo& device) const;
+  std::string frame_file(size_t case_index, size_t frame, const DeviceInfo& device) const;
+
+  Trial trial(size_t case_index, const DeviceInfo& device) const;
 
  private:
+  struct State;
   std::unique_ptr<State> state_;
 };
 
@@ -51,16 +67,15 @@ class Session {
   const DeviceInfo& device() const;
 
   // Gives pass, warn, skip or fail, and throws DeviceLost. Several threads may call it at once:
-  // they compile and check side by side, and take turns on the GPU.
+  // they compile and check side by side, and take turns on the GPU. It keeps the case, the frame
+  // and the call of the thread's activity() up to date.
   CaseResult run(const Suite& suite, size_t case_index);
 
   // The case whose frame is on the GPU, or -1. Safe in a signal handler.
   long case_on_gpu() const;
 
-  struct State;
-  State& state() { return *state_; }
-
  private:
+  struct State;
   std::unique_ptr<State> state_;
 };
 

@@ -51,11 +51,6 @@ class Filter {
   std::vector<std::string> unwanted_;
 };
 
-std::string lower_case(std::string word) {
-  for (char& letter : word) letter = std::tolower(static_cast<unsigned char>(letter));
-  return word;
-}
-
 std::string without_comment_and_blanks(std::string line) {
   line = line.substr(0, line.find('#'));
   line.erase(line.find_last_not_of(" \t") + 1);
