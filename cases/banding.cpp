@@ -1,10 +1,9 @@
 // Steps in the highlight of a smooth metal, scored against a golden with unquantised normals.
 #include "judge/banding.h"
+
 #include "axes.h"
-#include "base/errors.h"
 #include "highlight.h"
 #include "judge/pictures.h"
-#include "reference/banding.h"
 
 namespace tileproof {
 namespace {
@@ -36,7 +35,7 @@ const Axis<const char*> kWidth{
     {{"8bit", "compact"}, {"10bit", "normal10"}, {"12bit", "normal12"}, {"16bit", "normal16"}}};
 
 const Layout& unquantised_compact() {
-  static const Layout layout = reference::with_float_normals(builtin_layout("compact"));
+  static const Layout layout = highlight::with_float_normals(builtin_layout("compact"));
   return layout;
 }
 
@@ -45,7 +44,7 @@ const std::vector<Golden> kHighlightGoldens = [] {
   goldens.reserve(kView.options.size());
   for (const auto& option : kView.options) {
     goldens.emplace_back(option.second.golden, [view = option.second] {
-      return plan_of({&unquantised_compact(), view.scene()});
+      return lower({&unquantised_compact(), view.scene()});
     });
   }
   return goldens;
@@ -66,88 +65,72 @@ std::vector<double> roughness_for(const Layout& layout) {
   return roughness;
 }
 
-std::vector<double> scores(const Picture& golden, const Picture& picture) {
-  std::vector<double> result;
-  for (int i = 0; i < golden.width / highlight::kPanel; ++i) {
-    result.push_back(worst_difference(golden, picture, highlight::panel(i)));
-  }
-  return result;
-}
-
-std::vector<double> scores_of(Trial& t, const char* layout, const View& view) {
-  const Judged got = t.verify({&builtin_layout(layout), view.scene()});
-  return scores(stored_golden(view.golden), display(got.lit().image));
-}
-
-void check_highlight(Trial& t, const Frame& frame, const std::vector<double>& roughness,
-                     const Picture& golden) {
-  const Judged got = t.verify(frame);
-  const Picture picture = display(got.lit().image);
-  const std::vector<double> measured = scores(golden, picture);
-  std::vector<double> limits(roughness.size());
-  for (const auto& legal : reference::lighting_of_legal_normals(got.plan, *got.first_expected,
-                                                                got.after(Stage::ambient).images)) {
-    for (const Image* bound : {&legal->images[kLighting].low, &legal->images[kLighting].high}) {
-      std::ranges::transform(limits, scores(golden, display(*bound)), limits.begin(),
-                             std::ranges::max);
-    }
-  }
-  t.metric("roughness", roughness);
-  t.metric("banding_scores", measured);
-  t.metric("banding_limits", limits);
-  if (t.path() <= Path::subpass) {
-    t.picture("highlight", picture);
-    t.picture("highlight_golden", golden);
-  }
-  t.expect(bands_within(roughness, measured, limits));
+BandsWithin legal_banding(const Layout& layout, std::vector<double> roughness,
+                          Shared<Picture> golden) {
+  return {std::move(roughness), std::move(golden), layout.field_with(Role::normal)->name};
 }
 
 // A device may band as much as a legal encoder of that width, and no more.
-CASE(Banding, highlight, every_path() * kView * kWidth) {
-  check_highlight(t, {&builtin_layout(t[kWidth]), t[kView].scene()}, kRoughness,
-                  stored_golden(t[kView].golden));
+CASE(Banding, highlight, every_path() * kView * kWidth, quick({"fold_10bit"})) {
+  const Layout& stored_as = builtin_layout(t[kWidth]);
+  t.verify({&stored_as, t[kView].scene()})
+      .expect(legal_banding(stored_as, kRoughness, stored_golden(t[kView].golden)));
 }
 
 // The same for a user's layout, which has no stored golden and quantises other fields its own way.
 LAYOUT_CASE(Banding, own_normals,
-            only_if(!is_builtin(layout) && reference::can_unquantise(layout) &&
+            only_if(!layout.is_builtin && highlight::can_unquantise(layout) &&
                         !roughness_for(layout).empty(),
                     every_path() * kView)) {
   const std::vector<double> roughness = roughness_for(t.layout());
-  const Frame frame{&t.layout(), highlight::scene(t[kView].centre, roughness)};
-  check_highlight(t, frame, roughness, display(reference::unquantised_lighting(frame)));
+  const Scene scene = highlight::scene(t[kView].centre, roughness);
+  const Layout unquantised = highlight::with_float_normals(t.layout());
+  const Picture golden = display(ideal_light(lower({&unquantised, scene}).plan, kLighting));
+  t.verify({.scene = scene}).expect(legal_banding(t.layout(), roughness, golden));
+}
+
+// By width, the worst score of each roughness over all views.
+using WorstScores = std::map<int, std::vector<double>>;
+
+std::vector<double> fewest_smooth_bits(const WorstScores& scores) {
+  std::vector<double> fewest(kRoughness.size());
+  for (const auto& [bits, worst] : scores) {
+    for (size_t i = 0; i < fewest.size(); ++i) {
+      if (fewest[i] == 0 && worst[i] <= kSmoothLevels) fewest[i] = bits;
+    }
+  }
+  return fewest;
 }
 
 // States the fewest bits that keep each roughness smooth in all three views; 0 where 16 do not.
 CASE(Banding, fewest_bits, on({Path::sampled, Path::subpass})) {
-  std::vector<double> fewest(kRoughness.size());
-  for (const auto& [label, layout] : kWidth.options) {
-    std::vector<double> worst(kRoughness.size());
-    try {
-      for (const auto& view : kView.options) {
-        std::ranges::transform(worst, scores_of(t, layout, view.second), worst.begin(),
-                               std::ranges::max);
-      }
-    } catch (const Unsupported&) {
-      if (label == "8bit") throw;
-      continue;  // 16-bit UNORM attachments are optional.
-    }
-    for (size_t i = 0; i < fewest.size(); ++i) {
-      if (fewest[i] == 0 && worst[i] <= kSmoothLevels) fewest[i] = std::stoi(label);
+  const auto scores = std::make_shared<WorstScores>();
+  for (const auto& [label, stored_as] : kWidth.options) {
+    for (const auto& view : kView.options) {
+      const auto score = [scores, bits = std::stoi(label), golden = view.second.golden](
+                             const Staged& got, Metrics&) {
+        std::vector<double>& worst = (*scores)[bits];
+        worst.resize(kRoughness.size());
+        const Picture picture = display(got.last().planes[kLighting]);
+        std::ranges::transform(worst, banding_scores(*stored_golden(golden), picture),
+                               worst.begin(), std::ranges::max);
+      };
+      const Frame frame = lower({&builtin_layout(stored_as), view.second.scene()});
+      // 16-bit UNORM attachments are optional.
+      label == "8bit" ? void(t.verify(frame, score)) : t.verify_if_supported(frame, score);
     }
   }
   t.metric("roughness", kRoughness);
-  t.metric("fewest_smooth_bits", fewest);
+  t.conclude_with(
+      [scores](Metrics& metrics) { metrics["fewest_smooth_bits"] = fewest_smooth_bits(*scores); });
 }
 
 // Control: held to what 16 bits score, 8 bits must fail at every roughness.
 CASE(Banding, control_8_against_16_bits, every_path()) {
   const View& view = kView.options[0].second;
-  const std::vector<double> coarse = scores_of(t, "compact", view);
-  const std::vector<double> fine = scores_of(t, "normal16", view);
-  for (size_t i = 0; i < kRoughness.size(); ++i) {
-    t.expect_damage(bands_within({kRoughness[i]}, {coarse[i]}, {fine[i]}), "an 8-bit normal");
-  }
+  const Plan finer = t.verify({&builtin_layout("normal16"), view.scene()}).plan;
+  t.verify({.scene = view.scene()})
+      .expect_damage(BandsLike{kRoughness, stored_golden(view.golden), finer}, "an 8-bit normal");
 }
 
 }  // namespace

@@ -13,7 +13,7 @@ Mesh turned_over(Mesh mesh) {
 }
 
 // Hidden back faces count up and hidden front faces down, which marks what lies inside a volume.
-CASE(Visibility, light_volume, every_path() * kCulling) {
+CASE(Visibility, light_volume, every_path() * kCulling, quick(), about("stencil")) {
   Probe probe({.depth = t.depth_stencil_format()});
   std::vector<Command> draws;
   for (const int layer : {6, 4, 1}) {
@@ -36,14 +36,14 @@ CASE(Visibility, light_volume, every_path() * kCulling) {
     marking.back_stencil = back;
   }
   Draw light = probe.paint(probe.everywhere());
-  light.stencil = {Compare::less, static_cast<uint8_t>(probe.pass().ops[probe.stencil()].clear[0])};
+  light.stencil = {Compare::less, static_cast<uint8_t>(probe.attachment(probe.stencil()).clear[0])};
   draws.insert(draws.end(), {marking, light});
   probe.add_step(draws);
-  t.verify(probe.plan());
+  t.verify(probe);
 }
 
 // Each operation on each outcome, at both ends of the range, with the bits shared out by masks.
-CASE(Visibility, stencil_operations, every_path()) {
+CASE(Visibility, stencil_operations, every_path(), quick(), about("stencil")) {
   using enum StencilOp;
   constexpr StencilState kStates[]{{Compare::always, 0, increment, decrement},
                                    {Compare::always, 0, increment_and_clamp, decrement_and_clamp},
@@ -62,36 +62,36 @@ CASE(Visibility, stencil_operations, every_path()) {
     commands.emplace_back(draw);
   }
   probe.add_step(commands);
-  t.verify(probe.plan());
+  t.verify(probe);
 }
 
 // With depth reversed, the clear is 0 and the greater value wins.
-CASE(Visibility, reversed_depth, every_path()) {
+CASE(Visibility, reversed_depth, every_path(), quick(), about("reversed_depth")) {
   Probe probe({.depth = Format::D32_SFLOAT});
-  probe.pass().ops[probe.depth()].clear = {0};
+  probe.attachment(probe.depth()).clear = {0};
   probe.add_step({probe.paint(probe.triangle(0, 3), {Compare::greater_or_equal, true}),
                   probe.paint(probe.triangle(1, 5), {Compare::greater, true}),
                   probe.paint(probe.triangle(2, 1), {Compare::greater_or_equal, true}),
                   probe.paint(probe.quad({0, 10, 44, 8}, 4), {Compare::less_or_equal})});
-  t.verify(probe.plan());
+  t.verify(probe);
 }
 
 // A sky at the far plane ties with the clear, and each comparison settles that its own way.
-CASE(Visibility, depth_ties, every_path()) {
+CASE(Visibility, depth_ties, every_path(), quick()) {
   using enum Compare;
   Probe probe({.depth = Format::D16_UNORM, .size = {48, 8}});
-  probe.pass().ops[probe.depth()].clear = {0};
+  probe.attachment(probe.depth()).clear = {0};
   std::vector<Command> draws;
   for (const Compare test : {less, less_or_equal, greater, greater_or_equal, equal, not_equal}) {
     const int left = 8 * static_cast<int>(draws.size());
     draws.emplace_back(probe.paint(FlatMesh(probe.size()).quad({left, 0, 8, 8}, 0), {test}));
   }
   probe.add_step(draws);
-  t.verify(probe.plan());
+  t.verify(probe);
 }
 
 // A slope bias moves depth in proportion, both for a decal and in a pass with no colour.
-CASE(Visibility, depth_bias, every_path() * kWithColour) {
+CASE(Visibility, depth_bias, every_path() * kWithColour, quick(), about("depth_bias")) {
   Probe probe({.depth = Format::D16_UNORM, .size = {32, 16}});
   const auto ramp = [&](Rect area, float bias) {
     Mesh mesh = *probe.quad(area);
@@ -101,7 +101,7 @@ CASE(Visibility, depth_bias, every_path() * kWithColour) {
   Step& step = probe.add_step({ramp({0, 0, 24, 16}, 4), ramp({8, 4, 24, 8}, -2)});
   if (!t[kWithColour]) step.outputs = {};
   probe.add_step({probe.paint(probe.everywhere(3), kDepthTestOnly)});
-  t.verify(probe.plan());
+  t.verify(probe);
 }
 
 }  // namespace

@@ -5,42 +5,51 @@
 namespace tileproof {
 namespace {
 
-const Axis<PostKind> kRead{"read",
-                           {{"copy", PostKind::copy},
-                            {"nearest_blit", PostKind::blit_nearest},
-                            {"mirrored_blit", PostKind::blit_mirrored},
-                            {"point_sampling", PostKind::sample_nearest},
-                            {"post_process", PostKind::post_process}}};
+struct Reader {
+  void (*add)(Frame& frame, int view);
+  bool takes_integers = true;
+};
+
+const Axis<Reader> kRead{
+    "read",
+    {{"copy", {[](Frame& frame, int view) { add_copy(frame, view); }}},
+     {"nearest_blit", {[](Frame& frame, int view) { add_blit(frame, view); }}},
+     {"mirrored_blit", {[](Frame& frame, int view) { add_blit(frame, view, true); }}},
+     {"point_sampling",
+      {[](Frame& frame, int view) { add_enlarging_pass(frame, view, Filter::nearest); }, false}},
+     {"post_process", {[](Frame& frame, int view) { add_post_process(frame, view); }, false}}}};
 
 // Nothing that reads single texels changes a field, in any attachment.
-LAYOUT_CASE(Filter, keeps_byte, every_path() * kRead) {
-  Plan plan = t.plan({.scene = scenes::every_packed_byte()});
-  for (int i = 1; i < plan.color_count(); ++i) {
-    const bool is_shaded = t[kRead] != PostKind::copy && !Post{t[kRead]}.is_blit();
-    if (is_shaded && info(plan.attachments[i].format).is_integer()) continue;
-    plan.posts.push_back({t[kRead], i});
+LAYOUT_CASE(Filter, keeps_byte, every_path() * kRead,
+            quick({"nearest_blit", "mirrored_blit", "point_sampling"})) {
+  Frame& frame = t.verify({.scene = scenes::every_packed_byte()});
+  for (const int view : frame.checks.packed_views) {
+    if (t[kRead].takes_integers || !info(frame.plan.format_of(view)).is_integer())
+      t[kRead].add(frame, view);
   }
-  t.verify(plan);
 }
 
 // sRGB converts the albedo beside the byte, through blending, fetch and sampling, and never alpha.
-CASE(Filter, srgb_albedo, every_path() * kDecalMethod) {
-  const Scene scene = scenes::every_packed_byte();
-  Plan plan = t.plan({.layout = &builtin_layout("compact_srgb"),
-                      .scene = scene,
-                      .decals = {{.area = {0, 0, 24, 32}, .method = t[kDecalMethod]}}});
-  plan.posts = {{PostKind::sample_nearest, 1}};
-  t.verify(plan);
+CASE(Filter, srgb_albedo, every_path() * kDecalMethod, quick({"write_mask"}), about("srgb")) {
+  Frame& frame = t.verify({.layout = &builtin_layout("compact_srgb"),
+                           .scene = scenes::every_packed_byte(),
+                           .decals = {{.area = {0, 0, 24, 32}, .method = t[kDecalMethod]}}});
+  add_enlarging_pass(frame, kPackedBytes, Filter::nearest);
 }
 
 // Fetch sees one pixel, so an outline around classes needs that attachment stored; the rest can
 // stay on chip.
-CASE(Filter, neighbourhood, every_path()) {
-  Plan plan = t.plan({.scene = scenes::layers(), .transient = true});
-  plan.attachments[1].transient = false;
-  plan.passes[0].ops[1].store = Store::store;
-  plan.posts = {{PostKind::outline, 1}, {PostKind::gathered_outline, 1}};
-  t.verify(plan);
+CASE(Filter, neighbourhood, every_path(), quick()) {
+  Frame& frame = t.verify({.scene = scenes::layers(), .transient = true});
+  frame.plan.image_of(kPackedBytes).transient = false;
+  frame.plan.passes()[0]->attachments[kPackedBytes].store = Store::store;
+  for (const bool gathers : {false, true}) add_outline(frame, kPackedBytes, gathers);
+}
+
+// A compute pass sees each sample of the stored G-buffer, as tiled lighting would.
+CASE(Filter, dispatch, every_path() * kOneOrFourSamples, quick({"1x"})) {
+  Frame& frame = t.verify({.scene = scenes::class_edges(), .samples = t[kOneOrFourSamples]});
+  for (const int view : frame.checks.packed_views) add_dispatch(frame.plan, view);
 }
 
 // Control: between class 5 (byte 176) and class 0 (byte 16), a linear filter gives classes 4 and 1.
@@ -48,13 +57,13 @@ CASE(Filter, control_linear, every_path()) {
   Scene scene = scenes::cells({{.class_id = kHair, .normal = {0, 0, 1}, .occlusion = 16 / 31.0},
                                {.class_id = kLit, .normal = {0, 0, 1}, .occlusion = 16 / 31.0}},
                               2, {8, 8});
-  Plan nearest = t.plan({.scene = scene, .decoded_field = 1});
-  Plan linear = nearest;
-  nearest.posts = {{PostKind::sample_nearest, 1}};
-  linear.posts = {{PostKind::sample_linear, 1}};
+  Frame nearest = t.frame({.scene = scene, .decoded_field = index_of(t.layout(), Role::class_id)});
+  Frame linear = nearest;
+  add_enlarging_pass(nearest, kPackedBytes, Filter::nearest);
+  add_enlarging_pass(linear, kPackedBytes, Filter::linear);
   // The bytes are the predicted 136 and 56, and the check on fields sees them for what they are.
   t.verify(linear);
-  t.expect_damage(t.mistake(nearest, linear), "linear filtering", "class");
+  t.verify(nearest).expect_damage(JudgedAlike{linear.plan}, "linear filtering", "class");
 }
 
 }  // namespace

@@ -14,14 +14,14 @@ const Axis<uint32_t> kSeed = [] {
 }();
 
 // Every pair of options meets in some frame.
-CASE(Tile, generated, every_path() * kSeed) {
+CASE(Tile, generated, every_path() * kSeed, quick({"seed_10", "seed_1923"})) {
   const generator::Options options = generator::options_of(t[kSeed]);
   std::vector<std::string> described;
   for (size_t i = 0; i < options.size(); ++i) {
     described.push_back(text("{}={}", generator::kOptionNames[i], options[i]));
   }
   t.metric("options", described);
-  t.verify(generator::plan_of(options, t.depth_stencil_format()));
+  t.verify(generator::frame_of(options, t.depth_stencil_format()));
 }
 
 }  // namespace

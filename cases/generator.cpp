@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/random.h"
 #include "plan/probe.h"
 
 namespace tileproof::generator {
@@ -19,7 +20,7 @@ constexpr std::array kEffects{Effect::none, Effect::discard, Effect::early_disca
                               Effect::depth_output, Effect::none};
 constexpr int kSelfRead = 4;
 constexpr std::array kLoads{Load::clear, Load::load, Load::dont_care};
-constexpr std::array kResolves{Resolve::none, Resolve::in_pass, Resolve::command};
+constexpr std::array kResolves{ResolveBy::none, ResolveBy::in_pass, ResolveBy::command};
 constexpr Options kChoices{4, 4, 6, 2, 3, 3, 4, 5, 3, 3, 2, 2, 3};
 
 enum { kFirstStep, kSecondStep, kSecondPass };
@@ -27,10 +28,10 @@ enum { kNoDepth, kDepthOnly, kDepthAndStencil };
 enum { kUnmasked, kMasked, kBlended };
 
 Draw draw_under_test(const Options& o, Probe& probe) {
-  Draw draw = o[kEffect] == kSelfRead
-                  ? probe.fold(probe.triangle(1, 4), kDepthStates[o[kDepthState]])
-                  : probe.paint(probe.triangle(1, 4), kDepthStates[o[kDepthState]]);
-  draw.effect = kEffects[o[kEffect]];
+  Draw draw =
+      o[kEffect] == kSelfRead
+          ? probe.fold(probe.triangle(1, 4), kDepthStates[o[kDepthState]])
+          : probe.paint(probe.triangle(1, 4), kDepthStates[o[kDepthState]], kEffects[o[kEffect]]);
   if (o[kDepth] == kDepthAndStencil) draw.stencil = {Compare::not_equal, 3, StencilOp::increment};
   draw.targets.resize(o[kCount] + 1);
   // MAX is the one blend whose result is still a level.
@@ -54,7 +55,7 @@ Options options_of(uint32_t seed) {
   return o;
 }
 
-Plan plan_of(const Options& o, Format depth_stencil_format) {
+Frame frame_of(const Options& o, Format depth_stencil_format) {
   Probe::Setup setup{std::vector(o[kCount] + 1, R8G8B8A8_UNORM)};
   setup.formats[o[kSlot]] = kFormats[o[kFormat]];
   setup.samples = kSampleCounts[o[kSamples]];
@@ -63,7 +64,7 @@ Plan plan_of(const Options& o, Format depth_stencil_format) {
   Probe probe(setup);
   const auto area = o[kArea] ? std::optional(Rect{3, 5, 34, 21}) : std::nullopt;
   probe.pass().area = area;
-  probe.pass().ops[o[kSlot]].load = kLoads[o[kLoad]];
+  probe.attachment(o[kSlot]).load = kLoads[o[kLoad]];
 
   // What is not cleared or loaded has to be covered.
   const bool must_cover = kLoads[o[kLoad]] == Load::dont_care;
@@ -77,16 +78,13 @@ Plan plan_of(const Options& o, Format depth_stencil_format) {
   probe.add_step(draws);
   if (o[kCount] > 0) {
     // Only the left part, so that the rest of the first attachment shows the draws before it.
-    std::get<Draw>(probe.add_reading_step().commands[0]).mesh = probe.quad({0, 0, 24, 28});
+    probe.add_reading_step().draws()[0]->mesh = probe.quad({0, 0, 24, 28});
   }
 
-  probe.attachment(0).resolve = kResolves[o[kResolve]];
-  const int attachments = probe.plan().attachment_count();
-  for (int i = 1; o[kTransient] && i < attachments; ++i) {
-    probe.attachment(i).transient = true;
-    probe.pass().ops[i].store = Store::dont_care;
-  }
-  return probe.plan();
+  for (int view = 1; o[kTransient] && view < std::ssize(probe.pass().attachments); ++view)
+    probe.make_transient(view);
+  probe.resolve(0, kResolves[o[kResolve]]);
+  return probe.frame();
 }
 
 std::vector<uint32_t> covering_seeds() {

@@ -3,7 +3,7 @@
 #include <array>
 #include <string_view>
 
-#include "plan/plan.h"
+#include "plan/frame.h"
 
 // Valid frames from a seed, for the combinations that nobody thought to list. A seed names its
 // frame for good: add options only under a new case name.
@@ -33,7 +33,7 @@ inline constexpr std::array<std::string_view, kOptionCount> kOptionNames{
 
 // An option that cannot apply beside the others is 0.
 Options options_of(uint32_t seed);
-Plan plan_of(const Options& options, Format depth_stencil_format);
+Frame frame_of(const Options& options, Format depth_stencil_format);
 
 // Between them they hold every pair of option values that can occur together.
 std::vector<uint32_t> covering_seeds();

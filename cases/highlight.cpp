@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "plan/meshes.h"
+#include "plan/shapes.h"
 
 namespace tileproof::highlight {
 namespace {
@@ -20,7 +20,7 @@ Scene scene(const Vec3& centre, const std::vector<double>& roughnesses) {
   Scene result{.size = {kPanel * static_cast<int>(roughnesses.size()), kPanel},
                .lights = {},
                .ambient = 0,
-               .shadows = false,
+               .shadow = Shadow::none,
                .view = n};
   std::vector<Material> materials;
   // Each pixel has a material of its own, so that its normal owes nothing to interpolation.
@@ -38,11 +38,29 @@ Scene scene(const Vec3& centre, const std::vector<double>& roughnesses) {
   }
   for (size_t i = 0; i < roughnesses.size(); ++i) {
     // Head on, the lobe peaks at 1 / (4 roughness^4).
-    result.lights.push_back({n, kPeak * 4 * std::pow(roughnesses[i], 4), panel(i)});
+    result.lights.push_back({n, kPeak * 4 * std::pow(roughnesses[i], 4),
+                             Rect{static_cast<int>(i) * kPanel, 0, kPanel, kPanel}});
   }
   result.objects = {{FlatMesh(result.size).grid({1, 1}, materials.size(), 0.5)}};
   result.materials = std::move(materials);
   return result;
+}
+
+bool can_unquantise(const Layout& layout) {
+  return layout.field_with(Role::normal) && layout.attachments.size() < 7;
+}
+
+Layout with_float_normals(Layout layout) {
+  const auto attachment = static_cast<int>(layout.attachments.size());
+  layout.attachments.push_back({"normals", Format::R32G32B32A32_SFLOAT});
+  layout.programs = {};
+  for (Field& field : layout.fields) {
+    if (field.role != Role::normal) continue;
+    field.encoding = Encoding::normal;
+    field.components.clear();
+    for (int c = 0; c < 3; ++c) field.components.push_back({{{attachment, c, 0, 32}}, 32, true});
+  }
+  return layout;
 }
 
 }  // namespace tileproof::highlight

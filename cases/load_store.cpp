@@ -8,6 +8,11 @@ namespace {
 enum class Aspect { color, depth, stencil };
 const Axis<Aspect> kAspect{
     "aspect", {{"color", Aspect::color}, {"depth", Aspect::depth}, {"stencil", Aspect::stencil}}};
+struct Ops {
+  Load load;
+  Store store;
+};
+
 const Axis<Ops> kOps{"ops",
                      {{"load_store", {Load::load, Store::store}},
                       {"clear_store", {Load::clear, Store::store}},
@@ -37,13 +42,14 @@ Draw marking(Probe& probe, Shared<Mesh> mesh, uint8_t mark, DepthState depth = k
 
 // One aspect takes each pair of operations in the middle pass, while the others load and store.
 // The last pass draws against the depth and stencil that are left.
-CASE(LoadStore, ops, every_path() * kOps * kAspect) {
+CASE(LoadStore, ops, every_path() * kOps * kAspect, quick()) {
   const Aspect aspect = t[kAspect];
   const Ops& ops = t[kOps];
   Probe probe({.depth = t.depth_stencil_format()});
   probe.add_step({marking(probe, probe.triangle(0, 3), 5)});
 
-  probe.add_pass().ops[attachment_of(probe, aspect)] = {ops.load, ops.store, clear_for(aspect)};
+  const int view = attachment_of(probe, aspect);
+  probe.add_pass().attachments[view] = {view, ops.load, ops.store, clear_for(aspect)};
   Draw middle = marking(probe, probe.triangle(1, 5), 6, {Compare::always, true});
   if (ops.store == Store::none) {
     if (aspect == Aspect::color) middle.targets = {{}, {.mask = 0}};
@@ -58,86 +64,99 @@ CASE(LoadStore, ops, every_path() * kOps * kAspect) {
   if (is_whole || aspect != Aspect::depth) last.depth = kDepthTestOnly;
   if (is_whole || aspect != Aspect::stencil) last.stencil = {Compare::not_equal, 6};
   probe.add_step({last});
-  t.verify(probe.plan());
+  t.verify(probe);
 }
 
 // A pass with no draws still clears, and a later pass tests against that depth.
-CASE(LoadStore, clear_without_draws, every_path() * kDepthFormat * kOneOrFourSamples) {
+CASE(LoadStore, clear_without_draws, every_path() * kDepthFormat * kOneOrFourSamples,
+     quick({"d32_1x", "d32s8_1x"}), about("empty_pass")) {
   Probe probe({.depth = t[kDepthFormat], .samples = t[kOneOrFourSamples]});
-  probe.pass().ops[probe.depth()].clear = {Probe::depth_of(4)};
+  probe.attachment(probe.depth()).clear = {Probe::depth_of(4)};
   probe.add_step({});
   probe.add_pass();
   probe.add_step(
       {probe.paint(probe.triangle(0, 3), kOpaque), probe.paint(probe.triangle(1, 5), kOpaque)});
-  t.verify(probe.plan());
+  t.verify(probe);
 }
 
 // Each depth format is cleared in the pass that then draws against it.
 CASE(LoadStore, depth_clear, every_path() * kDepthFormat) {
   Probe probe({.depth = t[kDepthFormat]});
   probe.add_step({probe.paint(probe.triangle(0, 6), kOpaque)});
-  t.verify(probe.plan());
+  t.verify(probe);
 }
 
 // vkCmdClearAttachments takes its turn between the draws around it.
-CASE(LoadStore, clear_between_draws, every_path() * kAspect * kOneOrFourSamples) {
+CASE(LoadStore, clear_between_draws, every_path() * kAspect * kOneOrFourSamples, quick({"1x"}),
+     about("clear_attachments")) {
   Probe probe({.depth = t.depth_stencil_format(), .samples = t[kOneOrFourSamples]});
   const int cleared = attachment_of(probe, t[kAspect]);
   probe.add_step({marking(probe, probe.triangle(0, 2), 5),
                   ClearRect{cleared, {5, 3, 22, 19}, clear_for(t[kAspect])},
                   marking(probe, probe.triangle(1, 4), 6),
                   ClearRect{cleared, {30, 0, 14, 9}, clear_for(t[kAspect])}});
-  t.verify(probe.plan());
+  t.verify(probe);
 }
 
 // A clear to a value between two codes picks one of them for the whole attachment.
 CASE(LoadStore, clear_is_even,
      every_path() * formats({Format::R5G5B5A1_UNORM_PACK16, Format::A1R5G5B5_UNORM_PACK16,
                              Format::R5G6B5_UNORM_PACK16, Format::R8G8B8A8_UNORM,
-                             Format::R8G8B8A8_SRGB, Format::A2B10G10R10_UNORM_PACK32})) {
+                             Format::R8G8B8A8_SRGB, Format::A2B10G10R10_UNORM_PACK32}),
+     quick(), about("inexact_clear")) {
   Probe probe({{t[kFormat]}});
-  probe.pass().ops[0].clear = {0.5, 0.3, 0.11, 1};
+  probe.attachment(0).clear = {0.5, 0.3, 0.11, 1};
   probe.add_step({});
-  t.expect(is_one_colour(t.verify(probe.plan()).last().images[0], "the clear is dithered"));
+  t.verify(probe).expect(OneColour{0});
 }
 
 // A G-buffer that never leaves the chip gives the same light as a stored one.
-LAYOUT_CASE(LoadStore, transient, every_path()) {
-  const Judged got = t.verify({.scene = scenes::layers(), .transient = true});
-  if (got.as_planned->lazy_bytes == 0) return;
-  t.metric("lazy_bytes", static_cast<double>(got.as_planned->lazy_bytes));
-  t.metric("lazy_bytes_committed", static_cast<double>(got.as_planned->lazy_bytes_committed));
+LAYOUT_CASE(LoadStore, transient, every_path(), about("transient")) {
+  t.verify({.scene = scenes::layers(), .transient = true}, [](const Staged& got, Metrics& metrics) {
+    if (!got.as_planned || got.as_planned->lazy_bytes == 0) return;
+    metrics["lazy_bytes"] = static_cast<double>(got.as_planned->lazy_bytes);
+    metrics["lazy_bytes_committed"] = static_cast<double>(got.as_planned->lazy_bytes_committed);
+  });
 }
 
 // Attachments survive a subpass that does not use them.
-CASE(LoadStore, preserved, every_path()) {
+CASE(LoadStore, preserved, every_path(), quick(), about("preserved_attachments")) {
   Probe probe({std::vector(3, Format::R8G8B8A8_UNORM), Format::D16_UNORM});
   probe.add_step({probe.paint(probe.triangle(0), kOpaque)});
   Step& between = probe.add_step({probe.paint(probe.triangle(1))});
   between.outputs = {0};
   between.has_depth = false;
-  probe.add_reading_step(Program::gather, true);
-  for (int i = 1; i <= probe.depth(); ++i) {
-    probe.attachment(i).transient = true;
-    probe.pass().ops[i].store = Store::dont_care;
-  }
-  t.verify(probe.plan());
+  probe.add_reading_step({"gather"}, true);
+  for (int view = 1; view <= probe.depth(); ++view) probe.make_transient(view);
+  t.verify(probe);
 }
 
 // Each stage in a pass, command buffer or submission of its own gives the same frame.
-LAYOUT_CASE(LoadStore, split, every_path() * kSplit) {
+LAYOUT_CASE(LoadStore, split, every_path() * kSplit, quick({"submits"})) {
   t.verify({.scene = scenes::layers(), .split = t[kSplit]});
 }
 
 // Noise is what lossy framebuffer compression cannot keep, and none was asked for.
 CASE(LoadStore, noise_is_lossless, every_path()) {
   Probe probe({.size = {128, 64}});
-  Draw noise = probe.paint(probe.everywhere());
-  noise.constants.flags = kBetweenLevels;
-  probe.add_step({noise});
-  Plan plan = probe.plan();
-  plan.posts = {{PostKind::post_process, 0}, {PostKind::copy, 1}};
-  t.verify(plan);
+  probe.add_step({probe.noise(probe.everywhere())});
+  Frame& frame = t.verify(probe);
+  add_post_process(frame, 0);
+  add_copy(frame, 1);
+}
+
+// A pass, a copy and a blit each reach one level of one layer, and leave all the others alone.
+CASE(LoadStore, levels_and_layers, every_path(), quick()) {
+  Probe probe({});
+  probe.add_step({probe.paint(probe.triangle(0))});
+  probe.add_reading_step();
+  Plan& plan = t.verify(probe).plan;
+  plan.images[1] = {.name = "array", .size = {88, 56}, .levels = 3, .layers = 3};
+  plan.views[1] = {.name = "drawn", .image = 1, .level = 1, .layer = 2};
+  plan.views.push_back({.name = "copied", .image = 1, .level = 1, .layer = 0});
+  plan.views.push_back({.name = "enlarged", .image = 1, .level = 0, .layer = 1});
+  plan.operations.emplace_back(Copy{{"copy between layers", 1, 2}});
+  plan.operations.emplace_back(Blit{{"blit between levels", 2, 3}});
 }
 
 // Control: a second pass that clears where it should load loses the first one's work.
@@ -146,9 +165,9 @@ CASE(LoadStore, control_clear_for_load, every_path()) {
   probe.add_step({probe.paint(probe.triangle(0))});
   probe.add_pass();
   probe.add_step({probe.paint(probe.triangle(1))});
-  const Plan loading = probe.plan();
-  probe.pass().ops[1].load = Load::clear;
-  t.expect_damage(t.mistake(loading, probe.plan()), "CLEAR in place of LOAD", "attachment 1");
+  Frame& loading = t.verify(probe);
+  probe.attachment(1).load = Load::clear;
+  loading.expect_damage(JudgedAlike{probe.plan()}, "CLEAR in place of LOAD", "attachment 1");
 }
 
 }  // namespace

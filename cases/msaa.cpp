@@ -1,14 +1,12 @@
 // A multisampled G-buffer: fetched and lit sample by sample, and resolved only after lighting.
 #include "axes.h"
-#include "judge/compare.h"
-#include "reference/after_pass.h"
 #include "scenes.h"
 
 namespace tileproof {
 namespace {
 
-const Axis<Resolve> kResolve{"resolve",
-                             {{"in_pass", Resolve::in_pass}, {"command", Resolve::command}}};
+const Axis<ResolveBy> kResolve{"resolve",
+                               {{"in_pass", ResolveBy::in_pass}, {"command", ResolveBy::command}}};
 const Axis<ResolveMode> kDepthMode{"mode",
                                    {{"sample_zero", ResolveMode::sample_zero},
                                     {"min", ResolveMode::min},
@@ -26,20 +24,23 @@ Probe edges(const Probe::Setup& setup) {
 }
 
 // Each sample at a class edge is fetched and lit by its own class, then the light is resolved.
-LAYOUT_CASE(Msaa, lighting, every_path() * samples_of(layout) * kResolve) {
+LAYOUT_CASE(Msaa, lighting, every_path() * samples_of(layout) * kResolve, quick({"4x_in_pass"}),
+            about("msaa")) {
   t.verify({.scene = scenes::class_edges(), .samples = t[kMsaa], .resolve = t[kResolve]});
 }
 
 // Only the resolved light leaves the chip.
-LAYOUT_CASE(Msaa, transient, every_path() * samples_of(layout)) {
+LAYOUT_CASE(Msaa, transient, every_path() * samples_of(layout), quick_on_every_path({"4x"}),
+            about("msaa")) {
   t.verify({.scene = scenes::class_edges(),
             .samples = t[kMsaa],
-            .resolve = Resolve::in_pass,
+            .resolve = ResolveBy::in_pass,
             .transient = true});
 }
 
 // A decal keeps the byte of each sample under it.
-LAYOUT_CASE(Msaa, decals, every_path() * samples_of(layout) * decal_methods_of(layout)) {
+LAYOUT_CASE(Msaa, decals, every_path() * samples_of(layout) * decal_methods_of(layout),
+            quick({"4x_write_mask"}), about("msaa")) {
   const Scene scene = scenes::class_edges();
   t.verify({.scene = scene,
             .decals = scenes::stacked_decals(scene.size, {t[kDecalMethod]}),
@@ -47,23 +48,23 @@ LAYOUT_CASE(Msaa, decals, every_path() * samples_of(layout) * decal_methods_of(l
 }
 
 // Foliage: an alpha of 0 covers no sample and 1 covers all, whether or not that alpha is stored.
-CASE(Msaa, alpha_to_coverage, every_path() * kMsaa) {
-  constexpr uint32_t kAlphaIsZeroOrOne = 8;
+CASE(Msaa, alpha_to_coverage, every_path() * kMsaa, quick({"4x"}), about("alpha_to_coverage")) {
+  constexpr double kAlphaIsZeroOrOne = 8;
   Probe probe({.depth = Format::D16_UNORM, .samples = t[kMsaa]});
   std::vector<Command> draws;
   for (const uint8_t mask : {15, 7}) {
     Draw draw = probe.paint(probe.triangle(mask, mask / 3), kOpaque);
     draw.alpha_to_coverage = true;
-    draw.constants.channels = kAlphaIsZeroOrOne;
+    draw.constants["narrow_channels"] = {kAlphaIsZeroOrOne};
     draw.targets = {{mask}, {mask}};
     draws.emplace_back(draw);
   }
   probe.add_step(draws);
-  t.verify(probe.plan());
+  t.verify(probe);
 }
 
 // A centroid varying is taken inside its triangle, so no edge pixel gets an extrapolated value.
-CASE(Msaa, centroid, every_path() * kMsaa) {
+CASE(Msaa, centroid, every_path() * kMsaa, quick({"4x"}), about("centroid")) {
   // A power of two, in which these vertices need no snapping.
   Probe probe({.samples = t[kMsaa], .size = {64, 16}});
   FlatMesh row(probe.size());
@@ -73,85 +74,90 @@ CASE(Msaa, centroid, every_path() * kMsaa) {
   }
   Mesh mesh = row.mesh();
   for (size_t i = 0; i < mesh.vertices.size(); ++i) mesh.vertices[i].normal[i % 3] = 1;
-  Draw draw = probe.paint(mesh);
-  draw.effect = Effect::centroid;
-  probe.add_step({draw});
-  t.verify(probe.plan());
+  probe.add_step({probe.paint(mesh, {}, Effect::centroid)});
+  t.verify(probe);
 }
 
 // One attachment is resolved in the pass and its twin by vkCmdResolveImage; both average.
 CASE(Msaa, resolve,
      every_path() * kMsaa *
-         formats({Format::R8G8B8A8_UNORM, Format::R8G8B8A8_SRGB, Format::R16G16B16A16_SFLOAT})) {
+         formats({Format::R8G8B8A8_UNORM, Format::R8G8B8A8_SRGB, Format::R16G16B16A16_SFLOAT}),
+     quick({"4x_srgb"}), about("msaa")) {
   Probe probe = edges({.formats = {t[kFormat], t[kFormat]}, .samples = t[kMsaa]});
-  probe.attachment(0).resolve = Resolve::command;
-  probe.attachment(1).resolve = Resolve::in_pass;
-  t.verify(probe.plan());
+  probe.resolve(0, ResolveBy::command);
+  probe.resolve(1, ResolveBy::in_pass);
+  t.verify(probe);
 }
 
 // An integer resolve takes one sample whole, so it keeps a packed byte.
-CASE(Msaa, integer_resolve, every_path() * kMsaa * kResolve) {
+CASE(Msaa, integer_resolve, every_path() * kMsaa * kResolve, quick({"4x"}),
+     about("integer_resolve")) {
   Probe probe = edges({.formats = {Format::R8G8B8A8_UINT}, .samples = t[kMsaa]});
-  probe.attachment(0).resolve = t[kResolve];
-  t.verify(probe.plan());
+  probe.resolve(0, t[kResolve]);
+  t.verify(probe);
 }
 
 // Depth resolves in each mode, and stencil with it where the mode is the one that both must have.
-CASE(Msaa, depth_resolve, every_path() * kMsaa * kDepthMode) {
+CASE(Msaa, depth_resolve, every_path() * kMsaa * kDepthMode, quick({"4x"}),
+     about("depth_resolve")) {
   const bool with_stencil = t[kDepthMode] == ResolveMode::sample_zero;
   Probe probe = edges({{Format::R8G8B8A8_UNORM},
                        with_stencil ? t.depth_stencil_format() : Format::D16_UNORM,
                        t[kMsaa]});
-  for (Command& command : probe.pass().steps[0].commands) {
-    if (with_stencil) std::get<Draw>(command).stencil = {.on_pass = StencilOp::increment};
+  for (Draw* draw : probe.pass().steps[0].draws()) {
+    if (with_stencil) draw->stencil = {.on_pass = StencilOp::increment};
   }
-  probe.attachment(probe.depth()).resolve = Resolve::in_pass;
-  probe.attachment(probe.depth()).depth_resolve = t[kDepthMode];
-  t.verify(probe.plan());
+  probe.resolve(probe.depth(), ResolveBy::in_pass, t[kDepthMode]);
+  t.verify(probe);
 }
 
 // A pass with no draws still resolves, both what it cleared and what it loaded.
-CASE(Msaa, empty_pass_resolves, every_path() * kMsaa) {
+CASE(Msaa, empty_pass_resolves, every_path() * kMsaa, quick({"4x"}), about("empty_pass")) {
   Probe probe = edges({.samples = t[kMsaa]});
-  probe.add_pass().ops[0] = {.load = Load::clear, .clear = {0.25, 0.5, 0.75, 1}};
+  probe.add_pass().attachments[0] = {.view = 0, .load = Load::clear, .clear = {0.25, 0.5, 0.75, 1}};
   probe.add_step({});
-  probe.attachment(0).resolve = probe.attachment(1).resolve = Resolve::in_pass;
-  t.verify(probe.plan());
+  for (const int view : {0, 1}) probe.resolve(view, ResolveBy::in_pass);
+  t.verify(probe);
+}
+
+// Each subpass resolves what it has drawn so far, and a later one does not change that.
+CASE(Msaa, resolve_in_each_subpass, every_path() * kFourSamples, quick(), about("msaa")) {
+  Probe probe = edges({.depth = Format::D16_UNORM, .samples = t[kMsaa]});
+  probe.resolve(0, ResolveBy::in_pass);
+  probe.add_step({probe.paint(probe.triangle(3, 1), kOpaque)});
+  probe.resolve(1, ResolveBy::in_pass);
+  probe.add_reading_step();
+  probe.resolve(0, ResolveBy::in_pass);
+  t.verify(probe);
 }
 
 // The images have one sample, and the samples exist only on chip. A load fills them all.
-CASE(Msaa, render_to_single_sampled, on({Path::subpass, Path::dynamic}) * kMsaa) {
-  Probe probe = edges({.depth = Format::D16_UNORM, .samples = t[kMsaa]});
-  probe.attachment(0).resolve = probe.attachment(1).resolve = Resolve::in_pass;
-  probe.pass().ops[1].load = Load::load;
-  probe.pass().ops[probe.depth()].store = Store::dont_care;
-  Plan plan = probe.plan();
-  plan.render_to_single_sampled = true;
-  t.verify(plan);
+CASE(Msaa, render_to_single_sampled, on({Path::subpass, Path::dynamic}) * kMsaa, quick({"4x"}),
+     about("render_to_single_sampled")) {
+  Probe probe = edges({.depth = Format::D16_UNORM});
+  probe.pass().on_chip_samples = t[kMsaa];
+  probe.attachment(1).load = Load::load;
+  probe.attachment(probe.depth()).store = Store::dont_care;
+  t.verify(probe).plan.image_of(1).poison = Poison::flat;
 }
 
 // A subpass with one sample reads the resolved light in the same pass, as a tone mapper does.
-CASE(Msaa, post_process_subpass, on({Path::subpass, Path::raster_order}) * kMsaa) {
+CASE(Msaa, post_process_subpass, on({Path::subpass, Path::raster_order}) * kMsaa, quick({"4x"}),
+     about("subpass_after_resolve")) {
   Probe probe = edges({.depth = Format::D16_UNORM, .samples = t[kMsaa]});
   probe.add_reading_step();
-  probe.attachment(0).resolve = Resolve::in_pass;
-  Plan plan = probe.plan();
-  plan.posts = {{PostKind::subpass, 0}};
-  t.verify(plan);
+  const int resolved = probe.resolve(0, ResolveBy::in_pass);
+  add_step_after_resolve(t.verify(probe).plan, resolved);
 }
 
 // Control: averaging the G-buffer itself gives classes that no sample has.
-CASE(Msaa, control_averaged_classes, every_path() * kFourSamples) {
-  Plan plan = t.plan({.scene = scenes::class_edges(), .samples = t[kMsaa], .decoded_field = 1});
-  plan.attachments[0].format = Format::R16G16B16A16_SFLOAT;
-  plan.attachments[1].resolve = Resolve::in_pass;
-  const Judged got = t.verify(plan);
-  std::vector<Lane> classes = lanes_in(lanes_of(plan, Stage::geometry), 1);
-  classes.resize(1);
-  t.expect_damage(
-      compare({classes, "after an averaging resolve"},
-              reference::any_one_sample(got.last().images[1]), {&got.last().resolved[1], 1}),
-      "an averaging resolve", "class");
+CASE(Msaa, control_averaged_classes, every_path() * kFourSamples, about("msaa")) {
+  Frame& frame = t.verify({.scene = scenes::class_edges(),
+                           .samples = t[kMsaa],
+                           .decoded_field = index_of(t.layout(), Role::class_id)});
+  frame.plan.image_of(kLighting).format = Format::R16G16B16A16_SFLOAT;
+  const int resolved = add_resolve(frame.plan, kPackedBytes, ResolveBy::in_pass);
+  frame.expect_damage(ResolveKeeps{"class", resolved}, "an averaging resolve", "class");
 }
 
 }  // namespace

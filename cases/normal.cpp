@@ -1,6 +1,5 @@
 // Normals over the whole sphere, from the geometry shader to the lighting shader.
 #include "axes.h"
-#include "judge/angles.h"
 #include "scenes.h"
 
 namespace tileproof {
@@ -21,8 +20,8 @@ const Axis<NormalStorage> kNormalStorage{"normals",
                                           {"fp16", {"normal_fp16", {0x1p-10, 0.0295}}}}};
 
 // Even directions, then the axes, the diagonals and each side of the fold.
-const std::vector<Vec3>& directions() {
-  static const std::vector<Vec3> all = [] {
+const Shared<std::vector<Vec3>>& directions() {
+  static const Shared<std::vector<Vec3>> all = [] {
     constexpr size_t kCount = 64 * 64;
     constexpr std::array kSteps{-1.0, -1e-3, 0.0, 1e-3, 1.0};
     std::vector<Vec3> list;
@@ -38,48 +37,48 @@ const std::vector<Vec3>& directions() {
   return all;
 }
 
-Plan decoding(const Layout& layout) {
+DeferredFrame decoding(const Layout& layout) {
   static const Scene scene = [] {
     std::vector<Material> materials;
-    for (const Vec3& direction : directions()) materials.push_back({.normal = direction});
+    for (const Vec3& direction : *directions()) materials.push_back({.normal = direction});
     return scenes::cells(std::move(materials), 64);
   }();
-  return plan_of(
-      {.layout = &layout, .scene = scene, .decoded_field = index_of(layout, Role::normal)});
+  return {.layout = &layout, .scene = scene, .decoded_field = index_of(layout, Role::normal)};
 }
 
-AngularError record_error(Trial& t, const Image& decoded) {
-  const AngularError error = angular_error(directions(), decoded);
-  t.metric("mean_degrees", error.mean);
-  t.metric("worst_degrees", error.worst);
-  return error;
+KeepsDirections as_well_as(std::optional<OctahedralCodes> codes, std::optional<Plan> plan = {}) {
+  return {kLighting, directions(), codes, std::move(plan)};
 }
 
 // Each encoding keeps directions as well as its width allows.
-CASE(Normal, angular_error, every_path() * kNormalStorage) {
-  const Judged got = t.verify(decoding(builtin_layout(t[kNormalStorage].layout)));
-  t.expect(is_as_precise(record_error(t, got.last().images[0]), t[kNormalStorage].codes));
+CASE(Normal, angular_error, every_path() * kNormalStorage, quick({"10bit", "16bit"})) {
+  const auto& [stored_as, codes] = t[kNormalStorage];
+  t.verify(decoding(builtin_layout(stored_as))).expect(as_well_as(codes));
 }
 
 // A user's encoding is held to the reference, and its error is stated.
 LAYOUT_CASE(Normal, own_normals,
-            only_if(!is_builtin(layout) && layout.field_with(Role::normal), every_path())) {
-  record_error(t, t.verify(decoding(t.layout())).last().images[0]);
+            only_if(!layout.is_builtin && layout.field_with(Role::normal), every_path())) {
+  t.verify(decoding(t.layout())).expect(as_well_as({}));
 }
 
 // Control: an sRGB view bends the values. Only a texture can have a view of its own.
 CASE(Normal, control_srgb_view, on({Path::sampled, Path::dynamic})) {
-  Plan plan = decoding(t.layout());
-  plan.attachments[2].read_as_srgb = true;
-  t.expect_damage(is_as_precise(record_error(t, t.render(plan).images[0]), kEightBits.codes),
-                  "an sRGB view of the normals");
+  DeferredFrame apart = decoding(t.layout());
+  apart.split = Split::pass;
+  Frame& frame = t.verify(apart);
+  Plan bent = frame.plan;
+  bent.views.push_back({.name = "as sRGB", .image = kNormals, .format = Format::R8G8B8A8_SRGB});
+  Pass& reading = *bent.passes().back();
+  reading.attachments[kNormals].view = reading.steps[0].inputs[kNormals] =
+      static_cast<int>(bent.views.size()) - 1;
+  frame.expect_damage(as_well_as(kEightBits.codes, bent), "an sRGB view of the normals");
 }
 
 // Control: x and y alone lose the lower hemisphere and the horizon.
 CASE(Normal, control_xy_only, every_path()) {
-  const Judged got = t.verify(decoding(builtin_layout("normal_xy")));
-  t.expect_damage(is_as_precise(record_error(t, got.last().images[0]), kEightBits.codes),
-                  "storing only x and y");
+  t.verify(decoding(builtin_layout("normal_xy")))
+      .expect_damage(as_well_as(kEightBits.codes), "storing only x and y");
 }
 
 }  // namespace

@@ -5,12 +5,12 @@
 namespace tileproof {
 namespace {
 
-Frame gallery(const Layout& layout) { return {&layout, scenes::gallery({240, 150})}; }
+DeferredFrame gallery(const Layout& layout) { return {&layout, scenes::gallery({240, 150})}; }
 
-Frame overlap(const Layout& layout) { return {&layout, scenes::overlap()}; }
+DeferredFrame overlap(const Layout& layout) { return {&layout, scenes::overlap()}; }
 
-Frame decals(const Layout& layout) {
-  Frame frame{&layout, scenes::gallery({128, 80})};
+DeferredFrame decals(const Layout& layout) {
+  DeferredFrame frame{&layout, scenes::gallery({128, 80})};
   std::vector<DecalMethod> methods;
   for (const auto& option : decal_methods_of(layout).options) methods.push_back(option.second);
   frame.decals = scenes::stacked_decals(frame.scene.size, methods);
@@ -19,16 +19,16 @@ Frame decals(const Layout& layout) {
 
 struct FixedScene {
   const char* name;
-  Frame (*frame)(const Layout&);
+  DeferredFrame (*frame)(const Layout&);
 };
 const Axis<FixedScene> kScene{"scene",
                               {{"gallery", {"gallery", gallery}},
                                {"overlap", {"overlap", overlap}},
                                {"decals", {"decals", decals}}}};
 
-const Golden kGoldens[]{{"gallery", [] { return plan_of(gallery(builtin_layout("compact"))); }},
-                        {"overlap", [] { return plan_of(overlap(builtin_layout("compact"))); }},
-                        {"decals", [] { return plan_of(decals(builtin_layout("compact"))); }}};
+const Golden kGoldens[]{{"gallery", [] { return lower(gallery(builtin_layout("compact"))); }},
+                        {"overlap", [] { return lower(overlap(builtin_layout("compact"))); }},
+                        {"decals", [] { return lower(decals(builtin_layout("compact"))); }}};
 
 Axis<FixedScene> scenes_for(const Layout& layout) {
   return kScene.where([&](const FixedScene& scene) {
@@ -37,13 +37,12 @@ Axis<FixedScene> scenes_for(const Layout& layout) {
 }
 
 // Each scene matches the reference stage by stage, its golden, and the path without fetch.
-LAYOUT_CASE(Parity, scene, every_path() * scenes_for(layout)) {
-  const Plan plan = plan_of(t[kScene].frame(t.layout()));
-  const Judged got = t.verify(plan);
-  t.expect_golden(got, t[kScene].name);
-  if (t.path() == Path::sampled) return;
-  const Judged sampled = t.verify(plan, Path::sampled);
-  t.expect(same_picture(sampled.lit(), got.lit(), "the picture differs from the sampled path's"));
+LAYOUT_CASE(Parity, scene, every_path() * scenes_for(layout), quick_on_every_path({"overlap"})) {
+  MatchesGolden golden;
+  if (t.layout().is_builtin) golden = {stored_golden(t[kScene].name)};
+  t.verify(t[kScene].frame(t.layout()))
+      .expect(golden)
+      .expect(SamePicture{"the picture differs from the sampled path's", Path::sampled});
 }
 
 }  // namespace

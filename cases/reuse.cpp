@@ -1,6 +1,5 @@
 // Bits that mean one thing for one class or at one time, and another for the next.
 #include "axes.h"
-#include "judge/compare.h"
 #include "scenes.h"
 
 namespace tileproof {
@@ -24,24 +23,20 @@ Scene shared_channel_sweep() {
   Scene scene = scenes::cells(std::move(materials), kSteps, {4, 4});
   // One light from the front, for the highlights, and one from behind, for the leaves.
   scene.lights = {{{0.5, 0.1, 1}}, {{-0.9, 0, -0.3}}};
-  scene.shadows = false;
+  scene.shadow = Shadow::none;
   return scene;
 }
 
 // Each class lights by its own meaning of the channel, and one that gives it none ignores it.
-CASE(Reuse, shared_channel, every_path() * kPrecision) {
-  const Judged got = t.verify({.scene = shared_channel_sweep(), .precision = t[kPrecision]});
-  const Image& lit = got.lit().image;
-  const Field& shared = t.layout().fields.back();
+CASE(Reuse, shared_channel, every_path() * kPrecision, quick({"mediump"})) {
+  Frame& frame = t.verify({.scene = shared_channel_sweep(), .precision = t[kPrecision]});
   for (int class_id = 0; class_id < 8; ++class_id) {
-    const bool has_meaning = shared.role_for(class_id) != Role::none;
-    const bool changes = lit.codes(lit.index(0, 4 * class_id)) !=
-                         lit.codes(lit.index(lit.size.width - 1, 4 * class_id));
-    if (changes == has_meaning) continue;
-    t.expect(failure(Basis::spec,
-                     text("the lighting of class {} {} with the shared channel", class_id,
-                          changes ? "changes" : "does not change"),
-                     rules::kFetch));
+    const bool has_meaning = t.layout().fields.back().role_for(class_id) != Role::none;
+    frame.expect(Differs{text("class {}", class_id),
+                         "the shared channel",
+                         {0, 4 * class_id},
+                         {4 * kSteps - 1, 4 * class_id},
+                         has_meaning});
   }
 }
 
@@ -54,10 +49,8 @@ LAYOUT_CASE(Reuse, occlusion_becomes_shadow,
 
 // Control: whoever reads occlusion after the ambient stage gets the shadow instead.
 CASE(Reuse, control_late_occlusion, every_path()) {
-  const Judged got = t.verify({.scene = scenes::every_packed_byte()});
-  const Comparison as_before{lanes_in(lanes_of(got.plan, Stage::geometry), 1), "after its life"};
-  t.expect_damage(compare(as_before, {{got.first_expected->images[1]}}, {&got.last().images[1], 1}),
-                  "reading occlusion late", "occlusion");
+  t.verify({.scene = scenes::every_packed_byte()})
+      .expect_damage(Outlives{"occlusion"}, "reading occlusion late", "occlusion");
 }
 
 }  // namespace

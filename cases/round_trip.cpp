@@ -64,7 +64,7 @@ Scene every_value(const Layout& layout) {
 }
 
 void round_trip(Trial& t, const Layout& layout) {
-  Frame frame{.layout = &layout, .scene = every_value(layout), .precision = t[kPrecision]};
+  DeferredFrame frame{.layout = &layout, .scene = every_value(layout), .precision = t[kPrecision]};
   for (size_t field = 0; field < layout.fields.size(); ++field) {
     frame.decoded_field = field;
     t.verify(frame);
@@ -72,41 +72,45 @@ void round_trip(Trial& t, const Layout& layout) {
 }
 
 // All 8 classes by 32 masks, with the end points, half steps and masks out of range.
-CASE(RoundTrip, packed_byte, every_path() * kStorage * kPrecision) {
+CASE(RoundTrip, packed_byte, every_path() * kStorage * kPrecision,
+     quick({"r8_uint_highp", "r8_float16"})) {
   round_trip(t, builtin_layout(t[kStorage]));
 }
 
 // The same for each field of a whole layout.
-LAYOUT_CASE(RoundTrip, every_field, every_path() * precisions_of(layout)) {
+LAYOUT_CASE(RoundTrip, every_field, every_path() * precisions_of(layout),
+            quick({"highp", "mediump"})) {
   round_trip(t, t.layout());
 }
 
 // The pack functions' own output, before an attachment can round it: here one code off is wrong.
 LAYOUT_CASE(RoundTrip, before_storage, on({Path::sampled}) * precisions_of(layout)) {
-  Plan plan = t.plan({.scene = every_value(t.layout()), .precision = t[kPrecision]});
-  std::vector<Step>& steps = plan.passes[0].steps;
-  steps.resize(2);
-  // No light, which would come from unrounded values; only the fields that this stage packs again.
-  Constants& ambient = std::get<Draw>(steps[1].commands[0]).constants;
-  ambient.amount = 0;
-  ambient.flags = kSweepsShadow;
-  for (int i = 1; i < plan.color_count(); ++i) {
-    plan.attachments[i].widened = !info(plan.attachments[i].format).is_integer();
+  DeferredFrame unlit{.scene = every_value(t.layout()), .precision = t[kPrecision]};
+  // No light, which would come from unrounded values; only the fields that ambient packs again.
+  unlit.scene.ambient = 0;
+  unlit.scene.shadow = Shadow::sweep;
+  Frame& frame = t.verify(unlit);
+  frame.plan.passes()[0]->steps.resize(2);
+  for (const int view : frame.checks.packed_views) {
+    if (info(frame.plan.format_of(view)).is_integer()) continue;
+    frame.plan.image_of(view).poison = Poison::flat;
+    frame.checks.before_storage.push_back(view);
   }
-  t.verify(plan);
+}
+
+void record_stored_bytes(const Staged& got, Metrics& metrics) {
+  const Image& gbuffer = got.last().planes[kPackedBytes];
+  std::vector<double> stored(256);
+  for (int byte = 0; byte < 256; ++byte)
+    stored[byte] = gbuffer.codes(gbuffer.index(byte % 16 * 3, byte / 16 * 2))[3];
+  metrics["stored_bytes"] = stored;
 }
 
 // Records the byte that each class and mask was stored as, for the report's grid.
-CASE(RoundTrip, class_by_mask, every_path()) {
-  const Plan plan = t.plan({.scene = scenes::every_packed_byte(), .decoded_field = 1});
-  const Image gbuffer = t.render(plan).images[1];
-  std::vector<double> stored;
-  stored.reserve(256);
-  for (int byte = 0; byte < 256; ++byte) {
-    stored.push_back(gbuffer.codes(gbuffer.index(byte % 16 * 3, byte / 16 * 2))[3]);
-  }
-  t.metric("stored_bytes", stored);
-  t.verify(plan);
+CASE(RoundTrip, class_by_mask, every_path(), quick()) {
+  const size_t class_field = index_of(t.layout(), Role::class_id);
+  t.verify({.scene = scenes::every_packed_byte(), .decoded_field = class_field},
+           record_stored_bytes);
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "scenes.h"
 
-#include "plan/meshes.h"
+#include "base/random.h"
+#include "plan/shapes.h"
 
 namespace tileproof::scenes {
 namespace {

@@ -1,10 +1,14 @@
 #pragma once
 
-#include "deferred/frame.h"
+#include "deferred/deferred_frame.h"
 
 namespace tileproof {
 
-// For Frame::decoded_field. The layout must have a field with that role.
+// The view in which `compact` keeps albedo and the packed byte, and the one for its normals.
+inline constexpr int kPackedBytes = 1;
+inline constexpr int kNormals = 2;
+
+// For DeferredFrame::decoded_field. The layout must have a field with that role.
 inline size_t index_of(const Layout& layout, Role role) {
   return layout.field_with(role) - layout.fields.data();
 }

@@ -44,48 +44,49 @@ const Axis<std::vector<Format>> kAttachments{
        A2B10G10R10_UNORM_PACK32, R16G16_SFLOAT, R32G32B32A32_UINT}}}};
 
 // Every pixel of a part tile is written, fetched and stored.
-CASE(Tile, size, every_path() * kSize) {
+CASE(Tile, size, every_path() * kSize, quick({"1x1", "15x17", "65x63"})) {
   Probe probe({.size = t[kSize]});
   probe.add_step({probe.paint(probe.everywhere())});
   probe.add_reading_step();
-  t.verify(probe.plan());
+  t.verify(probe);
 }
 
 // Nothing outside the render area changes, though a tiler loads and stores whole tiles.
-CASE(Tile, render_area, every_path() * kLoad * kArea) {
+CASE(Tile, render_area, every_path() * kLoad * kArea, quick({"unaligned"}), about("render_area")) {
   Probe probe({.depth = t.depth_stencil_format(), .size = {80, 72}});
   probe.pass().area = t[kArea];
-  probe.pass().ops[0].load = probe.pass().ops[1].load = t[kLoad];
+  probe.attachment(0).load = probe.attachment(1).load = t[kLoad];
   probe.add_step({probe.paint(probe.triangle(3), kOpaque)});
   probe.add_reading_step();
-  t.verify(probe.plan());
+  t.verify(probe);
 }
 
 // A resolve stays inside the render area too.
-CASE(Tile, resolved_area, every_path() * kArea) {
+CASE(Tile, resolved_area, every_path() * kArea, quick({"unaligned"}), about("render_area")) {
   Probe probe({.formats = {R8G8B8A8_UNORM}, .samples = 4, .size = {80, 72}});
   probe.pass().area = t[kArea];
-  probe.attachment(0).resolve = Resolve::in_pass;
   probe.add_step({probe.paint(probe.triangle(3))});
-  t.verify(probe.plan());
+  probe.resolve(0, ResolveBy::in_pass);
+  t.verify(probe);
 }
 
 // Tiles that no triangle touches are still cleared, or keep what was loaded.
 CASE(Tile, empty_tiles,
-     every_path() * kLoad.where([](Load load) { return load != Load::dont_care; })) {
+     every_path() * kLoad.where([](Load load, quick()) { return load != Load::dont_care; })) {
   Probe probe({.depth = D16_UNORM, .size = {160, 96}});
-  probe.pass().ops[0].load = probe.pass().ops[1].load = t[kLoad];
+  probe.attachment(0).load = probe.attachment(1).load = t[kLoad];
   probe.add_step({probe.paint(
       FlatMesh(probe.size()).triangle({70, 40}, {77, 42}, {72, 47}, Probe::depth_of(1)), kOpaque)});
-  t.verify(probe.plan());
+  t.verify(probe);
 }
 
 // Past the tile budget a driver shrinks its tiles or spills, and the picture must not show it.
-CASE(Tile, attachments, every_path() * kOneOrFourSamples * kAttachments) {
+CASE(Tile, attachments, every_path() * kOneOrFourSamples * kAttachments,
+     quick({"1x_4_of_128_bits", "1x_4_of_320_bits", "1x_8_of_512_bits"})) {
   Probe probe({.formats = t[kAttachments], .samples = t[kOneOrFourSamples], .size = {36, 20}});
   probe.add_step({probe.paint(probe.triangle(0)), probe.paint(probe.triangle(1))});
   if (t[kAttachments].size() > 1) probe.add_reading_step();
-  t.verify(probe.plan());
+  t.verify(probe);
 }
 
 // Long thin triangles cross many tiles and cover few pixels in each.
@@ -104,7 +105,7 @@ CASE(Tile, slivers, every_path()) {
     }
   }
   probe.add_step({probe.paint(mesh)});
-  t.verify(probe.plan());
+  t.verify(probe);
 }
 
 // 100,000 triangles give one picture whether they arrive tile by tile or all over the place.
@@ -121,31 +122,29 @@ CASE(Tile, scattered_triangles, every_path()) {
     return mesh;
   }();
   static const Shared<Mesh> scattered = with_triangles_shuffled(*sorted, 1);
-  const auto plan_for = [&](const Shared<Mesh>& mesh) {
+  const auto probe_of = [&](const Shared<Mesh>& mesh) {
     Probe probe({.formats = {R8G8B8A8_UNORM}, .size = kTarget});
     probe.add_step({probe.paint(mesh)});
-    return probe.plan();
+    return probe;
   };
-  t.expect(identical(t.verify(plan_for(sorted)).last().images[0],
-                     t.render(plan_for(scattered)).images[0],
-                     "scattered order changed the picture"));
+  t.verify(probe_of(sorted)).expect(SameBits{"scattered order", probe_of(scattered).plan(), {0}});
 }
 
 // Positions stored as UNORM16 in a buffer of their own.
-LAYOUT_CASE(Tile, unorm16_positions, every_path()) {
+LAYOUT_CASE(Tile, unorm16_positions, every_path(), about("unorm16_positions")) {
   Scene scene = scenes::gallery();
   scene.objects = {{with_unorm16_positions(*scene.objects[0].mesh)}};
   t.verify({.scene = scene});
 }
 
 // Control: a render area one pixel too wide shows.
-CASE(Tile, control_wider_area, every_path()) {
+CASE(Tile, control_wider_area, every_path(), about("render_area")) {
   Probe probe({});
   probe.pass().area = {4, 4, 27, 20};
   probe.add_step({probe.paint(probe.everywhere())});
-  const Plan intended = probe.plan();
+  Frame& intended = t.verify(probe);
   ++probe.pass().area->width;
-  t.expect_damage(t.mistake(intended, probe.plan()), "a wider render area");
+  intended.expect_damage(JudgedAlike{probe.plan()}, "a wider render area");
 }
 
 }  // namespace

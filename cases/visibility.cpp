@@ -1,4 +1,6 @@
 // Hidden surface removal may skip work, or give up, and the picture must not show which.
+#include <numeric>
+
 #include "axes.h"
 #include "scenes.h"
 
@@ -20,23 +22,21 @@ const Axis<DepthState> kDepthWrite{"depth_state",
 
 // Back to front, front to back and shuffled give one G-buffer and one picture.
 LAYOUT_CASE(Visibility, any_order, every_path() * kObstacle) {
-  Frame frame{.scene = scenes::layers(), .stencil_masked = t[kObstacle].stencil_masked};
+  DeferredFrame frame{.scene = scenes::layers(), .stencil_masked = t[kObstacle].stencil_masked};
   if (frame.stencil_masked) frame.depth_format = t.depth_stencil_format();
   std::vector<Object>& objects = frame.scene.objects;
   objects[3].effect = objects[6].effect = t[kObstacle].effect;
-  const Judged first = t.verify(frame);
+  Frame& first = t.verify(frame);
+  std::vector<int> all_views(first.plan.views.size());
+  std::iota(all_views.begin(), all_views.end(), 0);
   for (const bool shuffles : {false, true}) {
     shuffles ? Random(1).shuffle(objects) : std::reverse(objects.begin(), objects.end());
-    const Capture other = t.render(t.plan(frame));
-    for (size_t i = 0; i < other.images.size(); ++i) {
-      t.expect(identical(first.last().images[i], other.images[i],
-                         text("the order of draws changed {}", first.plan.attachments[i].name)));
-    }
+    first.expect(SameBits{"the order of draws", t.frame(frame).plan, all_views});
   }
 }
 
 // A self-reading draw needs what is behind it, which a tiler would rather never have shaded.
-CASE(Visibility, self_read_between_layers, every_path() * kOneOrFourSamples) {
+CASE(Visibility, self_read_between_layers, every_path() * kOneOrFourSamples, about("self_read")) {
   Probe probe({.depth = Format::D16_UNORM, .samples = t[kOneOrFourSamples]});
   std::vector<Command> draws;
   for (const int layer : {7, 6, 5, 4, 3, 2, 1}) {
@@ -45,40 +45,38 @@ CASE(Visibility, self_read_between_layers, every_path() * kOneOrFourSamples) {
                                   : probe.paint(mesh, kOpaque));
   }
   Step& step = probe.add_step(draws);
-  const Judged first = t.verify(probe.plan());
+  Frame& first = t.verify(probe);
   std::swap(step.commands[0], step.commands[2]);
   std::swap(step.commands[4], step.commands[6]);
-  t.expect(identical(first.last().images[1], t.render(probe.plan()).images[1],
-                     "the order of draws changed the picture"));
+  first.expect(SameBits{"the order of draws", probe.plan(), {1}});
 }
 
 // A discarded fragment writes no colour. It writes depth and stencil only after early tests.
-CASE(Visibility, discard, every_path() * kDiscard * kDepthWrite) {
+CASE(Visibility, discard, every_path() * kDiscard * kDepthWrite, quick(), about("discard")) {
   Probe probe({.depth = t.depth_stencil_format()});
-  Draw cut_out = probe.paint(probe.triangle(1, 2), t[kDepthWrite]);
-  cut_out.effect = t[kDiscard];
+  Draw cut_out = probe.paint(probe.triangle(1, 2), t[kDepthWrite], t[kDiscard]);
   cut_out.stencil = {Compare::always, 7, StencilOp::replace};
   Draw behind = probe.paint(probe.quad({0, 14, 44, 14}, 4), kDepthTestOnly);
   behind.stencil = {Compare::not_equal, 7};
   probe.add_step({probe.paint(probe.triangle(0, 5), kOpaque), cut_out, behind});
-  t.verify(probe.plan());
+  t.verify(probe);
 }
 
 // Lighting reads depth at its own pixel, and rebuilds the position from it.
-LAYOUT_CASE(Visibility, position_from_depth, every_path() * kDepthFormat) {
+LAYOUT_CASE(Visibility, position_from_depth, every_path() * kDepthFormat, about("depth_read")) {
   t.verify({.scene = scenes::gallery({64, 40}),
             .depth_format = t[kDepthFormat],
             .position_from_depth = true});
 }
 
 // What a shader wrote to depth is what a later step reads, in each sample.
-CASE(Visibility, depth_input, every_path() * kOneOrFourSamples * kDepthFormat) {
+CASE(Visibility, depth_input, every_path() * kOneOrFourSamples * kDepthFormat, quick({"1x_d16"}),
+     about("depth_read")) {
   Probe probe({.depth = t[kDepthFormat], .samples = t[kOneOrFourSamples]});
-  Draw rough = probe.paint(probe.triangle(1), kOpaque);
-  rough.effect = Effect::depth_output;
+  const Draw rough = probe.paint(probe.triangle(1), kOpaque, Effect::depth_output);
   probe.add_step({probe.paint(probe.triangle(0, 3), kOpaque), rough});
-  probe.add_reading_step(Program::gather, true);
-  t.verify(probe.plan());
+  probe.add_reading_step({"gather"}, true);
+  t.verify(probe);
 }
 
 // Control: without the depth test, the order shows.
@@ -86,9 +84,9 @@ CASE(Visibility, control_no_depth_test, every_path()) {
   Probe probe({.depth = Format::D16_UNORM});
   Step& step = probe.add_step(
       {probe.paint(probe.triangle(0, 2), kOpaque), probe.paint(probe.triangle(1, 5), kOpaque)});
-  const Plan tested = probe.plan();
-  std::get<Draw>(step.commands[1]).depth.test = Compare::always;
-  t.expect_damage(t.mistake(tested, probe.plan()), "drawing without the depth test");
+  Frame& tested = t.verify(probe);
+  step.draws()[1]->depth.test = Compare::always;
+  tested.expect_damage(JudgedAlike{probe.plan()}, "drawing without the depth test");
 }
 
 }  // namespace

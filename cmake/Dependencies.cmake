@@ -49,8 +49,6 @@ endfunction()
 
 header_library(vulkan HEADER vulkan/vulkan_core.h MENTIONS VK_VERSION_1_4 ENTRIES vulkan vk_video
   REPOSITORY KhronosGroup/Vulkan-Headers TAG v1.4.341 SUBDIR include)
-header_library(volk HEADER volk.h ENTRIES volk.h volk.c
-  REPOSITORY zeux/volk TAG vulkan-sdk-1.4.321.0)
 header_library(stb HEADER stb_image_write.h ENTRIES stb_image.h stb_image_write.h
   REPOSITORY nothings/stb TAG 8b5f1f37b5b75829fc72d38e7b5d4bcbf8a26d55)
 header_library(glm HEADER glm/glm.hpp ENTRIES glm REPOSITORY g-truc/glm TAG 0.9.9.8)

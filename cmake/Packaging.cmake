@@ -30,7 +30,6 @@ install_notice(glm copying.txt libglm-dev)
 install_notice(googletest LICENSE googletest)
 install_notice(json LICENSE.MIT nlohmann-json3-dev)
 install_notice(stb LICENSE libstb-dev)
-install_notice(volk LICENSE.md libvulkan-volk-dev)
 
 string(TOLOWER ${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR} CPACK_SYSTEM_NAME)
 set(CPACK_GENERATOR TGZ)

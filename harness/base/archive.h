@@ -123,15 +123,17 @@ auto null_or(Present present = {}) {
   };
 }
 
-// `tags` name the variant's alternatives, in order.
-template <class... Alternatives>
-void transfer_tagged(Archive& archive, std::variant<Alternatives...>& value,
-                     const std::array<std::string_view, sizeof...(Alternatives)>& tags) {
-  archive.tagged(value.index(), tags, [&](size_t wanted) {
-    size_t index = 0;
-    if (!archive.is_writing()) ((index++ == wanted ? void(value = Alternatives{}) : void()), ...);
-    std::visit([&](auto& alternative) { transfer(archive, alternative); }, value);
-  });
+// For a variant, whose alternatives `tags` name in order.
+template <size_t kCount, class Alternative = ByType>
+auto one_of(const std::array<std::string_view, kCount>& tags, Alternative alternative = {}) {
+  return [=]<class... Types>(Archive& archive, std::variant<Types...>& value) {
+    static_assert(sizeof...(Types) == kCount, "each alternative needs a tag");
+    archive.tagged(value.index(), tags, [&](size_t wanted) {
+      size_t index = 0;
+      if (!archive.is_writing()) ((index++ == wanted ? void(value = Types{}) : void()), ...);
+      std::visit([&](auto& held) { alternative(archive, held); }, value);
+    });
+  };
 }
 
 template <class T>

@@ -3,6 +3,8 @@
 #include <ctime>
 #include <mutex>
 
+#include "base/clock.h"
+
 namespace tileproof {
 namespace {
 
@@ -10,21 +12,21 @@ std::mutex totals_mutex;
 std::array<PhaseTotal, kPhaseNames.size()> totals;
 
 double thread_cpu_seconds() {
-  timespec now{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-  return static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) * 1e-9;
+  timespec used{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+  return static_cast<double>(used.tv_sec) + static_cast<double>(used.tv_nsec) * 1e-9;
 }
 
 }  // namespace
 
 PhaseTimer::PhaseTimer(Phase phase)
-    : phase_(phase), start_(std::chrono::steady_clock::now()), cpu_start_(thread_cpu_seconds()) {}
+    : phase_(phase), start_(now()), cpu_start_(thread_cpu_seconds()) {}
 
 PhaseTimer::~PhaseTimer() {
-  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start_;
+  const double elapsed = now() - start_;
   const double cpu = thread_cpu_seconds() - cpu_start_;
   const std::scoped_lock lock(totals_mutex);
-  totals[static_cast<size_t>(phase_)].seconds += elapsed.count();
+  totals[static_cast<size_t>(phase_)].seconds += elapsed;
   totals[static_cast<size_t>(phase_)].cpu_seconds += cpu;
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <chrono>
 #include <string_view>
 
 namespace tileproof {
@@ -26,7 +25,7 @@ class PhaseTimer {
 
  private:
   Phase phase_;
-  std::chrono::steady_clock::time_point start_;
+  double start_;
   double cpu_start_;
 };
 

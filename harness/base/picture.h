@@ -11,6 +11,8 @@ struct Picture {
   int width = 0;
   int height = 0;
   std::vector<uint8_t> rgb;
+
+  bool operator==(const Picture&) const = default;
 };
 
 std::vector<uint8_t> encode_png(const Picture& picture);

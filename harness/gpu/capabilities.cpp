@@ -13,17 +13,14 @@ constexpr std::string_view kFaultLayer = "VK_LAYER_TILEPROOF_fault";
 
 }  // namespace
 
-Capabilities::Capabilities(VkPhysicalDevice device, bool profiling) : physical(device) {
-  vkGetPhysicalDeviceProperties(physical, &properties);
-  vkGetPhysicalDeviceMemoryProperties(physical, &memory);
-  queue_families = enumerate<VkQueueFamilyProperties>("", [&](uint32_t* count, auto* items) {
-    vkGetPhysicalDeviceQueueFamilyProperties(physical, count, items);
-    return VK_SUCCESS;
-  });
-  for (const auto& extension : enumerate<VkExtensionProperties>(
-           "vkEnumerateDeviceExtensionProperties", [&](uint32_t* count, auto* items) {
-             return vkEnumerateDeviceExtensionProperties(physical, nullptr, count, items);
-           })) {
+Capabilities::Capabilities(const InstanceTable& table, VkPhysicalDevice device, bool profiling)
+    : vk(table), physical(device) {
+  vk.GetPhysicalDeviceProperties(physical, &properties);
+  vk.GetPhysicalDeviceMemoryProperties(physical, &memory);
+  queue_families =
+      enumerate<VkQueueFamilyProperties>(vk.GetPhysicalDeviceQueueFamilyProperties, physical);
+  for (const auto& extension :
+       enumerate<VkExtensionProperties>(vk.EnumerateDeviceExtensionProperties, physical, nullptr)) {
     extensions_.emplace(driver_text(extension.extensionName));
   }
   if (is_at_least(VK_API_VERSION_1_1)) query_features(profiling);
@@ -55,11 +52,12 @@ void Capabilities::query_features(bool profiling) {
   if (want("VK_EXT_shader_tile_image")) chain(features, tile_image);
   if (want("VK_EXT_subpass_merge_feedback")) chain(features, merge_feedback);
   if (want("VK_EXT_multisampled_render_to_single_sampled")) chain(features, single_sampled);
+  if (want("VK_EXT_frame_boundary")) chain(features, frame_boundary);
   if (want("VK_EXT_device_fault")) chain(features, fault);
   if (profiling && want("VK_KHR_performance_query")) chain(features, counters);
   if (profiling && want("VK_QCOM_tile_properties")) chain(features, tiles);
-  vkGetPhysicalDeviceProperties2(physical, &more);
-  vkGetPhysicalDeviceFeatures2(physical, &features);
+  vk.GetPhysicalDeviceProperties2(physical, &more);
+  vk.GetPhysicalDeviceFeatures2(physical, &features);
 
   // Robust access and the like would put the driver on routes that no engine ships.
   features.features = {.independentBlend = features.features.independentBlend,
@@ -72,19 +70,18 @@ void Capabilities::query_features(bool profiling) {
 
 VkFormatFeatureFlags Capabilities::format_features(Format format) const {
   VkFormatProperties result{};
-  vkGetPhysicalDeviceFormatProperties(physical, vulkan_format(format), &result);
+  vk.GetPhysicalDeviceFormatProperties(physical, vulkan_format(format), &result);
   return result.optimalTilingFeatures;
 }
 
-VkSampleCountFlags Capabilities::sample_counts(Format format, VkImageUsageFlags usage,
-                                               VkImageCreateFlags flags) const {
+VkImageFormatProperties Capabilities::image_limits(Format format, VkImageUsageFlags usage) const {
   VkImageFormatProperties result{};
-  const VkResult status =
-      vkGetPhysicalDeviceImageFormatProperties(physical, vulkan_format(format), VK_IMAGE_TYPE_2D,
-                                               VK_IMAGE_TILING_OPTIMAL, usage, flags, &result);
-  if (status == VK_ERROR_FORMAT_NOT_SUPPORTED) return 0;
+  const VkResult status = vk.GetPhysicalDeviceImageFormatProperties.unchecked(
+      physical, vulkan_format(format), VK_IMAGE_TYPE_2D, VK_IMAGE_TILING_OPTIMAL, usage, 0,
+      &result);
+  if (status == VK_ERROR_FORMAT_NOT_SUPPORTED) return {};
   check(status, "vkGetPhysicalDeviceImageFormatProperties");
-  return result.sampleCounts;
+  return result;
 }
 
 DeviceInfo Capabilities::describe(int index) const {
@@ -104,20 +101,20 @@ DeviceInfo Capabilities::describe(int index) const {
                                       VK_API_VERSION_MINOR(api), VK_API_VERSION_PATCH(api)),
                   .extensions = {extensions_.begin(), extensions_.end()}};
   // Deprecated, but still the loader's only account of the layers that are active.
-  for (const auto& layer : enumerate<VkLayerProperties>(
-           "vkEnumerateDeviceLayerProperties", [&](uint32_t* count, auto* items) {
-             return vkEnumerateDeviceLayerProperties(physical, count, items);
-           })) {
+  for (const auto& layer :
+       enumerate<VkLayerProperties>(vk.EnumerateDeviceLayerProperties, physical)) {
     info.layers.emplace_back(driver_text(layer.layerName));
   }
   const char* faults = std::getenv("TILEPROOF_FAULT");
   if (faults && std::ranges::count(info.layers, kFaultLayer)) info.simulation = faults;
-  for (size_t path = 0; path < kPathNames.size(); ++path) {
-    if (render_path(static_cast<Path>(path)).missing_from(*this).empty()) {
-      info.paths.emplace_back(kPathNames[path]);
-    }
+  for (const Path path : every<Path>()) {
+    if (!render_path(path).missing_from(*this)) info.paths.emplace_back(name_of(path));
   }
-
+  // Every device has one of the two.
+  const bool has_d24 =
+      format_features(Format::D24_UNORM_S8_UINT) & VK_FORMAT_FEATURE_DEPTH_STENCIL_ATTACHMENT_BIT;
+  info.depth_stencil_format =
+      tileproof::info(has_d24 ? Format::D24_UNORM_S8_UINT : Format::D32_SFLOAT_S8_UINT).name;
   bool has_lazy_memory = false;
   for (uint32_t i = 0; i < memory.memoryTypeCount; ++i) {
     has_lazy_memory |=

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "gpu/device_info.h"
-#include "gpu/vulkan.h"
+#include "gpu/instance.h"
 
 namespace tileproof::gpu {
 
@@ -12,7 +12,7 @@ namespace tileproof::gpu {
 class Capabilities {
  public:
   // Profiling turns on counters and tile properties, which only a measurement reads.
-  explicit Capabilities(VkPhysicalDevice device, bool profiling = false);
+  Capabilities(const InstanceTable& table, VkPhysicalDevice device, bool profiling = false);
   Capabilities(const Capabilities&) = delete;
   Capabilities& operator=(const Capabilities&) = delete;
 
@@ -20,10 +20,11 @@ class Capabilities {
   bool is_at_least(uint32_t version) const { return properties.apiVersion >= version; }
   const VkPhysicalDeviceLimits& limits() const { return properties.limits; }
   VkFormatFeatureFlags format_features(Format format) const;
-  VkSampleCountFlags sample_counts(Format format, VkImageUsageFlags usage,
-                                   VkImageCreateFlags flags) const;
+  // All zero where there can be no such image.
+  VkImageFormatProperties image_limits(Format format, VkImageUsageFlags usage) const;
   DeviceInfo describe(int index) const;
 
+  const InstanceTable& vk;
   VkPhysicalDevice physical;
   VkPhysicalDeviceProperties properties{};
   VkPhysicalDeviceMemoryProperties memory{};
@@ -47,6 +48,8 @@ class Capabilities {
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBPASS_MERGE_FEEDBACK_FEATURES_EXT};
   VkPhysicalDeviceMultisampledRenderToSingleSampledFeaturesEXT single_sampled{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MULTISAMPLED_RENDER_TO_SINGLE_SAMPLED_FEATURES_EXT};
+  VkPhysicalDeviceFrameBoundaryFeaturesEXT frame_boundary{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FRAME_BOUNDARY_FEATURES_EXT};
   VkPhysicalDeviceFaultFeaturesEXT fault{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FAULT_FEATURES_EXT};
   VkPhysicalDevicePerformanceQueryFeaturesKHR counters{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PERFORMANCE_QUERY_FEATURES_KHR};

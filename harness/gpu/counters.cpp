@@ -13,17 +13,17 @@ constexpr std::array kUnits{"generic", "percentage", "nanoseconds", "bytes", "by
 
 class ProfilingLock {
  public:
-  explicit ProfilingLock(VkDevice device) : device_(device) {
+  explicit ProfilingLock(const Device& device) : device_(device) {
     const VkAcquireProfilingLockInfoKHR info{VK_STRUCTURE_TYPE_ACQUIRE_PROFILING_LOCK_INFO_KHR,
                                              nullptr, 0, kLockWaitNanoseconds};
-    check(vkAcquireProfilingLockKHR(device, &info), "vkAcquireProfilingLockKHR");
+    device.vk.AcquireProfilingLockKHR(device, &info);
   }
   ProfilingLock(const ProfilingLock&) = delete;
   ProfilingLock& operator=(const ProfilingLock&) = delete;
-  ~ProfilingLock() { vkReleaseProfilingLockKHR(device_); }
+  ~ProfilingLock() { device_.vk.ReleaseProfilingLockKHR.unchecked(device_); }
 
  private:
-  VkDevice device_;
+  const Device& device_;
 };
 
 double value_of(const VkPerformanceCounterResultKHR& result, int storage) {
@@ -39,15 +39,14 @@ double value_of(const VkPerformanceCounterResultKHR& result, int storage) {
 
 }  // namespace
 
-std::vector<CounterInfo> list_counters(Renderer& renderer) {
-  const Device& device = renderer.state().device;
+std::vector<CounterInfo> counters_of(const Context& context) {
+  const Device& device = context.device;
   if (!device.capabilities.counters.performanceCounterQueryPools) return {};
   uint32_t count = 0;
   const auto query = [&](VkPerformanceCounterKHR* kinds,
                          VkPerformanceCounterDescriptionKHR* texts) {
-    check(vkEnumeratePhysicalDeviceQueueFamilyPerformanceQueryCountersKHR(
-              device.capabilities.physical, device.queue_family, &count, kinds, texts),
-          "vkEnumeratePhysicalDeviceQueueFamilyPerformanceQueryCountersKHR");
+    device.capabilities.vk.EnumeratePhysicalDeviceQueueFamilyPerformanceQueryCountersKHR(
+        device.capabilities.physical, device.queue_family(), &count, kinds, texts);
   };
   query(nullptr, nullptr);
   std::vector kinds(count, VkPerformanceCounterKHR{VK_STRUCTURE_TYPE_PERFORMANCE_COUNTER_KHR});
@@ -64,46 +63,48 @@ std::vector<CounterInfo> list_counters(Renderer& renderer) {
   return counters;
 }
 
-std::vector<double> read_counters(Renderer& renderer, const std::vector<CounterInfo>& counters,
-                                  const Plan& plan, Path path) {
-  Renderer::State& s = renderer.state();
+std::vector<double> count_frame(Context& context, const std::vector<CounterInfo>& counters,
+                                const Plan& plan, Path path) {
+  const Device& device = context.device;
   std::vector<uint32_t> indices(counters.size());
   std::ranges::transform(counters, indices.begin(), &CounterInfo::index);
   const VkQueryPoolPerformanceCreateInfoKHR chosen{
-      VK_STRUCTURE_TYPE_QUERY_POOL_PERFORMANCE_CREATE_INFO_KHR, nullptr, s.device.queue_family,
+      VK_STRUCTURE_TYPE_QUERY_POOL_PERFORMANCE_CREATE_INFO_KHR, nullptr, device.queue_family(),
       count_of(indices), indices.data()};
   uint32_t passes = 0;
-  vkGetPhysicalDeviceQueueFamilyPerformanceQueryPassesKHR(s.device.capabilities.physical, &chosen,
-                                                          &passes);
+  device.capabilities.vk.GetPhysicalDeviceQueueFamilyPerformanceQueryPassesKHR(
+      device.capabilities.physical, &chosen, &passes);
   const VkQueryPoolCreateInfo info{.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
                                    .pNext = &chosen,
                                    .queryType = VK_QUERY_TYPE_PERFORMANCE_QUERY_KHR,
                                    .queryCount = 1};
-  const Handle<VkQueryPool> pool = TILEPROOF_CREATE(s.device, QueryPool, info);
+  const Handle<VkQueryPool> pool = TILEPROOF_CREATE(device, QueryPool, info);
 
-  FrameJob job(s.device, s.passes, s.pipelines, plan, path);
+  const FrameJob job(context, plan, path, {});
   // Held from before the command buffers begin until they are freed.
-  const ProfilingLock lock(s.device);
-  ResidentFrame frame(s, job);
+  const ProfilingLock lock(device);
+  ResidentFrame frame(context, job);
   // A query of command buffer scope must be the first and last command, so the reset stands apart.
-  frame.submit(
-      frame.record([&](VkCommandBuffer commands) { vkCmdResetQueryPool(commands, pool, 0, 1); }));
-  VkCommandBuffer counted = frame.record([&](VkCommandBuffer commands) {
-    vkCmdBeginQuery(commands, pool, 0, 0);
-    frame.record_frames(1);
-    vkCmdEndQuery(commands, pool, 0);
+  frame
+      .record([&](Encoder& encoder) {
+        encoder.record(&DeviceTable::CmdResetQueryPool, pool.get(), 0, 1);
+      })
+      .run();
+  const Submission& counted = frame.record([&](Encoder& encoder) {
+    encoder.record(&DeviceTable::CmdBeginQuery, pool.get(), 0, 0);
+    frame.record_frames(encoder, 1);
+    encoder.record(&DeviceTable::CmdEndQuery, pool.get(), 0);
   });
   for (uint32_t pass = 0; pass < passes; ++pass) {
     const VkPerformanceQuerySubmitInfoKHR which{VK_STRUCTURE_TYPE_PERFORMANCE_QUERY_SUBMIT_INFO_KHR,
                                                 nullptr, pass};
-    frame.submit(counted, &which);
+    counted.run(&which);
   }
 
   std::vector<VkPerformanceCounterResultKHR> results(counters.size());
   const size_t bytes = results.size() * sizeof results[0];
-  check(vkGetQueryPoolResults(s.device, pool, 0, 1, bytes, results.data(), bytes,
-                              VK_QUERY_RESULT_WAIT_BIT),
-        "vkGetQueryPoolResults");
+  device.vk.GetQueryPoolResults(device, pool, 0, 1, bytes, results.data(), bytes,
+                                VK_QUERY_RESULT_WAIT_BIT);
   std::vector<double> values(counters.size());
   for (size_t i = 0; i < values.size(); ++i) values[i] = value_of(results[i], counters[i].storage);
   return values;

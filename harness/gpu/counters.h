@@ -1,9 +1,14 @@
 #pragma once
 
-#include "gpu/renderer.h"
+#include <string>
+#include <vector>
 
-// VK_KHR_performance_query, on a renderer that is open for profiling.
+#include "plan/path.h"
+#include "plan/plan.h"
+
 namespace tileproof::gpu {
+
+struct Context;
 
 struct CounterInfo {
   std::string name;
@@ -13,10 +18,9 @@ struct CounterInfo {
   int storage = 0;  // A VkPerformanceCounterStorageKHR.
 };
 
-// None where the extension is not offered.
-std::vector<CounterInfo> list_counters(Renderer& renderer);
+std::vector<CounterInfo> counters_of(const Context& context);
 // Their values over one frame.
-std::vector<double> read_counters(Renderer& renderer, const std::vector<CounterInfo>& counters,
-                                  const Plan& plan, Path path);
+std::vector<double> count_frame(Context& context, const std::vector<CounterInfo>& counters,
+                                const Plan& plan, Path path);
 
 }  // namespace tileproof::gpu

@@ -5,29 +5,37 @@
 
 namespace tileproof::gpu {
 
-template <class Function>
-void Device::load(Function& function, const std::string& name) {
-  PFN_vkVoidFunction found = vkGetDeviceProcAddr(device_, (name + "KHR").c_str());
-  if (!found) found = vkGetDeviceProcAddr(device_, name.c_str());
-  function = reinterpret_cast<Function>(found);
+// A command that is core in one driver is an extension's in another. The extension's name goes
+// last and wins: a driver gives it only if it was turned on.
+void Device::load_table() {
+  const auto find = [&](const char* name) {
+    return capabilities.vk.GetDeviceProcAddr(device_, name);
+  };
+#define TILEPROOF_LOAD_AS(name, spelling) table_.name.load(find("vk" #spelling));
+#define TILEPROOF_LOAD(name) TILEPROOF_LOAD_AS(name, name)
+  TILEPROOF_DEVICE_COMMANDS(TILEPROOF_LOAD)
+  TILEPROOF_DEVICE_ALIASES(TILEPROOF_LOAD_AS)
+#undef TILEPROOF_LOAD
+#undef TILEPROOF_LOAD_AS
 }
 
-Device::Device(VkPhysicalDevice physical, bool profiling) : capabilities(physical, profiling) {
+Device::Device(const Instance& instance, VkPhysicalDevice physical, bool profiling)
+    : capabilities(instance.table(), physical, profiling) {
   const std::string_view name = driver_text(capabilities.properties.deviceName);
   if (!capabilities.is_at_least(VK_API_VERSION_1_1)) {
     throw CannotRun(text("{} offers Vulkan 1.0, and 1.1 is needed", name));
   }
   constexpr VkQueueFlags kNeeded = VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT;
   const auto& families = capabilities.queue_families;
-  while (queue_family < families.size() &&
-         (families[queue_family].queueFlags & kNeeded) != kNeeded) {
-    ++queue_family;
+  while (queue_family_ < families.size() &&
+         (families[queue_family_].queueFlags & kNeeded) != kNeeded) {
+    ++queue_family_;
   }
-  if (queue_family == families.size()) throw CannotRun(text("{} has no graphics queue", name));
+  if (queue_family_ == families.size()) throw CannotRun(text("{} has no graphics queue", name));
 
   const float priority = 1;
   const VkDeviceQueueCreateInfo queue_info{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
-                                           .queueFamilyIndex = queue_family,
+                                           .queueFamilyIndex = queue_family_,
                                            .queueCount = 1,
                                            .pQueuePriorities = &priority};
   const VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
@@ -36,30 +44,34 @@ Device::Device(VkPhysicalDevice physical, bool profiling) : capabilities(physica
                                 .pQueueCreateInfos = &queue_info,
                                 .enabledExtensionCount = count_of(capabilities.wanted_extensions),
                                 .ppEnabledExtensionNames = capabilities.wanted_extensions.data()};
-  check(vkCreateDevice(physical, &info, nullptr, &device_), "vkCreateDevice");
-  vkGetDeviceQueue(device_, queue_family, 0, &queue);
-  load(create_render_pass2, "vkCreateRenderPass2");
-  load(begin_rendering, "vkCmdBeginRendering");
-  load(end_rendering, "vkCmdEndRendering");
-  load(set_locations, "vkCmdSetRenderingAttachmentLocations");
-  load(set_input_indices, "vkCmdSetRenderingInputAttachmentIndices");
+  capabilities.vk.CreateDevice(physical, &info, nullptr, &device_);
+  load_table();
+  vk.GetDeviceQueue(device_, queue_family_, 0, &queue_);
+  takes_names_ =
+      instance.has_debug_utils() && vk.SetDebugUtilsObjectNameEXT && vk.CmdBeginDebugUtilsLabelEXT;
 }
 
-Device::~Device() { vkDestroyDevice(device_, nullptr); }
+Device::~Device() { vk.DestroyDevice.unchecked(device_, nullptr); }
+
+void Device::name_handle(VkObjectType type, uint64_t handle, const std::string& words) const {
+  if (!takes_names_) return;
+  const VkDebugUtilsObjectNameInfoEXT info{VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT,
+                                           nullptr, type, handle, words.c_str()};
+  vk.SetDebugUtilsObjectNameEXT(device_, &info);
+}
 
 std::string Device::describe_fault() const {
   if (!capabilities.fault.deviceFault) return "";
-  const auto query = reinterpret_cast<PFN_vkGetDeviceFaultInfoEXT>(
-      vkGetDeviceProcAddr(device_, "vkGetDeviceFaultInfoEXT"));
+  const auto& query = vk.GetDeviceFaultInfoEXT;
   VkDeviceFaultCountsEXT counts{VK_STRUCTURE_TYPE_DEVICE_FAULT_COUNTS_EXT};
-  if (!query || query(device_, &counts, nullptr) < VK_SUCCESS) return "";
+  if (!query || query.unchecked(device_, &counts, nullptr) < VK_SUCCESS) return "";
   std::vector<VkDeviceFaultAddressInfoEXT> addresses(counts.addressInfoCount);
   std::vector<VkDeviceFaultVendorInfoEXT> vendor_notes(counts.vendorInfoCount);
   counts.vendorBinarySize = 0;
   VkDeviceFaultInfoEXT fault{.sType = VK_STRUCTURE_TYPE_DEVICE_FAULT_INFO_EXT,
                              .pAddressInfos = addresses.data(),
                              .pVendorInfos = vendor_notes.data()};
-  if (query(device_, &counts, &fault) < VK_SUCCESS) return "";
+  if (query.unchecked(device_, &counts, &fault) < VK_SUCCESS) return "";
 
   static constexpr std::array kKinds{"fault",
                                      "invalid read",

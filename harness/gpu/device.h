@@ -1,6 +1,6 @@
 #pragma once
 
-#include <memory>
+#include <string>
 
 #include "gpu/capabilities.h"
 
@@ -9,7 +9,7 @@ namespace tileproof::gpu {
 // A logical device with one queue, for graphics and compute.
 class Device {
  public:
-  explicit Device(VkPhysicalDevice physical, bool profiling = false);
+  Device(const Instance& instance, VkPhysicalDevice physical, bool profiling = false);
   Device(const Device&) = delete;
   Device& operator=(const Device&) = delete;
   ~Device();
@@ -18,22 +18,27 @@ class Device {
   // VK_EXT_device_fault's account of a lost device, or nothing.
   std::string describe_fault() const;
 
-  const Capabilities capabilities;
-  uint32_t queue_family = 0;
-  VkQueue queue = VK_NULL_HANDLE;
+  // Names and labels are for validation messages and capture tools.
+  bool takes_names() const { return takes_names_; }
+  template <class T>
+  void name(VkObjectType type, const Handle<T>& object, const std::string& words) const {
+    name_handle(type, reinterpret_cast<uint64_t>(static_cast<T>(object)), words);
+  }
 
-  // Commands that are core in one driver and an extension's in another.
-  PFN_vkCreateRenderPass2 create_render_pass2 = nullptr;
-  PFN_vkCmdBeginRendering begin_rendering = nullptr;
-  PFN_vkCmdEndRendering end_rendering = nullptr;
-  PFN_vkCmdSetRenderingAttachmentLocations set_locations = nullptr;
-  PFN_vkCmdSetRenderingInputAttachmentIndices set_input_indices = nullptr;
+  const Capabilities capabilities;
+  const DeviceTable& vk = table_;
+  uint32_t queue_family() const { return queue_family_; }
+  VkQueue queue() const { return queue_; }
 
  private:
-  template <class Function>
-  void load(Function& function, const std::string& name);
+  void load_table();
+  void name_handle(VkObjectType type, uint64_t handle, const std::string& words) const;
 
+  DeviceTable table_;
   VkDevice device_ = VK_NULL_HANDLE;
+  uint32_t queue_family_ = 0;
+  VkQueue queue_ = VK_NULL_HANDLE;
+  bool takes_names_ = false;
 };
 
 }  // namespace tileproof::gpu

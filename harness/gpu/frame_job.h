@@ -1,39 +1,54 @@
 #pragma once
 
-#include <map>
-
-#include "gpu/recorder.h"
+#include "gpu/encoder.h"
+#include "gpu/render_path.h"
 
 namespace tileproof::gpu {
 
-// A plan made ready for one path: split into render pass instances, with its pipelines compiled.
+// A device, and what all frames on it share.
+struct Context {
+  Context(const Instance& instance, VkPhysicalDevice physical, bool profiling)
+      : device(instance, physical, profiling), passes(device), pipelines(device) {}
+
+  Device device;
+  PassCache passes;
+  Pipelines pipelines;
+};
+
+// A plan made ready for one path: cut into render pass instances, with its pipelines compiled. None
+// of that needs a turn on the GPU. The plan must outlive it.
 class FrameJob {
  public:
   // Throws Unsupported.
-  FrameJob(const Device& device, PassCache& passes, Pipelines& pipelines, const Plan& plan,
-           Path path);
+  FrameJob(Context& context, const Plan& plan, Path path, Recording recording);
+  FrameJob(const FrameJob&) = delete;
+  FrameJob& operator=(const FrameJob&) = delete;
 
-  // The three parts of a frame, in order. Measurements repeat and time the second.
-  void create_targets(Recorder& recorder);
-  void record_passes(Recorder& recorder);
-  Capture finish(Recorder& recorder);
+  const Plan& plan() const { return plan_; }
+  const RenderPath& path() const { return path_; }
+  const Recording& recording() const { return recording_; }
+  const std::vector<Plane>& planes() const { return planes_; }
+  const std::vector<Scope>& scopes_of(const Pass& pass) const { return scopes_.at(&pass); }
+  const Pipeline& pipeline_of(const Invocation& invocation) const {
+    return compiled_.at(&invocation);
+  }
+  // Empty unless the plane starts with a pattern.
+  const Image& poison_pattern(size_t plane) const { return patterns_[plane]; }
+  // Null unless the plane is multisampled and read back.
+  const Pipeline& reader(size_t plane) const { return readers_[plane]; }
 
  private:
-  std::vector<int> inputs_of(const Step& step, const Draw& draw) const;
-  void compile(const Device& device, PassCache& passes, const Scope& scope, size_t subpass);
-  DeviceImage& image_read_for(Recorder& recorder, const Scope& scope, int attachment);
-  void prepare_textures(Recorder& recorder, const Scope& scope);
-  void bind_inputs(Recorder& recorder, const Scope& scope, const Step& step, const Draw& draw);
-  void record_subpass(Recorder& recorder, const Scope& scope, const Scope::Subpass& subpass);
+  void compile(Context& context, const Scope& scope, size_t subpass, const Draw& draw);
+  void compile(Context& context, const Pass& pass);
 
   const Plan& plan_;
   const RenderPath& path_;
-  Pipelines& pipelines_;
-  std::vector<Scope> scopes_;
-  std::map<const Draw*, std::pair<Pipeline, const PipelineLayout*>> compiled_;
-  std::vector<Image> poison_;
-  std::map<int, DeviceImage*> copies_;
-  HostSpan materials_;
+  const Recording recording_;
+  std::vector<Plane> planes_;
+  std::map<const Pass*, std::vector<Scope>> scopes_;
+  std::map<const Invocation*, Pipeline> compiled_;
+  std::vector<Image> patterns_;
+  std::vector<Pipeline> readers_;
 };
 
 }  // namespace tileproof::gpu

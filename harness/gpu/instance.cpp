@@ -1,5 +1,7 @@
 #include "gpu/instance.h"
 
+#include <dlfcn.h>
+
 #include <algorithm>
 
 #include "base/errors.h"
@@ -12,28 +14,47 @@ namespace {
 constexpr const char* kValidationLayer = "VK_LAYER_KHRONOS_validation";
 constexpr const char* kNoDevice = "no Vulkan device: the loader found no working driver";
 
-bool offers(const char* layer, std::string_view extension) {
-  const auto all = enumerate<VkExtensionProperties>(
-      "vkEnumerateInstanceExtensionProperties", [&](uint32_t* count, auto* items) {
-        const VkResult result = vkEnumerateInstanceExtensionProperties(layer, count, items);
-        return result == VK_ERROR_LAYER_NOT_PRESENT ? VK_SUCCESS : result;
-      });
-  return std::ranges::any_of(all,
-                             [&](const auto& item) { return item.extensionName == extension; });
+// The loader stays for good: unloading it would pull drivers out from under their own threads.
+PFN_vkGetInstanceProcAddr loader_entry() {
+  static const auto entry = []() -> PFN_vkGetInstanceProcAddr {
+    void* loader = dlopen("libvulkan.so.1", RTLD_NOW | RTLD_LOCAL);
+    if (!loader) loader = dlopen("libvulkan.so", RTLD_NOW | RTLD_LOCAL);  // Android's name.
+    if (!loader) return nullptr;
+    return reinterpret_cast<PFN_vkGetInstanceProcAddr>(dlsym(loader, "vkGetInstanceProcAddr"));
+  }();
+  if (!entry) throw CannotRun("no Vulkan loader: libvulkan.so.1 could not be loaded");
+  return entry;
+}
+
+PFN_vkVoidFunction find_command(VkInstance instance, const char* name) {
+  const InCall in_call("vkGetInstanceProcAddr");
+  return loader_entry()(instance, name);
 }
 
 }  // namespace
 
 Instance::Owned::~Owned() {
-  if (messenger) vkDestroyDebugUtilsMessengerEXT(instance, messenger, nullptr);
-  if (instance) vkDestroyInstance(instance, nullptr);
+  if (messenger) vk.DestroyDebugUtilsMessengerEXT.unchecked(instance, messenger, nullptr);
+  if (instance) vk.DestroyInstance.unchecked(instance, nullptr);
+}
+
+bool Instance::offers(const char* layer, std::string_view extension) const {
+  const auto all = enumerate<VkExtensionProperties>([&](uint32_t* count, auto* items) {
+    const VkResult result = vk_.EnumerateInstanceExtensionProperties.unchecked(layer, count, items);
+    if (result != VK_ERROR_LAYER_NOT_PRESENT)
+      check(result, "vkEnumerateInstanceExtensionProperties");
+  });
+  return std::ranges::any_of(all,
+                             [&](const auto& item) { return item.extensionName == extension; });
 }
 
 Instance::Instance(bool validate) {
-  if (volkInitialize() != VK_SUCCESS) {
-    throw CannotRun("no Vulkan loader: libvulkan.so.1 could not be loaded");
-  }
-  if (volkGetInstanceVersion() < VK_API_VERSION_1_1) {
+#define TILEPROOF_LOAD(name) vk_.name.load(find_command(VK_NULL_HANDLE, "vk" #name));
+  TILEPROOF_GLOBAL_COMMANDS(TILEPROOF_LOAD)
+#undef TILEPROOF_LOAD
+  uint32_t version = VK_API_VERSION_1_0;
+  if (vk_.EnumerateInstanceVersion) vk_.EnumerateInstanceVersion(&version);
+  if (version < VK_API_VERSION_1_1) {
     throw CannotRun("the Vulkan loader is version 1.0, and 1.1 is needed");
   }
   try {
@@ -75,22 +96,25 @@ void Instance::open(bool validate) {
                kValidationLayer));
     }
     // The settings extension is not named: older loaders refuse it, and the layer needs no naming.
-    extensions.push_back(VK_EXT_DEBUG_UTILS_EXTENSION_NAME);
     info.enabledLayerCount = 1;
     info.ppEnabledLayerNames = &kValidationLayer;
     chain(info, layer_settings);
   }
+  has_debug_utils_ = validate || offers(nullptr, VK_EXT_DEBUG_UTILS_EXTENSION_NAME);
+  if (has_debug_utils_) extensions.push_back(VK_EXT_DEBUG_UTILS_EXTENSION_NAME);
   info.enabledExtensionCount = count_of(extensions);
   info.ppEnabledExtensionNames = extensions.data();
   VkInstance instance = VK_NULL_HANDLE;
-  const VkResult created = vkCreateInstance(&info, nullptr, &instance);
+  const VkResult created = vk_.CreateInstance.unchecked(&info, nullptr, &instance);
   if (created == VK_ERROR_INCOMPATIBLE_DRIVER) throw CannotRun(kNoDevice);
   if (created == VK_ERROR_LAYER_NOT_PRESENT) {
     throw CannotRun("a Vulkan layer would not load; VK_LOADER_DEBUG=error says why");
   }
   check(created, "vkCreateInstance");
   owned_.instance = instance;
-  volkLoadInstance(instance);
+#define TILEPROOF_LOAD(name) vk_.name.load(find_command(instance, "vk" #name));
+  TILEPROOF_INSTANCE_COMMANDS(TILEPROOF_LOAD)
+#undef TILEPROOF_LOAD
 
   if (validate) {
     const VkDebugUtilsMessengerCreateInfoEXT messenger{
@@ -99,15 +123,14 @@ void Instance::open(bool validate) {
                            VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT,
         .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT,
         .pfnUserCallback = on_validation_message};
-    check(vkCreateDebugUtilsMessengerEXT(instance, &messenger, nullptr, &owned_.messenger),
-          "vkCreateDebugUtilsMessengerEXT");
+    vk_.CreateDebugUtilsMessengerEXT(instance, &messenger, nullptr, &owned_.messenger);
   }
 
-  devices_ = enumerate<VkPhysicalDevice>("vkEnumeratePhysicalDevices", [&](uint32_t* n, auto* all) {
+  devices_ = enumerate<VkPhysicalDevice>([&](uint32_t* n, auto* all) {
     // This is how the loader says that none of its drivers has a device.
-    const VkResult result = vkEnumeratePhysicalDevices(instance, n, all);
+    const VkResult result = vk_.EnumeratePhysicalDevices.unchecked(instance, n, all);
     if (result == VK_ERROR_INITIALIZATION_FAILED) throw CannotRun(kNoDevice);
-    return result;
+    check(result, "vkEnumeratePhysicalDevices");
   });
   if (devices_.empty()) throw CannotRun(kNoDevice);
 }

@@ -36,9 +36,9 @@ std::optional<uint32_t> find_memory_type(const Capabilities& capabilities, uint3
   return std::nullopt;
 }
 
-Handle<VkDeviceMemory> allocate(VkDevice device, uint32_t type, VkDeviceSize bytes) {
+Handle<VkDeviceMemory> allocate(const Device& device, uint32_t type, VkDeviceSize bytes) {
   const VkMemoryAllocateInfo info{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, nullptr, bytes, type};
-  return create(device, vkAllocateMemory, vkFreeMemory, info, "vkAllocateMemory");
+  return create(device, device.vk.AllocateMemory, device.vk.FreeMemory, info);
 }
 
 std::optional<VkDeviceSize> MemoryBlock::take(VkDeviceSize bytes, VkDeviceSize alignment) {
@@ -49,9 +49,9 @@ std::optional<VkDeviceSize> MemoryBlock::take(VkDeviceSize bytes, VkDeviceSize a
 }
 
 void ImageArena::bind(VkImage image, const VkMemoryRequirements& needs) {
-  const auto type =
-      find_memory_type(capabilities_, needs.memoryTypeBits, 0, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
-  if (!type) throw DriverError("an image allows no memory type");
+  const auto type = find_memory_type(device_.capabilities, needs.memoryTypeBits, 0,
+                                     VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
+  if (!type) throw DriverError("an image allows no memory type", "vkGetImageMemoryRequirements");
   for (size_t i = 0;; ++i) {
     if (i == blocks_.size()) {
       const VkDeviceSize size = std::max(needs.size, kBlockBytes);
@@ -59,8 +59,7 @@ void ImageArena::bind(VkImage image, const VkMemoryRequirements& needs) {
     }
     if (blocks_[i].type != *type) continue;
     if (const auto offset = blocks_[i].take(needs.size, needs.alignment)) {
-      return check(vkBindImageMemory(device_, image, blocks_[i].memory, *offset),
-                   "vkBindImageMemory");
+      return device_.vk.BindImageMemory(device_, image, blocks_[i].memory, *offset);
     }
   }
 }
@@ -76,14 +75,16 @@ void HostArena::add_block(VkDeviceSize bytes) {
                VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_VERTEX_BUFFER_BIT};
   block.buffer = TILEPROOF_CREATE(device_, Buffer, info);
   VkMemoryRequirements needs{};
-  vkGetBufferMemoryRequirements(device_, block.buffer, &needs);
-  const auto type = find_memory_type(capabilities_, needs.memoryTypeBits,
+  device_.vk.GetBufferMemoryRequirements(device_, block.buffer, &needs);
+  const auto type = find_memory_type(device_.capabilities, needs.memoryTypeBits,
                                      VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT, preferred_);
-  if (!type) throw DriverError("a buffer allows no host-visible memory type");
+  if (!type)
+    throw DriverError("a buffer allows no host-visible memory type",
+                      "vkGetBufferMemoryRequirements");
   block.memory = allocate(device_, *type, needs.size);
-  check(vkBindBufferMemory(device_, block.buffer, block.memory, 0), "vkBindBufferMemory");
+  device_.vk.BindBufferMemory(device_, block.buffer, block.memory, 0);
   void* mapped = nullptr;
-  check(vkMapMemory(device_, block.memory, 0, VK_WHOLE_SIZE, 0, &mapped), "vkMapMemory");
+  device_.vk.MapMemory(device_, block.memory, 0, VK_WHOLE_SIZE, 0, &mapped);
   block.mapped = static_cast<uint8_t*>(mapped);
   blocks_.push_back(std::move(block));
 }
@@ -115,13 +116,13 @@ std::vector<VkMappedMemoryRange> HostArena::used_ranges() const {
 
 void HostArena::flush() const {
   for (const VkMappedMemoryRange& range : used_ranges()) {
-    check(vkFlushMappedMemoryRanges(device_, 1, &range), "vkFlushMappedMemoryRanges");
+    device_.vk.FlushMappedMemoryRanges(device_, 1, &range);
   }
 }
 
 void HostArena::invalidate() const {
   for (const VkMappedMemoryRange& range : used_ranges()) {
-    check(vkInvalidateMappedMemoryRanges(device_, 1, &range), "vkInvalidateMappedMemoryRanges");
+    device_.vk.InvalidateMappedMemoryRanges(device_, 1, &range);
   }
 }
 

@@ -3,7 +3,7 @@
 #include <deque>
 #include <optional>
 
-#include "gpu/capabilities.h"
+#include "gpu/device.h"
 
 namespace tileproof::gpu {
 
@@ -11,7 +11,7 @@ namespace tileproof::gpu {
 std::optional<uint32_t> find_memory_type(const Capabilities& capabilities, uint32_t allowed_types,
                                          VkMemoryPropertyFlags required,
                                          VkMemoryPropertyFlags preferred = 0);
-Handle<VkDeviceMemory> allocate(VkDevice device, uint32_t type, VkDeviceSize bytes);
+Handle<VkDeviceMemory> allocate(const Device& device, uint32_t type, VkDeviceSize bytes);
 
 struct MemoryBlock {
   Handle<VkDeviceMemory> memory;
@@ -27,15 +27,13 @@ struct MemoryBlock {
 // Memory for one frame's images, used again by the next: allocating is slow on real drivers.
 class ImageArena {
  public:
-  ImageArena(VkDevice device, const Capabilities& capabilities)
-      : device_(device), capabilities_(capabilities) {}
+  explicit ImageArena(const Device& device) : device_(device) {}
 
   void bind(VkImage image, const VkMemoryRequirements& needs);
   void reset();
 
  private:
-  VkDevice device_;
-  const Capabilities& capabilities_;
+  const Device& device_;
   std::deque<MemoryBlock> blocks_;
 };
 
@@ -49,8 +47,8 @@ struct HostSpan {
 // Likewise for mapped buffers, which need not be coherent.
 class HostArena {
  public:
-  HostArena(VkDevice device, const Capabilities& capabilities, VkMemoryPropertyFlags preferred)
-      : device_(device), capabilities_(capabilities), preferred_(preferred) {}
+  HostArena(const Device& device, VkMemoryPropertyFlags preferred)
+      : device_(device), preferred_(preferred) {}
 
   HostSpan take(VkDeviceSize bytes);
   HostSpan copy_of(const void* data, VkDeviceSize bytes);
@@ -62,8 +60,7 @@ class HostArena {
   void add_block(VkDeviceSize bytes);
   std::vector<VkMappedMemoryRange> used_ranges() const;
 
-  VkDevice device_;
-  const Capabilities& capabilities_;
+  const Device& device_;
   VkMemoryPropertyFlags preferred_;
   std::deque<MemoryBlock> blocks_;
 };

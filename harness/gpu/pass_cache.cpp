@@ -4,6 +4,8 @@
 #include <cstring>
 #include <type_traits>
 
+#include "base/text.h"
+
 namespace tileproof::gpu {
 namespace {
 
@@ -163,8 +165,8 @@ Handle<VkRenderPass> create_version2(const Device& device, const PassShape& shap
       VK_STRUCTURE_TYPE_RENDER_PASS_CREATION_FEEDBACK_CREATE_INFO_EXT, nullptr, &answer};
   if (feedback) chain(description.info, request);
 
-  auto pass = create(device, device.create_render_pass2, vkDestroyRenderPass, description.info,
-                     "vkCreateRenderPass2");
+  auto pass =
+      create(device, device.vk.CreateRenderPass2, device.vk.DestroyRenderPass, description.info);
   if (feedback) {
     feedback->count = answer.postMergeSubpassCount;
     for (const SubpassExtensions& more : extensions) {
@@ -196,6 +198,9 @@ VkRenderPass PassCache::get(const PassShape& shape) {
     pass = device_.capabilities.render_pass2
                ? create_version2(device_, shape, nullptr)
                : TILEPROOF_CREATE(device_, RenderPass, Description<Version1>(shape).info);
+    device_.name(
+        VK_OBJECT_TYPE_RENDER_PASS, pass,
+        text("{} subpasses, {} attachments", shape.subpasses.size(), shape.attachments.size()));
   }
   return pass;
 }

@@ -1,6 +1,7 @@
 #include "gpu/pipelines.h"
 
 #include "base/phase_clock.h"
+#include "gpu/translate.h"
 #include "gpu/validation.h"
 
 namespace tileproof::gpu {
@@ -10,49 +11,18 @@ namespace {
 constexpr size_t kPipelinesKeptOnCpu = 72;
 constexpr size_t kPipelinesKept = 1024;
 
-template <class Vulkan, class Ours, size_t kCount>
-Vulkan pick(Ours value, const Vulkan (&table)[kCount]) {
-  return table[static_cast<size_t>(value)];
-}
-
-VkCompareOp vulkan_compare(Compare compare) {
-  return pick(compare, {VK_COMPARE_OP_ALWAYS, VK_COMPARE_OP_LESS, VK_COMPARE_OP_GREATER,
-                        VK_COMPARE_OP_EQUAL, VK_COMPARE_OP_NOT_EQUAL, VK_COMPARE_OP_LESS_OR_EQUAL,
-                        VK_COMPARE_OP_GREATER_OR_EQUAL});
-}
-
 VkPipelineColorBlendAttachmentState blend_state(const Target& target) {
-  const auto factor = [](Factor ours) {
-    return pick(ours, {VK_BLEND_FACTOR_ZERO, VK_BLEND_FACTOR_ONE, VK_BLEND_FACTOR_SRC_ALPHA,
-                       VK_BLEND_FACTOR_ONE_MINUS_SRC_ALPHA, VK_BLEND_FACTOR_SRC_COLOR,
-                       VK_BLEND_FACTOR_ONE_MINUS_SRC_COLOR, VK_BLEND_FACTOR_DST_ALPHA,
-                       VK_BLEND_FACTOR_ONE_MINUS_DST_ALPHA, VK_BLEND_FACTOR_DST_COLOR,
-                       VK_BLEND_FACTOR_ONE_MINUS_DST_COLOR, VK_BLEND_FACTOR_CONSTANT_COLOR,
-                       VK_BLEND_FACTOR_ONE_MINUS_CONSTANT_COLOR});
-  };
-  const VkBlendOp op =
-      pick(target.op, {VK_BLEND_OP_ADD, VK_BLEND_OP_ADD, VK_BLEND_OP_MIN, VK_BLEND_OP_MAX,
-                       VK_BLEND_OP_SUBTRACT, VK_BLEND_OP_REVERSE_SUBTRACT});
-  return {target.op != BlendOp::off,
-          factor(target.source),
-          factor(target.destination),
-          op,
-          factor(target.source_alpha),
-          factor(target.destination_alpha),
-          op,
-          target.mask};
+  return {target.op != BlendOp::off,      to_vulkan(target.source),
+          to_vulkan(target.destination),  to_vulkan(target.op),
+          to_vulkan(target.source_alpha), to_vulkan(target.destination_alpha),
+          to_vulkan(target.op),           target.mask};
 }
 
 VkStencilOpState stencil_state(const StencilState& ours) {
-  const auto operation = [](StencilOp op) {
-    return pick(op, {VK_STENCIL_OP_KEEP, VK_STENCIL_OP_REPLACE, VK_STENCIL_OP_INCREMENT_AND_WRAP,
-                     VK_STENCIL_OP_DECREMENT_AND_WRAP, VK_STENCIL_OP_INCREMENT_AND_CLAMP,
-                     VK_STENCIL_OP_DECREMENT_AND_CLAMP, VK_STENCIL_OP_ZERO, VK_STENCIL_OP_INVERT});
-  };
-  return {.failOp = operation(ours.on_fail),
-          .passOp = operation(ours.on_pass),
-          .depthFailOp = operation(ours.on_depth_fail),
-          .compareOp = vulkan_compare(ours.test),
+  return {.failOp = to_vulkan(ours.on_fail),
+          .passOp = to_vulkan(ours.on_pass),
+          .depthFailOp = to_vulkan(ours.on_depth_fail),
+          .compareOp = to_vulkan(ours.test),
           .compareMask = ours.compare_mask,
           .writeMask = ours.writes() ? ours.write_mask : 0U,
           .reference = ours.reference};
@@ -63,14 +33,14 @@ VkPipelineDepthStencilStateCreateInfo depth_stencil_state(const PipelineKey& key
   return {.sType = VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO,
           .depthTestEnable = key.depth.test.has_value(),
           .depthWriteEnable = key.depth.write,
-          .depthCompareOp = vulkan_compare(key.depth.test.value_or(Compare::always)),
+          .depthCompareOp = to_vulkan(key.depth.test.value_or(Compare::always)),
           .stencilTestEnable = key.stencil.has_value(),
           .front = stencil_state(front),
           .back = stencil_state(key.back_stencil.value_or(front))};
 }
 
-struct ShaderStage {
-  ShaderStage(VkDevice device, VkShaderStageFlagBits stage, Spirv spirv) {
+struct StageModule {
+  StageModule(const Device& device, VkShaderStageFlagBits stage, std::span<const uint32_t> spirv) {
     const VkShaderModuleCreateInfo source{VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0,
                                           spirv.size_bytes(), spirv.data()};
     module = TILEPROOF_CREATE(device, ShaderModule, source);
@@ -81,20 +51,21 @@ struct ShaderStage {
   VkPipelineShaderStageCreateInfo info;
 };
 
-Handle<VkPipeline> compile_compute(VkDevice device, const PipelineKey& key) {
-  const ShaderStage shader(device, VK_SHADER_STAGE_COMPUTE_BIT, *key.fragment);
+Handle<VkPipeline> compile_compute(const Device& device, const PipelineKey& key,
+                                   VkPipelineLayout layout) {
+  const StageModule shader(device, VK_SHADER_STAGE_COMPUTE_BIT, key.program.spirv(key.read));
   const VkComputePipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
                                          .stage = shader.info,
-                                         .layout = key.layout->layout};
+                                         .layout = layout};
   VkPipeline pipeline = VK_NULL_HANDLE;
-  check(vkCreateComputePipelines(device, VK_NULL_HANDLE, 1, &info, nullptr, &pipeline),
-        "vkCreateComputePipelines");
-  return {device, pipeline, vkDestroyPipeline};
+  device.vk.CreateComputePipelines(device, VK_NULL_HANDLE, 1, &info, nullptr, &pipeline);
+  return {device, pipeline, device.vk.DestroyPipeline};
 }
 
-Handle<VkPipeline> compile_graphics(VkDevice device, const PipelineKey& key) {
-  const ShaderStage vertex(device, VK_SHADER_STAGE_VERTEX_BIT, *key.vertex);
-  const ShaderStage fragment(device, VK_SHADER_STAGE_FRAGMENT_BIT, *key.fragment);
+Handle<VkPipeline> compile_graphics(const Device& device, const PipelineKey& key,
+                                    VkPipelineLayout layout) {
+  const StageModule vertex(device, VK_SHADER_STAGE_VERTEX_BIT, key.vertex_program->spirv(key.read));
+  const StageModule fragment(device, VK_SHADER_STAGE_FRAGMENT_BIT, key.program.spirv(key.read));
   const std::array stages{vertex.info, fragment.info};
 
   // Positions have a buffer of their own, which is all that a tiler's binning pass reads.
@@ -119,8 +90,7 @@ Handle<VkPipeline> compile_graphics(VkDevice device, const PipelineKey& key) {
       .scissorCount = 1};
   const VkPipelineRasterizationStateCreateInfo rasterization{
       .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO,
-      .cullMode = pick<VkCullModeFlags>(
-          key.cull, {VK_CULL_MODE_NONE, VK_CULL_MODE_FRONT_BIT, VK_CULL_MODE_BACK_BIT}),
+      .cullMode = to_vulkan(key.cull),
       .frontFace = VK_FRONT_FACE_COUNTER_CLOCKWISE,
       .depthBiasEnable = key.depth.slope_bias != 0,
       .depthBiasSlopeFactor = key.depth.slope_bias,
@@ -162,7 +132,7 @@ Handle<VkPipeline> compile_graphics(VkDevice device, const PipelineKey& key) {
                                     .pDepthStencilState = &depth_stencil,
                                     .pColorBlendState = &blend,
                                     .pDynamicState = &dynamic,
-                                    .layout = key.layout->layout,
+                                    .layout = layout,
                                     .renderPass = key.render_pass,
                                     .subpass = key.subpass};
   VkPipelineRenderingCreateInfo rendering{.sType = VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO,
@@ -180,12 +150,33 @@ Handle<VkPipeline> compile_graphics(VkDevice device, const PipelineKey& key) {
   const KnownFalseAlarm remapped(!key.maps.input_indices.empty(),
                                  {"VUID-VkGraphicsPipelineCreateInfo-renderPass-09652"});
   VkPipeline pipeline = VK_NULL_HANDLE;
-  check(vkCreateGraphicsPipelines(device, VK_NULL_HANDLE, 1, &info, nullptr, &pipeline),
-        "vkCreateGraphicsPipelines");
-  return {device, pipeline, vkDestroyPipeline};
+  device.vk.CreateGraphicsPipelines(device, VK_NULL_HANDLE, 1, &info, nullptr, &pipeline);
+  return {device, pipeline, device.vk.DestroyPipeline};
 }
 
 }  // namespace
+
+Bindings Bindings::of(const Interface& interface, Read read) {
+  uint32_t inputs = uint32_t{interface.reads_depth} << interface.inputs.size();
+  for (size_t i = 0; i < interface.inputs.size(); ++i) {
+    inputs |= uint32_t{interface.inputs[i] != Scalar::unused} << i;
+  }
+  const uint32_t textures = all_ones(static_cast<int>(interface.textures.size()))
+                            << interface.first_texture();
+  return {
+      read == Read::input ? inputs : 0, textures | (read == Read::texture ? inputs : 0),
+      VkShaderStageFlags(interface.stage == ShaderStage::compute ? VK_SHADER_STAGE_COMPUTE_BIT
+                                                                 : VK_SHADER_STAGE_FRAGMENT_BIT)};
+}
+
+VkDescriptorType Bindings::type_of(uint32_t image) const {
+  return (input_attachments >> image) & 1 ? VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT
+                                          : VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
+}
+
+VkShaderStageFlags Bindings::push_stages() const {
+  return stage == VK_SHADER_STAGE_FRAGMENT_BIT ? stage | VK_SHADER_STAGE_VERTEX_BIT : stage;
+}
 
 VkRenderingAttachmentLocationInfo LocalReadMaps::location_info() const {
   return {VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_LOCATION_INFO, nullptr, count_of(locations),
@@ -210,17 +201,16 @@ const PipelineLayout& Pipelines::layout(const Bindings& bindings) {
 
   std::vector<VkDescriptorSetLayoutBinding> list{
       {0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, bindings.stage}};
-  for (uint32_t input = 0; bindings.inputs >> input; ++input) {
-    if ((bindings.inputs >> input) & 1) {
-      list.push_back({1 + input, bindings.input_type, 1, bindings.stage});
-    }
+  const uint32_t images = bindings.input_attachments | bindings.textures;
+  for (uint32_t image = 0; images >> image; ++image) {
+    if ((images >> image) & 1)
+      list.push_back({1 + image, bindings.type_of(image), 1, bindings.stage});
   }
   const VkDescriptorSetLayoutCreateInfo set{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
                                             nullptr, 0, count_of(list), list.data()};
   entry.bindings = bindings;
   entry.set = TILEPROOF_CREATE(device_, DescriptorSetLayout, set);
-  static_assert(sizeof(Matrix) + sizeof(Constants) == 128, "the most that every device can push");
-  const VkPushConstantRange push{kPushStages, 0, sizeof(Matrix) + sizeof(Constants)};
+  const VkPushConstantRange push{bindings.push_stages(), 0, kPushBytes};
   const VkPipelineLayoutCreateInfo info{.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
                                         .setLayoutCount = 1,
                                         .pSetLayouts = entry.set.address(),
@@ -233,7 +223,12 @@ const PipelineLayout& Pipelines::layout(const Bindings& bindings) {
 Pipeline Pipelines::get(PipelineKey key) {
   return pipelines_.get(std::move(key), [this](const PipelineKey& wanted) {
     const PhaseTimer timer(Phase::compile);
-    return wanted.vertex ? compile_graphics(device_, wanted) : compile_compute(device_, wanted);
+    const PipelineLayout& bindings = layout(Bindings::of(wanted.program.interface(), wanted.read));
+    CompiledPipeline made{(wanted.vertex_program ? compile_graphics : compile_compute)(
+                              device_, wanted, bindings.layout),
+                          &bindings};
+    device_.name(VK_OBJECT_TYPE_PIPELINE, made.handle, wanted.program.name());
+    return made;
   });
 }
 

@@ -8,11 +8,15 @@
 
 namespace tileproof::gpu {
 
-// Binding 0 is a storage buffer. Input n is at binding 1 + n.
+// Binding 0 is a storage buffer. Image n, an input attachment or a texture, is at binding 1 + n.
 struct Bindings {
-  VkDescriptorType input_type = VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
-  uint32_t inputs = 0;  // A bit for each.
+  uint32_t input_attachments = 0;  // A bit for each image.
+  uint32_t textures = 0;
   VkShaderStageFlags stage = VK_SHADER_STAGE_FRAGMENT_BIT;
+
+  static Bindings of(const Interface& interface, Read read);
+  VkDescriptorType type_of(uint32_t image) const;
+  VkShaderStageFlags push_stages() const;
   auto operator<=>(const Bindings&) const = default;
 };
 
@@ -21,11 +25,6 @@ struct PipelineLayout {
   Handle<VkDescriptorSetLayout> set;
   Handle<VkPipelineLayout> layout;
 };
-
-inline constexpr VkShaderStageFlags kPushStages =
-    VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT;
-
-using Spirv = std::span<const uint32_t>;
 
 // Where each colour attachment goes under local read. An empty list leaves the default.
 struct LocalReadMaps {
@@ -39,9 +38,9 @@ struct LocalReadMaps {
 };
 
 struct PipelineKey {
-  const Spirv* vertex = nullptr;  // Null for a compute pipeline.
-  const Spirv* fragment = nullptr;
-  const PipelineLayout* layout = nullptr;
+  Program program;
+  std::optional<Program> vertex_program;  // None for a compute pipeline.
+  Read read = Read::texture;              // Which of the program's modules.
   int samples = 1;
   bool sample_shading = false;
   bool unorm16_positions = false;
@@ -65,21 +64,27 @@ struct PipelineKey {
   bool operator==(const PipelineKey&) const = default;
 };
 
-using Pipeline = std::shared_ptr<const Handle<VkPipeline>>;
+struct CompiledPipeline {
+  Handle<VkPipeline> handle;
+  const PipelineLayout* layout;
+};
+
+using Pipeline = std::shared_ptr<const CompiledPipeline>;
 
 class Pipelines {
  public:
   explicit Pipelines(const Device& device);
 
-  const PipelineLayout& layout(const Bindings& bindings);
   Pipeline get(PipelineKey key);
   void forget() { pipelines_.clear(); }
 
  private:
+  const PipelineLayout& layout(const Bindings& bindings);
+
   const Device& device_;
   std::mutex mutex_;
   std::map<Bindings, PipelineLayout> layouts_;
-  Memo<PipelineKey, Handle<VkPipeline>> pipelines_;
+  Memo<PipelineKey, CompiledPipeline> pipelines_;
 };
 
 }  // namespace tileproof::gpu

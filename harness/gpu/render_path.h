@@ -1,52 +1,49 @@
 #pragma once
 
-#include <string>
-
 #include "gpu/scope.h"
 #include "gpu/vulkan.h"
-#include "plan/path.h"
+#include "plan/lack.h"
 
 namespace tileproof::gpu {
 
 class Capabilities;
+class Encoder;
+class FrameImages;
 class PassCache;
-class Recorder;
 struct PipelineKey;
 
-// How a shader reads an attachment: the three files of harness/shaders/read.
-enum class Read { texture, input, tile };
-
-// One of the six ways to render a plan. Everything that they share is in the Renderer.
+// One of the six ways to render a plan. Everything that they share is in FrameJob.
 class RenderPath {
  public:
   virtual ~RenderPath() = default;
 
   virtual Read read() const = 0;
-  // What the device lacks for this path, or for this plan on it; empty if nothing.
-  virtual std::string missing_from(const Capabilities& /*device*/) const { return ""; }
-  virtual std::string missing_for(const Capabilities& /*device*/, const Plan& /*plan*/) const {
-    return "";
-  }
-  virtual std::vector<Scope> scopes(const Plan& plan, const Pass& pass) const {
-    return read() == Read::texture ? scope_for_each_step(plan, pass) : one_scope(plan, pass);
+  virtual Cutting cutting() const = 0;
+  // Whether the triangles of one draw see what one another write.
+  virtual bool orders_fragments() const { return false; }
+  // What the device lacks for this path; or the device or the path, for this pass.
+  virtual std::optional<Lack> missing_from(const Capabilities& /*device*/) const { return {}; }
+  virtual std::optional<Lack> missing_for(const Capabilities& /*device*/, const Plan& /*plan*/,
+                                          const Pass& /*pass*/) const {
+    return {};
   }
 
   // Fills in what a pipeline must know of the pass that it draws in.
   virtual void describe_target(PassCache& passes, const Scope& scope, size_t subpass,
                                const Draw& draw, PipelineKey& key) const = 0;
-  // The layout that an attachment has while a step reads it.
+  // The layout that a view has while a step reads it.
   virtual VkImageLayout input_layout(const Scope& /*scope*/, const Step& /*step*/,
-                                     int /*attachment*/) const {
+                                     int /*view*/) const {
     return VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL;
   }
-
-  virtual void begin(Recorder& recorder, const Scope& scope) const = 0;
-  virtual void begin_subpass(Recorder& recorder, const Scope& scope, size_t subpass) const = 0;
-  // Called between two commands of a step, one of which reads what the other writes.
-  virtual void order_feedback(Recorder& /*recorder*/) const {}
   // The index by which vkCmdClearAttachments knows a colour attachment.
-  virtual uint32_t color_index(const Step& step, int attachment) const;
-  virtual void end(Recorder& recorder, const Scope& scope) const = 0;
+  virtual uint32_t color_index(const Scope& scope, const Step& step, int view) const;
+
+  virtual void begin(Encoder& encoder, FrameImages& images, const Scope& scope) const = 0;
+  virtual void begin_subpass(Encoder& encoder, const Scope& scope, size_t subpass) const = 0;
+  // Called between two commands of a step, one of which reads what the other writes.
+  virtual void order_feedback(Encoder& /*encoder*/) const {}
+  virtual void end(Encoder& encoder) const = 0;
 };
 
 const RenderPath& render_path(Path path);
@@ -59,12 +56,6 @@ const RenderPath& local_read_path();
 const RenderPath& raster_order_path();
 const RenderPath& tile_image_path();
 
-VkAttachmentLoadOp vulkan_op(Load load);
-VkAttachmentStoreOp vulkan_op(Store store);
-VkResolveModeFlagBits resolve_mode(const Attachment& attachment);
-VkClearValue clear_value(Format format, const Vec4& value);
-// The format that an attachment has on the device.
-Format device_format(const Attachment& attachment);
-VkRect2D vulkan_rect(Rect rect);
+std::optional<Lack> unless(bool is_present, LackKind kind, const char* name);
 
 }  // namespace tileproof::gpu

@@ -1,9 +1,13 @@
+#include "gpu/renderer.h"
+
+#include <atomic>
+#include <mutex>
+
 #include "base/errors.h"
 #include "base/phase_clock.h"
 #include "base/text.h"
-#include "gpu/frame_job.h"
+#include "gpu/device_frame.h"
 #include "gpu/paths/render_pass_objects.h"
-#include "gpu/renderer_state.h"
 #include "gpu/support.h"
 
 namespace tileproof::gpu {
@@ -12,7 +16,8 @@ namespace {
 std::vector<DeviceInfo> describe_all(const Instance& instance) {
   std::vector<DeviceInfo> devices;
   for (VkPhysicalDevice physical : instance.devices()) {
-    devices.push_back(Capabilities(physical).describe(static_cast<int>(devices.size())));
+    devices.push_back(
+        Capabilities(instance.table(), physical).describe(static_cast<int>(devices.size())));
   }
   return devices;
 }
@@ -24,7 +29,7 @@ auto or_cannot_run(Open open) {
   } catch (const DriverError& error) {
     throw CannotRun(text("the device would not open: {}", error.what()));
   } catch (const DeviceLost& error) {
-    throw CannotRun(text("the device would not open: {}", error.what()));
+    throw CannotRun(text("the device would not open: {} returned {}", error.call, error.what()));
   }
 }
 
@@ -34,13 +39,44 @@ std::vector<DeviceInfo> list_devices() {
   return or_cannot_run([] { return describe_all(Instance(false)); });
 }
 
-Renderer::State::State(const std::string& wanted, bool validate, bool profiling)
-    : instance(validate),
-      info(choose_device(describe_all(instance), wanted)),
-      device(instance.devices()[info.index], profiling),
-      passes(device),
-      pipelines(device),
-      resources(device) {}
+struct Renderer::State {
+  State(const std::string& wanted, bool validate, bool profiling)
+      : instance(validate),
+        info(choose_device(describe_all(instance), wanted)),
+        context(instance, instance.devices()[info.index], profiling),
+        resources(context.device, VK_COMMAND_POOL_CREATE_TRANSIENT_BIT),
+        marker(context.device) {}
+
+  // While it has the turn. The case that lost the device stays on it, so the next is not blamed.
+  template <class Work>
+  void use_queue(Work work) {
+    if (loss) throw DeviceLost(*loss);
+    case_on_gpu = activity().case_index.load();
+    try {
+      work();
+    } catch (const DeviceLost& error) {
+      const std::string details = context.device.describe_fault();
+      loss =
+          details.empty() ? error : DeviceLost(text("{}: {}", error.what(), details), error.call);
+      throw DeviceLost(*loss);
+    } catch (...) {
+      case_on_gpu = -1;
+      throw;
+    }
+    case_on_gpu = -1;
+  }
+
+  Instance instance;
+  DeviceInfo info;
+  Context context;
+  // One frame is on the GPU at a time, so that a lost device or a hang has one suspect.
+  std::mutex turn;
+  FrameResources resources;
+  FrameMarker marker;
+  std::atomic<bool> owes_mark = false;
+  std::atomic<long> case_on_gpu = -1;
+  std::optional<DeviceLost> loss;
+};
 
 Renderer::Renderer(const std::string& device, bool validate, bool profiling)
     : state_(or_cannot_run([&] { return std::make_unique<State>(device, validate, profiling); })) {}
@@ -49,52 +85,64 @@ Renderer::~Renderer() = default;
 
 const DeviceInfo& Renderer::device() const { return state_->info; }
 
-void Renderer::require_support(const Plan& plan, Path path) const {
-  gpu::require_support(state_->device.capabilities, render_path(path), plan);
+void Renderer::require_support(const Plan& plan, Path path, const Recording& recording) const {
+  gpu::require_support(state_->context.device.capabilities, plan, path, recording);
 }
 
-Capture Renderer::render(const Plan& plan, Path path, long owner) {
+Capture Renderer::render(const Plan& plan, Path path, const Recording& recording) {
   State& s = *state_;
-  FrameJob job(s.device, s.passes, s.pipelines, plan, path);
+  const FrameJob job(s.context, plan, path, recording);
   const std::scoped_lock turn(s.turn);
-  // The frame that lost the device stays its owner, so that the next one is not blamed.
-  if (s.loss) throw DeviceLost(*s.loss);
   const PhaseTimer timer(Phase::gpu);
-  s.owner = owner;
-  try {
-    Recorder recorder(s.device, s.resources, s.passes, s.pipelines);
-    job.create_targets(recorder);
-    job.record_passes(recorder);
-    Capture capture = job.finish(recorder);
-    s.owner = -1;
-    return capture;
-  } catch (const DeviceLost& error) {
-    const std::string details = s.device.describe_fault();
-    s.loss = details.empty() ? error.what() : text("{}: {}", error.what(), details);
-    throw DeviceLost(*s.loss);
-  } catch (...) {
-    s.owner = -1;
-    throw;
+  Capture capture;
+  s.use_queue([&] {
+    if (s.owes_mark.exchange(false)) s.marker.mark();
+    s.resources.reset();
+    DeviceFrame frame(s.context.device, s.resources, job);
+    Submission submission(s.resources.commands, VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
+    Encoder encoder(s.context.device, s.resources, s.context.passes, submission);
+    frame.record_poison(encoder);
+    frame.record_operations(encoder);
+    capture = frame.capture(encoder, submission);
+  });
+  return capture;
+}
+
+// It is not worth waiting for the turn: the next frame can make the mark.
+void Renderer::end_captured_frame() {
+  State& s = *state_;
+  const std::unique_lock turn(s.turn, std::try_to_lock);
+  if (!turn) {
+    s.owes_mark = true;
+  } else if (!s.loss) {
+    s.use_queue([&] { s.marker.mark(); });
   }
 }
 
-MergeFeedback Renderer::merge_feedback(const Plan& plan, Path path) const {
-  const Capabilities& capabilities = state_->device.capabilities;
+MergeFeedback Renderer::merge_feedback(const Plan& plan, Path path,
+                                       const Recording& recording) const {
+  const Capabilities& capabilities = state_->context.device.capabilities;
   if (!capabilities.merge_feedback.subpassMergeFeedback || !capabilities.render_pass2) {
-    throw Unsupported("the device lacks VK_EXT_subpass_merge_feedback");
+    throw Unsupported({LackKind::extension, "VK_EXT_subpass_merge_feedback"});
   }
-  require_support(plan, path);
-  const auto& passes = dynamic_cast<const RenderPassObjects&>(render_path(path));
-  return state_->passes.merge_feedback(passes.shape_of(passes.scopes(plan, plan.passes[0])[0]));
+  require_support(plan, path, recording);
+  const auto* objects = dynamic_cast<const RenderPassObjects*>(&render_path(path));
+  if (!objects) throw Unsupported({LackKind::path, std::string(name_of(path)), "merge feedback"});
+  const Scope first = scopes_on(path, plan, *plan.passes()[0], recording)[0];
+  return state_->context.passes.merge_feedback(objects->shape_of(first));
 }
 
-void Renderer::forget_pipelines() { state_->pipelines.forget(); }
+void Renderer::forget_pipelines() { state_->context.pipelines.forget(); }
 
-bool Renderer::can_attach(Format format) const {
-  return state_->device.capabilities.format_features(format) &
-         (VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BIT | VK_FORMAT_FEATURE_DEPTH_STENCIL_ATTACHMENT_BIT);
+long Renderer::case_on_gpu() const { return state_->case_on_gpu; }
+
+TimedFrame Renderer::timed(const Plan& plan, Path path) { return {state_->context, plan, path}; }
+
+std::vector<CounterInfo> Renderer::list_counters() const { return counters_of(state_->context); }
+
+std::vector<double> Renderer::read_counters(const std::vector<CounterInfo>& counters,
+                                            const Plan& plan, Path path) {
+  return count_frame(state_->context, counters, plan, path);
 }
-
-long Renderer::owner_on_gpu() const { return state_->owner; }
 
 }  // namespace tileproof::gpu

@@ -2,12 +2,15 @@
 
 #include <memory>
 
+#include "gpu/counters.h"
 #include "gpu/device_info.h"
 #include "gpu/merge_feedback.h"
+#include "gpu/timed_frame.h"
 #include "plan/path.h"
 #include "plan/plan.h"
+#include "plan/recording.h"
 
-// The whole of the GPU layer, with no Vulkan in sight.
+// The whole of the GPU layer, with no Vulkan in sight. Every plan that it is given must be valid.
 namespace tileproof::gpu {
 
 // Throws CannotRun.
@@ -26,21 +29,27 @@ class Renderer {
   const DeviceInfo& device() const;
 
   // Any thread may call these. They throw Unsupported, DriverError and DeviceLost.
-  void require_support(const Plan& plan, Path path) const;
-  Capture render(const Plan& plan, Path path, long owner = -1);
-  // What the driver says of the plan's first pass, on a path that uses render pass objects.
-  MergeFeedback merge_feedback(const Plan& plan, Path path) const;
-
+  void require_support(const Plan& plan, Path path, const Recording& recording = {}) const;
+  Capture render(const Plan& plan, Path path, const Recording& recording = {});
+  // What the driver says of the first render pass object of the plan's first pass.
+  MergeFeedback merge_feedback(const Plan& plan, Path path, const Recording& recording = {}) const;
+  // To a capture tool, what was rendered since the last call is one frame.
+  void end_captured_frame();
   // Frees those that no frame is using.
   void forget_pipelines();
-  bool can_attach(Format format) const;
-  // The owner of the frame that is on the GPU, or -1.
-  long owner_on_gpu() const;
 
-  struct State;
-  State& state() { return *state_; }
+  // The case whose frame is on the GPU, by its thread's activity(), or -1.
+  long case_on_gpu() const;
+
+  // For one thread, on a renderer that is open for profiling. The plan must outlive the result.
+  TimedFrame timed(const Plan& plan, Path path);
+  // VK_KHR_performance_query. There are none where it is not offered.
+  std::vector<CounterInfo> list_counters() const;
+  std::vector<double> read_counters(const std::vector<CounterInfo>& counters, const Plan& plan,
+                                    Path path);
 
  private:
+  struct State;
   std::unique_ptr<State> state_;
 };
 

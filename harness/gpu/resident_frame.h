@@ -2,8 +2,7 @@
 
 #include <functional>
 
-#include "gpu/frame_job.h"
-#include "gpu/renderer_state.h"
+#include "gpu/device_frame.h"
 
 namespace tileproof::gpu {
 
@@ -11,24 +10,30 @@ namespace tileproof::gpu {
 class ResidentFrame {
  public:
   // Renders it once, which leaves each image in the layout that every later frame leaves it in.
-  ResidentFrame(Renderer::State& renderer, FrameJob& job);
+  ResidentFrame(Context& context, const FrameJob& job);
 
-  // A command buffer that lives as long as this object, of whatever `body` records.
-  VkCommandBuffer record(const std::function<void(VkCommandBuffer)>& body);
+  // Whatever `body` records. It lives as long as this object.
+  const Submission& record(const std::function<void(Encoder&)>& body);
   // Inside `body`: frames in a row, which overlap nothing that is recorded before or after them.
-  void record_frames(int frames);
-  // Waits until it has run. `next` extends the VkSubmitInfo.
-  void submit(VkCommandBuffer commands, const void* next = nullptr);
+  void record_frames(Encoder& encoder, int frames);
 
-  const Recorder& recorder() const { return recorder_; }
+  // Null under dynamic rendering.
+  VkFramebuffer first_framebuffer() const;
 
  private:
-  const Device& device_;
-  FrameJob& job_;
+  struct Recorded {
+    Recorded(Context& context, FrameResources& resources)
+        : submission(resources.commands, 0),
+          encoder(context.device, resources, context.passes, submission) {}
+
+    Submission submission;
+    Encoder encoder;
+  };
+
+  Context& context_;
   FrameResources resources_;
-  Recorder recorder_;
-  Handle<VkCommandPool> pool_;
-  Handle<VkFence> fence_;
+  DeviceFrame frame_;
+  std::deque<Recorded> recorded_;
 };
 
 }  // namespace tileproof::gpu

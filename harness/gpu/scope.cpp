@@ -2,87 +2,121 @@
 
 #include <algorithm>
 
+#include "base/visit.h"
+
 namespace tileproof::gpu {
 namespace {
 
-bool attaches(const Plan& plan, const Step& step, int attachment) {
-  return attachment < plan.color_count() ? step.writes(attachment) : step.has_depth;
-}
-
-bool step_reads(const Plan& plan, const Step& step, int attachment) {
-  return step.reads(attachment) || (attachment == plan.depth() && step.reads_depth);
-}
-
-bool resolves_in(const Plan& plan, const Pass& pass, int attachment) {
-  return plan.attachments[attachment].resolve == Resolve::in_pass && &pass == &plan.passes.back();
-}
-
-std::vector<Scope> split_step(const Plan& plan, const Pass& pass, const Step& step) {
-  const Scope blank{&plan, &pass, {{&step, {}}}, std::vector<std::optional<Ops>>(pass.ops.size())};
-  // The first instance performs the load operations, which a copy must come after.
-  std::vector<Scope> scopes{blank};
-  for (const Command& command : step.commands) {
-    std::vector<int> copies;
-    const auto* draw = std::get_if<Draw>(&command);
-    for (int i = 0; draw && reads_inputs(draw->program) && i < plan.attachment_count(); ++i) {
-      if (attaches(plan, step, i) && step_reads(plan, step, i)) copies.push_back(i);
+// The attachments of its own step that a command reads.
+std::vector<int> read_while_attached(const Plan& plan, const Pass& pass, const Step& step,
+                                     const Command& command) {
+  const bool fetches = match(
+      command, [](const Draw& draw) { return draw.program.interface().reads_attachments(); },
+      [](const ClearRect&) { return false; });
+  std::vector<int> views;
+  for (const Attachment& each : pass.attachments) {
+    if (fetches && plan.attaches(step, each.view) && plan.reads(step, each.view)) {
+      views.push_back(each.view);
     }
+  }
+  return views;
+}
+
+void cut_at_reads(Scope blank, const Step& step, std::vector<Scope>& scopes) {
+  const Plan& plan = *blank.plan;
+  const Step& first_step = blank.pass->steps.front();
+  blank.subpasses = {{&step}};
+  // The first instance performs the load operations, which a copy must come after.
+  scopes.push_back(blank);
+  for (const Command& command : step.commands) {
+    const std::vector<int> copies = read_while_attached(plan, *blank.pass, step, command);
     if (!copies.empty()) {
       const bool needs_no_load =
-          &command == &step.commands.front() && &step != &pass.steps.front() &&
-          std::ranges::all_of(copies, [&](int i) { return attaches(plan, pass.steps.front(), i); });
+          &command == &step.commands.front() && &step != &first_step &&
+          std::ranges::all_of(copies, [&](int view) { return plan.attaches(first_step, view); });
       if (!needs_no_load) scopes.push_back(blank);
       scopes.back().copies = copies;
     }
     auto& commands = scopes.back().subpasses[0].commands;
     commands = {commands.empty() ? &command : commands.data(), commands.size() + 1};
   }
-  return scopes;
+  scopes.back().subpasses[0].resolves = step.resolves;
+}
+
+// Whether a step can share an instance that resolves at its end with the steps before it.
+bool can_join(const Scope& scope, const Step& step) {
+  const Plan& plan = *scope.plan;
+  const auto disturbs = [&](const StepResolve& resolve) {
+    return plan.attaches(step, resolve.from) || step.reads(resolve.to);
+  };
+  return plan.samples_of(*scope.pass, step) ==
+             plan.samples_of(*scope.pass, *scope.subpasses[0].step) &&
+         std::ranges::none_of(scope.resolves(), disturbs);
+}
+
+// Between the first instance to attach a view and the last, it is stored and loaded again.
+void share_out(const Attachment& wanted, bool reads_textures, std::vector<Scope>& scopes) {
+  Attachment* last = nullptr;
+  bool has_contents = false;
+  bool is_read_later = false;
+  for (Scope& scope : scopes) {
+    const Plan& plan = *scope.plan;
+    is_read_later |= scope.reads(wanted.view);
+    const auto attaches = [&](const Scope::Subpass& each) {
+      return reads_textures ? plan.attaches(*each.step, wanted.view)
+                            : plan.uses(*each.step, wanted.view);
+    };
+    if (std::ranges::any_of(scope.subpasses, attaches)) {
+      last = &scope.attached.emplace_back(wanted);
+      // NONE holds for every instance: it promises that the attachment is never touched.
+      if (wanted.store != Store::none) {
+        last->load = has_contents ? Load::load : wanted.load;
+        last->store = Store::store;
+      }
+      has_contents = true;
+      is_read_later = false;
+    }
+    has_contents |= std::ranges::count(scope.resolves(), wanted.view, &StepResolve::to) > 0;
+  }
+  if (last && !is_read_later) last->store = wanted.store;
 }
 
 }  // namespace
 
-bool Scope::reads(int attachment) const {
-  return std::ranges::any_of(
-      subpasses, [&](const Subpass& each) { return step_reads(*plan, *each.step, attachment); });
+const Attachment* Scope::attachment(int view) const {
+  const auto found = std::ranges::find(attached, view, &Attachment::view);
+  return found == attached.end() ? nullptr : &*found;
 }
 
-bool Scope::is_resolving(int attachment) const { return std::ranges::count(resolves, attachment); }
-
-bool Scope::is_copied(int attachment) const { return std::ranges::count(copies, attachment); }
-
-std::vector<Scope> one_scope(const Plan& plan, const Pass& pass) {
-  Scope scope{&plan, &pass};
-  for (const Step& step : pass.steps) scope.subpasses.push_back({&step, step.commands});
-  for (int i = 0; i < plan.attachment_count(); ++i) {
-    scope.ops.push_back(plan.uses(pass, i) ? std::optional(pass.ops[i]) : std::nullopt);
-    if (resolves_in(plan, pass, i)) scope.resolves.push_back(i);
-  }
-  return {scope};
+bool Scope::reads(int view) const {
+  return std::ranges::any_of(subpasses,
+                             [&](const Subpass& each) { return plan->reads(*each.step, view); });
 }
 
-std::vector<Scope> scope_for_each_step(const Plan& plan, const Pass& pass) {
+bool Scope::is_copied(int view) const { return std::ranges::count(copies, view) > 0; }
+
+std::vector<StepResolve> Scope::resolves() const {
+  std::vector<StepResolve> all;
+  for (const Subpass& each : subpasses) std::ranges::copy(each.resolves, std::back_inserter(all));
+  return all;
+}
+
+std::vector<Scope> scopes_of(const Plan& plan, const Pass& pass, const Recording& recording,
+                             Cutting cutting) {
+  const Scope blank{&plan, &pass, &recording};
   std::vector<Scope> scopes;
   for (const Step& step : pass.steps) {
-    std::ranges::move(split_step(plan, pass, step), std::back_inserter(scopes));
-  }
-  for (int i = 0; i < plan.attachment_count(); ++i) {
-    const Ops& wanted = pass.ops[i];
-    Scope* last = nullptr;
-    bool is_read_later = false;
-    for (Scope& scope : scopes) {
-      is_read_later |= scope.reads(i);
-      if (!attaches(plan, *scope.subpasses[0].step, i)) continue;
-      // NONE holds for every instance: it promises that the attachment is never touched.
-      scope.ops[i] = wanted.store == Store::none
-                         ? wanted
-                         : Ops{last ? Load::load : wanted.load, Store::store, wanted.clear};
-      last = &scope;
-      is_read_later = false;
+    if (cutting == Cutting::at_every_read) {
+      cut_at_reads(blank, step, scopes);
+      continue;
     }
-    if (!last) continue;
-    if (!is_read_later) last->ops[i]->store = wanted.store;
-    if (resolves_in(plan, pass, i)) last->resolves.push_back(i);
+    if (scopes.empty() || (cutting != Cutting::none && !can_join(scopes.back(), step))) {
+      scopes.push_back(blank);
+    }
+    scopes.back().subpasses.push_back({&step, step.commands, step.resolves});
+  }
+  for (const Attachment& each : pass.attachments) {
+    share_out(each, cutting == Cutting::at_every_read, scopes);
   }
   return scopes;
 }

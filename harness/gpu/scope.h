@@ -4,36 +4,47 @@
 
 #include "plan/path.h"
 #include "plan/plan.h"
+#include "plan/recording.h"
 
 namespace tileproof::gpu {
 
-// One render pass instance of a plan.
+// One render pass instance of a plan's pass.
 struct Scope {
   struct Subpass {
     const Step* step;
     std::span<const Command> commands;
+    std::span<const StepResolve> resolves;
   };
 
   const Plan* plan;
   const Pass* pass;
+  const Recording* recording;
   std::vector<Subpass> subpasses;
-  std::vector<std::optional<Ops>> ops;  // By attachment; nothing for one that is not attached.
-  std::vector<int> resolves;            // The attachments that it resolves.
-  std::vector<int> copies;              // Copied before it begins, to be read in their place.
+  std::vector<Attachment> attached;  // With this instance's load and store operations.
+  std::vector<int> copies;           // Views that are copied before it, to be read in their place.
 
-  bool is_attached(int attachment) const { return attachment != kUnused && ops[attachment]; }
-  bool reads(int attachment) const;
-  bool is_resolving(int attachment) const;
-  bool is_copied(int attachment) const;
+  // Null for a view that is not attached.
+  const Attachment* attachment(int view) const;
+  bool reads(int view) const;
+  bool is_copied(int view) const;
+  std::vector<StepResolve> resolves() const;
 };
 
-// The whole pass as one instance, for the paths that fetch.
-std::vector<Scope> one_scope(const Plan& plan, const Pass& pass);
-// An instance for each step, and another for each draw that reads its own target.
-std::vector<Scope> scope_for_each_step(const Plan& plan, const Pass& pass);
+// How a pass is cut into instances.
+enum class Cutting {
+  none,
+  // Dynamic rendering resolves only as an instance ends, and has one sample count.
+  where_dynamic_rendering_must,
+  // An instance for each step, and another for each draw that reads its own target.
+  at_every_read,
+};
 
-// The instances that a path makes of a whole plan, and how it reads. These need no device.
-std::vector<Scope> scopes_on(Path path, const Plan& plan);
+std::vector<Scope> scopes_of(const Plan& plan, const Pass& pass, const Recording& recording,
+                             Cutting cutting);
+
+// The instances that a path makes of a pass, and how it reads. These need no device.
+std::vector<Scope> scopes_on(Path path, const Plan& plan, const Pass& pass,
+                             const Recording& recording);
 bool reads_textures(Path path);
 
 }  // namespace tileproof::gpu

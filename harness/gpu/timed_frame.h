@@ -1,9 +1,12 @@
 #pragma once
 
-#include "gpu/renderer.h"
+#include "plan/path.h"
+#include "plan/plan.h"
 
 // Everything here may throw Unsupported, DriverError and DeviceLost, and is for one thread.
 namespace tileproof::gpu {
+
+struct Context;
 
 struct Elapsed {
   double wall_ms = 0;  // From submitting to the end of the wait.
@@ -15,11 +18,10 @@ struct TileShape {
   Size apron;
 };
 
-// A frame with its pipelines compiled, to be submitted again and again. The plan must outlive it,
-// and all its passes must fit one command buffer.
+// A frame with its pipelines compiled, to be submitted again and again. The plan must outlive it.
 class TimedFrame {
  public:
-  TimedFrame(Renderer& renderer, const Plan& plan, Path path);
+  TimedFrame(Context& context, const Plan& plan, Path path);
   ~TimedFrame();
 
   // Allocates its images, renders it once, and records `frames` more of it.

@@ -1,9 +1,11 @@
 #include "gpu/transfers.h"
 
 #include <bit>
+#include <cstring>
 
-#include "gpu/shader_names.h"
+#include "gpu/translate.h"
 #include "plan/levels.h"
+#include "program/library.h"
 
 namespace tileproof::gpu {
 namespace {
@@ -11,105 +13,99 @@ namespace {
 constexpr VkImageLayout kSource = VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL;
 constexpr VkImageLayout kDestination = VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL;
 
-VkImageSubresourceLayers layer_of(VkImageAspectFlags aspects) { return {aspects, 0, 0, 1}; }
-
-VkExtent3D extent_of(Size size) {
-  return {static_cast<uint32_t>(size.width), static_cast<uint32_t>(size.height), 1};
-}
-
-VkImageAspectFlags one_aspect(Format format) {
-  return is_depth(format) ? VkImageAspectFlags{VK_IMAGE_ASPECT_DEPTH_BIT} : aspects_of(format);
-}
-
-// VkImageCopy and VkImageResolve have the same members.
-template <class Region>
-Region prepare_transfer(Recorder& recorder, DeviceImage& from, DeviceImage& to) {
-  recorder.transition(from, kSource);
-  recorder.transition(to, kDestination);
-  const VkImageSubresourceLayers layer = layer_of(aspects_of(from.spec.format));
-  return {layer, {}, layer, {}, extent_of(from.spec.size)};
+template <class Command, class Region, class... More>
+void record_transfer(Encoder& encoder, Command command, Surface from, Surface to,
+                     const Region& region, More... more) {
+  encoder.transition(from, kSource);
+  encoder.transition(to, kDestination);
+  encoder.record(command, from.image->handle(), kSource, to.image->handle(), kDestination, 1,
+                 &region, more...);
 }
 
 }  // namespace
 
-void upload(Recorder& recorder, DeviceImage& image, const Image& texels) {
+void upload(Encoder& encoder, Surface surface, const Image& texels) {
   const HostSpan span =
-      recorder.resources.uploads.copy_of(texels.bytes.data(), texels.bytes.size());
+      encoder.resources().uploads.copy_of(texels.bytes.data(), texels.bytes.size());
   const VkBufferImageCopy region{.bufferOffset = span.offset,
-                                 .imageSubresource = layer_of(VK_IMAGE_ASPECT_COLOR_BIT),
+                                 .imageSubresource = surface.layers(),
                                  .imageExtent = extent_of(texels.size)};
-  recorder.transition(image, kDestination);
-  vkCmdCopyBufferToImage(recorder.commands, span.buffer, image.image(), kDestination, 1, &region);
+  encoder.transition(surface, kDestination);
+  encoder.record(&DeviceTable::CmdCopyBufferToImage, span.buffer, surface.image->handle(),
+                 kDestination, 1, &region);
 }
 
-void fill_with_poison_value(Recorder& recorder, DeviceImage& image, Format meant_format) {
-  const VkImageSubresourceRange range{aspects_of(image.spec.format), 0, 1, 0, 1};
-  VkClearValue value = clear_value(meant_format, poison_value(meant_format));
-  recorder.transition(image, kDestination);
-  if (is_color(meant_format)) {
-    vkCmdClearColorImage(recorder.commands, image.image(), kDestination, &value.color, 1, &range);
+void fill_with_poison_value(Encoder& encoder, Surface surface) {
+  const VkImageSubresourceRange range = surface.range();
+  VkClearValue value = clear_value(surface.format(), poison_value(surface.format()));
+  encoder.transition(surface, kDestination);
+  if (is_color(surface.format())) {
+    encoder.record(&DeviceTable::CmdClearColorImage, surface.image->handle(), kDestination,
+                   &value.color, 1, &range);
     return;
   }
   value.depthStencil.stencil = static_cast<uint32_t>(poison_value(Format::S8_UINT)[0]);
-  vkCmdClearDepthStencilImage(recorder.commands, image.image(), kDestination, &value.depthStencil,
-                              1, &range);
+  encoder.record(&DeviceTable::CmdClearDepthStencilImage, surface.image->handle(), kDestination,
+                 &value.depthStencil, 1, &range);
 }
 
-void copy_image(Recorder& recorder, DeviceImage& from, DeviceImage& to) {
-  const auto region = prepare_transfer<VkImageCopy>(recorder, from, to);
-  vkCmdCopyImage(recorder.commands, from.image(), kSource, to.image(), kDestination, 1, &region);
+void copy_image(Encoder& encoder, Surface from, Surface to) {
+  record_transfer(encoder, &DeviceTable::CmdCopyImage, from, to,
+                  VkImageCopy{from.layers(), {}, to.layers(), {}, extent_of(from.size())});
 }
 
-void resolve_image(Recorder& recorder, DeviceImage& from, DeviceImage& to) {
-  const auto region = prepare_transfer<VkImageResolve>(recorder, from, to);
-  vkCmdResolveImage(recorder.commands, from.image(), kSource, to.image(), kDestination, 1, &region);
+void resolve_image(Encoder& encoder, Surface from, Surface to) {
+  record_transfer(encoder, &DeviceTable::CmdResolveImage, from, to,
+                  VkImageResolve{from.layers(), {}, to.layers(), {}, extent_of(from.size())});
 }
 
-void blit_nearest(Recorder& recorder, DeviceImage& from, DeviceImage& to, bool mirrored) {
-  const auto layer = prepare_transfer<VkImageCopy>(recorder, from, to).srcSubresource;
-  VkImageBlit region{layer,
-                     {{}, {from.spec.size.width, from.spec.size.height, 1}},
-                     layer,
-                     {{}, {to.spec.size.width, to.spec.size.height, 1}}};
+void blit_nearest(Encoder& encoder, Surface from, Surface to, bool mirrored) {
+  VkImageBlit region{from.layers(),
+                     {{}, {from.size().width, from.size().height, 1}},
+                     to.layers(),
+                     {{}, {to.size().width, to.size().height, 1}}};
   if (mirrored) {
     std::swap(region.srcOffsets[0].x, region.srcOffsets[1].x);
     std::swap(region.dstOffsets[0].y, region.dstOffsets[1].y);
   }
-  vkCmdBlitImage(recorder.commands, from.image(), kSource, to.image(), kDestination, 1, &region,
-                 VK_FILTER_NEAREST);
+  record_transfer(encoder, &DeviceTable::CmdBlitImage, from, to, region, VK_FILTER_NEAREST);
 }
 
-Download::Download(Recorder& recorder, DeviceImage& image, Format format)
-    : format_(format),
-      size_(image.spec.size),
-      samples_(image.spec.samples),
-      is_converted_(samples_ > 1 || (is_color(format) && format != image.spec.format)) {
-  const size_t texel_bytes = is_converted_ ? sizeof(Codes) : info(format).bytes;
-  span_ = recorder.resources.downloads.take(texel_bytes * size_.width * size_.height * samples_);
+Program sample_reader(Format format) {
+  const Scalar type = info(format).is_integer() ? Scalar::integer : Scalar::real;
+  const auto fits = [&](const Interface& each) {
+    return each.multisampled && each.textures[0] == type;
+  };
+  return common_programs().find({"read_samples"}, fits).value();
+}
+
+Download::Download(Encoder& encoder, Surface surface, Format format, const Pipeline& reader)
+    : format_(format), size_(surface.size()), samples_(surface.image->spec.samples) {
+  const size_t texel_bytes = samples_ > 1 ? sizeof(Codes) : info(format).bytes;
+  span_ = encoder.resources().downloads.take(texel_bytes * size_.pixels() * samples_);
   if (samples_ == 1) {
     const VkBufferImageCopy region{.bufferOffset = span_.offset,
-                                   .imageSubresource = layer_of(one_aspect(format)),
+                                   .imageSubresource = surface.layers(one_aspect(format)),
                                    .imageExtent = extent_of(size_)};
-    recorder.transition(image, kSource);
-    vkCmdCopyImageToBuffer(recorder.commands, image.image(), kSource, span_.buffer, 1, &region);
+    encoder.transition(surface, kSource);
+    encoder.record(&DeviceTable::CmdCopyImageToBuffer, surface.image->handle(), kSource,
+                   span_.buffer, 1, &region);
     return;
   }
-
   constexpr VkImageLayout kSampled = VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL;
-  const PipelineLayout& layout =
-      recorder.pipelines.layout({.inputs = 1, .stage = VK_SHADER_STAGE_COMPUTE_BIT});
-  const char* shader = info(format).is_integer() ? "read_samples.u" : "read_samples.f";
-  reader_ = recorder.pipelines.get({.fragment = &common_shader(shader), .layout = &layout});
-  recorder.transition(image, kSampled);
-  vkCmdBindPipeline(recorder.commands, VK_PIPELINE_BIND_POINT_COMPUTE, *reader_);
-  recorder.bind_descriptors(
-      layout, span_, {{0, image.view(one_aspect(format)), kSampled, recorder.resources.nearest}});
-  vkCmdDispatch(recorder.commands, (size_.width + 7) / 8, (size_.height + 7) / 8, samples_);
+  const VkExtent3D extent = extent_of(size_);
+  encoder.transition(surface, kSampled);
+  encoder.bind_descriptors(*reader->layout, span_,
+                           {{0, surface.view(one_aspect(format)), kSampled}});
+  static const Invocation no_constants;
+  encoder.dispatch(
+      reader, no_constants,
+      {(extent.width + 7) / 8, (extent.height + 7) / 8, static_cast<uint32_t>(samples_)});
 }
 
 Image Download::image() const {
   Image result(format_, size_, samples_);
-  if (!is_converted_) {
+  if (samples_ == 1) {
     std::memcpy(result.bytes.data(), span_.data, result.bytes.size());
     // The top byte of 24-bit depth is undefined.
     if (info(format_).channels[0].bits == 24) {

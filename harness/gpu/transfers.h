@@ -1,32 +1,33 @@
 #pragma once
 
-#include "gpu/recorder.h"
+#include "gpu/encoder.h"
 
-// Getting texels into and out of images, outside any render pass.
+// Getting texels into, out of and between images, outside any render pass.
 namespace tileproof::gpu {
 
-void upload(Recorder& recorder, DeviceImage& image, const Image& texels);
-void fill_with_poison_value(Recorder& recorder, DeviceImage& image, Format meant_format);
-void copy_image(Recorder& recorder, DeviceImage& from, DeviceImage& to);
-void blit_nearest(Recorder& recorder, DeviceImage& from, DeviceImage& to, bool mirrored);
-void resolve_image(Recorder& recorder, DeviceImage& from, DeviceImage& to);
+void upload(Encoder& encoder, Surface surface, const Image& texels);
+void fill_with_poison_value(Encoder& encoder, Surface surface);
+void copy_image(Encoder& encoder, Surface from, Surface to);
+void blit_nearest(Encoder& encoder, Surface from, Surface to, bool mirrored);
+void resolve_image(Encoder& encoder, Surface from, Surface to);
 
-// One aspect of an image, on its way to the host.
+// The compute program that reads back a multisampled plane of this format.
+Program sample_reader(Format format);
+
+// One plane, on its way to the host.
 class Download {
  public:
-  // `format` is the model's: it picks the aspect, and is what a widened image is rounded to.
-  Download(Recorder& recorder, DeviceImage& image, Format format);
+  // `format` is the plane's, which picks the aspect. A multisampled one needs its `reader`.
+  Download(Encoder& encoder, Surface surface, Format format, const Pipeline& reader);
 
-  // Once the recorder has finished.
+  // Once the submission has run.
   Image image() const;
 
  private:
   Format format_;
   Size size_;
   int samples_;
-  bool is_converted_;  // It arrives as four 32-bit values for each sample.
   HostSpan span_;
-  Pipeline reader_;
 };
 
 }  // namespace tileproof::gpu

@@ -7,33 +7,24 @@ namespace tileproof::gpu {
 namespace {
 
 std::string result_name(VkResult result) {
-  switch (result) {
-    case VK_ERROR_OUT_OF_HOST_MEMORY: return "VK_ERROR_OUT_OF_HOST_MEMORY";
-    case VK_ERROR_OUT_OF_DEVICE_MEMORY: return "VK_ERROR_OUT_OF_DEVICE_MEMORY";
-    case VK_ERROR_INITIALIZATION_FAILED: return "VK_ERROR_INITIALIZATION_FAILED";
-    case VK_ERROR_DEVICE_LOST: return "VK_ERROR_DEVICE_LOST";
-    case VK_ERROR_LAYER_NOT_PRESENT: return "VK_ERROR_LAYER_NOT_PRESENT";
-    case VK_ERROR_EXTENSION_NOT_PRESENT: return "VK_ERROR_EXTENSION_NOT_PRESENT";
-    case VK_ERROR_FEATURE_NOT_PRESENT: return "VK_ERROR_FEATURE_NOT_PRESENT";
-    case VK_ERROR_INCOMPATIBLE_DRIVER: return "VK_ERROR_INCOMPATIBLE_DRIVER";
-    case VK_ERROR_UNKNOWN: return "VK_ERROR_UNKNOWN";
-    default: return text("VkResult {}", static_cast<int>(result));
-  }
+#define TILEPROOF_NAME(enumerator) \
+  if (result == (enumerator)) return #enumerator;
+  TILEPROOF_RESULTS(TILEPROOF_NAME)
+#undef TILEPROOF_NAME
+  return text("VkResult {}", static_cast<int>(result));
 }
 
 }  // namespace
 
 void check(VkResult result, std::string_view call) {
   if (result == VK_SUCCESS || result == VK_INCOMPLETE) return;
-  const std::string message = text("{} returned {}", call, result_name(result));
-  if (result == VK_ERROR_DEVICE_LOST) throw DeviceLost(message);
-  throw DriverError(message);
-}
-
-VkFormat vulkan_format(Format format) {
-#define TILEPROOF_VULKAN_FORMAT(name, ...) VK_FORMAT_##name,
-  static constexpr VkFormat kVulkanFormats[]{TILEPROOF_FORMATS(TILEPROOF_VULKAN_FORMAT)};
-  return kVulkanFormats[static_cast<size_t>(format)];
+  if (result == VK_ERROR_DEVICE_LOST) throw DeviceLost(result_name(result), std::string(call));
+  // Drivers give these results for much else, such as a shader that would not compile.
+  const bool lacks_memory =
+      (result == VK_ERROR_OUT_OF_HOST_MEMORY || result == VK_ERROR_OUT_OF_DEVICE_MEMORY) &&
+      call == "vkAllocateMemory";
+  throw DriverError(text("{} returned {}", call, result_name(result)), std::string(call),
+                    lacks_memory);
 }
 
 VkImageAspectFlags aspects_of(Format format) {

@@ -1,11 +1,14 @@
 #pragma once
 
-#include <volk.h>
+#include <registry/commands.h>
+#include <vulkan/vulkan_core.h>
 
 #include <string_view>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
+#include "base/activity.h"
 #include "plan/format.h"
 
 namespace tileproof::gpu {
@@ -13,18 +16,67 @@ namespace tileproof::gpu {
 // Throws DeviceLost or DriverError unless the result is a success.
 void check(VkResult result, std::string_view call);
 
-VkFormat vulkan_format(Format format);
+// One entry of a table, and the only way into Vulkan. A crash inside it can name it, and a result
+// that is no success throws.
+template <class Pointer>
+class Call;
+
+template <class Result, class... Parameters>
+class Call<Result(VKAPI_PTR*)(Parameters...)> {
+ public:
+  explicit constexpr Call(const char* name) : name_(name) {}
+
+  // Keeps what it has if given nothing.
+  void load(PFN_vkVoidFunction found) {
+    if (found) function_ = reinterpret_cast<Result(VKAPI_PTR*)(Parameters...)>(found);
+  }
+  explicit operator bool() const { return function_ != nullptr; }
+
+  auto operator()(Parameters... arguments) const {
+    if (!function_) check(VK_ERROR_EXTENSION_NOT_PRESENT, name_);
+    if constexpr (std::is_same_v<Result, VkResult>) {
+      check(unchecked(arguments...), name_);
+    } else {
+      return unchecked(arguments...);
+    }
+  }
+
+  // For a caller that has its own use for the result, or must not throw.
+  Result unchecked(Parameters... arguments) const {
+    const InCall in_call(name_);
+    return function_(arguments...);
+  }
+
+ private:
+  const char* name_;
+  Result(VKAPI_PTR* function_)(Parameters...) = nullptr;
+};
+
+#define TILEPROOF_CALL(name) Call<PFN_vk##name> name{"vk" #name};
+
+struct InstanceTable {
+  TILEPROOF_GLOBAL_COMMANDS(TILEPROOF_CALL)
+  TILEPROOF_INSTANCE_COMMANDS(TILEPROOF_CALL)
+};
+
+struct DeviceTable {
+  TILEPROOF_DEVICE_COMMANDS(TILEPROOF_CALL)
+};
+
+#undef TILEPROOF_CALL
+
+constexpr VkFormat vulkan_format(Format format) { return static_cast<VkFormat>(format); }
 VkImageAspectFlags aspects_of(Format format);
 
 // Owns an object of a device.
 template <class T>
 class Handle {
  public:
-  using Destroy = void(VKAPI_PTR*)(VkDevice, T, const VkAllocationCallbacks*);
+  using Destroy = Call<void(VKAPI_PTR*)(VkDevice, T, const VkAllocationCallbacks*)>;
 
   Handle() = default;
-  Handle(VkDevice device, T object, Destroy destroy)
-      : device_(device), object_(object), destroy_(destroy) {}
+  Handle(VkDevice device, T object, const Destroy& destroy)
+      : device_(device), object_(object), destroy_(&destroy) {}
   Handle(Handle&& other) noexcept { *this = std::move(other); }
   Handle& operator=(Handle&& other) noexcept {
     std::swap(device_, other.device_);
@@ -33,29 +85,31 @@ class Handle {
     return *this;
   }
   ~Handle() {
-    if (object_ != VK_NULL_HANDLE) destroy_(device_, object_, nullptr);
+    if (object_ != VK_NULL_HANDLE) destroy_->unchecked(device_, object_, nullptr);
   }
 
   operator T() const { return object_; }
+  T get() const { return object_; }
   const T* address() const { return &object_; }
 
  private:
   VkDevice device_ = VK_NULL_HANDLE;
   T object_ = VK_NULL_HANDLE;
-  Destroy destroy_ = nullptr;
+  const Destroy* destroy_ = nullptr;
 };
 
 template <class Info, class T>
-Handle<T> create(VkDevice device,
-                 VkResult(VKAPI_PTR* make)(VkDevice, const Info*, const VkAllocationCallbacks*, T*),
-                 typename Handle<T>::Destroy destroy, const Info& info, std::string_view call) {
+Handle<T> create(
+    VkDevice device,
+    const Call<VkResult(VKAPI_PTR*)(VkDevice, const Info*, const VkAllocationCallbacks*, T*)>& make,
+    const typename Handle<T>::Destroy& destroy, const Info& info) {
   T object = VK_NULL_HANDLE;
-  check(make(device, &info, nullptr, &object), call);
+  make(device, &info, nullptr, &object);
   return {device, object, destroy};
 }
 
 #define TILEPROOF_CREATE(device, Kind, info) \
-  ::tileproof::gpu::create(device, vkCreate##Kind, vkDestroy##Kind, info, "vkCreate" #Kind)
+  ::tileproof::gpu::create(device, (device).vk.Create##Kind, (device).vk.Destroy##Kind, info)
 
 // Puts `link` into the pNext chain of `head`.
 template <class Head, class Link>
@@ -64,13 +118,13 @@ void chain(Head& head, Link& link) {
   head.pNext = &link;
 }
 
-// Vulkan's two-call idiom. `query` takes a count and an array.
-template <class T, class Query>
-std::vector<T> enumerate(std::string_view call, Query query) {
+// Vulkan's two-call idiom. `query` takes these arguments, then a count and an array.
+template <class T, class Query, class... Arguments>
+std::vector<T> enumerate(const Query& query, Arguments... arguments) {
   uint32_t count = 0;
-  check(query(&count, static_cast<T*>(nullptr)), call);
+  query(arguments..., &count, static_cast<T*>(nullptr));
   std::vector<T> items(count);
-  check(query(&count, items.data()), call);
+  query(arguments..., &count, items.data());
   items.resize(count);
   return items;
 }

@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "base/text.h"
-#include "judge/rules.h"
 
 namespace tileproof {
 namespace {
@@ -34,16 +33,15 @@ Finding is_as_precise(const AngularError& measured, const OctahedralCodes& codes
       degrees_between(normalized({third - half, third - half, third + 2 * half}),
                       normalized({third + half, third + half, third - 2 * half}));
   if (measured.worst > allowed) {
-    return failure(Basis::spec,
+    return failure(Basis::spec, Rule::output,
                    text("a normal is off by {:.3g} degrees; this encoding allows {:.3g}",
-                        measured.worst, allowed),
-                   rules::kOutput);
+                        measured.worst, allowed));
   }
   if (measured.mean <= kNoticeablyWorse * codes.nearest_mean) return {};
-  return warning(
-      text("normals are off by {:.3g} degrees on average, where rounding to the nearest "
-           "code gives {:.3g}; the device rounds another way, which is legal",
-           measured.mean, codes.nearest_mean));
+  return warning(Rule::nearest_code,
+                 text("normals are off by {:.3g} degrees on average, where rounding to the nearest "
+                      "code gives {:.3g}; the device rounds another way, which is legal",
+                      measured.mean, codes.nearest_mean));
 }
 
 }  // namespace tileproof

@@ -1,11 +1,10 @@
 #pragma once
 
-#include "base/embedded.h"
+#include "base/random.h"
 #include "base/text.h"
+#include "deferred/bundle.h"
 #include "judge/goldens.h"
-#include "judge/rules.h"
 #include "judge/trial.h"
-#include "plan/probe.h"
 
 // All that a file in cases/ needs. docs/adding-a-case.md shows how to use it.
 namespace tileproof {
@@ -31,24 +30,22 @@ struct CaseDefinition {
   Group group;
   const char* name;
   bool takes_any_layout;
-  Variants (*variants)(const Layout& layout);
+  Listing (*listing)(const Layout& layout);
   void (*body)(Trial& t);
 };
 
 bool define_case(const CaseDefinition& definition);
-// The cases that --quick runs.
-bool is_quick(const std::string& name);
-
 }  // namespace tileproof
 
-#define TILEPROOF_CASE(group, name, takes_any_layout, ...)                                  \
-  void group##_##name(Trial& t);                                                            \
-  const bool group##_##name##_is_defined = define_case(                                     \
-      {Group::group, #group "." #name, takes_any_layout,                                    \
-       []([[maybe_unused]] const Layout& layout) { return __VA_ARGS__; }, group##_##name}); \
+#define TILEPROOF_CASE(group, name, takes_any_layout, ...)                                     \
+  void group##_##name(Trial& t);                                                               \
+  const bool group##_##name##_is_defined =                                                     \
+      define_case({Group::group, #group "." #name, takes_any_layout,                           \
+                   []([[maybe_unused]] const Layout& layout) { return Listing(__VA_ARGS__); }, \
+                   group##_##name});                                                           \
   void group##_##name(Trial& t)
 
-// Each variant becomes a GoogleTest test named Group.name/path_label_label.
+// Takes its variants, each named Group.name/path_label_label, then any of quick() and about().
 #define CASE(group, name, ...) TILEPROOF_CASE(group, name, false, __VA_ARGS__)
 // A case that also runs on a user's layout. Its variants may depend on `layout`.
 #define LAYOUT_CASE(group, name, ...) TILEPROOF_CASE(group, name, true, __VA_ARGS__)

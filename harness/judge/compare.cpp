@@ -3,9 +3,7 @@
 #include <algorithm>
 
 #include "base/phase_clock.h"
-#include "base/text.h"
 #include "judge/evidence.h"
-#include "judge/rules.h"
 
 namespace tileproof {
 namespace {
@@ -15,7 +13,7 @@ enum class Fit { right, off_by_one, scrambled, wrong };
 
 class Comparer {
  public:
-  Comparer(Comparison comparison, const Expected& expected, std::span<const Image> actual)
+  Comparer(Comparison comparison, const Expected& expected, const Images& actual)
       : comparison_(std::move(comparison)),
         expected_(expected),
         actual_(actual),
@@ -48,20 +46,18 @@ class Comparer {
     double worst_error = 0;
   };
 
-  bool has(int image) const {
-    return !actual_[image].empty() && !expected_.images[image].ideal.empty();
-  }
+  bool has(int image) const { return actual_[image] != nullptr; }
 
   // A quick pass over one image, which clears most texels without looking at fields.
   void find_suspects(int image, std::vector<size_t>& suspects) const {
     constexpr size_t kRun = 32;
-    const Image& got = actual_[image];
+    const Image& got = *actual_[image];
     const ExpectedImage& wanted = expected_.images[image];
     const FormatInfo& format = info(got.format);
     uint8_t packed = 0;
     for (const Lane& lane : comparison_.lanes) {
       for (const Lane::Part& part : lane.parts) {
-        if (part.image == image && lane.kind != Lane::Kind::channel) packed |= 1 << part.channel;
+        if (part.image == image && lane.kind != LaneKind::channel) packed |= 1 << part.channel;
       }
     }
     for (size_t start = 0; start < got.texel_count(); start += kRun) {
@@ -99,7 +95,7 @@ class Comparer {
     if (first_part == lane.parts.size()) return excess(lane, outcome) == 0;
     const Lane::Part& part = lane.parts[first_part];
     const TexelState& state = outcome[part.image].state;
-    const Channel& channel = info(actual_[part.image].format).channels[part.channel];
+    const Channel& channel = info(actual_[part.image]->format).channels[part.channel];
     const bool may_round =
         channel.numeric == Numeric::unorm && ((state.written >> part.channel) & 1);
     const int64_t reach = may_round ? state.writes : 0;
@@ -122,12 +118,12 @@ class Comparer {
     });
     const int64_t codes = is_undefined ? 0 : excess(lane, outcome);
     if (codes == 0) return Fit::right;
-    if (lane.kind == Lane::Kind::channel || !comparison_.allows_rounding ||
+    if (lane.kind == LaneKind::channel || !comparison_.allows_rounding ||
         !fits_unrounded(lane, outcome, 0)) {
       return Fit::wrong;
     }
     const bool is_near = codes <= outcome[lane.parts[0].image].state.writes;
-    return lane.kind == Lane::Kind::packed && is_near ? Fit::off_by_one : Fit::scrambled;
+    return lane.kind == LaneKind::packed && is_near ? Fit::off_by_one : Fit::scrambled;
   }
 
   Fit fit_of(const Expected::Outcome& outcome) {
@@ -140,7 +136,7 @@ class Comparer {
   const Expected::Outcome* closest_outcome(size_t texel) {
     for (int image = 0; image < std::ssize(actual_); ++image) {
       if (!has(image)) continue;
-      got_[image] = actual_[image].codes(texel);
+      got_[image] = actual_[image]->codes(texel);
       likeliest_[image] = expected_.images[image].range(texel);
     }
     const auto others = expected_.alternatives.find(texel);
@@ -163,54 +159,58 @@ class Comparer {
       if (fit == Fit::right) continue;
       Tally& tally = tallies_[i];
       if (fit > tally.fit) std::tie(tally.fit, tally.first_texel) = std::pair(fit, texel);
-      const size_t pixel = texel / actual_[lane.parts[0].image].samples;
+      const size_t pixel = texel / actual_[lane.parts[0].image]->samples;
       if (tally.pixels.empty() || tally.pixels.back() != pixel) tally.pixels.push_back(pixel);
       tally.worst_error = std::max<double>(tally.worst_error, excess(lane, *outcome));
     }
   }
 
-  static rules::Rule rule_for(Format format, Origin origin) {
-    static constexpr std::array kRules{rules::kUntouched, rules::kClear, rules::kOutput,
-                                       rules::kBlend,     rules::kFetch, rules::kResolve,
-                                       rules::kCopy};
-    const bool is_test = !is_color(format) && (origin == Origin::kept || origin == Origin::drawn);
-    return is_test ? rules::kDepthStencil : kRules[static_cast<size_t>(origin)];
+  static Rule rule_for(Format format, Origin origin) {
+    switch (origin) {
+      case Origin::kept: return is_color(format) ? Rule::untouched : Rule::depth_stencil;
+      case Origin::drawn: return is_color(format) ? Rule::output : Rule::depth_stencil;
+      case Origin::cleared: return Rule::clear;
+      case Origin::blended: return Rule::blend;
+      case Origin::fetched: return Rule::fetch;
+      case Origin::resolved: return Rule::resolve;
+      case Origin::copied: break;
+    }
+    return Rule::copy;
   }
 
   Finding describe(const Lane& lane, const Tally& tally) {
     const Expected::Outcome& outcome = *closest_outcome(tally.first_texel);
     const Lane::Part& part = lane.parts[0];
-    const Image& image = actual_[part.image];
+    const Image& image = *actual_[part.image];
     const TexelState& state = outcome[part.image].state;
     const bool is_masked = state.written && !((state.written >> part.channel) & 1);
     const Origin origin = is_masked ? Origin::kept : state.origin;
 
     const size_t pixel = tally.first_texel / image.samples;
-    std::string place = text("({}, {})", pixel % image.size.width, pixel / image.size.width);
-    if (image.samples > 1) place += text(" sample {}", tally.first_texel % image.samples);
+    const size_t pixels = image.size.pixels();
     const uint32_t low = lane.code([&](int i) { return outcome[i].low; });
     const uint32_t high = lane.code([&](int i) { return outcome[i].high; });
-    const std::string wanted = low == high
-                                   ? lane.describe(low)
-                                   : text("{} to {}", lane.describe(low), lane.describe(high));
-    const std::string got = lane.describe(lane.code([&](int i) { return got_[i]; }));
-    const size_t pixels = image.texel_count() / image.samples;
-    const std::string extent = text("{} at {} of {} pixels; first at {}", comparison_.where,
-                                    with_commas(tally.pixels.size()), with_commas(pixels), place);
-
+    Mismatch mismatch{
+        .lane = lane.name,
+        .moment = comparison_.moment,
+        .circumstance = comparison_.circumstance,
+        .wrong_pixels = tally.pixels.size(),
+        .pixels = pixels,
+        .x = pixel % image.size.width,
+        .y = pixel / image.size.width,
+        .expected = lane.describe(low) + (low == high ? "" : " to " + lane.describe(high)),
+        .actual = lane.describe(lane.code([&](int i) { return got_[i]; })),
+        .was_to_be_kept = origin == Origin::kept,
+        .is_legal_rounding = tally.fit != Fit::wrong};
+    if (image.samples > 1) mismatch.sample = tally.first_texel % image.samples;
     Finding finding =
-        failure(Basis::spec,
-                origin == Origin::kept
-                    ? text("{} changed {}: {}, now {}", lane.name, extent, wanted, got)
-                    : text("{} is wrong {}: expected {}, got {}", lane.name, extent, wanted, got),
-                rule_for(image.format, origin));
-    finding.lane = lane.name;
-    if (tally.fit != Fit::wrong) {
-      finding.message += "; the channel was rounded to a neighbouring code, which is legal";
-      if (tally.fit == Fit::off_by_one) return warning(finding.message);
-      finding.basis = Basis::contract;
-      finding.rule = rules::kPackedBits;
-    }
+        tally.fit == Fit::wrong       ? failure(Basis::spec, rule_for(image.format, origin), "")
+        : tally.fit == Fit::scrambled ? failure(Basis::contract, Rule::packed_bits, "")
+                                      : warning(Rule::packed_bits, "");
+    finding.cause.field = lane.whole;
+    finding.cause.step = comparison_.step;
+    finding.seen = std::move(mismatch);
+    if (!finding.failed()) return finding;
 
     std::vector<Mark> marks(pixels);
     for (const auto& [texel, others] : expected_.alternatives) {
@@ -220,6 +220,7 @@ class Comparer {
       for (const size_t wrong : each.pixels) marks[wrong] = Mark::wrong;
     }
     finding.bad_pixels = std::ranges::count(marks, Mark::wrong);
+    finding.first_pixel = {pixel % image.size.width, pixel / image.size.width};
     finding.worst_error = tally.worst_error;
     add_evidence(comparison_, expected_, actual_, lane, tally.first_texel, marks, finding);
     return finding;
@@ -227,7 +228,7 @@ class Comparer {
 
   Comparison comparison_;
   const Expected& expected_;
-  std::span<const Image> actual_;
+  const Images& actual_;
   std::vector<Codes> got_;
   Expected::Outcome likeliest_;
   std::vector<Tally> tallies_;
@@ -235,8 +236,7 @@ class Comparer {
 
 }  // namespace
 
-Finding compare(const Comparison& comparison, const Expected& expected,
-                std::span<const Image> actual) {
+Finding compare(const Comparison& comparison, const Expected& expected, const Images& actual) {
   const PhaseTimer timer(Phase::comparison);
   return Comparer(comparison, expected, actual).run();
 }

@@ -14,15 +14,15 @@ std::string file_safe(std::string name) {
   return name;
 }
 
-std::vector<Lane> lanes_of_field(const std::vector<Lane>& lanes, const std::string& field) {
+std::vector<Lane> lanes_beside(const std::vector<Lane>& lanes, const std::string& field) {
   std::vector<Lane> own;
   std::ranges::copy_if(lanes, std::back_inserter(own),
-                       [&](const Lane& lane) { return lane.field == field; });
+                       [&](const Lane& lane) { return lane.is_field && lane.whole == field; });
   return own;
 }
 
 ValueWindow values_around(const std::vector<Lane>& lanes, const Expected& expected,
-                          std::span<const Image> actual, const Image& shape, size_t first_texel) {
+                          const Images& actual, const Image& shape, size_t first_texel) {
   const auto pixel = static_cast<int>(first_texel / shape.samples);
   const auto sample = static_cast<int>(first_texel % shape.samples);
   ValueWindow window{.width = std::min(kWindow, shape.size.width),
@@ -43,7 +43,7 @@ ValueWindow values_around(const std::vector<Lane>& lanes, const Expected& expect
           lane.code([&](int n) { return expected.images[n].ideal.codes(texel); });
       values.expected.push_back(is_undefined ? NAN : lane.number(ideal));
       values.actual.push_back(
-          lane.number(lane.code([&](int n) { return actual[n].codes(texel); })));
+          lane.number(lane.code([&](int n) { return actual[n]->codes(texel); })));
     }
   }
   return window;
@@ -51,34 +51,34 @@ ValueWindow values_around(const std::vector<Lane>& lanes, const Expected& expect
 
 }  // namespace
 
-void add_evidence(const Comparison& comparison, const Expected& expected,
-                  std::span<const Image> actual, const Lane& wrong, size_t first_texel,
-                  const std::vector<Mark>& marks, Finding& finding) {
+void add_evidence(const Comparison& comparison, const Expected& expected, const Images& actual,
+                  const Lane& wrong, size_t first_texel, const std::vector<Mark>& marks,
+                  Finding& finding) {
   const int image = wrong.parts[0].image;
-  const auto sample = static_cast<int>(first_texel % actual[image].samples);
-  std::vector<Image> ideal;
+  const auto sample = static_cast<int>(first_texel % actual[image]->samples);
+  Images ideal;
   ideal.reserve(expected.images.size());
-  for (const ExpectedImage& each : expected.images) ideal.push_back(each.ideal);
+  for (const ExpectedImage& each : expected.images) ideal.push_back(&each.ideal);
 
-  const auto view = [&](std::span<const Image> images) {
-    if (!wrong.field.empty()) {
-      return false_colour(lanes_of_field(comparison.lanes, wrong.field), images, sample);
+  const auto view = [&](const Images& images) {
+    if (wrong.is_field) {
+      return false_colour(lanes_beside(comparison.lanes, wrong.whole), images, sample);
     }
-    if (image == 0 && comparison.first_image_is_light) return display(images[0], sample);
+    if (image == comparison.light) return display(*images[image], sample);
     // Alpha has no place in an RGB picture.
     if (wrong.parts[0].channel == 3) return false_colour({&wrong, 1}, images, sample);
-    return raw_view(images[image], sample);
+    return raw_view(*images[image], sample);
   };
   finding.pictures["expected"] = view(ideal);
   finding.pictures["actual"] = view(actual);
   finding.pictures["difference"] = difference_view(finding.pictures["expected"], marks);
   for (const Lane& lane : comparison.lanes) {
-    const std::string name = "field_" + file_safe(lane.field);
-    if (lane.field.empty() || finding.pictures.contains(name)) continue;
+    const std::string name = "field_" + file_safe(lane.whole);
+    if (!lane.is_field || finding.pictures.contains(name)) continue;
     finding.pictures[name] =
-        false_colour(lanes_of_field(comparison.lanes, lane.field), actual, sample);
+        false_colour(lanes_beside(comparison.lanes, lane.whole), actual, sample);
   }
-  finding.values = values_around(comparison.lanes, expected, actual, actual[image], first_texel);
+  finding.values = values_around(comparison.lanes, expected, actual, *actual[image], first_texel);
 }
 
 }  // namespace tileproof

@@ -1,28 +1,59 @@
 #pragma once
 
+#include <array>
+
 #include "judge/case_result.h"
+#include "judge/rules.h"
 
 namespace tileproof {
+
+// Where in a frame values were compared. The cause names the step.
+enum class Moment { after_step, after_steps, after_resolve_in_pass, after_operation, untouched };
+
+// How the frame was rendered then, beyond that everything was stored.
+enum class Circumstance { stored, as_planned, on_chip };
+
+// One lane's values outside their ranges.
+struct Mismatch {
+  std::string lane;
+  Moment moment = Moment::after_step;
+  Circumstance circumstance = Circumstance::stored;
+  size_t wrong_pixels = 0;
+  size_t pixels = 0;
+  // The first wrong sample.
+  size_t x = 0;
+  size_t y = 0;
+  std::optional<size_t> sample;
+  std::string expected;
+  std::string actual;
+  bool was_to_be_kept = false;
+  bool is_legal_rounding = false;
+};
 
 // What one check made of what it saw.
 struct Finding {
   Status status = Status::pass;  // pass, warn or fail
-  Basis basis = Basis::none;
-  std::string message;
-  std::string rule;
-  std::string lane;  // The field or channel that the message is about.
+  Cause cause;
+  std::variant<std::string, Mismatch> seen;  // A claim puts what it saw in its own words.
+  bool involves_engine_functions = false;
   size_t bad_pixels = 0;
+  std::array<size_t, 2> first_pixel{};
   double worst_error = 0;  // In codes or display levels, beyond what is allowed.
   std::map<std::string, Picture> pictures;
   std::optional<ValueWindow> values;
 
   bool failed() const { return status == Status::fail; }
+  void cite(std::optional<Basis> basis, Rule rule);
+  // Takes the other's place if that is graver. False once something has failed.
+  bool note(Finding other);
 };
 
-inline Finding warning(std::string message) { return {Status::warn, {}, std::move(message)}; }
+Finding warning(Rule rule, std::string seen);
+// The driver's.
+Finding failure(Basis basis, Rule rule, std::string seen);
+// One in which no value was judged.
+Finding breakdown(Blame blame, Rule rule, std::string seen);
 
-inline Finding failure(Basis basis, std::string message, std::string_view rule) {
-  return {Status::fail, basis, std::move(message), std::string(rule)};
-}
+std::string sentence(const Finding& finding);
 
 }  // namespace tileproof

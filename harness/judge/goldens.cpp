@@ -3,7 +3,6 @@
 #include <mutex>
 
 #include "base/embedded.h"
-#include "deferred/frame.h"
 #include "judge/pictures.h"
 #include "judge/suite.h"
 #include "reference/render.h"
@@ -11,36 +10,37 @@
 namespace tileproof {
 namespace {
 
-std::map<std::string, std::function<Plan()>>& fixed_scenes() {
-  static std::map<std::string, std::function<Plan()>> scenes;
+std::map<std::string, std::function<Frame()>>& fixed_scenes() {
+  static std::map<std::string, std::function<Frame()>> scenes;
   return scenes;
 }
 
 }  // namespace
 
-Golden::Golden(std::string name, std::function<Plan()> plan) {
-  fixed_scenes().emplace(std::move(name), std::move(plan));
+Golden::Golden(std::string name, std::function<Frame()> frame) {
+  fixed_scenes().emplace(std::move(name), std::move(frame));
 }
 
-const Picture& stored_golden(const std::string& name) {
+Shared<Picture> stored_golden(const std::string& name) {
   static std::mutex mutex;
-  static std::map<std::string, Picture> pictures;
+  static std::map<std::string, Shared<Picture>> pictures;
   const std::scoped_lock lock(mutex);
-  Picture& picture = pictures[name];
-  if (picture.rgb.empty()) picture = decode_png(embedded_file(name + ".png"));
+  Shared<Picture>& picture = pictures[name];
+  if (picture->rgb.empty()) picture = decode_png(embedded_file(name + ".png"));
   return picture;
 }
 
-std::shared_ptr<const Expected> ideal_rendering(const Plan& plan) {
-  return reference::render_cached({.plan = with_everything_stored(plan), .ideal_only = true});
+Image ideal_light(const Plan& plan, int view) {
+  const auto expected =
+      reference::render_cached({.plan = plan, .stores_last_pass = true, .ideal_only = true});
+  return expected->of(plan.plane_of(view))->ideal;
 }
-
-bool is_builtin(const Layout& layout) { return &layout == &builtin_layout("compact"); }
 
 std::map<std::string, Picture> render_goldens() {
   std::map<std::string, Picture> pictures;
-  for (const auto& [name, plan] : fixed_scenes()) {
-    pictures[name] = display(ideal_rendering(plan())->images[kLighting].ideal);
+  for (const auto& [name, make] : fixed_scenes()) {
+    const Frame frame = make();
+    pictures[name] = display(ideal_light(frame.plan, frame.checks.light));
   }
   return pictures;
 }

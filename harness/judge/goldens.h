@@ -1,25 +1,19 @@
 #pragma once
 
 #include <functional>
-#include <memory>
-#include <string>
 
-#include "base/picture.h"
-#include "plan/plan.h"
-#include "reference/expected.h"
+#include "plan/frame.h"
 
 namespace tileproof {
 
 // Declares a fixed scene, of which golden/<name>.png holds the reference's picture.
 struct Golden {
-  Golden(std::string name, std::function<Plan()> plan);
+  Golden(std::string name, std::function<Frame()> frame);
 };
 
-const Picture& stored_golden(const std::string& name);
-// The whole plan on the reference alone, with every value rounded to its nearest code.
-std::shared_ptr<const Expected> ideal_rendering(const Plan& plan);
+Shared<Picture> stored_golden(const std::string& name);
 
-// Goldens are kept for the built-in layouts; a user's layout is compared with the reference.
-bool is_builtin(const Layout& layout);
+// A view after a plan of one pass, on the reference alone, with each value at its nearest code.
+Image ideal_light(const Plan& plan, int view);
 
 }  // namespace tileproof

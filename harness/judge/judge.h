@@ -1,35 +1,33 @@
 #pragma once
 
-#include <functional>
-#include <memory>
-
-#include "judge/finding.h"
-#include "judge/similarity.h"
-#include "plan/plan.h"
+#include "gpu/merge_feedback.h"
+#include "judge/stages.h"
+#include "plan/frame.h"
 
 namespace tileproof {
 
-// A plan's images as a device made them, and what the checks said.
-struct Judged {
-  Plan plan;
-  Finding finding;  // The first failure, or else the first warning.
-  // With everything stored, after each checkpoint and after the last step.
-  std::vector<std::pair<Stage, Capture>> stages;
-  std::shared_ptr<const Expected> first_expected;  // Of the first of those.
-  std::shared_ptr<const Expected> expected;        // Of the last.
-  // Of the plan itself, where it has transient or discarded attachments.
-  std::optional<Capture> as_planned;
-  size_t unchecked = 0;  // The most samples that any stage left unchecked.
+// What the judge needs of a device. Each throws Unsupported, DriverError and DeviceLost.
+class Bench {
+ public:
+  virtual ~Bench() = default;
 
-  const Capture& last() const { return stages.back().second; }
-  const Capture& after(Stage stage) const;
-  Lit lit() const { return {last().images[0], expected->images[0]}; }
+  virtual void require_support(const Plan& plan, Path path, const Recording& recording) = 0;
+  virtual Capture render(const Plan& plan, Path path, const Recording& recording) = 0;
+  virtual MergeFeedback merge_feedback(const Plan& plan, Path path, const Recording& recording) = 0;
 };
 
-using Render = std::function<Capture(const Plan&)>;
+using Metrics = std::map<std::string, Metric>;
 
-// Checks in stages: each against the reference's work on what the device held before it. Only a
-// control renders something other than the plan that it is judged by.
-Judged judge(const Plan& intended, const Plan& rendered, const Render& render);
+// All that came of one frame.
+struct Judged {
+  Finding finding;  // The first failure, or else the first warning.
+  Staged staged;    // Empty if the frame is not compared with the reference.
+  Metrics metrics;
+  std::map<std::string, Picture> pictures;
+};
+
+// Compares a valid frame with the reference, stage by stage, and then checks each of its claims.
+// The result depends on nothing but the frame and the device.
+Judged judge(const Frame& frame, Bench& bench);
 
 }  // namespace tileproof

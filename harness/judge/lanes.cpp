@@ -1,32 +1,63 @@
 #include "judge/lanes.h"
 
 #include <algorithm>
-#include <list>
 
 #include "base/text.h"
 
 namespace tileproof {
 namespace {
 
-void add_field(const Layout& layout, const Field& field, std::vector<Lane>& lanes) {
-  for (size_t i = 0; i < field.components.size(); ++i) {
-    const Component& component = field.components[i];
-    Lane lane{.name = field.name,
-              .kind = field.is_integer() ? Lane::Kind::integer : Lane::Kind::packed,
-              .channel = {Numeric::uint, 0, component.bits},
-              .field = field.name};
-    if (field.components.size() > 1)
-      lane.name += text(".{}", (field.is_normal() ? "xyz" : "rgba")[i]);
-    if (component.is_whole_channel) {
-      lane.kind = Lane::Kind::channel;
-      lane.channel = layout.channel_of(component.slices[0]);
+// The frame's own, and again in each view that is like one of theirs.
+std::vector<FieldLane> field_lanes(const Checks& checks) {
+  std::vector<FieldLane> all = checks.lanes;
+  for (const Likeness& likeness : checks.likenesses) {
+    const auto is_elsewhere = [&](const FieldLane::Part& part) {
+      return part.view != likeness.original;
+    };
+    for (const FieldLane& lane : checks.lanes) {
+      if (std::ranges::any_of(lane.parts, is_elsewhere)) continue;
+      for (FieldLane::Part& part : all.emplace_back(lane).parts) part.view = likeness.view;
     }
-    if (field.role == Role::class_id) lane.labels = layout.classes;
-    for (const Slice& slice : component.slices) {
-      lane.parts.push_back({slice.slot(), slice.channel, slice.shift, slice.bits});
-    }
-    lanes.push_back(std::move(lane));
   }
+  return all;
+}
+
+// Nothing unless all its parts lie within the planes.
+void add_lane(const Plan& plan, const FieldLane& from, std::span<const int> planes,
+              std::vector<Lane>& lanes) {
+  Lane lane{.name = from.component.empty() ? from.field : text("{}.{}", from.field, from.component),
+            .kind = from.kind,
+            .channel = {Numeric::uint},
+            .whole = from.field,
+            .is_field = true,
+            .labels = from.labels};
+  for (const auto [view, channel, shift, bits] : from.parts) {
+    const auto found = std::ranges::find(planes, plan.plane_of(view));
+    if (found == planes.end()) return;
+    lane.parts.push_back({static_cast<int>(found - planes.begin()), channel, shift, bits});
+    lane.channel.bits += bits;
+    if (from.kind == LaneKind::channel) lane.channel = info(plan.format_of(view)).channels[channel];
+  }
+  lanes.push_back(std::move(lane));
+}
+
+void add_channels(const std::string& name, Format format, int image, std::vector<Lane>& lanes) {
+  constexpr std::array kColours{"red", "green", "blue", "alpha"};
+  for (int c = 0; c < info(format).channel_count; ++c) {
+    const Channel& channel = info(format).channels[c];
+    lanes.push_back({.name = is_color(format) ? text("{} {}", name, kColours[c]) : name,
+                     .parts = {{image, c, 0, channel.bits}},
+                     .channel = channel,
+                     .whole = name});
+  }
+}
+
+bool has_only_fields(const Plan& plan, const Checks& checks, int plane) {
+  std::vector<int> views = checks.packed_views;
+  for (const auto [view, original] : checks.likenesses) {
+    if (std::ranges::count(checks.packed_views, original)) views.push_back(view);
+  }
+  return std::ranges::any_of(views, [&](int view) { return plan.plane_of(view) == plane; });
 }
 
 }  // namespace
@@ -40,47 +71,48 @@ std::string Lane::describe(uint32_t code) const {
   return channel.is_float() ? text("{:.7g}", number(code)) : text("{}", channel.rank(code));
 }
 
-std::vector<Lane> channel_lanes(const std::string& name, Format format, int image) {
+std::vector<Lane> lanes_of(const Plan& plan, const Checks& checks, std::span<const int> planes,
+                           const std::string& step) {
+  const std::vector<std::string> steps = plan.step_names();
+  const auto has_run = [&](const std::string& name) {
+    return std::ranges::find(steps, name) <= std::ranges::find(steps, step);
+  };
   std::vector<Lane> lanes;
-  for (int c = 0; c < info(format).channel_count; ++c) {
-    const Channel& channel = info(format).channels[c];
-    static constexpr std::array kColours{"red", "green", "blue", "alpha"};
-    lanes.push_back({.name = is_color(format) ? text("{} {}", name, kColours[c]) : name,
-                     .parts = {{image, c, 0, channel.bits}},
-                     .channel = channel});
-  }
-  return lanes;
-}
-
-std::vector<Lane> lanes_of(const Plan& plan, Stage stage) {
-  std::vector<Lane> lanes;
-  if (plan.layout) {
-    for (const Field& field : plan.layout->fields) {
-      if (field.is_held_after(stage)) add_field(*plan.layout, field, lanes);
+  const std::vector<FieldLane> fields = field_lanes(checks);
+  for (const LaneKind kind : {LaneKind::integer, LaneKind::packed, LaneKind::channel}) {
+    for (const FieldLane& lane : fields) {
+      const bool is_held =
+          (lane.from.empty() || has_run(lane.from)) && (lane.until.empty() || !has_run(lane.until));
+      if (lane.kind == kind && is_held) add_lane(plan, lane, planes, lanes);
     }
-    // Stable, like std::stable_sort, which Clang warns of in GCC 12's library.
-    std::list<Lane> by_kind(lanes.begin(), lanes.end());
-    by_kind.sort([](const Lane& a, const Lane& b) { return a.kind < b.kind; });
-    lanes.assign(by_kind.begin(), by_kind.end());
   }
+  const std::vector<Plane> all = plan.planes();
   // The first attachment is computed from the others, so a fault in them explains one in it.
-  for (int n = 1; n <= plan.attachment_count(); ++n) {
-    const int i = n % plan.attachment_count();
-    if (plan.layout && i > 0 && i < plan.color_count()) continue;
-    std::ranges::move(channel_lanes(plan.attachments[i].name, plan.attachments[i].format, i),
-                      std::back_inserter(lanes));
+  for (size_t n = 1; n <= planes.size(); ++n) {
+    const auto image = static_cast<int>(n % planes.size());
+    if (has_only_fields(plan, checks, planes[image])) continue;
+    add_channels(plan.name_of_plane(planes[image]), all[planes[image]].format, image, lanes);
   }
   return lanes;
 }
 
-std::vector<Lane> lanes_in(std::vector<Lane> lanes, int image) {
-  std::erase_if(lanes, [&](const Lane& lane) {
-    return std::ranges::any_of(lane.parts, [&](const auto& part) { return part.image != image; });
-  });
-  for (Lane& lane : lanes) {
-    for (Lane::Part& part : lane.parts) part.image = 0;
+std::vector<Lane> lanes_of_field(const Plan& plan, const Checks& checks,
+                                 std::span<const int> planes, const std::string& field) {
+  std::vector<Lane> lanes;
+  for (const FieldLane& lane : checks.lanes) {
+    if (lane.field == field) add_lane(plan, lane, planes, lanes);
   }
   return lanes;
+}
+
+std::vector<uint8_t> packed_channels(const Plan& plan, const Checks& checks) {
+  std::vector<uint8_t> channels(plan.planes().size());
+  for (const FieldLane& lane : field_lanes(checks)) {
+    if (lane.kind == LaneKind::channel) continue;
+    for (const FieldLane::Part& part : lane.parts)
+      channels[plan.plane_of(part.view)] |= 1 << part.channel;
+  }
+  return channels;
 }
 
 }  // namespace tileproof

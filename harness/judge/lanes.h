@@ -1,27 +1,28 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
-#include "plan/plan.h"
+#include "plan/checks.h"
 
 namespace tileproof {
 
 // One number at each sample that is compared and named on its own: a channel, or a packed field.
 struct Lane {
-  enum class Kind { integer, packed, channel };
   struct Part {
-    int image = 0;
+    int image = 0;  // Among those that are compared together.
     int channel = 0;
     int shift = 0;
     int bits = 0;
   };
 
   std::string name;
-  Kind kind = Kind::channel;
+  LaneKind kind = LaneKind::channel;
   std::vector<Part> parts;  // Least significant first.
   Channel channel;          // How the number is ordered and read.
-  std::string field;        // The layout's field that it is part of, if any.
+  std::string whole;        // The field or the view that it is part of.
+  bool is_field = false;
   std::vector<std::string> labels;
 
   // `codes_of` gives the channels of an image at the sample in question.
@@ -36,16 +37,22 @@ struct Lane {
     }
     return joined;
   }
+
   // Floats by their value, and all else by its code.
   double number(uint32_t code) const;
   std::string describe(uint32_t code) const;
 };
 
-// Everything that a plan's attachments hold after a stage, the most telling first.
-std::vector<Lane> lanes_of(const Plan& plan, Stage stage);
-// The channels of a lone image.
-std::vector<Lane> channel_lanes(const std::string& name, Format format, int image = 0);
-// Those lanes that lie wholly in one image, for that image alone.
-std::vector<Lane> lanes_in(std::vector<Lane> lanes, int image);
+// Images that are compared together, wherever each is kept.
+using Images = std::vector<const Image*>;
+
+// Everything that these planes hold after a step or operation, the most telling first.
+std::vector<Lane> lanes_of(const Plan& plan, const Checks& checks, std::span<const int> planes,
+                           const std::string& step);
+// The lanes of one field that lie within these planes, whenever their bits hold it.
+std::vector<Lane> lanes_of_field(const Plan& plan, const Checks& checks,
+                                 std::span<const int> planes, const std::string& field);
+// For each plane of the plan, the channels that hold packed bits.
+std::vector<uint8_t> packed_channels(const Plan& plan, const Checks& checks);
 
 }  // namespace tileproof

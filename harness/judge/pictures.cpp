@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/random.h"
+
 namespace tileproof {
 namespace {
 
@@ -81,13 +83,13 @@ Picture raw_view(const Image& image, int sample) {
   });
 }
 
-Picture false_colour(std::span<const Lane> lanes, std::span<const Image> images, int sample) {
-  const Image& first = images[lanes[0].parts[0].image];
+Picture false_colour(std::span<const Lane> lanes, const Images& images, int sample) {
+  const Image& first = *images[lanes[0].parts[0].image];
   return draw(first.size, [&](size_t pixel) {
     const auto code = [&](const Lane& lane) {
-      return lane.code([&](int i) { return images[i].codes(pixel * first.samples + sample); });
+      return lane.code([&](int i) { return images[i]->codes(pixel * first.samples + sample); });
     };
-    if (lanes[0].kind == Lane::Kind::integer) return category_colour(code(lanes[0]));
+    if (lanes[0].kind == LaneKind::integer) return category_colour(code(lanes[0]));
     const double unit = unit_value(lanes[0].channel, code(lanes[0]));
     if (lanes.size() == 1) {
       return Rgb{to_byte(1.4 * unit), to_byte(unit * unit), to_byte(0.45 - 0.25 * unit)};

@@ -13,7 +13,7 @@ Picture display(const Image& lighting, int sample = 0);
 // An attachment's first three channels as they are stored, or its one channel in grey.
 Picture raw_view(const Image& image, int sample = 0);
 // The lanes of one field: a colour for each integer, a ramp for one number, RGB for several.
-Picture false_colour(std::span<const Lane> lanes, std::span<const Image> images, int sample);
+Picture false_colour(std::span<const Lane> lanes, const Images& images, int sample);
 
 enum class Mark : uint8_t { right, open, wrong };
 // Wrong pixels in red and unchecked ones in yellow, over a dim copy of the picture.

@@ -5,7 +5,6 @@
 #include "base/phase_clock.h"
 #include "base/text.h"
 #include "judge/pictures.h"
-#include "judge/rules.h"
 
 namespace tileproof {
 namespace {
@@ -34,18 +33,20 @@ Finding compare_pictures(const Picture& expected, const Picture& actual, const s
   };
   const size_t count = std::ranges::count(marks, Mark::wrong);
   return {.status = Status::fail,
-          .message = text("{} at {} of {} pixels; first at ({}, {}): expected {}, got {}", what,
-                          with_commas(count), with_commas(marks.size()), first % actual.width,
-                          first / actual.width, colour(expected), colour(actual)),
+          .cause = {Blame::driver},
+          .seen = text("{} at {} of {} pixels; first at ({}, {}): expected {}, got {}", what,
+                       with_commas(count), with_commas(marks.size()), first % actual.width,
+                       first / actual.width, colour(expected), colour(actual)),
           .bad_pixels = count,
+          .first_pixel = {first % actual.width, first / actual.width},
           .worst_error = static_cast<double>(worst),
           .pictures = {{"expected", expected},
                        {"actual", actual},
                        {"difference", difference_view(expected, marks)}}};
 }
 
-Finding citing(Finding finding, Basis basis, rules::Rule rule) {
-  if (finding.failed()) std::tie(finding.basis, finding.rule) = std::pair(basis, rule);
+Finding citing(Finding finding, Basis basis, Rule rule) {
+  if (finding.failed()) finding.cite(basis, rule);
   return finding;
 }
 
@@ -55,7 +56,7 @@ Finding matches_golden(const Lit& lit, const Picture& golden, const Image& ideal
   const PhaseTimer timer(Phase::comparison);
   const Picture got = display(lit.image);
   if (golden.width != got.width || golden.height != got.height) {
-    return failure(Basis::contract, "the golden image has another size", rules::kOnePicture);
+    return breakdown(Blame::suite, Rule::valid_use, "the golden image has another size");
   }
   const Picture low = display(lit.allowed.low);
   const Picture high = display(lit.allowed.high);
@@ -66,7 +67,7 @@ Finding matches_golden(const Lit& lit, const Picture& golden, const Image& ideal
                       const int level = got.rgb[at] + unrounded.rgb[at] - golden.rgb[at];
                       return std::max(low.rgb[at] - level, level - high.rgb[at]) - kDisplayRounding;
                     }),
-                Basis::contract, rules::kOnePicture);
+                Basis::contract, Rule::one_picture);
 }
 
 Finding same_picture(const Lit& first, const Lit& second, const std::string& what) {
@@ -80,9 +81,9 @@ Finding same_picture(const Lit& first, const Lit& second, const std::string& wha
     return std::abs(one.rgb[at] - other.rgb[at]) - (high.rgb[at] - low.rgb[at]) - kDisplayRounding;
   });
   if (finding.failed() && finding.bad_pixels <= kVisibleShare * one.width * one.height) {
-    return warning(finding.message);
+    return warning(Rule::one_picture, sentence(finding));
   }
-  return citing(std::move(finding), Basis::contract, rules::kOnePicture);
+  return citing(std::move(finding), Basis::contract, Rule::one_picture);
 }
 
 Finding identical(const Image& first, const Image& second, const std::string& what) {
@@ -94,13 +95,13 @@ Finding identical(const Image& first, const Image& second, const std::string& wh
                                    return std::memcmp(&first.bytes[at / 3 * bytes],
                                                       &second.bytes[at / 3 * bytes], bytes) != 0;
                                  }),
-                Basis::spec, rules::kInvariance);
+                Basis::spec, Rule::invariance);
 }
 
 Finding is_one_colour(const Image& image, const std::string& what) {
   Image even = image;
-  for (size_t texel = 1; texel < even.texel_count(); ++texel) even.set_codes(texel, image.codes(0));
-  return citing(identical(even, image, what), Basis::contract, rules::kEvenClear);
+  even.fill(image.codes(0));
+  return citing(identical(even, image, what), Basis::contract, Rule::even_clear);
 }
 
 int worst_difference(const Picture& first, const Picture& second, Rect area) {

@@ -1,4 +1,9 @@
-#include "judge/suite_state.h"
+#include "judge/suite.h"
+
+#include "base/errors.h"
+#include "base/files.h"
+#include "judge/case.h"
+#include "plan/frame_file.h"
 
 namespace tileproof {
 namespace {
@@ -8,12 +13,12 @@ std::vector<CaseDefinition>& definitions() {
   return all;
 }
 
-CaseInfo describe(const CaseDefinition& definition, const Variant& variant) {
-  CaseInfo info{text("{}/{}", definition.name, name_of(variant.path)),
+CaseInfo describe(std::string_view name, const Variant& variant) {
+  CaseInfo info{text("{}/{}", name, name_of(variant.path)),
                 {{"path", std::string(name_of(variant.path))}}};
   for (const auto& [axis, label] : variant.labels) {
     info.name += "_" + label;
-    info.traits[axis] = label;
+    info.options[axis] = label;
   }
   return info;
 }
@@ -25,47 +30,93 @@ bool define_case(const CaseDefinition& definition) {
   return true;
 }
 
-Suite::Suite(const std::optional<std::string>& bundle_file) : state_(std::make_unique<State>()) {
-  State& s = *state_;
-  s.layout = bundle_file ? &s.bundle.emplace(Bundle::load(*bundle_file)).layout()
-                         : &builtin_layout("compact");
+struct Suite::State {
+  struct Entry {
+    Variant variant;
+    std::function<void(Trial&)> body;
+  };
+
+  void add_cases(bool is_for_users_layout);
+  void add_frame(const std::string& file, std::optional<Path> path);
+
+  Layout users_layout;
+  const Layout* layout = &users_layout;
+  LayoutIdentity identity;
+  std::vector<CaseInfo> cases;
+  std::vector<Entry> entries;  // One for each of the cases.
+};
+
+void Suite::State::add_cases(bool is_for_users_layout) {
+  identity = {layout->name, layout->hash};
   // By name, because the order in which files register their cases is the linker's choice.
   std::vector<CaseDefinition> sorted = definitions();
   std::ranges::sort(sorted, {}, [](const CaseDefinition& each) {
     return std::pair(each.group, std::string_view(each.name));
   });
   for (const CaseDefinition& definition : sorted) {
-    if (bundle_file && !definition.takes_any_layout) continue;
-    for (const Variant& variant : definition.variants(*s.layout)) {
-      CaseInfo& info = s.cases.emplace_back(describe(definition, variant));
-      // A user's layout has few cases, and other variants than the quick list names.
-      info.quick = bundle_file ? variant.path <= Path::subpass : is_quick(info.name);
-      s.entries.push_back({variant, definition.body});
+    if (is_for_users_layout && !definition.takes_any_layout) continue;
+    const Listing listing = definition.listing(*layout);
+    for (const Variant& variant : listing.variants) {
+      CaseInfo& info = cases.emplace_back(describe(definition.name, variant));
+      info.topic = listing.topic;
+      // A user's layout has few cases, and other variants than those that a case names.
+      info.quick = is_for_users_layout
+                       ? variant.path == Path::sampled || variant.path == Path::subpass
+                       : listing.is_quick(variant);
+      entries.push_back({variant, definition.body});
     }
   }
+}
+
+void Suite::State::add_frame(const std::string& file, std::optional<Path> path) {
+  const std::string json = read_file(file, kFrameFileLimitMib);
+  Frame frame;
+  try {
+    frame = frame_from_json(json);
+  } catch (const BadInput& error) {
+    throw BadInput(text("{}: {}", file, error.what()));
+  }
+  identity = {"frame", in_hex(digest(bytes_of(frame_to_json(frame))))};
+  const Variant variant{path.value_or(frame.path)};
+  cases.push_back(describe("Frame.file", variant));
+  entries.push_back({variant, [frame](Trial& trial) { trial.verify(frame); }});
+}
+
+Suite::Suite(const SuiteSource& source) : state_(std::make_unique<State>()) {
+  if (source.frame_file) {
+    state_->add_frame(*source.frame_file, source.path);
+    return;
+  }
+  if (source.bundle_file) {
+    state_->users_layout = load_bundle(*source.bundle_file);
+  } else {
+    state_->layout = &builtin_layout("compact");
+  }
+  state_->add_cases(source.bundle_file.has_value());
 }
 
 Suite::~Suite() = default;
 
 const std::vector<CaseInfo>& Suite::cases() const { return state_->cases; }
 
-LayoutIdentity Suite::layout() const { return {state_->layout->name, state_->layout->hash}; }
+LayoutIdentity Suite::layout() const { return state_->identity; }
 
-Session::Session(const std::string& device, bool validate)
-    : state_(new State{gpu::Renderer(device, validate)}) {}
-
-Session::~Session() = default;
-
-const DeviceInfo& Session::device() const { return state_->renderer.device(); }
-
-CaseResult Session::run(const Suite& suite, size_t case_index) {
-  const auto& [variant, body] = suite.state().entries[case_index];
-  return Trial(state_->renderer, variant, *suite.state().layout, static_cast<long>(case_index))
-      .run(body);
+Trial Suite::trial(size_t case_index, const DeviceInfo& device) const {
+  const auto& [variant, body] = state_->entries[case_index];
+  const bool has_d32 = device.depth_stencil_format == info(Format::D32_SFLOAT_S8_UINT).name;
+  Trial trial(variant, *state_->layout,
+              has_d32 ? Format::D32_SFLOAT_S8_UINT : Format::D24_UNORM_S8_UINT);
+  body(trial);
+  return trial;
 }
 
-long Session::case_on_gpu() const { return state_->renderer.owner_on_gpu(); }
+Traits Suite::traits(size_t case_index, const DeviceInfo& device) const {
+  return trial(case_index, device).traits();
+}
 
-std::vector<DeviceInfo> list_devices() { return gpu::list_devices(); }
+std::string Suite::frame_file(size_t case_index, size_t frame, const DeviceInfo& device) const {
+  return frame_to_json(trial(case_index, device).entries().at(frame).frame,
+                       cases()[case_index].name);
+}
 
 }  // namespace tileproof

@@ -1,30 +1,38 @@
 #pragma once
 
 #include <algorithm>
-#include <mutex>
+#include <deque>
 
-#include "deferred/frame.h"
-#include "gpu/merge_feedback.h"
+#include "deferred/deferred_frame.h"
 #include "judge/judge.h"
 #include "judge/variants.h"
+#include "plan/probe.h"
 
 namespace tileproof {
 
-namespace gpu {
-class Renderer;
-}
-
-// One variant of a case, running on a device. The first failure ends it.
-class Trial {
+// One variant of a case: the frames that it asks for. They are all made before any of them runs,
+// and then judged in order until one fails.
+struct Trial {
  public:
-  Trial(gpu::Renderer& renderer, const Variant& variant, const Layout& layout, long id)
-      : renderer_(renderer), variant_(variant), layout_(layout), id_(id) {}
+  // For figures, never for a verdict. It sees a frame whose stages ran, also if they failed.
+  using Observer = std::function<void(const Staged&, Metrics&)>;
 
-  CaseResult run(void (*body)(Trial&));
+  struct Entry {
+    Frame frame;
+    Observer observer;
+    bool is_optional = false;  // The case goes on without it on a device that cannot render it.
+  };
+
+  Trial(Variant variant, const Layout& layout, Format depth_stencil_format)
+      : variant_(std::move(variant)),
+        layout_(&layout),
+        depth_stencil_format_(depth_stencil_format) {}
 
   Path path() const { return variant_.path; }
   // `compact`, or the user's.
-  const Layout& layout() const { return layout_; }
+  const Layout& layout() const { return *layout_; }
+  // One that the device has.
+  Format depth_stencil_format() const { return depth_stencil_format_; }
 
   // This variant's option on an axis.
   template <class T>
@@ -33,49 +41,37 @@ class Trial {
         ->second;
   }
 
-  // Renders on this variant's path, and fails unless every stage is as the reference allows.
-  Judged verify(const Frame& frame) { return verify(plan(frame)); }
-  Judged verify(const Plan& plan) { return verify(plan, path()); }
-  Judged verify(const Plan& plan, Path on_path);
-  // For controls: renders one plan and judges it as if it were another.
-  Finding mistake(const Plan& intended, const Plan& rendered);
-  // Renders and judges nothing.
-  Capture render(const Plan& plan) { return render(plan, path()); }
-  MergeFeedback merge_feedback(const Plan& plan);
+  // In this trial's layout if it names none.
+  Frame frame(DeferredFrame deferred) const;
 
-  // The frame's plan, in this trial's layout if it names none.
-  Plan plan(Frame frame) const;
-  // A depth-stencil format that the device has; every device has one of the two.
-  Format depth_stencil_format() const;
-
-  void expect(Finding finding);
-  // A control passes only if the check saw the damage, and in the lane that was predicted.
-  void expect_damage(const Finding& finding, const std::string& mistake,
-                     std::string_view lane = "");
-  void expect_golden(const Judged& judged, const std::string& name);
-
-  void metric(const std::string& name, Metric value) { result_.metrics[name] = std::move(value); }
-  void picture(const std::string& name, Picture value) {
-    result_.pictures[name] = std::move(value);
+  // Asks for a frame to be judged on this variant's path. Claims can be added to what it returns.
+  Frame& verify(Frame wanted, Observer observer = {});
+  Frame& verify(const DeferredFrame& deferred, Observer observer = {}) {
+    return verify(frame(deferred), std::move(observer));
   }
+  Frame& verify(const Probe& probe) { return verify(probe.frame()); }
+  void verify_if_supported(Frame wanted, Observer observer);
+
+  void metric(const std::string& name, Metric value) { metrics_[name] = std::move(value); }
+  // For figures from several frames. It runs unless the case failed.
+  void conclude_with(std::function<void(Metrics&)> conclusion) {
+    conclusion_ = std::move(conclusion);
+  }
+
+  const std::deque<Entry>& entries() const { return entries_; }
+  const Metrics& metrics() const { return metrics_; }
+  void conclude(Metrics& metrics) const;
+  Traits traits() const;
 
  private:
   const std::string& label(const std::string& axis) const;
-  Capture render(const Plan& plan, Path on_path);
-  void wait_for_room(const Plan& plan);
-  void note_traits(const Plan& plan);
-  void note_coverage(const Judged& judged);
-  void record(Finding finding);
 
-  gpu::Renderer& renderer_;
-  const Variant& variant_;
-  const Layout& layout_;
-  long id_;
-  CaseResult result_;
-  uint64_t digest_ = 0;
-  size_t samples_ = 0;
-  size_t unchecked_ = 0;
-  std::unique_lock<std::mutex> room_;
+  Variant variant_;
+  const Layout* layout_;
+  Format depth_stencil_format_;
+  std::deque<Entry> entries_;
+  Metrics metrics_;
+  std::function<void(Metrics&)> conclusion_;
 };
 
 }  // namespace tileproof

@@ -1,5 +1,9 @@
 #include "judge/variants.h"
 
+#include <algorithm>
+
+#include "base/text.h"
+
 namespace tileproof {
 
 Variants on(std::initializer_list<Path> paths) {
@@ -9,8 +13,9 @@ Variants on(std::initializer_list<Path> paths) {
 }
 
 Variants every_path() {
-  return on({Path::sampled, Path::subpass, Path::dynamic, Path::local_read, Path::raster_order,
-             Path::tile_image});
+  Variants variants;
+  for (const Path path : every<Path>()) variants.push_back({path});
+  return variants;
 }
 
 Variants combine(const Variants& variants, const std::string& axis,
@@ -22,6 +27,15 @@ Variants combine(const Variants& variants, const std::string& axis,
     }
   }
   return combined;
+}
+
+bool Listing::is_quick(const Variant& variant) const {
+  if (!quick_ || (variant.path != Path::subpass && !quick_->on_every_path)) return false;
+  std::vector<std::string> spellings;
+  for (const auto& each : variant.labels) spellings.push_back(each.second);
+  spellings.push_back(joined(spellings, "_"));
+  return quick_->labels.empty() ||
+         std::ranges::find_first_of(spellings, quick_->labels) != spellings.end();
 }
 
 }  // namespace tileproof

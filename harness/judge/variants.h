@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -47,5 +48,43 @@ Variants operator*(const Variants& variants, const Axis<T>& axis) {
 inline Variants only_if(bool applies, const Variants& variants) {
   return applies ? variants : Variants{};
 }
+
+// Variants that --quick runs: those with one of these labels, or with all of them joined as in the
+// name; any if there is none. The usual path is `subpass`, where a tiler differs most.
+struct Quick {
+  std::vector<std::string> labels;
+  bool on_every_path = false;
+};
+
+inline Quick quick(std::vector<std::string> labels = {}) { return {std::move(labels)}; }
+inline Quick quick_on_every_path(std::vector<std::string> labels = {}) {
+  return {std::move(labels), true};
+}
+
+// The technique that a case is about, if an engine can do without it: a feature's ID in fleet.json.
+struct About {
+  std::string topic;
+};
+
+inline About about(std::string topic) { return {std::move(topic)}; }
+
+// All that a case says of itself.
+struct Listing {
+  template <class... Notes>
+  explicit Listing(Variants all, Notes... notes) : variants(std::move(all)) {
+    (note(std::move(notes)), ...);
+  }
+
+  bool is_quick(const Variant& variant) const;
+
+  Variants variants;
+  std::string topic;
+
+ private:
+  void note(Quick choice) { quick_ = std::move(choice); }
+  void note(About subject) { topic = std::move(subject.topic); }
+
+  std::optional<Quick> quick_;
+};
 
 }  // namespace tileproof

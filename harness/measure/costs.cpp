@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
+#include "base/random.h"
 #include "base/text.h"
-#include "deferred/frame.h"
-#include "plan/meshes.h"
+#include "deferred/deferred_frame.h"
+#include "plan/shapes.h"
 
 namespace tileproof::measure {
 namespace {
@@ -81,18 +82,18 @@ std::vector<Object> layers(Size size, bool nearest_first, Effect first_draw) {
   return objects;
 }
 
-Frame frame_of(const Layout& layout, Size size, std::vector<Object> objects) {
+DeferredFrame frame_of(const Layout& layout, Size size, std::vector<Object> objects) {
   return {.layout = &layout,
           .scene = {.size = size, .objects = std::move(objects), .materials = materials()},
           .transient = true};
 }
 
-Frame stored(Frame frame) {
+DeferredFrame stored(DeferredFrame frame) {
   frame.transient = false;
   return frame;
 }
 
-Frame multisampled(Frame frame, Resolve resolve) {
+DeferredFrame multisampled(DeferredFrame frame, ResolveBy resolve) {
   frame.samples = kSamples;
   frame.resolve = resolve;
   return frame;
@@ -101,9 +102,9 @@ Frame multisampled(Frame frame, Resolve resolve) {
 }  // namespace
 
 std::vector<Cost> plan_costs(const Layout& layout, Size size, std::vector<Workload>& workloads) {
-  const auto add = [&](std::string_view id, const Frame& frame, Path path = Path::subpass) {
-    Workload& workload =
-        workloads.emplace_back(Workload{text("cost/{}", id), plan_of(frame), path});
+  const auto add = [&](std::string_view id, const DeferredFrame& frame, Path path = Path::subpass) {
+    Workload& workload = workloads.emplace_back(Workload{text("cost/{}", id), lower(frame)});
+    workload.frame.path = path;
     if (std::ranges::max(layout.samples) == 1 && frame.samples > 1) {
       workload.obstacle = text("the layout {} is not multisampled", layout.name);
     }
@@ -113,7 +114,7 @@ std::vector<Cost> plan_costs(const Layout& layout, Size size, std::vector<Worklo
   const auto layered = [&](bool nearest_first, Effect first_draw) {
     return frame_of(layout, size, layers(size, nearest_first, first_draw));
   };
-  const Frame plain = drawing(cells(size));
+  const DeferredFrame plain = drawing(cells(size));
   std::vector<Cost> costs;
 
   const std::string sampled = add("fetch/sampled", plain, Path::sampled);
@@ -126,8 +127,8 @@ std::vector<Cost> plan_costs(const Layout& layout, Size size, std::vector<Worklo
   costs.push_back({"stored against transient", add("store/transient", plain),
                    add("store/stored", stored(plain))});
   costs.push_back({"vkCmdResolveImage against a resolve in the pass, at 4x",
-                   add("resolve/in_pass", multisampled(plain, Resolve::in_pass)),
-                   add("resolve/command", multisampled(plain, Resolve::command))});
+                   add("resolve/in_pass", multisampled(plain, ResolveBy::in_pass)),
+                   add("resolve/command", multisampled(plain, ResolveBy::command))});
 
   const std::string sorted = add("geometry/sorted", plain);
   costs.push_back({"scattered triangles against sorted", sorted,
@@ -147,16 +148,16 @@ std::vector<Cost> plan_costs(const Layout& layout, Size size, std::vector<Worklo
 
 std::vector<LedgerRow> draw_up_ledger(const Layout& layout, Size size) {
   std::vector<LedgerRow> rows;
-  const auto add = [&](Path path, std::string_view suffix, const Frame& frame) {
+  const auto add = [&](Path path, std::string_view suffix, const DeferredFrame& frame) {
     rows.push_back({text("{}{}", name_of(path), suffix), path, frame.samples,
-                    traffic_of(plan_of(frame), path)});
+                    traffic_of(lower(frame).plan, path)});
   };
-  const Frame plain = frame_of(layout, size, {});
-  for (size_t path = 0; path < kPathNames.size(); ++path) add(static_cast<Path>(path), "", plain);
+  const DeferredFrame plain = frame_of(layout, size, {});
+  for (const Path path : every<Path>()) add(path, "", plain);
   add(Path::subpass, "_stored", stored(plain));
-  add(Path::subpass, "_4x_resolve_in_pass", multisampled(plain, Resolve::in_pass));
-  add(Path::subpass, "_4x_resolve_command", multisampled(plain, Resolve::command));
-  add(Path::sampled, "_4x_resolve_command", multisampled(plain, Resolve::command));
+  add(Path::subpass, "_4x_resolve_in_pass", multisampled(plain, ResolveBy::in_pass));
+  add(Path::subpass, "_4x_resolve_command", multisampled(plain, ResolveBy::command));
+  add(Path::sampled, "_4x_resolve_command", multisampled(plain, ResolveBy::command));
   return rows;
 }
 

@@ -2,32 +2,35 @@
 
 #include <algorithm>
 
+#include "base/visit.h"
 #include "gpu/scope.h"
 
 namespace tileproof::measure {
 namespace {
 
-int64_t bytes_of(const Plan& plan, int attachment, int samples) {
-  return int64_t{plan.size.width} * plan.size.height *
-         bits_of(plan.attachments[attachment].format, samples) / 8;
+int64_t bytes_in(const Plan& plan, int view) {
+  return static_cast<int64_t>(plan.size_of(view).pixels()) *
+         bits_of(plan.format_of(view), plan.image_of(view).samples) / 8;
 }
 
 void add_pass(const gpu::Scope& scope, bool reads_textures, Traffic& traffic) {
   const Plan& plan = *scope.plan;
+  for (const Attachment& each : scope.pass->attachments) {
+    if (reads_textures && scope.reads(each.view))
+      traffic.texture_bytes += bytes_in(plan, each.view);
+    if (scope.is_copied(each.view)) traffic.copy_bytes += 2 * bytes_in(plan, each.view);
+  }
   int colour_bits = 0;
   int bits = 0;
-  for (int i = 0; i < plan.attachment_count(); ++i) {
-    const int64_t bytes = bytes_of(plan, i, plan.samples);
-    if (reads_textures && scope.reads(i)) traffic.texture_bytes += bytes;
-    if (scope.is_copied(i)) traffic.copy_bytes += 2 * bytes;
-    if (!scope.is_attached(i)) continue;
-    const Format format = plan.attachments[i].format;
-    bits += bits_of(format, plan.samples);
-    if (is_color(format)) colour_bits = bits;
-    if (scope.ops[i]->load == Load::load) traffic.load_bytes += bytes;
-    if (scope.ops[i]->store == Store::store) traffic.store_bytes += bytes;
-    if (scope.is_resolving(i)) traffic.resolve_bytes += bytes_of(plan, i, 1);
+  for (const auto& [view, load, store, clear] : scope.attached) {
+    const int own_bits = bits_of(plan.format_of(view), plan.image_of(view).samples);
+    bits += own_bits;
+    if (is_color(plan.format_of(view))) colour_bits += own_bits;
+    if (load == Load::load) traffic.load_bytes += bytes_in(plan, view);
+    if (store == Store::store) traffic.store_bytes += bytes_in(plan, view);
   }
+  for (const StepResolve& resolve : scope.resolves())
+    traffic.resolve_bytes += bytes_in(plan, resolve.to);
   ++traffic.render_passes;
   traffic.colour_bits_per_pixel = std::max(traffic.colour_bits_per_pixel, colour_bits);
   traffic.bits_per_pixel = std::max(traffic.bits_per_pixel, bits);
@@ -47,13 +50,26 @@ int tile_count(Size size, Size tile) {
 
 Traffic traffic_of(const Plan& plan, Path path) {
   Traffic traffic;
-  for (const gpu::Scope& scope : gpu::scopes_on(path, plan)) {
-    add_pass(scope, gpu::reads_textures(path), traffic);
+  const Recording usual;
+  const auto both_ends = [&](const ViewTransfer& each) {
+    return bytes_in(plan, each.from) + bytes_in(plan, each.to);
+  };
+  for (const Operation& operation : plan.operations) {
+    match(
+        operation,
+        [&](const Pass& pass) {
+          for (const gpu::Scope& scope : gpu::scopes_on(path, plan, pass, usual))
+            add_pass(scope, gpu::reads_textures(path), traffic);
+        },
+        [&](const Copy& copy) { traffic.copy_bytes += both_ends(copy); },
+        [&](const Blit& blit) { traffic.copy_bytes += both_ends(blit); },
+        // The command reads back every sample that the pass stored.
+        [&](const Resolve& resolve) { traffic.resolve_bytes += both_ends(resolve); },
+        [](const Dispatch&) {});
   }
-  for (int i = 0; i < plan.attachment_count(); ++i) {
-    // The command reads back every sample that the pass stored.
-    if (plan.attachments[i].resolve != Resolve::command) continue;
-    traffic.resolve_bytes += bytes_of(plan, i, plan.samples + 1);
+  for (const Invocation* each : plan.invocations()) {
+    for (const Texture& texture : each->textures)
+      traffic.texture_bytes += bytes_in(plan, texture.view);
   }
   return traffic;
 }

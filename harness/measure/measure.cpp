@@ -68,7 +68,8 @@ class Survey {
     }
     for (Sweep& sweep : sweeps) {
       for (SweepPoint& point : sweep.points) {
-        point.merge = merging_of(std::ranges::find(workloads, point.timing, &Workload::id)->plan);
+        point.merge =
+            merging_of(std::ranges::find(workloads, point.timing, &Workload::id)->frame.plan);
         if (point.samples == 1) single_sampled.push_back(point);
       }
       sweep.merge_limit = merge_limit_of(sweep.points);
@@ -100,13 +101,13 @@ class Survey {
   void read_counters() {
     try {
       announce_("listing its counters");
-      const std::vector<gpu::CounterInfo> offered = gpu::list_counters(renderer_);
+      const std::vector<gpu::CounterInfo> offered = renderer_.list_counters();
       for (const gpu::CounterInfo& info : offered) m_.counters.push_back({info});
       for (const Timing& timing : m_.timings) {
-        const auto& [id, plan, path, obstacle] = timing.workload;
+        const auto& [id, frame, obstacle] = timing.workload;
         if (offered.empty() || timing.samples_ms.empty() || !id.starts_with("cost/")) continue;
         announce_("counting " + id);
-        const std::vector<double> values = gpu::read_counters(renderer_, offered, plan, path);
+        const std::vector<double> values = renderer_.read_counters(offered, frame.plan, frame.path);
         for (size_t i = 0; i < values.size(); ++i) m_.counters[i].values[id] = values[i];
       }
     } catch (const DriverError& error) {

@@ -6,7 +6,8 @@
 #include <thread>
 
 #include "base/errors.h"
-#include "judge/judge.h"
+#include "judge/stages.h"
+#include "plan/validate.h"
 
 namespace tileproof::measure {
 namespace {
@@ -33,7 +34,7 @@ class Checker {
     if (failure_) std::rethrow_exception(failure_);
     announce_("rendering " + workload.id);
     try {
-      Capture capture = renderer_.render(plan, workload.path);
+      Capture capture = renderer_.render(plan, workload.frame.path);
       announce_("");
       return capture;
     } catch (const Unsupported&) {
@@ -47,15 +48,22 @@ class Checker {
 
   void check(Timing& timing) {
     const Workload& workload = timing.workload;
+    if (!workload.obstacle.empty()) {
+      timing.status = Timing::Status::skip;
+      timing.message = workload.obstacle;
+      return;
+    }
     try {
-      if (!workload.obstacle.empty()) throw Unsupported(workload.obstacle);
-      const Judged judged = judge(workload.plan, workload.plan,
-                                  [&](const Plan& plan) { return render(workload, plan); });
-      timing.unchecked_share = static_cast<double>(judged.unchecked) /
-                               static_cast<double>(judged.expected->images[0].states.size());
-      if (!judged.finding.failed()) return;
+      const Frame& frame = workload.frame;
+      validate(frame);
+      const Staged staged =
+          judge_in_stages(frame.plan, frame.plan, frame.checks,
+                          [&](const Plan& plan) { return render(workload, plan); });
+      timing.unchecked_share =
+          static_cast<double>(staged.unchecked) / static_cast<double>(staged.samples);
+      if (!staged.finding.failed()) return;
       timing.status = Timing::Status::wrong;
-      timing.message = judged.finding.message;
+      timing.message = sentence(staged.finding);
     } catch (const Unsupported& missing) {
       timing.status = Timing::Status::skip;
       timing.message = missing.what();

@@ -19,7 +19,8 @@ constexpr Milliseconds kFirstWarmUp{250};
 
 struct Entrant {
   Entrant(gpu::Renderer& renderer, Timing& its_timing)
-      : timing(its_timing), frame(renderer, timing.workload.plan, timing.workload.path) {}
+      : timing(its_timing),
+        frame(renderer.timed(timing.workload.frame.plan, timing.workload.frame.path)) {}
 
   Timing& timing;
   gpu::TimedFrame frame;

@@ -26,18 +26,16 @@ Format format_of(int bits) {
 }
 
 // Only the first attachment leaves the pass, so a frame that fits on chip writes little.
-Plan fill_and_read(const Widths& widths, int samples, Size size) {
+Frame fill_and_read(const Widths& widths, int samples, Size size) {
   std::vector<Format> formats(widths.size());
   std::ranges::transform(widths, formats.begin(), format_of);
   Probe probe({.formats = formats, .samples = samples, .size = size});
   probe.add_step({probe.paint(probe.everywhere())});
   probe.add_reading_step();
-  if (samples > 1) probe.attachment(0).resolve = Resolve::in_pass;
-  for (int i = samples > 1 ? 0 : 1; i < std::ssize(widths); ++i) {
-    probe.attachment(i).transient = true;
-    probe.pass().ops[i].store = Store::dont_care;
-  }
-  return probe.plan();
+  for (int view = samples > 1 ? 0 : 1; view < std::ssize(widths); ++view)
+    probe.make_transient(view);
+  if (samples > 1) probe.resolve(0, ResolveBy::in_pass);
+  return probe.frame();
 }
 
 }  // namespace
@@ -45,10 +43,10 @@ Plan fill_and_read(const Widths& widths, int samples, Size size) {
 std::vector<Sweep> plan_sweeps(Size size, std::vector<Workload>& workloads) {
   std::vector<Sweep> sweeps;
   const auto add = [&](const Widths& widths, int samples, int SweepPoint::* label) {
-    Plan plan = fill_and_read(widths, samples, size);
-    SweepPoint& point = sweeps.back().points.emplace_back(point_of(plan));
+    Frame frame = fill_and_read(widths, samples, size);
+    SweepPoint& point = sweeps.back().points.emplace_back(point_of(frame.plan));
     point.timing = text("budget/{}/{}", sweeps.back().id, point.*label);
-    workloads.push_back({point.timing, std::move(plan)});
+    workloads.push_back({point.timing, std::move(frame)});
   };
 
   // Four attachments, which every device has. The stored one stays the same as long as it can.
@@ -86,15 +84,15 @@ std::vector<Plan> fine_sweep(Size size) {
       const auto most = static_cast<unsigned>(std::min({left, bits - 8, kWidestFormat}));
       widths.push_back(static_cast<int>(std::bit_floor(most)));
     }
-    if (widths.size() <= kMostAttachments) plans.push_back(fill_and_read(widths, 1, size));
+    if (widths.size() <= kMostAttachments) plans.push_back(fill_and_read(widths, 1, size).plan);
   }
   return plans;
 }
 
 SweepPoint point_of(const Plan& plan) {
   return {.bits = traffic_of(plan, Path::subpass).colour_bits_per_pixel,
-          .attachments = plan.color_count(),
-          .samples = plan.samples};
+          .attachments = static_cast<int>(plan.steps()[0]->outputs.size()),
+          .samples = plan.images[0].samples};
 }
 
 std::optional<int> most_merged_bits(const std::vector<SweepPoint>& points) {

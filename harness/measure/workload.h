@@ -1,7 +1,6 @@
 #pragma once
 
-#include "plan/path.h"
-#include "plan/plan.h"
+#include "plan/frame.h"
 
 namespace tileproof::measure {
 
@@ -9,8 +8,7 @@ namespace tileproof::measure {
 struct Workload {
   std::string
       id;  // Such as cost/fetch/subpass. Those that differ only in the last word take turns.
-  Plan plan;
-  Path path = Path::subpass;
+  Frame frame;
   std::string obstacle;  // Why no device can render it.
 
   std::string family() const { return id.substr(0, id.rfind('/')); }

@@ -1,11 +1,11 @@
 #include "measure/yardstick.h"
 
-#include <chrono>
 #include <future>
 #include <thread>
 #include <vector>
 
-#include "plan/geometry.h"
+#include "base/clock.h"
+#include "base/random.h"
 
 namespace tileproof::measure {
 namespace {
@@ -21,12 +21,11 @@ void work() {
 }  // namespace
 
 double time_yardstick() {
-  using std::chrono::steady_clock;
   std::vector<std::future<void>> cores(std::max(std::thread::hardware_concurrency(), 1U));
-  const auto start = steady_clock::now();
+  const double start = now();
   for (auto& core : cores) core = std::async(std::launch::async, work);
   for (auto& core : cores) core.get();
-  return std::chrono::duration<double, std::milli>(steady_clock::now() - start).count();
+  return (now() - start) * 1e3;
 }
 
 }  // namespace tileproof::measure

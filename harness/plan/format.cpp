@@ -5,16 +5,44 @@
 #include <cmath>
 #include <limits>
 
+#include "base/archive.h"
+
 namespace tileproof {
 namespace {
 
-constexpr FormatInfo describe(Format format, std::string_view name, Numeric numeric, int bytes,
-                              std::array<int, 8> ranges) {
-  FormatInfo result{.name = name, .bytes = bytes, .held_exactly = !is_depth(format)};
-  for (int c = 0; c < 4 && ranges[2 * c + 1] != 0; ++c) {
-    const int bits = ranges[2 * c + 1];
+struct RegistryRow {
+  std::string_view name;
+  int value;
+  std::string_view numeric;
+  int bytes;
+  std::array<int, 10> places;  // Offset and bits of each colour, then bits of depth and stencil.
+};
+
+constexpr FormatInfo describe(const RegistryRow& row) {
+  constexpr std::array<std::string_view, 6> kNumerics{"UNORM", "SNORM",  "SRGB",
+                                                      "UINT",  "SFLOAT", "UFLOAT"};
+  const auto position = std::ranges::find(kNumerics, row.numeric) - kNumerics.begin();
+  const auto numeric = static_cast<Numeric>(position);
+  const int depth_bits = row.places[8];
+  const int stencil_bits = row.places[9];
+  if (depth_bits + stencil_bits > 0) {
+    const int bits = depth_bits > 0 ? depth_bits : stencil_bits;
+    return {.name = row.name,
+            .bytes = static_cast<int>(std::bit_ceil(static_cast<unsigned>(bits)) / 8),
+            .channel_count = 1,
+            .channels = {{{numeric, 0, bits}}},
+            .has_depth = depth_bits > 0,
+            .has_stencil = stencil_bits > 0,
+            .held_exactly = depth_bits == 0};
+  }
+  const bool fits_words = std::has_single_bit(static_cast<unsigned>(row.bytes)) &&
+                          row.places[1] <= 32 && row.bytes <= 16;
+  if (position == std::ssize(kNumerics) || !fits_words) return {};
+  FormatInfo result{.name = row.name, .bytes = row.bytes, .held_exactly = true};
+  for (int c = 0; c < 4 && row.places[2 * c + 1] != 0; ++c) {
+    const int bits = row.places[2 * c + 1];
     const bool is_linear_alpha = numeric == Numeric::srgb && c == 3;
-    result.channels[c] = {is_linear_alpha ? Numeric::unorm : numeric, ranges[2 * c], bits};
+    result.channels[c] = {is_linear_alpha ? Numeric::unorm : numeric, row.places[2 * c], bits};
     result.channel_count = c + 1;
     result.held_exactly = result.held_exactly && bits % 8 == 0;
   }
@@ -96,14 +124,33 @@ const std::array<double, 256> kSrgbValues = [] {
 
 }  // namespace
 
-#define TILEPROOF_DESCRIBE(name, numeric, bytes, ...) \
-  describe(Format::name, #name, Numeric::numeric, bytes, {__VA_ARGS__}),
-constinit decltype(kFormats) kFormats{TILEPROOF_FORMATS(TILEPROOF_DESCRIBE)};
+constinit decltype(kFormats) kFormats = [] {
+#define TILEPROOF_ROW(name, value, numeric, bytes, ...) \
+  {#name, value, #numeric, bytes, {__VA_ARGS__}},
+  constexpr RegistryRow kRows[]{TILEPROOF_FORMATS(TILEPROOF_ROW)};
+#undef TILEPROOF_ROW
+  std::array<FormatInfo, 256> table{};
+  for (const RegistryRow& row : kRows) table[row.value] = describe(row);
+  return table;
+}();
 
-std::optional<Format> format_named(std::string_view name) {
-  const auto found = std::ranges::find(kFormats, name, &FormatInfo::name);
-  if (found == kFormats.end()) return std::nullopt;
-  return static_cast<Format>(found - kFormats.begin());
+const std::vector<Format>& known_formats() {
+  static const std::vector<Format> known = [] {
+    std::vector<Format> formats;
+    for (size_t value = 0; value < kFormats.size(); ++value) {
+      if (!kFormats[value].name.empty()) formats.push_back(static_cast<Format>(value));
+    }
+    return formats;
+  }();
+  return known;
+}
+
+void transfer(Archive& archive, Format& format) {
+  std::vector<std::string_view> names;
+  for (const Format each : known_formats()) names.push_back(info(each).name);
+  size_t index = std::ranges::find(known_formats(), format) - known_formats().begin();
+  archive.choice(index, names);
+  if (archive.is_reading()) format = known_formats()[index];
 }
 
 double srgb_to_linear(double encoded) {

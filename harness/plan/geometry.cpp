@@ -5,6 +5,11 @@
 
 namespace tileproof {
 
+bool Rect::contains(const Rect& other) const {
+  return other.width > 0 && other.height > 0 && contains(other.x, other.y) &&
+         other.width <= x + width - other.x && other.height <= y + height - other.y;
+}
+
 Vec3 normalized(const Vec3& vector) {
   const auto [x, y, z] = vector;
   const double length = std::sqrt(x * x + y * y + z * z);

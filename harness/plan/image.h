@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstring>
 #include <vector>
 
@@ -10,12 +11,13 @@ namespace tileproof {
 
 using Codes = std::array<uint32_t, 4>;
 
-// Texels as Vulkan stores them, row by row, with a pixel's samples side by side.
+// One plane's texels on the host, as Vulkan stores them, row by row, with a pixel's samples side by
+// side.
 struct Image {
   Format format = Format::R8_UNORM;
   Size size;
   int samples = 1;
-  std::vector<uint8_t> bytes;  // Empty for an attachment that was not kept.
+  std::vector<uint8_t> bytes;  // Empty for a plane that was not kept.
 
   Image() = default;
   Image(Format texel_format, Size extent, int sample_count = 1)
@@ -28,6 +30,10 @@ struct Image {
   size_t texel_count() const { return static_cast<size_t>(size.width) * size.height * samples; }
   size_t index(int x, int y, int sample = 0) const {
     return (static_cast<size_t>(y) * size.width + x) * samples + sample;
+  }
+
+  size_t clamped_index(int x, int y) const {
+    return index(std::clamp(x, 0, size.width - 1), std::clamp(y, 0, size.height - 1));
   }
 
   Codes codes(size_t texel) const {
@@ -51,6 +57,8 @@ struct Image {
     copy_texel(&bytes[texel * layout.bytes], words.data(), layout.bytes);
   }
 
+  void fill(const Codes& values);
+
   // What a shader would read: missing channels are 0, and missing alpha 1.
   Vec4 values(size_t texel) const;
   void set_values(size_t texel, const Vec4& values);
@@ -67,8 +75,5 @@ struct Image {
     }
   }
 };
-
-// The same for the same bytes, to tell whether a picture moved between two runs.
-uint64_t digest(const Image& image, uint64_t seed);
 
 }  // namespace tileproof

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/random.h"
+
 namespace tileproof {
 namespace {
 
@@ -36,9 +38,8 @@ uint32_t integer_step(Format format) {
   return all_ones(bits) / kTopLevel;
 }
 
-bool has_poison_pattern(const Plan& plan, int attachment) {
-  const Attachment& target = plan.attachments[attachment];
-  return plan.samples == 1 && is_color(target.format) && !target.widened;
+bool has_poison_pattern(const ImageSpec& image) {
+  return image.poison == Poison::pattern && image.samples == 1 && is_color(image.format);
 }
 
 Vec4 poison_value(Format format) {
@@ -47,23 +48,28 @@ Vec4 poison_value(Format format) {
   return level_value(format, {7, 0, 7, 0});
 }
 
-Image poison(const Plan& plan, int attachment) {
-  const Format format = plan.attachments[attachment].format;
-  Image tile(format, has_poison_pattern(plan, attachment) ? kPeriod : Size{1, 1});
+Image first_contents(const Plan& plan, int index) {
+  const Plane plane = plan.planes()[index];
+  const Format format = plane.format;
+  Image image(format, plane.size, plane.samples);
+  if (plane.buffer != kUnused) {
+    std::memcpy(image.bytes.data(), plan.buffers[plane.buffer].entries->data(), image.bytes.size());
+    return image;
+  }
+  Image tile(format, has_poison_pattern(plan.images[plane.image]) ? kPeriod : Size{1, 1});
   if (tile.texel_count() == 1) {
     tile.set_values(0, poison_value(format));
   } else {
-    Random random(attachment);
+    Random random(index);
     for (size_t texel = 0; texel < tile.texel_count(); ++texel) {
       const uint32_t bits = random.next();
       tile.set_values(texel, level_value(format, {bits, bits >> 3, bits >> 6, bits >> 9}));
     }
   }
 
-  Image image(format, plan.size, plan.samples);
   const size_t tile_row = tile.bytes.size() / tile.size.height;
-  const size_t row = image.bytes.size() / plan.size.height;
-  for (int y = 0; y < plan.size.height; ++y) {
+  const size_t row = image.bytes.size() / plane.size.height;
+  for (int y = 0; y < plane.size.height; ++y) {
     uint8_t* to = &image.bytes[y * row];
     size_t filled = std::min(tile_row, row);
     std::memcpy(to, &tile.bytes[y % tile.size.height * tile_row], filled);

@@ -13,10 +13,10 @@ uint8_t narrow_channels(Format format);
 uint32_t integer_step(Format format);
 Vec4 level_value(Format format, const Codes& levels);
 
-// What an attachment holds before its first pass, so that stale or unwritten texels show. Colour
-// with one sample holds a pattern of levels; what only a clear can fill holds one value.
-bool has_poison_pattern(const Plan& plan, int attachment);
+// Whether an image starts with a pattern of levels. Otherwise a clear gives it one value.
+bool has_poison_pattern(const ImageSpec& image);
 Vec4 poison_value(Format format);
-Image poison(const Plan& plan, int attachment);
+// What the plane with that index holds before the first operation.
+Image first_contents(const Plan& plan, int index);
 
 }  // namespace tileproof

@@ -2,94 +2,215 @@
 
 #include <algorithm>
 
+#include "base/text.h"
+#include "base/visit.h"
+
 namespace tileproof {
+namespace {
 
-bool Step::writes(int attachment) const { return std::ranges::count(outputs, attachment) > 0; }
+int aspect_count(const ImageSpec& image) { return has_stencil(image.format) ? 2 : 1; }
 
-bool Step::reads(int attachment) const { return std::ranges::count(inputs, attachment) > 0; }
+int planes_before(const Plan& plan, size_t image) {
+  int count = 0;
+  for (const ImageSpec& each : std::span(plan.images).first(image)) {
+    count += each.levels * each.layers * aspect_count(each);
+  }
+  return count;
+}
+
+template <class Wanted, class Variants>
+std::vector<Wanted*> those_that_are(Variants& variants) {
+  std::vector<Wanted*> found;
+  for (auto& each : variants) {
+    if (Wanted* wanted = std::get_if<std::remove_const_t<Wanted>>(&each)) found.push_back(wanted);
+  }
+  return found;
+}
+
+}  // namespace
+
+Size ImageSpec::size_of_level(int level) const {
+  return {std::max(size.width >> level, 1), std::max(size.height >> level, 1)};
+}
+
+bool Step::writes(int view) const { return view != kUnused && std::ranges::count(outputs, view); }
+
+bool Step::reads(int view) const { return view != kUnused && std::ranges::count(inputs, view); }
+
+bool Step::reads_own_target(const Command& command) const {
+  const bool fetches = match(
+      command, [](const Draw& draw) { return draw.program.interface().reads_attachments(); },
+      [](const ClearRect&) { return false; });
+  return fetches && std::ranges::any_of(inputs, [&](int input) { return writes(input); });
+}
 
 bool Step::reads_own_target() const {
   return std::ranges::any_of(commands, [&](const Command& each) { return reads_own_target(each); });
 }
 
-bool Step::reads_own_target(const Command& command) const {
-  const auto* draw = std::get_if<Draw>(&command);
-  return draw && reads_inputs(draw->program) &&
-         std::ranges::any_of(inputs, [&](int input) { return input != kUnused && writes(input); });
+std::vector<const Draw*> Step::draws() const { return those_that_are<const Draw>(commands); }
+
+std::vector<Draw*> Step::draws() { return those_that_are<Draw>(commands); }
+
+const Attachment* Pass::attachment(int view) const {
+  const auto found = std::ranges::find(attachments, view, &Attachment::view);
+  return found == attachments.end() ? nullptr : &*found;
 }
 
-int Plan::color_count() const {
-  return static_cast<int>(std::ranges::count_if(attachments, is_color, &Attachment::format));
+bool Pass::resolves_into(int view) const {
+  return std::ranges::any_of(steps, [&](const Step& step) {
+    return std::ranges::count(step.resolves, view, &StepResolve::to) > 0;
+  });
 }
 
-int Plan::depth() const { return color_count() < attachment_count() ? color_count() : kUnused; }
-
-int Plan::stencil() const {
-  return attachments.back().format == Format::S8_UINT ? attachment_count() - 1 : kUnused;
-}
-
-bool Plan::uses(const Step& step, int attachment) const {
-  return is_color(attachments[attachment].format)
-             ? step.writes(attachment) || step.reads(attachment)
-             : step.has_depth || step.reads_depth;
-}
-
-bool Plan::uses(const Pass& pass, int attachment) const {
-  return std::ranges::any_of(pass.steps, [&](const Step& step) { return uses(step, attachment); });
-}
-
-bool Plan::keeps(int attachment) const {
-  bool kept = true;
-  for (const Pass& pass : passes) {
-    if (uses(pass, attachment)) kept = pass.ops[attachment].store != Store::dont_care;
+int Plan::add_image(ImageSpec image) {
+  const auto first_view = static_cast<int>(views.size());
+  const auto index = static_cast<int>(images.size());
+  image.name = unused_name(image.name);
+  views.push_back({image.name, index});
+  if (has_stencil(image.format)) {
+    views.push_back(
+        {.name = unused_name(image.name == "depth" ? "stencil" : image.name + " stencil"),
+         .image = index,
+         .is_stencil = true});
   }
-  return kept && !attachments[attachment].transient && !render_to_single_sampled;
+  images.push_back(std::move(image));
+  return first_view;
 }
 
-int Plan::read_by_post_subpass() const {
-  const auto post = std::ranges::find(posts, PostKind::subpass, &Post::kind);
-  return post == posts.end() ? kUnused : post->attachment;
+std::string Plan::unused_name(const std::string& wanted) const {
+  const std::vector<std::string> steps_named = step_names();
+  std::string name = wanted;
+  for (int number = 2;
+       std::ranges::count(views, name, &View::name) ||
+       std::ranges::count(images, name, &ImageSpec::name) || std::ranges::count(steps_named, name);
+       ++number) {
+    name = text("{} {}", wanted, number);
+  }
+  return name;
 }
 
-std::vector<const Step*> Plan::steps() const {
-  std::vector<const Step*> all;
-  for (const Pass& pass : passes) {
-    for (const Step& step : pass.steps) all.push_back(&step);
+Format Plan::format_of(int view) const {
+  if (views[view].is_stencil) return Format::S8_UINT;
+  return views[view].format.value_or(image_of(view).format);
+}
+
+std::vector<Plane> Plan::planes() const {
+  std::vector<Plane> all;
+  for (int index = 0; index < std::ssize(images); ++index) {
+    const ImageSpec& image = images[index];
+    for (int level = 0; level < image.levels; ++level) {
+      for (int layer = 0; layer < image.layers; ++layer) {
+        all.push_back(
+            {image.format, image.size_of_level(level), image.samples, index, level, layer});
+        if (has_stencil(image.format)) all.emplace_back(Plane(all.back())).format = Format::S8_UINT;
+      }
+    }
+  }
+  for (int index = 0; index < std::ssize(buffers); ++index) {
+    const Size size{static_cast<int>(buffers[index].entries->size()), 1};
+    all.push_back({.format = buffers[index].format, .size = size, .buffer = index});
   }
   return all;
 }
 
-void Plan::add_depth(Format format) {
-  attachments.push_back({"depth", format});
-  if (has_stencil(format)) attachments.push_back({"stencil", Format::S8_UINT});
+int Plan::plane_of(int view) const {
+  const View& seen = views[view];
+  const ImageSpec& image = images[seen.image];
+  return planes_before(*this, seen.image) +
+         (seen.level * image.layers + seen.layer) * aspect_count(image) + seen.is_stencil;
 }
 
-Plan truncated_after(Plan plan, size_t step) {
-  if (step + 1 == plan.steps().size()) return plan;
-  size_t seen = 0;
-  size_t passes = 0;
-  while (seen <= step) {
-    for (Step& each : plan.passes[passes++].steps) {
-      if (seen++ > step) each.commands.clear();
-    }
+int Plan::plane_of_buffer(int buffer) const { return planes_before(*this, images.size()) + buffer; }
+
+std::string Plan::name_of_plane(int plane) const {
+  for (int view = 0; view < std::ssize(views); ++view) {
+    if (plane_of(view) == plane) return views[view].name;
   }
-  if (passes < plan.passes.size()) {
-    for (Attachment& attachment : plan.attachments) attachment.resolve = Resolve::none;
-  }
-  plan.passes.resize(passes);
-  plan.posts.clear();
-  return plan;
+  const Plane unseen = planes()[plane];
+  if (unseen.buffer != kUnused) return buffers[unseen.buffer].name;
+  return text("{}{} level {} layer {}", images[unseen.image].name,
+              unseen.format == Format::S8_UINT ? " stencil" : "", unseen.level, unseen.layer);
 }
 
-Plan with_everything_stored(Plan plan) {
-  plan.render_to_single_sampled = false;
-  for (Attachment& attachment : plan.attachments) attachment.transient = false;
-  for (Pass& pass : plan.passes) {
-    for (Ops& ops : pass.ops) {
-      if (ops.store == Store::dont_care) ops.store = Store::store;
-    }
+int Plan::depth_of(const Pass& pass) const {
+  for (const Attachment& attachment : pass.attachments) {
+    if (is_depth(format_of(attachment.view))) return attachment.view;
   }
-  return plan;
+  return kUnused;
+}
+
+int Plan::stencil_of(const Pass& pass) const {
+  for (const Attachment& attachment : pass.attachments) {
+    if (views[attachment.view].is_stencil) return attachment.view;
+  }
+  return kUnused;
+}
+
+int Plan::samples_of(const Pass& pass, const Step& step) const {
+  return pass.on_chip_samples.value_or(
+      image_of(step.outputs.empty() ? depth_of(pass) : step.outputs.back()).samples);
+}
+
+bool Plan::attaches(const Step& step, int view) const {
+  return is_color(format_of(view)) ? step.writes(view) : step.has_depth;
+}
+
+bool Plan::reads(const Step& step, int view) const {
+  return is_depth(format_of(view)) ? step.reads_depth : step.reads(view);
+}
+
+// A step that reads depth attaches the whole image, stencil and all.
+bool Plan::uses(const Step& step, int view) const {
+  return attaches(step, view) || (is_color(format_of(view)) ? step.reads(view) : step.reads_depth);
+}
+
+bool Plan::uses(const Pass& pass, int view) const {
+  return std::ranges::any_of(pass.steps, [&](const Step& step) { return uses(step, view); });
+}
+
+std::vector<const Pass*> Plan::passes() const { return those_that_are<const Pass>(operations); }
+
+std::vector<Pass*> Plan::passes() { return those_that_are<Pass>(operations); }
+
+std::vector<const Step*> Plan::steps() const {
+  std::vector<const Step*> all;
+  for (const Pass* pass : passes()) {
+    for (const Step& step : pass->steps) all.push_back(&step);
+  }
+  return all;
+}
+
+std::vector<const Invocation*> Plan::invocations() const {
+  std::vector<const Invocation*> all;
+  for (const Operation& operation : operations) {
+    match(
+        operation,
+        [&](const Pass& pass) {
+          for (const Step& step : pass.steps) std::ranges::copy(step.draws(), back_inserter(all));
+        },
+        [](const ViewTransfer&) {}, [&](const Dispatch& dispatch) { all.push_back(&dispatch); });
+  }
+  return all;
+}
+
+std::vector<std::string> Plan::step_names() const {
+  std::vector<std::string> names;
+  for (const Operation& operation : operations) {
+    match(
+        operation,
+        [&](const Pass& pass) {
+          for (const Step& step : pass.steps) names.push_back(step.name);
+        },
+        [&](const ViewTransfer& transfer) { names.push_back(transfer.name); },
+        [&](const Dispatch& dispatch) { names.push_back(dispatch.name); });
+  }
+  return names;
+}
+
+ResolveMode usual_resolve_mode(Format format) {
+  const bool averages = is_color(format) && !info(format).is_integer();
+  return averages ? ResolveMode::average : ResolveMode::sample_zero;
 }
 
 }  // namespace tileproof

@@ -6,153 +6,210 @@
 #include "plan/draw.h"
 #include "plan/image.h"
 
-// A frame as plain data. Every path renders it, and the reference says what it must give.
+// What is drawn, as plain data. Every path renders it, and the reference says what it must give.
+// Its parts refer to one another by index. Only a plan that validate() accepts may go further.
 namespace tileproof {
 
-inline constexpr int kUnused = -1;
+// What an image holds before the first operation, so that stale or unwritten texels show.
+TILEPROOF_ENUM(Poison, pattern, flat)
 
-enum class Resolve { none, in_pass, command };
-enum class ResolveMode { average, sample_zero, min, max };
-
-// Depth and stencil are two attachments here, after the colours, and one image on the device.
-struct Attachment {
+struct ImageSpec {
   std::string name;
   Format format = Format::R8G8B8A8_UNORM;
+  Size size;
+  int samples = 1;
+  int levels = 1;
+  int layers = 1;
   bool transient = false;
-  Resolve resolve = Resolve::none;  // At the end of the last pass.
-  ResolveMode depth_resolve = ResolveMode::sample_zero;
-  // Rendered as 32-bit floats and rounded on the host, to see a shader's output before storage.
-  bool widened = false;
-  // A mistake, for RGBA8 on the paths that sample: it is read through an sRGB view.
-  bool read_as_srgb = false;
+  Poison poison = Poison::pattern;  // Depth and multisampled images can only be flat.
 
-  ResolveMode resolve_mode() const {
-    if (is_depth(format)) return depth_resolve;
-    return info(format).is_integer() ? ResolveMode::sample_zero : ResolveMode::average;
-  }
-  bool operator==(const Attachment&) const = default;
+  Size size_of_level(int level) const;
+  bool operator==(const ImageSpec&) const = default;
 };
 
-enum class Load { load, clear, dont_care, none };
-enum class Store { store, dont_care, none };
+// One level of one layer. Depth and stencil are two views of one image.
+struct View {
+  std::string name;
+  int image = 0;
+  int level = 0;
+  int layer = 0;
+  bool is_stencil = false;
+  std::optional<Format> format;  // In place of the image's.
 
-struct Ops {
+  bool operator==(const View&) const = default;
+};
+
+// A storage buffer of four words to an entry.
+struct Buffer {
+  std::string name;
+  Shared<std::vector<Codes>> entries;
+  Format format = Format::R32G32B32A32_UINT;  // Of what a dispatch writes to it.
+
+  bool operator==(const Buffer&) const = default;
+};
+
+TILEPROOF_ENUM(Load, load, clear, dont_care, none)
+TILEPROOF_ENUM(Store, store, dont_care, none)
+TILEPROOF_ENUM(ResolveMode, average, sample_zero, min, max)
+
+struct Attachment {
+  int view = 0;
   Load load = Load::load;
   Store store = Store::store;
   Vec4 clear{};
-  bool operator==(const Ops&) const = default;
+
+  bool operator==(const Attachment&) const = default;
 };
 
 // vkCmdClearAttachments.
 struct ClearRect {
-  int attachment = 0;
+  int view = 0;
   Rect area;
   Vec4 value{};
+
   bool operator==(const ClearRect&) const = default;
 };
 
 using Command = std::variant<Draw, ClearRect>;
 
+// A resolve that ends a step. One of depth takes stencil with it.
+struct StepResolve {
+  int from = 0;
+  int to = 0;
+  ResolveMode mode = ResolveMode::average;
+
+  bool operator==(const StepResolve&) const = default;
+};
+
 // A subpass, or what stands in for one on the path.
 struct Step {
   std::string name;
-  std::vector<int> outputs;  // The attachment at each location, or kUnused.
+  std::vector<int> outputs;  // The view at each location, or kUnused.
   std::vector<int> inputs;   // Likewise by input index. Depth's index follows the last.
   bool has_depth = false;
   bool reads_depth = false;
   std::vector<Command> commands;
-  // The device's images are fetched after it, and later steps are judged from those.
-  bool checkpoint = false;
-  Stage stage = Stage::geometry;
-  bool disallow_merging = false;
-  // On local_read, attachments that are no output get no location, instead of a masked one.
-  bool gaps_in_location_map = false;
+  std::vector<StepResolve> resolves;
 
-  bool writes(int attachment) const;
-  bool reads(int attachment) const;
+  bool writes(int view) const;
+  bool reads(int view) const;
   bool reads_own_target(const Command& command) const;
   bool reads_own_target() const;  // In any of its commands.
+  std::vector<const Draw*> draws() const;
+  std::vector<Draw*> draws();
   bool operator==(const Step&) const = default;
 };
 
-// What separates a pass from the one before it.
-enum class Split { pass, command_buffer, submit };
-
 struct Pass {
-  std::vector<Ops> ops;  // By attachment. They do not apply to one that no step uses.
+  std::vector<Attachment> attachments;  // One that no step uses is left alone.
   std::vector<Step> steps;
   std::optional<Rect> area;
-  Split split = Split::pass;
-  bool disallow_merging = false;
+  // Render-to-single-sampled: the images have one sample, and the pass has this many on chip.
+  std::optional<int> on_chip_samples;
+
+  const Attachment* attachment(int view) const;
+  bool resolves_into(int view) const;
   bool operator==(const Pass&) const = default;
 };
 
-// Work on a stored attachment after the last pass. The last four double its size.
-enum class PostKind {
-  copy,
-  outline,
-  gathered_outline,  // With textureGather.
-  post_process,
-  // One more subpass of the last pass, which reads the attachment's resolved image.
-  subpass,
-  blit_nearest,
-  blit_mirrored,  // Along both axes.
-  sample_nearest,
-  sample_linear
+// What the operations that take one whole view to another share.
+struct ViewTransfer {
+  std::string name;
+  int from = 0;
+  int to = 0;
+
+  bool operator==(const ViewTransfer&) const = default;
 };
 
-struct Post {
-  PostKind kind = PostKind::copy;
-  int attachment = 0;
+struct Copy : ViewTransfer {
+  bool operator==(const Copy&) const = default;
+};
 
-  bool is_blit() const { return kind == PostKind::blit_nearest || kind == PostKind::blit_mirrored; }
-  bool is_outline() const {
-    return kind == PostKind::outline || kind == PostKind::gathered_outline;
-  }
-  int scale() const { return kind < PostKind::blit_nearest ? 1 : 2; }
-  bool operator==(const Post&) const = default;
+// Enlarges by a whole factor, with the nearest texel.
+struct Blit : ViewTransfer {
+  bool mirrored = false;  // Along both axes.
+
+  bool operator==(const Blit&) const = default;
+};
+
+// vkCmdResolveImage.
+struct Resolve : ViewTransfer {
+  bool operator==(const Resolve&) const = default;
+};
+
+struct Dispatch : Invocation {
+  std::string name;
+  std::array<uint32_t, 3> groups{1, 1, 1};
+
+  bool operator==(const Dispatch&) const = default;
+};
+
+using Operation = std::variant<Pass, Copy, Blit, Resolve, Dispatch>;
+
+// The unit that is read back and judged: one aspect of one level and layer, or a buffer.
+struct Plane {
+  Format format;
+  Size size;
+  int samples = 1;
+  int image = kUnused;
+  int level = 0;
+  int layer = 0;
+  int buffer = kUnused;
 };
 
 struct Plan {
-  Size size;
-  int samples = 1;
-  // The images have one sample, and the passes multisample on chip.
-  bool render_to_single_sampled = false;
-  const Layout* layout = nullptr;  // Null if only probes draw.
-  Shared<std::vector<Codes>> material_words;
-  std::vector<Attachment> attachments;
-  std::vector<Pass> passes;
-  std::vector<Post> posts;
+  std::vector<ImageSpec> images;
+  std::vector<View> views;
+  std::vector<Buffer> buffers;
+  std::vector<Operation> operations;
 
-  int attachment_count() const { return static_cast<int>(attachments.size()); }
-  int color_count() const;
-  int depth() const;    // Its index, or kUnused.
-  int stencil() const;  // Likewise.
-  Rect area_of(const Pass& pass) const { return pass.area.value_or(whole(size)); }
-  bool uses(const Step& step, int attachment) const;
-  bool uses(const Pass& pass, int attachment) const;
-  // Whether the last pass to use it leaves it in memory.
-  bool keeps(int attachment) const;
-  // The attachment whose resolved image a post-process subpass reads, or kUnused.
-  int read_by_post_subpass() const;
+  // Adds an image with a view of its first plane, and one of its stencil. Returns the former.
+  int add_image(ImageSpec image);
+  // The wanted name, with a number after it if a view, an image, a step or an operation has it.
+  std::string unused_name(const std::string& wanted) const;
+
+  const ImageSpec& image_of(int view) const { return images[views[view].image]; }
+  ImageSpec& image_of(int view) { return images[views[view].image]; }
+  // S8_UINT for stencil.
+  Format format_of(int view) const;
+  Size size_of(int view) const { return image_of(view).size_of_level(views[view].level); }
+
+  // By image, level, layer and aspect, and then the buffers.
+  std::vector<Plane> planes() const;
+  int plane_of(int view) const;
+  int plane_of_buffer(int buffer) const;
+  std::string name_of_plane(int plane) const;
+
+  // A pass's views of depth and of stencil, or kUnused.
+  int depth_of(const Pass& pass) const;
+  int stencil_of(const Pass& pass) const;
+  Size size_of(const Pass& pass) const { return size_of(pass.attachments.front().view); }
+  Rect area_of(const Pass& pass) const { return pass.area.value_or(whole(size_of(pass))); }
+  int samples_of(const Pass& pass, const Step& step) const;
+  // Whether a step draws to one of its pass's attachments, or tests against it.
+  bool attaches(const Step& step, int view) const;
+  bool reads(const Step& step, int view) const;
+  bool uses(const Step& step, int view) const;
+  bool uses(const Pass& pass, int view) const;
+
+  std::vector<const Pass*> passes() const;
+  std::vector<Pass*> passes();
   // All steps of all passes, in order.
   std::vector<const Step*> steps() const;
-  void add_depth(Format format);
+  std::vector<const Invocation*> invocations() const;
+  // Of the steps and the other operations, in order.
+  std::vector<std::string> step_names() const;
+
   bool operator==(const Plan&) const = default;
 };
 
-// The plan up to and including one of its steps. Later steps of that pass stay, without their
-// commands, so that the render pass and its pipelines are the same.
-Plan truncated_after(Plan plan, size_t step);
-// The plan with nothing transient or discarded, so that all of it can be looked at.
-Plan with_everything_stored(Plan plan);
+// The mode in which colour of this format resolves, which is also depth's usual one.
+ResolveMode usual_resolve_mode(Format format);
 
 // What a device made of a plan.
 struct Capture {
-  std::vector<Image> images;    // By attachment; empty for a transient one.
-  std::vector<Image> resolved;  // By attachment; empty for one that was not resolved.
-  std::vector<Image> posts;
-  uint64_t lazy_bytes = 0;  // Lazily allocated for transient attachments.
+  std::vector<Image> planes;  // Empty for a transient image, and a buffer that nothing writes.
+  uint64_t lazy_bytes = 0;    // Lazily allocated for transient images.
   uint64_t lazy_bytes_committed = 0;
 };
 

@@ -4,8 +4,10 @@
 #include <numeric>
 #include <utility>
 
+#include "base/random.h"
 #include "base/text.h"
 #include "plan/levels.h"
+#include "plan/link.h"
 
 namespace tileproof {
 namespace {
@@ -13,31 +15,37 @@ namespace {
 // Further apart than a mesh has triangles with materials of their own.
 constexpr uint32_t kSeedsPerDraw = 1 << 18;
 
-void describe_formats(const Plan& plan, const Step& step, Constants& constants) {
+// The probes' shaders serve every format of a kind, and learn the rest from these constants.
+void describe_formats(const Plan& plan, const Step& step, Draw& draw) {
+  if (!draw.program.interface().constant("integer_step")) return;
+  uint32_t narrow = 0;
   for (size_t location = 0; location < step.outputs.size(); ++location) {
-    const Format format = plan.attachments[step.outputs[location]].format;
-    constants.channels |= uint32_t{narrow_channels(format)} << (4 * location);
+    narrow |= uint32_t{narrow_channels(plan.format_of(step.outputs[location]))} << (4 * location);
   }
-  for (int i = 0; i < plan.color_count(); ++i) {
-    const Format format = plan.attachments[i].format;
-    if (info(format).is_integer()) constants.integer_step = integer_step(format);
+  draw.constants.emplace("narrow_channels", std::vector<double>{static_cast<double>(narrow)});
+  double step_of_integers = 1;
+  for (const ImageSpec& image : plan.images) {
+    if (info(image.format).is_integer()) step_of_integers = integer_step(image.format);
   }
+  draw.constants["integer_step"] = {step_of_integers};
 }
 
 }  // namespace
 
-Probe::Probe(const Setup& setup) : plan_{.size = setup.size, .samples = setup.samples} {
+Probe::Probe(const Setup& setup)
+    : size_(setup.size), colours_(static_cast<int>(setup.formats.size())) {
+  Plan& plan = frame_.plan;
   for (const Format format : setup.formats) {
-    plan_.attachments.push_back({text("attachment {}", plan_.attachments.size()), format});
+    plan.add_image({text("attachment {}", plan.views.size()), format, size_, setup.samples});
   }
-  if (setup.depth) plan_.add_depth(*setup.depth);
-  add_pass();
-  for (uint32_t i = 0; i < plan_.attachments.size(); ++i) {
-    const Format format = plan_.attachments[i].format;
-    const Vec4 clear = is_color(format)   ? level_value(format, {i + 1, 3, 5, 1})
+  if (setup.depth) depth_ = plan.add_image({"depth", *setup.depth, size_, setup.samples});
+  if (setup.depth && has_stencil(*setup.depth)) stencil_ = depth_ + 1;
+  for (Attachment& attachment : add_pass().attachments) {
+    const Format format = plan.format_of(attachment.view);
+    attachment.load = Load::clear;
+    attachment.clear = is_color(format)   ? level_value(format, {attachment.view + 1U, 3, 5, 1})
                        : is_depth(format) ? Vec4{1}
                                           : Vec4{2};
-    pass().ops[i] = {.load = Load::clear, .clear = clear};
   }
 }
 
@@ -77,55 +85,83 @@ Shared<Mesh> Probe::shared_edges(int layer) const {
   return mesh;
 }
 
-Draw Probe::paint(Shared<Mesh> mesh, DepthState depth) {
-  return {.mesh = std::move(mesh), .depth = depth, .constants = {.seed = ++draws_ * kSeedsPerDraw}};
+Draw Probe::seeded(Program program, Shared<Mesh> mesh, DepthState depth) {
+  Draw draw = draw_of(std::move(program), std::move(mesh));
+  draw.depth = depth;
+  draw.constants["seed"] = {static_cast<double>(++draws_ * kSeedsPerDraw)};
+  return draw;
+}
+
+Draw Probe::paint(Shared<Mesh> mesh, DepthState depth, Effect effect) {
+  Draw draw = seeded(Program::wanted({"paint", effect}), std::move(mesh), depth);
+  draw.constants["between_levels"] = {0};
+  return draw;
+}
+
+Draw Probe::noise(Shared<Mesh> mesh) {
+  Draw draw = paint(std::move(mesh));
+  draw.constants["between_levels"] = {1};
+  return draw;
 }
 
 Draw Probe::fold(Shared<Mesh> mesh, DepthState depth) {
-  Draw draw = paint(std::move(mesh), depth);
-  draw.program = Program::fold;
-  return draw;
+  return seeded(Program::wanted_reader({"fold"}), std::move(mesh), depth);
+}
+
+Step& Probe::append(Step step) {
+  step.name = frame_.plan.unused_name(step.name);
+  return pass().steps.emplace_back(std::move(step));
 }
 
 Step& Probe::add_step(std::vector<Command> commands) {
   Step step{.name = "paint", .has_depth = depth() != kUnused, .commands = std::move(commands)};
-  step.outputs.resize(plan_.color_count());
+  step.outputs.resize(colours_);
   std::iota(step.outputs.begin(), step.outputs.end(), 0);
-  const bool folds = std::ranges::any_of(step.commands, [](const Command& command) {
-    return std::holds_alternative<Draw>(command) &&
-           std::get<Draw>(command).program == Program::fold;
-  });
-  if (folds) {
+  const auto reads = [](const Draw* draw) { return draw->program.interface().reads_attachments(); };
+  if (std::ranges::any_of(step.draws(), reads)) {
     step.name = "self-read";
     step.inputs = step.outputs;
   }
-  return pass().steps.emplace_back(std::move(step));
+  return append(std::move(step));
 }
 
-Step& Probe::add_reading_step(Program program, bool reads_depth) {
-  Draw draw = paint(everywhere());
-  draw.program = program;
-  Step& step = add_step({draw});
-  step.name = "read";
-  step.inputs = std::exchange(step.outputs, {0});
-  step.inputs[0] = kUnused;
-  step.has_depth = false;
-  step.reads_depth = reads_depth;
-  return step;
+Step& Probe::add_reading_step(const Meaning& meaning, bool reads_depth) {
+  Step step{.name = "read",
+            .outputs = {0},
+            .inputs = std::vector(colours_, kUnused),
+            .reads_depth = reads_depth,
+            .commands = {seeded(Program::wanted_reader(meaning), everywhere(), {})}};
+  std::iota(step.inputs.begin() + 1, step.inputs.end(), 1);
+  return append(std::move(step));
 }
 
-Pass& Probe::add_pass(Split split) {
-  return plan_.passes.emplace_back(
-      Pass{.ops = std::vector<Ops>(plan_.attachments.size()), .split = split});
+void Probe::add_checkpoint() { frame_.checks.checkpoints.push_back(pass().steps.back().name); }
+
+Pass& Probe::add_pass() {
+  Pass pass;
+  for (int view = 0; view <= std::max({colours_ - 1, depth_, stencil_}); ++view) {
+    pass.attachments.push_back({view});
+  }
+  return std::get<Pass>(frame_.plan.operations.emplace_back(std::move(pass)));
 }
 
-Plan Probe::plan() const {
-  Plan result = plan_;
-  for (Pass& each : result.passes) {
-    for (Step& step : each.steps) {
-      for (Command& command : step.commands) {
-        if (auto* draw = std::get_if<Draw>(&command))
-          describe_formats(plan_, step, draw->constants);
+int Probe::resolve(int view, ResolveBy how, std::optional<ResolveMode> mode) {
+  return add_resolve(frame_.plan, view, how, mode);
+}
+
+void Probe::make_transient(int view) {
+  frame_.plan.image_of(view).transient = true;
+  attachment(view).store = Store::dont_care;
+}
+
+Frame Probe::frame() const {
+  Frame result = frame_;
+  link(result.plan, common_programs());
+  for (Pass* each : result.plan.passes()) {
+    for (Step& step : each->steps) {
+      for (Draw* draw : step.draws()) {
+        if (!draw->program.interface().constant("seed")) draw->constants.erase("seed");
+        describe_formats(result.plan, step, *draw);
       }
     }
   }

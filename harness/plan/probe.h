@@ -1,12 +1,12 @@
 #pragma once
 
-#include "plan/meshes.h"
-#include "plan/plan.h"
+#include "plan/additions.h"
+#include "plan/shapes.h"
 
 namespace tileproof {
 
-// Builds a plan of probe draws, for the cases that are about attachments and not about lighting.
-// Everything starts cleared and ends stored.
+// Builds a frame of probe draws, for the cases that are about attachments and not about lighting.
+// The first views are its attachments, in order. Everything starts cleared and ends stored.
 class Probe {
  public:
   // The default is three tiles of 16 by two, with the last row and column cut short.
@@ -16,6 +16,7 @@ class Probe {
     int samples = 1;
     Size size{44, 28};
   };
+
   explicit Probe(const Setup& setup);
 
   // Meshes. Depth goes by layer, from 0 (nearest) to 7, and no two layers can be confused.
@@ -27,31 +28,44 @@ class Probe {
   Shared<Mesh> shared_edges(int layer = 4) const;
 
   // Each draw gets a pattern of its own.
-  Draw paint(Shared<Mesh> mesh, DepthState depth = {});
+  Draw paint(Shared<Mesh> mesh, DepthState depth = {}, Effect effect = Effect::none);
+  // Paints values that lie between the levels, and between a format's codes.
+  Draw noise(Shared<Mesh> mesh);
   Draw fold(Shared<Mesh> mesh, DepthState depth = {});
 
   // A step that writes every attachment, and reads them too if it folds.
   Step& add_step(std::vector<Command> commands);
   // A step that writes the first attachment from all the others.
-  Step& add_reading_step(Program program = Program::gather, bool reads_depth = false);
+  Step& add_reading_step(const Meaning& meaning = {"gather"}, bool reads_depth = false);
+  // Later steps are judged from what the device holds after the last one so far.
+  void add_checkpoint();
   // Starts a pass that loads and stores everything.
-  Pass& add_pass(Split split = Split::pass);
+  Pass& add_pass();
+  // These come last, once the frame's steps are there.
+  int resolve(int view, ResolveBy how, std::optional<ResolveMode> mode = {});
+  void make_transient(int view);
 
-  Pass& pass() { return plan_.passes.back(); }
-  Attachment& attachment(int index) { return plan_.attachments[index]; }
-  int depth() const { return plan_.depth(); }
-  int stencil() const { return plan_.stencil(); }
-  Size size() const { return plan_.size; }
-  Plan plan() const;
+  Pass& pass() { return *frame_.plan.passes().back(); }
+  Attachment& attachment(int view) { return pass().attachments[view]; }
+  int depth() const { return depth_; }
+  int stencil() const { return stencil_; }
+  Size size() const { return size_; }
+
+  Frame frame() const;
+  Plan plan() const { return frame().plan; }
 
   static double depth_of(int layer) { return (2 * layer + 0.5) / 16; }
 
  private:
-  Plan plan_;
+  Draw seeded(Program program, Shared<Mesh> mesh, DepthState depth);
+  Step& append(Step step);
+
+  Frame frame_;
+  Size size_;
+  int colours_;
+  int depth_ = kUnused;
+  int stencil_ = kUnused;
   uint32_t draws_ = 0;
 };
-
-inline constexpr DepthState kOpaque{Compare::less, true};
-inline constexpr DepthState kDepthTestOnly{Compare::less, false};
 
 }  // namespace tileproof

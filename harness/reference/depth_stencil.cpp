@@ -1,7 +1,5 @@
 #include "reference/depth_stencil.h"
 
-#include <stdexcept>
-
 namespace tileproof::reference {
 namespace {
 
@@ -13,37 +11,29 @@ bool holds(Compare test, double incoming, double stored) {
     case Compare::not_equal: return incoming != stored;
     case Compare::less_or_equal: return incoming <= stored;
     case Compare::greater_or_equal: return incoming >= stored;
-    default: return true;
+    case Compare::always: break;
   }
+  return true;
 }
 
-void require_defined(Compare test, const TexelRange& texel) {
-  if (test == Compare::always || !texel.state.undefined) return;
-  throw std::logic_error("a draw is tested against undefined depth or stencil");
-}
-
-Real incoming_depth(const Fragment& fragment, Point position) {
-  const Draw& draw = fragment.draw;
+Real incoming_depth(const Draw& draw, const FragmentShader& shader, const Fragment& fragment,
+                    Point position) {
   const Triangle& triangle = fragment.triangle;
-  if (draw.effect == Effect::depth_output) {
-    // gl_FragCoord is the pixel's centre unless the shader runs for each sample.
-    return is_probe(draw.program) ? probe_depth_output(fragment)
-                                  : triangle.depth({fragment.x + 0.5, fragment.y + 0.5}) * 0.5;
-  }
+  if (draw.program.meaning().effect == Effect::depth_output) return shader.depth(fragment);
   if (draw.depth.slope_bias == 0) return triangle.depth(position);
   return triangle.depth(position) + triangle.depth_slope() * draw.depth.slope_bias;
 }
 
-bool passes_depth(const Fragment& fragment, Point position, Expected::Outcome& texels) {
-  const DepthState& state = fragment.draw.depth;
+bool passes_depth(const Draw& draw, const FragmentShader& shader, const Fragment& fragment,
+                  Point position, Expected::Outcome& texels) {
+  const DepthState& state = draw.depth;
   if (!state.test) return true;
-  TexelRange& texel = texels[fragment.depth_attachment];
-  require_defined(*state.test, texel);
-  const Real depth = incoming_depth(fragment, position);
-  const Channel& channel = fragment.format(fragment.depth_attachment).channels[0];
+  TexelRange& texel = texels[fragment.wiring.depth.texel];
+  const Real depth = incoming_depth(draw, shader, fragment, position);
+  const Channel& channel = fragment.wiring.depth.format->channels[0];
   if (state.test != Compare::always) {
     const Real incoming = depth.widened(channel.step(depth.value));
-    const Real stored = fragment.stored(fragment.depth_attachment, 0);
+    const Real stored = fragment.stored_depth();
     // Only a depth of 0 comes through interpolation and conversion exactly.
     const bool is_tie = depth.magnitude() == 0 && stored.magnitude() == 0;
     const bool is_clear = is_tie || incoming.high < stored.low || incoming.low > stored.high;
@@ -66,8 +56,9 @@ uint32_t result_of(StencilOp op, uint32_t stored, uint32_t reference) {
     case StencilOp::decrement_and_clamp: return std::max(stored, 1U) - 1;
     case StencilOp::zero: return 0;
     case StencilOp::invert: return ~stored;
-    default: return stored;
+    case StencilOp::keep: break;
   }
+  return stored;
 }
 
 void update_stencil(const StencilState& state, StencilOp op, TexelRange& texel) {
@@ -82,20 +73,18 @@ void update_stencil(const StencilState& state, StencilOp op, TexelRange& texel) 
 
 }  // namespace
 
-bool passes_depth_and_stencil(const Fragment& fragment, Point position, int stencil_attachment,
-                              Expected::Outcome& texels) {
-  const Draw& draw = fragment.draw;
-  if (!draw.stencil) return passes_depth(fragment, position, texels);
+bool passes_depth_and_stencil(const Draw& draw, const FragmentShader& shader,
+                              const Fragment& fragment, Point position, Expected::Outcome& texels) {
+  if (!draw.stencil) return passes_depth(draw, shader, fragment, position, texels);
   const StencilState& state =
       draw.back_stencil && !fragment.triangle.faces_front() ? *draw.back_stencil : *draw.stencil;
-  TexelRange& texel = texels[stencil_attachment];
-  require_defined(state.test, texel);
+  TexelRange& texel = texels[fragment.wiring.stencil.texel];
   if (!holds(state.test, state.reference & state.compare_mask,
              texel.ideal[0] & state.compare_mask)) {
     update_stencil(state, state.on_fail, texel);
     return false;
   }
-  const bool passes = passes_depth(fragment, position, texels);
+  const bool passes = passes_depth(draw, shader, fragment, position, texels);
   update_stencil(state, passes ? state.on_pass : state.on_depth_fail, texel);
   return passes;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <vector>
 
@@ -53,13 +54,20 @@ struct ExpectedImage {
 };
 
 struct Expected {
-  using Outcome = std::vector<TexelRange>;  // One sample of every attachment.
+  using Outcome = std::vector<TexelRange>;  // One sample of each of the images.
 
-  std::vector<ExpectedImage> images;  // By attachment; an empty one is not compared.
+  std::vector<ExpectedImage> images;
+  std::vector<int> planes;  // That each image is of.
   // Other legal outcomes where coverage or depth order is open. A sample listed with none has too
   // many to try, and goes unchecked.
   std::map<size_t, std::vector<Outcome>> alternatives;
   size_t unchecked = 0;
+
+  // Null if it has no image of that plane.
+  const ExpectedImage* of(int plane) const {
+    const auto found = std::ranges::find(planes, plane);
+    return found == planes.end() ? nullptr : &images[found - planes.begin()];
+  }
 };
 
 }  // namespace tileproof

@@ -1,7 +1,6 @@
 #include "reference/raster.h"
 
 #include <bit>
-#include <stdexcept>
 
 namespace tileproof::reference {
 namespace {
@@ -10,11 +9,6 @@ namespace {
 constexpr double kPositionError = 4 * kSingleUlp;
 // Weighting three vertices and adding them up takes a few fixed-function operations.
 constexpr double kInterpolationError = 4 * kFixedFunctionError;
-
-bool is_on_grid(double coordinate, int extent) {
-  const double steps = coordinate / kSubpixel;
-  return coordinate >= 0 && coordinate <= extent && steps == std::floor(steps);
-}
 
 uint64_t key_of(Point from, Point to) {
   uint64_t key = 1;
@@ -39,23 +33,13 @@ Triangle::Triangle(const Mesh& mesh, size_t first_vertex, Size target)
     : vertices_(&mesh.vertices[first_vertex]) {
   std::array<Point, 3> corners;
   for (int v = 0; v < 3; ++v) {
-    Vec4 clip{};
-    for (int row = 0; row < 4; ++row) {
-      clip[row] = mesh.transform[12 + row];
-      for (int axis = 0; axis < 3; ++axis) {
-        clip[row] += double{mesh.transform[4 * axis + row]} * vertices_[v].position[axis];
-      }
+    const Projected corner = mesh.project(first_vertex + v, target);
+    inverse_w_[v] = corner.inverse_w;
+    depths_[v] = corner.depth;
+    corners[v] = corner.at;
+    if (!corner.is_on_grid) {
+      slack_ = kSubpixel + kPositionError * std::max(target.width, target.height);
     }
-    if (!(clip[2] >= 0 && clip[2] < clip[3])) {
-      throw std::logic_error("a mesh crosses the near or far plane");
-    }
-    inverse_w_[v] = 1 / clip[3];
-    depths_[v] = clip[2] / clip[3];
-    corners[v] = {(clip[0] / clip[3] + 1) * target.width / 2,
-                  (clip[1] / clip[3] + 1) * target.height / 2};
-    const bool exact = mesh.transform == kIdentity && is_on_grid(corners[v].x, target.width) &&
-                       is_on_grid(corners[v].y, target.height);
-    if (!exact) slack_ = kSubpixel + kPositionError * std::max(target.width, target.height);
   }
 
   const auto [p, q, r] = corners;
@@ -161,7 +145,6 @@ Real Triangle::depth(Point sample) const { return interpolate(sample, depths_, f
 
 // Either the gradient's length or its larger part may be used (primsrast-depth-bias-computation).
 Real Triangle::depth_slope() const {
-  if (slack_ != 0) throw std::logic_error("a mesh with depth bias is off the subpixel grid");
   const double here = depth(min_).value;
   const double across = std::abs(depth({min_.x + 1, min_.y}).value - here);
   const double down = std::abs(depth({min_.x, min_.y + 1}).value - here);

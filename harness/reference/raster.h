@@ -1,14 +1,10 @@
 #pragma once
 
-#include "plan/geometry.h"
-#include "plan/meshes.h"
+#include "plan/mesh.h"
 #include "reference/choices.h"
 #include "reference/real.h"
 
 namespace tileproof::reference {
-
-// Vulkan promises 4 subpixel bits, and does not say which way a vertex snaps.
-inline constexpr double kSubpixel = 1.0 / 16;
 
 // The standard sample locations, within a pixel.
 Point sample_position(int samples, int sample);

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <limits>
 
-#include "deferred/layout.h"
+#include "program/program.h"
 
 // Every arithmetic tolerance of the suite comes from this file: a double-precision value, and the
 // interval in which a conforming device's result must lie (spirvenv-op-prec).

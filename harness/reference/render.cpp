@@ -7,7 +7,6 @@
 
 #include "base/memo.h"
 #include "base/phase_clock.h"
-#include "plan/levels.h"
 #include "reference/sample_pipeline.h"
 
 namespace tileproof::reference {
@@ -23,21 +22,18 @@ constexpr size_t kCacheEntries = 64;
 class Bands {
  public:
   explicit Bands(const Request& request)
-      : plan_(request.plan),
-        earlier_(request.earlier.get()),
-        is_from_snapshot_(!request.start.empty() && !request.start_is_exact),
+      : work_(request),
         ideal_only_(request.ideal_only),
-        work_(plan_, request.first_step, request.end_step),
-        bins_((plan_.size.height + kBandRows - 1) / kBandRows) {
-    for (int i = 0; i < plan_.attachment_count(); ++i) {
-      ExpectedImage& image = expected_.images.emplace_back();
-      image.ideal = request.start.empty() ? poison(plan_, i) : request.start[i];
-      image.low = image.high = image.ideal;
-      image.states.resize(image.ideal.texel_count());
-      is_cleared_poison_.push_back(request.start.empty() && !has_poison_pattern(plan_, i));
+        bins_((work_.size.height + kBandRows - 1) / kBandRows) {
+    expected_.planes = work_.planes;
+    for (const int plane : work_.planes) {
+      const Contents& start = work_.start_of(plane);
+      expected_.images.push_back(untouched(start, request.plan, plane));
+      starts_.push_back({holds_flat_poison(start, request.plan, plane),
+                         !start.codes.empty() && !request.start_is_exact});
     }
     for (uint32_t t = 0; t < work_.triangles.size(); ++t) {
-      const auto [first, end] = rows_of(work_.triangles[t], 0, plan_.size.height);
+      const auto [first, end] = rows_of(work_.triangles[t], 0, work_.size.height);
       for (int band = first / kBandRows; band * kBandRows < end; ++band) bins_[band].push_back(t);
     }
   }
@@ -45,12 +41,13 @@ class Bands {
   void render_remaining() {
     const PhaseTimer timer(Phase::reference);
     Scratch scratch{SamplePipeline(work_)};
-    scratch.nearby.resize(static_cast<size_t>(plan_.size.width) * kBandRows);
+    scratch.nearby.resize(static_cast<size_t>(work_.size.width) * kBandRows);
     for (size_t band = next_band_++; band < bins_.size(); band = next_band_++) {
       render_band(static_cast<int>(band), scratch);
     }
   }
 
+  size_t sample_count() const { return work_.size.pixels() * work_.samples; }
   Expected take() { return std::move(expected_); }
 
  private:
@@ -69,9 +66,9 @@ class Bands {
   }
 
   void render_band(int band, Scratch& scratch) {
-    const int width = plan_.size.width;
+    const int width = work_.size.width;
     const int top = band * kBandRows;
-    const int bottom = std::min(top + kBandRows, plan_.size.height);
+    const int bottom = std::min(top + kBandRows, work_.size.height);
     for (auto& list : scratch.nearby) list.clear();
     for (const uint32_t t : bins_[band]) {
       const auto [first_row, end_row] = rows_of(work_.triangles[t], top, bottom);
@@ -84,7 +81,7 @@ class Bands {
     }
     for (int y = top; y < bottom; ++y) {
       for (int x = 0; x < width; ++x) {
-        for (int sample = 0; sample < plan_.samples; ++sample) {
+        for (int sample = 0; sample < work_.samples; ++sample) {
           render_sample(x, y, sample, scratch.nearby[(y - top) * width + x], scratch);
         }
       }
@@ -94,12 +91,11 @@ class Bands {
   void load(size_t texel, Expected::Outcome& start) const {
     start.resize(expected_.images.size());
     for (size_t i = 0; i < start.size(); ++i) {
-      const Image& image = expected_.images[i].ideal;
-      const Codes codes = image.codes(texel);
-      start[i] = {codes, codes, codes};
-      if (is_cleared_poison_[i]) clear(info(image.format), poison_value(image.format), start[i]);
-      start[i].state = {.is_snapshot = is_from_snapshot_};
-      if (earlier_) start[i].state.undefined = earlier_->images[i].states[texel].undefined;
+      const ExpectedImage& image = expected_.images[i];
+      const Codes codes = image.ideal.codes(texel);
+      start[i] = starts_[i].is_a_range ? image.range(texel) : TexelRange{codes, codes, codes};
+      start[i].state = {.undefined = image.states[texel].undefined,
+                        .is_snapshot = starts_[i].is_snapshot};
     }
   }
 
@@ -110,9 +106,7 @@ class Bands {
     s.likeliest = s.start;
     bool checked = s.pipeline.run(x, y, sample, nearby, s.choices, s.likeliest);
     for (size_t i = 0; i < s.start.size(); ++i) {
-      if (s.likeliest[i] != s.start[i] || is_cleared_poison_[i] || s.start[i].state.undefined) {
-        expected_.images[i].set(texel, s.likeliest[i]);
-      }
+      if (s.likeliest[i] != s.start[i]) expected_.images[i].set(texel, s.likeliest[i]);
     }
 
     if (ideal_only_) return;
@@ -133,13 +127,15 @@ class Bands {
     expected_.unchecked += too_many || !checked;
   }
 
-  const Plan& plan_;
-  const Expected* earlier_;
-  bool is_from_snapshot_;
-  bool ideal_only_;
+  struct Start {
+    bool is_a_range;
+    bool is_snapshot;
+  };
+
   Work work_;
+  bool ideal_only_;
   std::vector<std::vector<uint32_t>> bins_;
-  std::vector<char> is_cleared_poison_;
+  std::vector<Start> starts_;  // For each image.
   std::atomic<size_t> next_band_ = 0;
   std::mutex mutex_;
   Expected expected_;
@@ -150,16 +146,14 @@ Memo<Request, Expected>& memo() {
   return results;
 }
 
-size_t sample_count(const Plan& plan) {
-  return static_cast<size_t>(plan.size.width) * plan.size.height * plan.samples;
-}
-
 size_t bytes_to_remember(const Plan& plan) {
-  size_t per_sample = 0;
-  for (const Attachment& attachment : plan.attachments) {
-    per_sample += 4 * info(attachment.format).bytes + sizeof(TexelState);
+  size_t bytes = 0;
+  for (const Plane& plane : plan.planes()) {
+    const size_t texel_bytes = info(plane.format).bytes;
+    bytes += plane.size.pixels() * plane.samples *
+             (plane.buffer == kUnused ? 4 * texel_bytes + sizeof(TexelState) : texel_bytes);
   }
-  return per_sample * sample_count(plan);
+  return bytes;
 }
 
 }  // namespace
@@ -170,7 +164,7 @@ Expected render(const Request& request) {
     const PhaseTimer timer(Phase::reference);
     bands.emplace(request);
   }
-  const size_t threads = std::min<size_t>(sample_count(request.plan) / kSamplesPerThread,
+  const size_t threads = std::min<size_t>(bands->sample_count() / kSamplesPerThread,
                                           std::thread::hardware_concurrency());
   std::vector<std::future<void>> helpers;
   for (size_t i = 1; i < threads; ++i) {

@@ -2,24 +2,28 @@
 
 #include <memory>
 
-#include "plan/plan.h"
-#include "reference/expected.h"
+#include "reference/contents.h"
 
-// The oracle: what a conforming device may make of a plan.
+// The oracle: what a conforming device may make of a plan's passes.
 namespace tileproof::reference {
 
-// Steps [first_step, end_step) of a plan, applied to what a device held before them.
+// Steps [first_step, end_step) of a valid plan, applied to what a device held before them. They
+// have one size and sample count, nothing else comes between them, and none samples what another
+// draws.
 struct Request {
   Plan plan;
   size_t first_step = 0;
   size_t end_step = SIZE_MAX;
-  std::vector<Image> start;  // The poison patterns if empty.
-  // The result for the steps before, which says what in `start` is undefined.
-  std::shared_ptr<const Expected> earlier;
-  bool start_is_exact = false;  // No attachment can be held more precisely than `start` has it.
-  bool ideal_only = false;      // Leaves out the alternatives, for a picture.
+  std::vector<Contents> start;    // By plane; the first contents where it is too short.
+  bool stores_last_pass = false;  // Whatever its store operations say.
+  bool start_is_exact = false;    // No attachment can be held more precisely than `start` has it.
+  bool ideal_only = false;        // Leaves out the alternatives, for a picture.
+
   bool operator==(const Request&) const = default;
 };
+
+// The planes that a step's part of the result covers: its pass's, with as many samples as it has.
+std::vector<int> planes_drawn(const Plan& plan, const Pass& pass, const Step& step);
 
 Expected render(const Request& request);
 // The same, remembered for a while: the six paths ask for the same frames.

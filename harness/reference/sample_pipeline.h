@@ -1,34 +1,13 @@
 #pragma once
 
-#include "reference/fragment.h"
+#include "reference/work.h"
 
 namespace tileproof::reference {
-
-// Something that happens to the samples of an area, in the plan's order.
-struct Event {
-  enum class Kind { set, discard, draw };
-  Kind kind = Kind::set;
-  Rect area;
-  int attachment = 0;
-  TexelRange value;  // For `set`.
-  const Step* step = nullptr;
-  const Draw* draw = nullptr;
-  uint32_t end_triangle = 0;  // Triangles are numbered across all draws.
-};
-
-// A range of a plan's steps, as events and triangles.
-struct Work {
-  Work(const Plan& plan, size_t first_step, size_t end_step);
-
-  const Plan& plan;
-  std::vector<Event> events;
-  std::vector<Triangle> triangles;
-};
 
 // Takes one sample through the events: coverage, tests, shading, blending.
 class SamplePipeline {
  public:
-  explicit SamplePipeline(const Work& work);
+  explicit SamplePipeline(const Work& work) : work_(work) {}
 
   // `nearby` lists in order the triangles that may touch the pixel. False if some result has no
   // bound at all.
@@ -36,13 +15,11 @@ class SamplePipeline {
            Expected::Outcome& texels);
 
  private:
-  void draw_fragment(const Fragment& fragment, Point position, Expected::Outcome& texels);
-  bool reads_undefined(const Fragment& fragment) const;
+  void draw_fragment(const Drawing& drawing, const Fragment& fragment, Point position,
+                     Expected::Outcome& texels);
+  bool survives_alpha_to_coverage(const Drawing& drawing, const Fragment& fragment);
 
   const Work& work_;
-  int depth_;
-  int stencil_;
-  uint32_t packed_channels_ = 0;
   bool bounded_ = true;
   ShaderOutputs outputs_;
 };

@@ -7,18 +7,46 @@ namespace {
 // product may lose one of its steps.
 Real coarsened(const Channel& channel, Real x) { return x.widened(channel.step(x.magnitude())); }
 
-// What each pair of factors after zero and one is made from, in the order of Factor.
-using Shares = std::array<Real, 5>;
+// What blend factors are made from.
+struct Shares {
+  Real alpha;
+  Real colour;
+  Real stored_alpha;
+  Real stored_colour;
+  Real constant;
+};
+
+// A factor's share, and whether the factor is one minus that.
+std::pair<Real, bool> share_of(Factor factor, const Shares& shares) {
+  switch (factor) {
+    case Factor::zero: return {0, false};
+    case Factor::one: return {1, false};
+    case Factor::alpha: return {shares.alpha, false};
+    case Factor::one_minus_alpha: return {shares.alpha, true};
+    case Factor::colour: return {shares.colour, false};
+    case Factor::one_minus_colour: return {shares.colour, true};
+    case Factor::stored_alpha: return {shares.stored_alpha, false};
+    case Factor::one_minus_stored_alpha: return {shares.stored_alpha, true};
+    case Factor::stored_colour: return {shares.stored_colour, false};
+    case Factor::one_minus_stored_colour: return {shares.stored_colour, true};
+    case Factor::constant: return {shares.constant, false};
+    case Factor::one_minus_constant: break;
+  }
+  return {shares.constant, true};
+}
 
 Real weighted(const Channel& channel, Real x, Factor factor, const Shares& shares) {
   if (factor == Factor::zero) return 0;
   if (factor == Factor::one) return x;
-  const Real share = shares[static_cast<size_t>(factor) / 2 - 1];
-  const bool inverted = static_cast<size_t>(factor) % 2;
+  const auto [share, inverted] = share_of(factor, shares);
   // sRGB's steps are of the colour alone; its factors have eight linear bits.
   const Channel scale = channel.numeric == Numeric::srgb ? Channel{Numeric::unorm, 0, 8} : channel;
   const Real weight = coarsened(scale, share);
   return coarsened(channel, x * (inverted ? coarsened(scale, 1 - weight) : weight));
+}
+
+bool uses_stored_alpha(Factor factor) {
+  return factor == Factor::stored_alpha || factor == Factor::one_minus_stored_alpha;
 }
 
 Real clamped(const Channel& channel, Real x) {
@@ -92,6 +120,9 @@ void write(const FormatInfo& format, const Outputs& outputs, const Target& targe
            uint8_t packed, TexelRange& texel) {
   const uint8_t mask = target.mask & all_ones(format.channel_count);
   if (mask == 0) return;
+  const bool had_undefined_alpha =
+      format.channel_count == 4 && (texel.state.undefined & 8) &&
+      (uses_stored_alpha(target.source) || uses_stored_alpha(target.destination));
   for (int c = 0; c < format.channel_count; ++c) {
     if (!((mask >> c) & 1)) continue;
     const Output& output = outputs[c];
@@ -112,6 +143,8 @@ void write(const FormatInfo& format, const Outputs& outputs, const Target& targe
     }
   }
   if (target.op == BlendOp::off) texel.state.undefined &= ~mask;
+  // A factor can carry an undefined alpha into the other channels.
+  if (target.op != BlendOp::off && had_undefined_alpha) texel.state.undefined |= mask;
   texel.state.origin = target.op == BlendOp::off ? Origin::drawn : Origin::blended;
   texel.state.written |= mask;
   texel.state.writes = std::min(texel.state.writes + 1, 127);

@@ -26,6 +26,11 @@ struct Output {
 };
 using Outputs = std::array<Output, 4>;
 
+// Nothing for a channel that the format lacks.
+inline Output exact_code(const FormatInfo& format, int c, uint32_t code) {
+  return c < format.channel_count ? Output(format.channels[c], code, code, code) : Output();
+}
+
 // The value that a read of one channel returns inside a render pass.
 Real read(const FormatInfo& format, const TexelRange& texel, int channel);
 

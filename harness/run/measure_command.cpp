@@ -3,7 +3,7 @@
 
 #include "base/clock.h"
 #include "base/errors.h"
-#include "judge/suite_state.h"
+#include "deferred/bundle.h"
 #include "measure/json.h"
 #include "measure/measure.h"
 #include "measure/summary.h"
@@ -122,7 +122,7 @@ Exit follow(Child& child, double timeout, MeasurementsFile& file, std::string& d
 }  // namespace
 
 Exit measure_command(const MeasureOptions& options) {
-  const Suite suite(options.layout);
+  const Layout layout = options.layout ? load_bundle(*options.layout) : builtin_layout("compact");
   const ResultFolder lock(options.out);
   const std::string path = options.out + "/measurements.json";
   if (!options.overwrite && access(path.c_str(), F_OK) == 0) {
@@ -132,8 +132,7 @@ Exit measure_command(const MeasureOptions& options) {
              options.out));
   }
   MeasurementsFile file(path);
-  Child child(
-      [&](MessageChannel& parent) { serve(options.request, *suite.state().layout, parent); });
+  Child child([&](MessageChannel& parent) { serve(options.request, layout, parent); });
   std::string doing;
   try {
     const Exit exit = follow(child, options.timeout, file, doing);

@@ -1,29 +1,60 @@
 #include "gpu/paths/dynamic_rendering.h"
 
-#include "gpu/recorder.h"
+#include <algorithm>
+
+#include "gpu/encoder.h"
+#include "gpu/translate.h"
 
 namespace tileproof::gpu {
+namespace {
 
-std::string DynamicRendering::missing_from(const Capabilities& device) const {
-  return device.dynamic.dynamicRendering ? "" : "VK_KHR_dynamic_rendering";
+std::vector<int> colour_views(const Plan& plan, const Pass& pass) {
+  std::vector<int> views;
+  for (const Attachment& each : pass.attachments) {
+    if (is_color(plan.format_of(each.view))) views.push_back(each.view);
+  }
+  return views;
+}
+
+}  // namespace
+
+std::optional<Lack> DynamicRendering::missing_from(const Capabilities& device) const {
+  return unless(device.dynamic.dynamicRendering, LackKind::extension, "VK_KHR_dynamic_rendering");
 }
 
 std::vector<int> DynamicRendering::colors_of(const Scope& scope) const {
   if (read() == Read::texture) return scope.subpasses[0].step->outputs;
-  std::vector<int> colors;
-  for (int i = 0; i < scope.plan->color_count(); ++i) {
-    colors.push_back(scope.is_attached(i) ? i : kUnused);
-  }
+  std::vector<int> colors = colour_views(*scope.plan, *scope.pass);
+  std::ranges::replace_if(colors, [&](int view) { return !scope.attachment(view); }, kUnused);
   return colors;
 }
 
-uint32_t DynamicRendering::color_index(const Step& step, int attachment) const {
-  return read() == Read::texture ? RenderPath::color_index(step, attachment) : attachment;
+std::vector<int> DynamicRendering::places_of(const Plan& plan, const Pass& pass,
+                                             std::vector<int> views) {
+  const std::vector<int> colours = colour_views(plan, pass);
+  for (int& view : views) {
+    if (view != kUnused)
+      view = static_cast<int>(std::ranges::find(colours, view) - colours.begin());
+  }
+  return views;
 }
 
-VkImageLayout DynamicRendering::attached_layout(const Scope& scope, int attachment) const {
-  return attachment < scope.plan->color_count() ? VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL
-                                                : VK_IMAGE_LAYOUT_DEPTH_STENCIL_ATTACHMENT_OPTIMAL;
+bool DynamicRendering::are_in_place(const Plan& plan, const Pass& pass,
+                                    const std::vector<int>& views) {
+  const std::vector<int> places = places_of(plan, pass, views);
+  for (int i = 0; i < std::ssize(places); ++i) {
+    if (places[i] != kUnused && places[i] != i) return false;
+  }
+  return true;
+}
+
+uint32_t DynamicRendering::color_index(const Scope& scope, const Step& /*step*/, int view) const {
+  const std::vector<int> colors = colors_of(scope);
+  return std::ranges::find(colors, view) - colors.begin();
+}
+
+VkImageLayout DynamicRendering::attached_layout(const Scope& scope, int view) const {
+  return attachment_layout(scope.plan->format_of(view));
 }
 
 void DynamicRendering::describe_target(PassCache& /*passes*/, const Scope& scope, size_t subpass,
@@ -31,49 +62,53 @@ void DynamicRendering::describe_target(PassCache& /*passes*/, const Scope& scope
   const Plan& plan = *scope.plan;
   const Step& step = *scope.subpasses[subpass].step;
   for (const int color : colors_of(scope)) {
-    key.color_formats.push_back(color == kUnused
-                                    ? VK_FORMAT_UNDEFINED
-                                    : vulkan_format(device_format(plan.attachments[color])));
-    const bool is_output = color != kUnused && step.writes(color);
-    key.targets.push_back(is_output ? draw.target(RenderPath::color_index(step, color))
-                                    : Target{.mask = 0});
+    key.color_formats.push_back(color == kUnused ? VK_FORMAT_UNDEFINED
+                                                 : vulkan_format(plan.format_of(color)));
+    key.targets.push_back(step.writes(color)
+                              ? draw.target(RenderPath::color_index(scope, step, color))
+                              : Target{.mask = 0});
   }
-  if (scope.is_attached(plan.depth())) {
-    key.depth_format = vulkan_format(plan.attachments[plan.depth()].format);
-    if (plan.stencil() != kUnused) key.stencil_format = key.depth_format;
+  if (const int depth = plan.depth_of(*scope.pass); scope.attachment(depth)) {
+    key.depth_format = vulkan_format(plan.format_of(depth));
+    if (has_stencil(plan.format_of(depth))) key.stencil_format = key.depth_format;
   }
 }
 
-void DynamicRendering::begin(Recorder& recorder, const Scope& scope) const {
+void DynamicRendering::begin(Encoder& encoder, FrameImages& images, const Scope& scope) const {
   const Plan& plan = *scope.plan;
-  const auto describe = [&](int i) {
+  const Pass& pass = *scope.pass;
+  const std::vector<StepResolve> resolves = scope.resolves();
+  const auto describe = [&](int view) {
     VkRenderingAttachmentInfo result{VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO};
-    if (!scope.is_attached(i)) return result;
-    const bool is_stencil = i == plan.stencil();
-    const int owner = is_stencil ? plan.depth() : i;
-    result.imageView = recorder.attachments[i]->view();
+    const Attachment* attached = scope.attachment(view);
+    if (!attached) return result;
+    // Stencil follows the depth of its image.
+    const int owner = plan.views[view].is_stencil ? plan.depth_of(pass) : view;
+    result.imageView = images.of_view(view).view();
     result.imageLayout = attached_layout(scope, owner);
-    result.loadOp = vulkan_op(scope.ops[i]->load);
-    result.storeOp = vulkan_op(scope.ops[i]->store);
-    result.clearValue = clear_value(device_format(plan.attachments[i]), scope.ops[i]->clear);
-    if (!is_stencil) recorder.transition(*recorder.attachments[i], result.imageLayout);
-    if (scope.is_resolving(owner) || plan.render_to_single_sampled) {
-      result.resolveMode = resolve_mode(plan.attachments[owner]);
-      result.resolveImageLayout = DynamicRendering::attached_layout(scope, owner);
+    result.loadOp = to_vulkan(attached->load);
+    result.storeOp = to_vulkan(attached->store);
+    result.clearValue = clear_value(plan.format_of(view), attached->clear);
+    if (view == owner) encoder.transition(images.of_view(view), result.imageLayout);
+    const VkImageLayout resolve_layout = attachment_layout(plan.format_of(owner));
+    if (pass.on_chip_samples) {
+      result.resolveMode = to_vulkan(usual_resolve_mode(plan.format_of(owner)));
+      result.resolveImageLayout = resolve_layout;
     }
-    if (scope.is_resolving(owner) && !plan.render_to_single_sampled) {
-      result.resolveImageView = recorder.resolve_targets[owner]->view();
-      if (!is_stencil) recorder.transition(*recorder.resolve_targets[i], result.resolveImageLayout);
-    }
+    const auto resolve = std::ranges::find(resolves, owner, &StepResolve::from);
+    if (resolve == resolves.end()) return result;
+    result.resolveMode = to_vulkan(resolve->mode);
+    result.resolveImageView = images.of_view(resolve->to).view();
+    result.resolveImageLayout = resolve_layout;
+    if (view == owner) encoder.transition(images.of_view(resolve->to), resolve_layout);
     return result;
   };
-
   std::vector<VkRenderingAttachmentInfo> colors;
   for (const int color : colors_of(scope)) colors.push_back(describe(color));
-  const VkRenderingAttachmentInfo depth = describe(plan.depth());
-  const VkRenderingAttachmentInfo stencil = describe(plan.stencil());
+  const VkRenderingAttachmentInfo depth = describe(plan.depth_of(pass));
+  const VkRenderingAttachmentInfo stencil = describe(plan.stencil_of(pass));
   VkRenderingInfo info{.sType = VK_STRUCTURE_TYPE_RENDERING_INFO,
-                       .renderArea = vulkan_rect(plan.area_of(*scope.pass)),
+                       .renderArea = to_vulkan(plan.area_of(pass)),
                        .layerCount = 1,
                        .colorAttachmentCount = count_of(colors),
                        .pColorAttachments = colors.data(),
@@ -81,13 +116,13 @@ void DynamicRendering::begin(Recorder& recorder, const Scope& scope) const {
                        .pStencilAttachment = stencil.imageView ? &stencil : nullptr};
   VkMultisampledRenderToSingleSampledInfoEXT on_chip{
       VK_STRUCTURE_TYPE_MULTISAMPLED_RENDER_TO_SINGLE_SAMPLED_INFO_EXT, nullptr, VK_TRUE,
-      static_cast<VkSampleCountFlagBits>(plan.samples)};
-  if (plan.render_to_single_sampled) chain(info, on_chip);
-  recorder.device.begin_rendering(recorder.commands, &info);
+      static_cast<VkSampleCountFlagBits>(pass.on_chip_samples.value_or(1))};
+  if (pass.on_chip_samples) chain(info, on_chip);
+  encoder.record(&DeviceTable::CmdBeginRendering, &info);
 }
 
-void DynamicRendering::end(Recorder& recorder, const Scope& /*scope*/) const {
-  recorder.device.end_rendering(recorder.commands);
+void DynamicRendering::end(Encoder& encoder) const {
+  encoder.record(&DeviceTable::CmdEndRendering);
 }
 
 }  // namespace tileproof::gpu

@@ -8,19 +8,25 @@ namespace tileproof::gpu {
 // whole pass, and mask what a step does not write.
 class DynamicRendering : public RenderPath {
  public:
-  std::string missing_from(const Capabilities& device) const override;
+  Cutting cutting() const override {
+    return read() == Read::texture ? Cutting::at_every_read : Cutting::where_dynamic_rendering_must;
+  }
+  std::optional<Lack> missing_from(const Capabilities& device) const override;
   void describe_target(PassCache& passes, const Scope& scope, size_t subpass, const Draw& draw,
                        PipelineKey& key) const override;
-  void begin(Recorder& recorder, const Scope& scope) const override;
-  void begin_subpass(Recorder& /*recorder*/, const Scope& /*scope*/,
+  uint32_t color_index(const Scope& scope, const Step& step, int view) const override;
+  void begin(Encoder& encoder, FrameImages& images, const Scope& scope) const override;
+  void begin_subpass(Encoder& /*encoder*/, const Scope& /*scope*/,
                      size_t /*subpass*/) const override {}
-  uint32_t color_index(const Step& step, int attachment) const override;
-  void end(Recorder& recorder, const Scope& scope) const override;
+  void end(Encoder& encoder) const override;
 
  protected:
-  // The attachment at each index of pColorAttachments, or kUnused.
+  // The view at each index of pColorAttachments, or kUnused.
   std::vector<int> colors_of(const Scope& scope) const;
-  virtual VkImageLayout attached_layout(const Scope& scope, int attachment) const;
+  // For each of these views, its index among a pass's colour attachments.
+  static std::vector<int> places_of(const Plan& plan, const Pass& pass, std::vector<int> views);
+  static bool are_in_place(const Plan& plan, const Pass& pass, const std::vector<int>& views);
+  virtual VkImageLayout attached_layout(const Scope& scope, int view) const;
 };
 
 }  // namespace tileproof::gpu

@@ -1,21 +1,14 @@
 // Dynamic rendering local read: one instance, with by-region barriers in place of subpasses.
 #include <algorithm>
 
+#include "gpu/encoder.h"
 #include "gpu/paths/dynamic_rendering.h"
-#include "gpu/recorder.h"
 
 namespace tileproof::gpu {
 namespace {
 
-bool is_identity(const std::vector<int>& attachments) {
-  for (int i = 0; i < std::ssize(attachments); ++i) {
-    if (attachments[i] != kUnused && attachments[i] != i) return false;
-  }
-  return true;
-}
-
 // For each colour attachment, its position in a list.
-std::vector<uint32_t> positions_in(const std::vector<int>& list, int color_count) {
+std::vector<uint32_t> positions_in(const std::vector<int>& list, size_t color_count) {
   std::vector<uint32_t> positions(color_count, VK_ATTACHMENT_UNUSED);
   for (uint32_t position = 0; position < list.size(); ++position) {
     if (list[position] != kUnused) positions[list[position]] = position;
@@ -33,52 +26,69 @@ void close_gaps(std::vector<uint32_t>& locations) {
   }
 }
 
-// The default maps serve most passes. Once one step needs its own, every step sets them.
-LocalReadMaps maps_for(const Scope& scope, const Step& step) {
-  const auto any_step = [&](auto needs_map) {
-    return std::ranges::any_of(scope.pass->steps, needs_map);
-  };
-  const int colors = scope.plan->color_count();
-  LocalReadMaps maps;
-  if (any_step([](const Step& s) { return s.gaps_in_location_map || !is_identity(s.outputs); })) {
-    maps.locations = positions_in(step.outputs, colors);
-    if (!step.gaps_in_location_map) close_gaps(maps.locations);
-  }
-  if (any_step([](const Step& s) { return s.reads_depth || !is_identity(s.inputs); })) {
-    maps.input_indices = positions_in(step.inputs, colors);
-    if (step.reads_depth) maps.depth_index = count_of(step.inputs);
-  }
-  return maps;
-}
-
 struct LocalRead : DynamicRendering {
   Read read() const override { return Read::input; }
 
-  std::string missing_from(const Capabilities& device) const override {
-    return device.local_read.dynamicRenderingLocalRead ? DynamicRendering::missing_from(device)
-                                                       : "VK_KHR_dynamic_rendering_local_read";
+  std::optional<Lack> missing_from(const Capabilities& device) const override {
+    if (device.local_read.dynamicRenderingLocalRead) return DynamicRendering::missing_from(device);
+    return Lack{LackKind::extension, "VK_KHR_dynamic_rendering_local_read"};
   }
 
-  std::string missing_for(const Capabilities& device, const Plan& plan) const override {
-    for (const Step* step : plan.steps()) {
-      if (step->reads_depth && !device.local_read_depth) {
-        return "dynamicRenderingLocalReadDepthStencilAttachments";
+  std::optional<Lack> missing_for(const Capabilities& device, const Plan& plan,
+                                  const Pass& pass) const override {
+    for (const Step& step : pass.steps) {
+      if (step.reads_depth && !device.local_read_depth) {
+        return Lack{LackKind::feature, "dynamicRenderingLocalReadDepthStencilAttachments"};
       }
-      if (!step->inputs.empty() && plan.samples > 1 && !device.local_read_multisampled) {
-        return "dynamicRenderingLocalReadMultisampledAttachments";
+      if (!step.inputs.empty() && plan.samples_of(pass, step) > 1 &&
+          !device.local_read_multisampled) {
+        return Lack{LackKind::feature, "dynamicRenderingLocalReadMultisampledAttachments"};
+      }
+      // A location can only be the index of some colour attachment.
+      const auto is_colour = [&](const Attachment& each) {
+        return is_color(plan.format_of(each.view));
+      };
+      if (std::ssize(step.outputs) > std::ranges::count_if(pass.attachments, is_colour)) {
+        return Lack{LackKind::path, "local_read",
+                    "more locations than the pass has colour attachments"};
       }
     }
-    return "";
+    return {};
   }
 
-  VkImageLayout attached_layout(const Scope& scope, int attachment) const override {
-    return scope.reads(attachment) ? VK_IMAGE_LAYOUT_RENDERING_LOCAL_READ
-                                   : DynamicRendering::attached_layout(scope, attachment);
+  // The default maps serve most passes. Once one step needs its own, every step sets them.
+  LocalReadMaps maps_for(const Scope& scope, const Step& step) const {
+    const Plan& plan = *scope.plan;
+    const Pass& pass = *scope.pass;
+    const auto has_gaps = [&](const Step& each) {
+      return scope.recording->leaves_gaps_in(each.name);
+    };
+    const auto moves_outputs = [&](const Step& each) {
+      return has_gaps(each) || !are_in_place(plan, pass, each.outputs);
+    };
+    const auto moves_inputs = [&](const Step& each) {
+      return each.reads_depth || !are_in_place(plan, pass, each.inputs);
+    };
+    const size_t colors = colors_of(scope).size();
+    LocalReadMaps maps;
+    if (std::ranges::any_of(pass.steps, moves_outputs)) {
+      maps.locations = positions_in(places_of(plan, pass, step.outputs), colors);
+      if (!has_gaps(step)) close_gaps(maps.locations);
+    }
+    if (std::ranges::any_of(pass.steps, moves_inputs)) {
+      maps.input_indices = positions_in(places_of(plan, pass, step.inputs), colors);
+      if (step.reads_depth) maps.depth_index = count_of(step.inputs);
+    }
+    return maps;
   }
 
-  VkImageLayout input_layout(const Scope& scope, const Step& /*step*/,
-                             int attachment) const override {
-    return attached_layout(scope, attachment);
+  VkImageLayout attached_layout(const Scope& scope, int view) const override {
+    return scope.reads(view) ? VK_IMAGE_LAYOUT_RENDERING_LOCAL_READ
+                             : DynamicRendering::attached_layout(scope, view);
+  }
+
+  VkImageLayout input_layout(const Scope& scope, const Step& /*step*/, int view) const override {
+    return attached_layout(scope, view);
   }
 
   void describe_target(PassCache& passes, const Scope& scope, size_t subpass, const Draw& draw,
@@ -91,16 +101,18 @@ struct LocalRead : DynamicRendering {
     }
   }
 
-  void begin_subpass(Recorder& recorder, const Scope& scope, size_t subpass) const override {
-    if (subpass > 0) recorder.by_region_barrier();
+  void begin_subpass(Encoder& encoder, const Scope& scope, size_t subpass) const override {
+    if (subpass > 0) encoder.by_region_barrier();
     const LocalReadMaps maps = maps_for(scope, *scope.subpasses[subpass].step);
     const auto locations = maps.location_info();
     const auto inputs = maps.input_info();
-    if (!maps.locations.empty()) recorder.device.set_locations(recorder.commands, &locations);
-    if (!maps.input_indices.empty()) recorder.device.set_input_indices(recorder.commands, &inputs);
+    if (!maps.locations.empty())
+      encoder.record(&DeviceTable::CmdSetRenderingAttachmentLocations, &locations);
+    if (!maps.input_indices.empty())
+      encoder.record(&DeviceTable::CmdSetRenderingInputAttachmentIndices, &inputs);
   }
 
-  void order_feedback(Recorder& recorder) const override { recorder.by_region_barrier(); }
+  void order_feedback(Encoder& encoder) const override { encoder.by_region_barrier(); }
 };
 
 }  // namespace

@@ -6,11 +6,13 @@ namespace {
 
 struct RasterOrder : RenderPassObjects {
   Read read() const override { return Read::input; }
-  std::string missing_from(const Capabilities& device) const override {
-    return device.raster_order.rasterizationOrderColorAttachmentAccess
-               ? ""
-               : "VK_EXT_rasterization_order_attachment_access";
+  bool orders_fragments() const override { return true; }
+
+  std::optional<Lack> missing_from(const Capabilities& device) const override {
+    return unless(device.raster_order.rasterizationOrderColorAttachmentAccess, LackKind::extension,
+                  "VK_EXT_rasterization_order_attachment_access");
   }
+
   void allow_feedback(PassShape::Subpass& subpass) const override { subpass.raster_order = true; }
 };
 

@@ -10,12 +10,15 @@ class RenderPassObjects : public RenderPath {
  public:
   PassShape shape_of(const Scope& scope) const;
 
+  Cutting cutting() const override {
+    return read() == Read::texture ? Cutting::at_every_read : Cutting::none;
+  }
   void describe_target(PassCache& passes, const Scope& scope, size_t subpass, const Draw& draw,
                        PipelineKey& key) const override;
-  VkImageLayout input_layout(const Scope& scope, const Step& step, int attachment) const override;
-  void begin(Recorder& recorder, const Scope& scope) const override;
-  void begin_subpass(Recorder& recorder, const Scope& scope, size_t subpass) const override;
-  void end(Recorder& recorder, const Scope& scope) const override;
+  VkImageLayout input_layout(const Scope& scope, const Step& step, int view) const override;
+  void begin(Encoder& encoder, FrameImages& images, const Scope& scope) const override;
+  void begin_subpass(Encoder& encoder, const Scope& scope, size_t subpass) const override;
+  void end(Encoder& encoder) const override;
 
  protected:
   // Marks a subpass that has one attachment as both input and output.

@@ -1,6 +1,6 @@
 // Input attachments in later subpasses; a self-dependency and barriers for feedback.
+#include "gpu/encoder.h"
 #include "gpu/paths/render_pass_objects.h"
-#include "gpu/recorder.h"
 
 namespace tileproof::gpu {
 namespace {
@@ -10,7 +10,7 @@ struct Subpasses : RenderPassObjects {
   void allow_feedback(PassShape::Subpass& subpass) const override {
     subpass.self_dependency = true;
   }
-  void order_feedback(Recorder& recorder) const override { recorder.by_region_barrier(); }
+  void order_feedback(Encoder& encoder) const override { encoder.by_region_barrier(); }
 };
 
 }  // namespace

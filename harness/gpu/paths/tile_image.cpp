@@ -9,15 +9,26 @@ namespace {
 
 struct TileImage : DynamicRendering {
   Read read() const override { return Read::tile; }
-  std::string missing_from(const Capabilities& device) const override {
-    return device.tile_image.shaderTileImageColorReadAccess ? DynamicRendering::missing_from(device)
-                                                            : "VK_EXT_shader_tile_image";
+  bool orders_fragments() const override { return true; }
+
+  std::optional<Lack> missing_from(const Capabilities& device) const override {
+    if (device.tile_image.shaderTileImageColorReadAccess)
+      return DynamicRendering::missing_from(device);
+    return Lack{LackKind::extension, "VK_EXT_shader_tile_image"};
   }
-  std::string missing_for(const Capabilities& device, const Plan& plan) const override {
-    const bool reads_depth = std::ranges::any_of(plan.steps(), &Step::reads_depth);
-    return reads_depth && !device.tile_image.shaderTileImageDepthReadAccess
-               ? "shaderTileImageDepthReadAccess"
-               : "";
+
+  std::optional<Lack> missing_for(const Capabilities& device, const Plan& plan,
+                                  const Pass& pass) const override {
+    for (const Step& step : pass.steps) {
+      if (step.reads_depth && !device.tile_image.shaderTileImageDepthReadAccess) {
+        return Lack{LackKind::feature, "shaderTileImageDepthReadAccess"};
+      }
+      if (!are_in_place(plan, pass, step.outputs) || !are_in_place(plan, pass, step.inputs)) {
+        return Lack{LackKind::path, "tile_image",
+                    "outputs or inputs in another order than the pass's"};
+      }
+    }
+    return {};
   }
 };
 

@@ -1,4 +1,6 @@
 // The vertex shader of every draw.
+//| variants = [{}, { precision = "mediump" }]
+//| always_computes = true
 #include "common/precision.glsl"
 #include "common/draw.glsl"
 

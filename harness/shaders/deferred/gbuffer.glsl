@@ -38,4 +38,5 @@ GBuffer read_gbuffer() {
 }
 
 // Writes the draw's channels from `changed`, and the others back as they were read.
-#define REWRITE_SLOT(n, type) output##n = mix(stored.slot##n, changed.slot##n, CHANNELS_OF(n));
+#define REWRITE_SLOT(n, type) \
+  output##n = mix(stored.slot##n, changed.slot##n, CHANNELS_OF(draw.channels, n));

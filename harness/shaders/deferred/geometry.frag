@@ -1,4 +1,7 @@
 // Fills the G-buffer. Nothing is emissive, so the lighting target starts black under a surface.
+//| outputs = "all"
+//| buffer = "read"
+//| variants = [{}, { effect = "discard" }, { effect = "depth_output" }]
 #include "deferred/gbuffer.glsl"
 
 layout(location = 0) in VARYING_PRECISION vec3 mesh_normal;
@@ -7,10 +10,10 @@ layout(location = 1) flat in uint material_index;
 #define WRITE_SLOT(n, type) output##n = encoded.slot##n;
 
 void main() {
-#ifdef DISCARD
+#ifdef EFFECT_DISCARD
   if (is_cut_out()) discard;
 #endif
-#ifdef DEPTH_OUTPUT
+#ifdef EFFECT_DEPTH_OUTPUT
   gl_FragDepth = gl_FragCoord.z * 0.5;
 #endif
   GBuffer encoded = pack_gbuffer(load_fields(material_index * FIELD_COUNT, REAL3(mesh_normal)));

@@ -1,4 +1,7 @@
 // Shows exactly what a read returned, in a 32-bit float target.
+//| inputs = "others"
+//| outputs = "first"
+//| variants = [{ slots = ["ff"] }, { slots = ["f"], reads_depth = true }]
 #include "common/slots.glsl"
 
 void main() {

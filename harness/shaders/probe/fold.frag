@@ -1,4 +1,8 @@
 // Rewrites each attachment from its own value, so the result depends on the order of all writes.
+//| inputs = "all"
+//| outputs = "all"
+//| variants = [{ slots = 4 }]
+//| constants = { seed = "uint", narrow_channels = "uint", integer_step = "uint" }
 #include "probe/levels.glsl"
 
 layout(location = 0) in vec3 mesh_normal;

@@ -1,4 +1,8 @@
 // Stands in for lighting: one output that depends on every channel of every input.
+//| inputs = "others"
+//| outputs = "first"
+//| variants = [{ slots = 8 }, { slots = 4, reads_depth = true }]
+//| constants = { seed = "uint", narrow_channels = "uint", integer_step = "uint" }
 #include "probe/levels.glsl"
 
 #define GATHER(n, type) sum = scramble(sum + read_levels(READ(n)));

@@ -13,7 +13,7 @@ uint pattern(uint seed, uint slot) {
   return scramble(uint(pixel().x) + uint(pixel().y) * 4099u + (seed * 16u + slot) * 0x9e3779b1u);
 }
 
-// The draw's channels are those too narrow for eight levels; they take the two end points.
+// Channels that are too narrow for eight levels take the two end points.
 uvec4 levels_of(uint bits, bvec4 narrow) {
   uvec4 levels = uvec4(bits % 8u, bits / 8u % 8u, bits / 64u % 8u, bits / 512u % 8u);
   return mix(levels, levels % 2u * 7u, narrow);
@@ -22,7 +22,8 @@ uvec4 levels_of(uint bits, bvec4 narrow) {
 // Division need not give exactly 1.
 #define FROM_LEVELS_float(levels) mix(vec4(levels) / 7.0, vec4(1.0), equal(levels, uvec4(7u)))
 #define FROM_LEVELS_uint(levels) (levels * draw.integer_step)
-#define WRITE_LEVELS(n, type, bits) output##n = FROM_LEVELS_##type(levels_of(bits, CHANNELS_OF(n)));
+#define WRITE_LEVELS(n, type, bits) \
+  output##n = FROM_LEVELS_##type(levels_of(bits, CHANNELS_OF(draw.narrow_channels, n)));
 
 uint join(uvec4 levels) { return levels.r + levels.g * 8u + levels.b * 64u + levels.a * 512u; }
 uint read_levels(vec4 texel) { return join(uvec4(texel * 7.0 + 0.5)); }

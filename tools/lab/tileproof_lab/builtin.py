@@ -10,7 +10,7 @@ from tileproof_lab.layout.load import load_layout
 from tileproof_lab.programs import CHECKOUT
 from tileproof_lab.shaders.compiler import Compiler
 from tileproof_lab.shaders.layout_bundle import layout_bundle
-from tileproof_lab.shaders.variants import common_variants
+from tileproof_lab.shaders.variants import common_programs
 
 
 def build_all(out: Path, glslc: Path, spirv_val: Path) -> None:
@@ -19,7 +19,7 @@ def build_all(out: Path, glslc: Path, spirv_val: Path) -> None:
     for path in [layouts / "compact.toml", *sorted(layouts.glob("variants/*.toml"))]:
         layout = load_layout(path)
         write_if_changed(out / f"{layout.name}.bundle", layout_bundle(layout, {}, compiler))
-    common = compiler.compile(common_variants(), {})
+    common = compiler.build(common_programs(), {})
     write_if_changed(out / "common.bundle", bundle_bytes(None, common))
     compiler.forget_unused()
 

@@ -3,29 +3,41 @@
 import json
 import struct
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from tileproof_lab.errors import InputError
 
 MAGIC = b"TPLAYOUT"
-FORMAT_VERSION = 1
-SHADER_INTERFACE = 1
+FORMAT_VERSION = 2
 MAX_BYTES = 64 * 1024 * 1024
 
 
-def bundle_bytes(layout: Mapping[str, Any] | None, shaders: Mapping[str, bytes]) -> bytes:
+@dataclass(frozen=True)
+class BuiltProgram:
+    meaning: Mapping[str, Any]
+    interface: Mapping[str, Any]
+    modules: Mapping[str | None, bytes]  # By the way of reading attachments.
+
+
+def bundle_bytes(layout: Mapping[str, Any] | None, programs: Iterable[BuiltProgram]) -> bytes:
     blob = bytearray()
     offsets: dict[bytes, int] = {}
-    for code in shaders.values():
-        if code not in offsets:
-            offsets[code] = len(blob)
-            blob += code
-    places = {name: [offsets[code], len(code)] for name, code in shaders.items()}
-    manifest = json.dumps(
-        {"shader_interface": SHADER_INTERFACE, "layout": layout, "shaders": places}
-    ).encode()
+    entries = []
+    for program in programs:
+        places = []
+        for read, code in program.modules.items():
+            if code not in offsets:
+                offsets[code] = len(blob)
+                blob += code
+            places.append({"read": read, "offset": offsets[code], "size": len(code)})
+        entries.append(
+            {"meaning": program.meaning, "interface": program.interface, "modules": places}
+        )
+    contents = {"layout": layout, "programs": entries} if layout else {"programs": entries}
+    manifest = json.dumps(contents, separators=(",", ":")).encode()
     manifest += b" " * (-len(manifest) % 4)  # Keeps the SPIR-V words aligned.
     body = struct.pack("<I", len(manifest)) + manifest + blob
     data = MAGIC + struct.pack("<II", FORMAT_VERSION, zlib.crc32(body)) + body

@@ -10,12 +10,10 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 
+from tileproof_lab.bundle import BuiltProgram
 from tileproof_lab.errors import ToolError
-from tileproof_lab.programs import CHECKOUT, run_program
-from tileproof_lab.shaders.variants import Variant
-
-_IN_WHEEL = Path(__file__).resolve().parents[1] / "glsl"
-SHADER_FOLDER = _IN_WHEEL if _IN_WHEEL.is_dir() else CHECKOUT / "harness" / "shaders"
+from tileproof_lab.programs import run_program
+from tileproof_lab.shaders.variants import SHADER_FOLDER, Program, Variant
 
 _OPTIONS = ("--target-env=vulkan1.1", "-O")
 _DECORATE = struct.pack("<HH", 71, 3)  # OpDecorate with no operands after the decoration.
@@ -63,6 +61,18 @@ class Compiler:
             list(pool.map(lambda batch: self._compile_batch(batch, files), batches))
         self._used.update(modules.values())
         return {name: module.read_bytes() for name, module in modules.items()}
+
+    def build(self, programs: Iterable[Program], files: Mapping[str, str]) -> list[BuiltProgram]:
+        wanted = list(programs)
+        code = self.compile((each for one in wanted for each in one.modules.values()), files)
+        return [
+            BuiltProgram(
+                one.meaning,
+                one.interface,
+                {read: code[variant.name] for read, variant in one.modules.items()},
+            )
+            for one in wanted
+        ]
 
     def forget_unused(self) -> None:
         for module in set(self._cache.glob("*.spv")) - self._used:

@@ -8,7 +8,7 @@ from tileproof_lab.layout.model import Layout
 from tileproof_lab.shaders.compiler import Compiler
 from tileproof_lab.shaders.engine import EngineCode
 from tileproof_lab.shaders.layout_glsl import layout_glsl
-from tileproof_lab.shaders.variants import layout_variants
+from tileproof_lab.shaders.variants import layout_programs
 
 EngineCodes = Mapping[str, EngineCode]  # By precision; empty without engine functions.
 
@@ -18,8 +18,8 @@ def manifest_of(layout: Layout, engine_codes: EngineCodes) -> dict[str, Any]:
 
 
 def layout_bundle(layout: Layout, engine_codes: EngineCodes, compiler: Compiler) -> bytes:
-    shaders: dict[str, bytes] = {}
+    programs = []
     for precision in layout.precisions:
         files = {"layout.glsl": layout_glsl(layout, engine_codes.get(precision))}
-        shaders |= compiler.compile(layout_variants(layout, precision), files)
-    return bundle_bytes(manifest_of(layout, engine_codes), shaders)
+        programs += compiler.build(layout_programs(layout, precision), files)
+    return bundle_bytes(manifest_of(layout, engine_codes), programs)

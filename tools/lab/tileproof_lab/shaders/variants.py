@@ -1,27 +1,63 @@
-"""Every shader that the runner may ask a bundle for, by name."""
+"""The variants of each program, from the TOML in the `//|` lines at the top of its GLSL.
 
-from collections.abc import Iterable, Iterator
+docs/adding-a-case.md describes that header.
+"""
+
+import tomllib
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel
 
 from tileproof_lab.layout.formats import COLOUR_FORMATS
 from tileproof_lab.layout.model import Layout
+from tileproof_lab.programs import CHECKOUT
 
+_IN_WHEEL = Path(__file__).resolve().parents[1] / "glsl"
+SHADER_FOLDER = _IN_WHEEL if _IN_WHEEL.is_dir() else CHECKOUT / "harness" / "shaders"
 VERSION_LINES = "#version 450\nprecision highp float;\nprecision highp int;\n"
-_PRECISION = {"highp": [], "mediump": ["PRECISION_MEDIUMP"], "float16": ["PRECISION_FLOAT16"]}
+
+_STAGES = {".vert": "vertex", ".frag": "fragment", ".comp": "compute"}
 _READS = ("texture", "input", "tile")
+_GLSL_TYPES = {"f": "float", "u": "uint"}
+_SCALARS = {"f": "real", "u": "integer"}
+_FIRST_CONSTANT = 64  # After the transform.
+_WORDS = {"uint": 1, "float": 1, "vec2": 2, "vec3": 3, "vec4": 4}
+
+Slots = Literal["none", "all", "first", "others", "decals", "first_and_shadow"]
+
+
+class _Choice(BaseModel, extra="forbid"):
+    # A letter for each slot: f, or u for integers. A number stands for the usual ones up to it.
+    slots: int | list[str] = [""]
+    textures: str = ""
+    effect: str = "none"
+    style: str = ""
+    precision: str = "highp"
+    reads_depth: bool = False
+    multisampled: bool = False
+
+
+class _Header(BaseModel, extra="forbid"):
+    inputs: Slots = "none"
+    outputs: Slots = "none"
+    buffer: Literal["none", "read", "written"] = "none"
+    constants: dict[str, Literal["uint", "float", "vec2", "vec3", "vec4"]] = {}
+    variants: list[_Choice] = [_Choice()]
+    # One that only moves fields has no mediump arithmetic when every field is wide.
+    always_computes: bool = False
 
 
 @dataclass(frozen=True)
 class Variant:
+    """One module to compile."""
+
     name: str
     program: str  # Relative to the shader folder.
     defines: list[str]
-
-    @property
-    def must_be_relaxed(self) -> bool:
-        """Programs that only move fields have no mediump arithmetic when every field is wide."""
-        only_moves_fields = self.name.startswith(("geometry", "decal", "decode"))
-        return "PRECISION_MEDIUMP" in self.defines and not only_moves_fields
+    must_be_relaxed: bool = False
 
     @property
     def source(self) -> str:
@@ -29,101 +65,129 @@ class Variant:
         return f'{VERSION_LINES}{preamble}#include "{self.program}"\n'
 
 
-def _each(macro: str, signature: str, slots: Iterable[int]) -> str:
-    calls = (f" X({slot}, {'uint' if signature[slot] == 'u' else 'float'})" for slot in slots)
-    return f"{macro}(X){''.join(calls)}"
+@dataclass(frozen=True)
+class Program:
+    """As a bundle lists it. One that reads attachments has a module for each way of reading."""
+
+    meaning: dict[str, Any]
+    interface: dict[str, Any]
+    modules: Mapping[str | None, Variant]
 
 
-def _slots(signature: str, inputs: Iterable[int], outputs: Iterable[int]) -> list[str]:
-    return [_each("EACH_INPUT", signature, inputs), _each("EACH_OUTPUT", signature, outputs)]
+def _headers(*folders: str) -> Iterator[tuple[Path, _Header]]:
+    for path in sorted(path for folder in folders for path in (SHADER_FOLDER / folder).iterdir()):
+        if path.suffix in _STAGES:
+            lines = path.read_text(encoding="utf-8").splitlines()
+            toml = "\n".join(line.removeprefix("//|") for line in lines if line.startswith("//|"))
+            yield path.relative_to(SHADER_FOLDER), _Header(**tomllib.loads(toml))
 
 
-def _readers(name: str, program: str, defines: list[str], multisampled: bool) -> Iterator[Variant]:
-    for read in _READS:
-        reading = [*defines, f"READ_{read.upper()}"]
-        yield Variant(f"{name}.{read}", program, reading)
-        if multisampled:
-            yield Variant(f"{name}.{read}.ms", program, [*reading, "MULTISAMPLED"])
-
-
-def layout_variants(layout: Layout, precision: str) -> Iterator[Variant]:
-    formats = [COLOUR_FORMATS[attachment.format] for attachment in layout.attachments]
-    signature = "f" + "".join("u" if texel.is_integer else "f" for texel in formats)
-    gbuffer = range(1, len(signature))
-    decals = sorted({a + 1 for f in layout.fields if f.decals for a in f.attachments})
-    shadow = sorted({a + 1 for f in layout.fields if f.written == "ambient" for a in f.attachments})
-    # Name, program, reads the G-buffer, output slots, defines.
-    programs: list[tuple[str, str, bool, list[int], list[str]]] = [
-        ("geometry", "geometry", False, [0, *gbuffer], []),
-        ("geometry_discard", "geometry", False, [0, *gbuffer], ["DISCARD"]),
-        ("geometry_depth", "geometry", False, [0, *gbuffer], ["DEPTH_OUTPUT"]),
-        ("decal", "decal", False, decals, []),
-        ("decal_fetch", "decal_fetch", True, decals, []),
-        ("ambient", "ambient", True, [0, *shadow], []),
-        ("light", "light", True, [0], []),
-        ("light_depth", "light", True, [0], [f"DEPTH_INDEX {len(signature)}"]),
-        ("decode", "decode", True, [0], []),
-    ]
-    for name, program, reads, outputs, extra in programs:
-        if not outputs:
-            continue
-        defines = [
-            *_slots(signature, gbuffer if reads else [], outputs),
-            _each("EACH_GBUFFER_OUTPUT", signature, filter(None, outputs)),
-            *_PRECISION[precision],
-            *extra,
-        ]
-        variant = (f"{name}.{precision}", f"deferred/{program}.frag", defines)
-        if reads:
-            yield from _readers(*variant, multisampled=max(layout.samples) > 1)
-        else:
-            yield Variant(*variant)
-
-
-def _signatures() -> Iterator[str]:
-    for count in range(1, 9):
+def _signatures(slots: int | list[str]) -> Iterator[str]:
+    if isinstance(slots, list):
+        yield from slots
+        return
+    for count in range(1, slots + 1):
         yield "f" * count
         for slot in range(count) if count <= 4 else [count - 1]:
             yield "f" * slot + "u" + "f" * (count - slot - 1)
 
 
-def _probes(signature: str) -> Iterator[Variant]:
-    every = range(len(signature))
-    paint = _slots(signature, [], every)
-    gather = _slots(signature, every[1:], [0])
-    yield Variant(f"paint.{signature}", "probe/paint.frag", paint)
-    if len(signature) > 1:
-        yield from _readers(f"gather.{signature}", "probe/gather.frag", gather, True)
-    if len(signature) > 4:
-        return
-    for name, extra in [
-        ("paint_discard", ["DISCARD"]),
-        ("paint_early_discard", ["DISCARD", "EARLY_TESTS"]),
-        ("paint_depth", ["DEPTH_OUTPUT"]),
-    ]:
-        yield Variant(f"{name}.{signature}", "probe/paint.frag", [*paint, *extra])
-    fold = _slots(signature, every, every)
-    yield from _readers(f"fold.{signature}", "probe/fold.frag", fold, True)
-    with_depth = [*gather, f"DEPTH_INDEX {len(signature)}"]
-    yield from _readers(f"gather_depth.{signature}", "probe/gather.frag", with_depth, True)
+def _select(slots: Slots, count: int, layout: Layout | None) -> list[int]:
+    fields = layout.fields if layout else ()
+    decals = {a + 1 for field in fields if field.decals for a in field.attachments}
+    shadow = {a + 1 for field in fields if field.written == "ambient" for a in field.attachments}
+    return {
+        "none": [],
+        "all": list(range(count)),
+        "first": [0],
+        "others": list(range(1, count)),
+        "decals": sorted(decals),
+        "first_and_shadow": [0, *sorted(shadow)],
+    }[slots]
 
 
-def common_variants() -> Iterator[Variant]:
-    yield Variant("mesh.highp", "common/mesh.vert", [])
-    yield Variant("mesh.mediump", "common/mesh.vert", ["PRECISION_MEDIUMP"])
-    yield Variant("mesh.half_position", "common/mesh.vert", ["HALF_POSITION"])
-    yield Variant("read_samples.f", "common/read_samples.comp", [])
-    yield Variant("read_samples.u", "common/read_samples.comp", ["INTEGER"])
-    yield Variant("post_sample", "probe/post.frag", [])
-    yield Variant("post_outline", "probe/post.frag", ["OUTLINE"])
-    yield Variant("post_gather", "probe/post.frag", ["GATHER"])
-    for signature in _signatures():
-        yield from _probes(signature)
-    yield from _readers("copy.ff", "probe/copy.frag", _slots("ff", [1], [0]), False)
-    depth_only = [*_slots("f", [], [0]), "DEPTH_INDEX 1"]
-    yield from _readers("copy_depth.f", "probe/copy.frag", depth_only, False)
-    yield Variant("paint.", "probe/paint.frag", _slots("", [], []))
-    yield Variant("paint_centroid.ff", "probe/paint.frag", [*_slots("ff", [], [0, 1]), "CENTROID"])
-    for name in ("scalar", "vector", "builtin", "bitfield", "float"):
-        defines = [*_slots("uf", [1], [0]), name.upper()]
-        yield from _readers(f"unpack_{name}.uf", "probe/unpack.frag", defines, False)
+def _constants(types: Mapping[str, str]) -> Iterator[dict[str, Any]]:
+    """Laid out as GLSL lays out a block of push constants."""
+    offset = _FIRST_CONSTANT
+    for name, kind in types.items():
+        count = _WORDS[kind]
+        offset += -offset % (4 * (4 if count == 3 else count))
+        scalar = "integer" if kind == "uint" else "real"
+        yield {"name": name, "type": scalar, "count": count, "offset": offset}
+        offset += 4 * count
+
+
+def _each(macro: str, signature: str, slots: list[int]) -> str:
+    return f"{macro}(X)" + "".join(f" X({slot}, {_GLSL_TYPES[signature[slot]]})" for slot in slots)
+
+
+def _types(signature: str, slots: list[int]) -> list[str]:
+    return [_SCALARS[letter] if i in slots else "unused" for i, letter in enumerate(signature)]
+
+
+def _program(
+    path: Path, header: _Header, choice: _Choice, signature: str, layout: Layout | None
+) -> Program:
+    inputs = _select(header.inputs, len(signature), layout)
+    outputs = _select(header.outputs, len(signature), layout)
+    reads = header.inputs != "none"
+    textures = list(range(len(choice.textures)))
+    defines = [
+        _each("EACH_INPUT", signature, inputs),
+        _each("EACH_OUTPUT", signature, outputs),
+        _each("EACH_GBUFFER_OUTPUT", signature, [slot for slot in outputs if slot > 0]),
+        _each("EACH_TEXTURE", choice.textures, textures),
+        "CONSTANTS" + "".join(f" highp {kind} {name};" for name, kind in header.constants.items()),
+        f"PRECISION_{choice.precision.upper()}",
+        f"EFFECT_{choice.effect.upper()}",
+        f"STYLE_{choice.style.upper()}",
+        *([f"DEPTH_INDEX {len(signature)}"] if choice.reads_depth else []),
+        *(["MULTISAMPLED"] if choice.multisampled else []),
+    ]
+    meaning = {"name": path.stem, **choice.model_dump(include={"effect", "precision", "style"})}
+    interface = {
+        "stage": _STAGES[path.suffix],
+        "inputs": _types(signature, inputs) if reads else [],
+        "reads_depth": choice.reads_depth,
+        "textures": _types(choice.textures, textures),
+        "multisampled": choice.multisampled,
+        "outputs": _types(signature[: max(outputs, default=-1) + 1], outputs),
+        "buffer": header.buffer,
+        "constants": list(_constants(header.constants)),
+    }
+    words = [*meaning.values(), signature, choice.textures]
+    words += [key for key in ("reads_depth", "multisampled") if interface[key]]
+    name = ".".join(word for word in words if word not in ("", "none"))
+    relaxed = header.always_computes and choice.precision == "mediump"
+
+    def variant(read: str | None) -> Variant:
+        own = [*defines, f"READ_{read.upper()}"] if read else defines
+        return Variant(f"{name}.{read}" if read else name, path.as_posix(), own, relaxed)
+
+    return Program(meaning, interface, {read: variant(read) for read in _READS} if reads else {None: variant(None)})
+
+
+def _by_samples(header: _Header, choice: _Choice, *, multisampled: bool) -> Iterator[_Choice]:
+    yield choice
+    if multisampled and header.inputs != "none":
+        yield choice.model_copy(update={"multisampled": True})
+
+
+def layout_programs(layout: Layout, precision: str) -> Iterator[Program]:
+    formats = [COLOUR_FORMATS[attachment.format] for attachment in layout.attachments]
+    signature = "f" + "".join("u" if texel.is_integer else "f" for texel in formats)
+    for path, header in _headers("deferred"):
+        if not _select(header.outputs, len(signature), layout):
+            continue
+        for listed in header.variants:
+            choice = listed.model_copy(update={"precision": precision})
+            for each in _by_samples(header, choice, multisampled=max(layout.samples) > 1):
+                yield _program(path, header, each, signature, layout)
+
+
+def common_programs() -> Iterator[Program]:
+    for path, header in _headers("common", "probe"):
+        for listed in header.variants:
+            for choice in _by_samples(header, listed, multisampled=True):
+                for signature in _signatures(choice.slots):
+                    yield _program(path, header, choice, signature, None)

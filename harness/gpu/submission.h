@@ -1,0 +1,65 @@
+#pragma once
+
+#include "gpu/device.h"
+#include "plan/recording.h"
+
+namespace tileproof::gpu {
+
+// A command pool, and the fence that its submissions wait on in turn.
+struct CommandPool {
+  CommandPool(const Device& owner, VkCommandPoolCreateFlags flags);
+
+  const Device& device;
+  Handle<VkCommandPool> pool;
+  Handle<VkFence> fence;
+};
+
+// Command buffers, and their way through the queue.
+class Submission {
+ public:
+  // Begins the first.
+  Submission(const CommandPool& pool, VkCommandBufferUsageFlags usage);
+  Submission(const Submission&) = delete;
+  Submission& operator=(const Submission&) = delete;
+
+  // The one that is being recorded.
+  VkCommandBuffer commands() const { return batches_.all.back().back(); }
+  void split(Split kind);
+  void end() const;
+
+  // Once it has ended: submits all of it, and waits. `next` extends each VkSubmitInfo.
+  void run(const void* next = nullptr) const;
+  // The same with no wait.
+  void post(const void* next, VkFence fence = VK_NULL_HANDLE) const;
+
+ private:
+  struct Batches {
+    const CommandPool& pool;
+    std::vector<std::vector<VkCommandBuffer>> all{1};  // One for each vkQueueSubmit.
+    ~Batches();
+  };
+
+  void begin_next();
+
+  const Device& device_;
+  VkCommandBufferUsageFlags usage_;
+  Batches batches_;
+};
+
+// Tells capture tools that a frame has ended, which they otherwise learn only from a swapchain.
+class FrameMarker {
+ public:
+  explicit FrameMarker(const Device& device);
+  FrameMarker(const FrameMarker&) = delete;
+  FrameMarker& operator=(const FrameMarker&) = delete;
+  ~FrameMarker();
+
+  void mark();
+
+ private:
+  CommandPool pool_;
+  Submission label_;
+  uint64_t frames_ = 0;
+};
+
+}  // namespace tileproof::gpu

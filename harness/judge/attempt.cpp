@@ -1,0 +1,122 @@
+#include "judge/attempt.h"
+
+#include "base/activity.h"
+#include "base/bytes.h"
+#include "base/errors.h"
+#include "base/phase_clock.h"
+#include "base/text.h"
+#include "plan/traits.h"
+#include "plan/validate.h"
+
+namespace tileproof {
+namespace {
+
+// A bundle that is older than a case may lack that case's programs.
+void require_layouts_programs(const Frame& frame, const Layout& layout) {
+  for (const Plan* plan : plans_of(frame)) {
+    for (const Invocation* each : plan->invocations()) {
+      const Program& program = each->program;
+      if (program.is_built() || layout.is_builtin || !program.meaning().packing) continue;
+      throw Unsupported({LackKind::program, program.name()});
+    }
+  }
+}
+
+class Attempt {
+ public:
+  Attempt(const Trial& trial, Bench& bench, CaseResult& result)
+      : trial_(trial), bench_(bench), result_(result) {}
+
+  void run() {
+    if (trial_.entries().empty()) throw std::logic_error("the case verifies no frame");
+    result_.metrics = trial_.metrics();
+    for (size_t i = 0; i < trial_.entries().size() && result_.status != Status::fail; ++i) {
+      activity().frame = static_cast<int>(result_.frame = i);
+      try {
+        judge_entry(trial_.entries()[i]);
+      } catch (const Unsupported&) {
+        if (!trial_.entries()[i].is_optional) throw;
+      }
+    }
+    if (result_.status != Status::fail) trial_.conclude(result_.metrics);
+    if (samples_ == 0) return;
+    result_.metrics["checked_samples"] = static_cast<double>(samples_ - unchecked_);
+    result_.metrics["unchecked_samples"] = static_cast<double>(unchecked_);
+    result_.metrics["digest"] = in_hex(digest_);
+  }
+
+ private:
+  void judge_entry(const Trial::Entry& entry) {
+    require_layouts_programs(entry.frame, trial_.layout());
+    validate(entry.frame);
+    Judged judged = judge(entry.frame, bench_);
+    if (!judged.staged.stages.empty()) {
+      note_coverage(judged.staged);
+      if (entry.observer) entry.observer(judged.staged, result_.metrics);
+    }
+    for (auto& [name, metric] : judged.metrics) result_.metrics[name] = std::move(metric);
+    result_.pictures.merge(judged.pictures);
+    if (judged.finding.status > result_.status) record(std::move(judged.finding), result_);
+  }
+
+  // The digest tells whether a picture moved between two runs.
+  void note_coverage(const Staged& staged) {
+    const PhaseTimer timer(Phase::comparison);
+    samples_ += staged.samples;
+    unchecked_ += staged.unchecked;
+    for (size_t plane = 0; plane < staged.has_undefined.size(); ++plane) {
+      if (!staged.has_undefined[plane])
+        digest_ = digest(staged.last().planes[plane].bytes, digest_);
+    }
+  }
+
+  const Trial& trial_;
+  Bench& bench_;
+  CaseResult& result_;
+  size_t samples_ = 0;
+  size_t unchecked_ = 0;
+  uint64_t digest_ = 0;
+};
+
+}  // namespace
+
+void record(Finding finding, CaseResult& result) {
+  result.status = finding.status;
+  result.message = sentence(finding);
+  result.cause = std::move(finding.cause);
+  result.lacks.reset();
+  result.pictures.merge(finding.pictures);
+  result.values = std::move(finding.values);
+  if (finding.bad_pixels == 0) return;
+  result.metrics["bad_pixels"] = static_cast<double>(finding.bad_pixels);
+  result.metrics["first_pixel"] =
+      std::vector<double>(finding.first_pixel.begin(), finding.first_pixel.end());
+  result.metrics["worst_error"] = finding.worst_error;
+}
+
+CaseResult attempt(const std::function<Trial()>& make_trial, Bench& bench) {
+  CaseResult result;
+  activity().frame = 0;
+  try {
+    const Trial trial = make_trial();
+    result.traits = trial.traits();
+    Attempt(trial, bench, result).run();
+  } catch (const Unsupported& missing) {
+    return {.status = Status::skip,
+            .lacks = missing.lack,
+            .message = missing.what(),
+            .traits = std::move(result.traits)};
+  } catch (const DriverError& error) {
+    record(error.is_out_of_memory ? breakdown(Blame::host, Rule::resources, error.what())
+                                  : breakdown(Blame::driver, Rule::renders, error.what()),
+           result);
+    result.cause.call = error.call;
+  } catch (const std::logic_error& error) {
+    record(breakdown(Blame::suite, Rule::valid_use,
+                     text("a fault in tileproof, not the driver: {}", error.what())),
+           result);
+  }
+  return result;
+}
+
+}  // namespace tileproof

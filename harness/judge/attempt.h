@@ -1,0 +1,14 @@
+#pragma once
+
+#include "judge/trial.h"
+
+namespace tileproof {
+
+// Makes a trial, validates and judges its frames, and says whose fault anything that goes wrong
+// is. Only DeviceLost and std::bad_alloc come out of it.
+CaseResult attempt(const std::function<Trial()>& make_trial, Bench& bench);
+
+// Puts a finding into a result, in place of whatever it held.
+void record(Finding finding, CaseResult& result);
+
+}  // namespace tileproof

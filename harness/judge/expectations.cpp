@@ -1,0 +1,76 @@
+#include "judge/expectations.h"
+
+#include "base/visit.h"
+#include "reference/render.h"
+#include "reference/shader.h"
+#include "reference/transfers.h"
+
+namespace tileproof {
+namespace {
+
+using reference::Contents;
+
+std::shared_ptr<const Expected> of_plane(int plane, Expected expected) {
+  expected.planes = {plane};
+  return std::make_shared<const Expected>(std::move(expected));
+}
+
+Expectation of_resolve(const Plan& plan, const Part::Resolving& resolve, const Contents& source,
+                       const Contents& target, bool was_on_chip) {
+  const Image& samples = source.codes;
+  const ExpectedImage before = reference::untouched(target, plan, resolve.to);
+  const auto confined = [&](Expected expected) {
+    reference::confine_resolve(expected, resolve.area.value_or(whole(samples.size)), source,
+                               before);
+    return of_plane(resolve.to, std::move(expected));
+  };
+  const auto in_its_mode = [&] { return confined({{reference::resolve(samples, resolve.mode)}}); };
+  // Only an average in the pass and a depth resolve have a mode that the driver must follow.
+  const bool is_integer = is_color(samples.format) && info(samples.format).is_integer();
+  const bool mode_is_free = !resolve.area || is_integer || was_on_chip ||
+                            info(samples.format).channels[0].numeric == Numeric::srgb;
+  if (!mode_is_free) return {in_its_mode()};
+  return {confined(reference::resolve_in_any_mode(samples)), is_integer ? nullptr : in_its_mode()};
+}
+
+}  // namespace
+
+Expectation expectation_of(const Plan& plan, const Part& part, std::vector<Contents> before,
+                           Outlook outlook) {
+  const auto source = [&](int plane) { return reference::with_codes(before[plane], plan, plane); };
+  const auto only = [&](ExpectedImage image) {
+    return Expectation{of_plane(part.planes[0], {{std::move(image)}})};
+  };
+  return match(
+      part.work,
+      [&](Part::Steps steps) {
+        return Expectation{reference::render_cached(
+            {plan, steps.first, steps.end, std::move(before), outlook.is_stored})};
+      },
+      [&](const Part::Resolving& resolve) {
+        return of_resolve(plan, resolve, source(resolve.from), before[resolve.to],
+                          outlook.was_on_chip);
+      },
+      [&](const Copy*) { return only(reference::copy(source(part.sources[0]))); },
+      [&](const Blit* blit) {
+        return only(
+            reference::blit(source(part.sources[0]), plan.size_of(blit->to), blit->mirrored));
+      },
+      [&](const Dispatch* dispatch) {
+        std::vector<Contents> textures;
+        for (const int plane : part.sources) textures.push_back(source(plane));
+        const auto make_shader = meaning_named(dispatch->program.meaning().name).for_dispatch;
+        return only(make_shader({{plan, *dispatch}, *dispatch})->run(textures));
+      });
+}
+
+Finding compare(const Comparison& comparison, const Expectation& expectation,
+                const Images& actual) {
+  Finding finding = compare(comparison, *expectation.legal, actual);
+  if (finding.failed() || !expectation.counted_on) return finding;
+  finding = compare(comparison, *expectation.counted_on, actual);
+  if (finding.failed()) finding.cite(Basis::contract, Rule::average);
+  return finding;
+}
+
+}  // namespace tileproof

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "judge/compare.h"
+#include "judge/parts.h"
+#include "reference/contents.h"
+
+namespace tileproof {
+
+// What the reference allows for one part.
+struct Expectation {
+  std::shared_ptr<const Expected> legal;
+  // Where a resolve's mode is the driver's choice: the one that an engine counts on.
+  std::shared_ptr<const Expected> counted_on;
+};
+
+struct Outlook {
+  bool is_stored;    // The device stores what the part's last pass would discard.
+  bool was_on_chip;  // The plan itself multisamples this part on chip.
+};
+
+// `before` has the part's planes and sources, by plane.
+Expectation expectation_of(const Plan& plan, const Part& part,
+                           std::vector<reference::Contents> before, Outlook outlook);
+
+Finding compare(const Comparison& comparison, const Expectation& expectation, const Images& actual);
+
+}  // namespace tileproof

@@ -1,0 +1,174 @@
+#include "judge/parts.h"
+
+#include <algorithm>
+#include <set>
+
+#include "base/visit.h"
+#include "reference/render.h"
+
+namespace tileproof {
+namespace {
+
+template <class Planes>
+bool meet(const Planes& some, const std::vector<int>& others) {
+  return std::ranges::find_first_of(some, others) != some.end();
+}
+
+void unite(std::vector<int>& planes, const std::vector<int>& more) {
+  std::set<int> all(planes.begin(), planes.end());
+  all.insert(more.begin(), more.end());
+  planes.assign(all.begin(), all.end());
+}
+
+std::vector<int> textures_of(const Plan& plan, const Invocation& invocation) {
+  std::vector<int> planes;
+  for (const Texture& texture : invocation.textures) planes.push_back(plan.plane_of(texture.view));
+  return planes;
+}
+
+std::vector<int> textures_of(const Plan& plan, const Step& step) {
+  std::vector<int> planes;
+  for (const Draw* draw : step.draws()) unite(planes, textures_of(plan, *draw));
+  return planes;
+}
+
+class Division {
+ public:
+  Division(const Plan& plan, const std::vector<std::string>& checkpoints)
+      : plan_(plan), checkpoints_(checkpoints) {}
+
+  std::vector<PartsOfStage> stages() {
+    for (; operation_ < plan_.operations.size(); ++operation_) {
+      match(
+          plan_.operations[operation_], [&](const Pass& pass) { divide(pass); },
+          [&](const Copy& copy) { add_transfer(&copy, copy); },
+          [&](const Blit& blit) { add_transfer(&blit, blit); },
+          [&](const Resolve& resolve) {
+            add_transfer(
+                Part::Resolving{plan_.plane_of(resolve.from), plan_.plane_of(resolve.to),
+                                std::nullopt, usual_resolve_mode(plan_.format_of(resolve.from))},
+                resolve);
+          },
+          [&](const Dispatch& dispatch) {
+            const std::vector buffer{plan_.plane_of_buffer(dispatch.buffer)};
+            add({.work = &dispatch,
+                 .step = dispatch.name,
+                 .planes = buffer,
+                 .sources = textures_of(plan_, dispatch)},
+                buffer);
+          });
+    }
+    return std::move(stages_);
+  }
+
+ private:
+  // `at_stake` is what would spoil the stage's earlier parts if this one joined it.
+  void add(Part part, const std::vector<int>& at_stake) {
+    std::ranges::copy(own_changes_, std::inserter(changed_, changed_.end()));
+    if (stages_.empty() || meet(changed_, at_stake)) {
+      stages_.emplace_back();
+      changed_.clear();
+    }
+    part.first_operation = part.last_operation = operation_;
+    part.end_step = steps_;
+    own_changes_ = part.planes;
+    open_pass_ = nullptr;
+    stages_.back().push_back(std::move(part));
+  }
+
+  template <class Work>
+  void add_transfer(Work work, const ViewTransfer& transfer) {
+    const std::vector to{plan_.plane_of(transfer.to)};
+    add({.work = work,
+         .step = transfer.name,
+         .planes = to,
+         .sources = {plan_.plane_of(transfer.from)}},
+        to);
+  }
+
+  bool is_uniform(const Pass& pass) const {
+    return std::ranges::all_of(pass.steps, [&](const Step& step) {
+      return plan_.samples_of(pass, step) == open_samples_;
+    });
+  }
+
+  // Whether the reference can go on from the last step to this one without the device's images.
+  bool continues(const Pass& pass, const Step& step) const {
+    if (!open_pass_ || plan_.samples_of(pass, step) != open_samples_) return false;
+    if (&pass == open_pass_) return true;
+    const auto samples_own = [&](const Step& each) {
+      return meet(textures_of(plan_, each), own_changes_);
+    };
+    const Part& open = stages_.back().back();
+    const std::vector<int> planes = planes_of(plan_, pass);
+    return plan_.size_of(pass) == plan_.size_of(*open_pass_) && is_uniform(pass) &&
+           is_uniform(*open_pass_) && !meet(changed_, planes) && !meet(open.sources, planes) &&
+           std::ranges::none_of(pass.steps, samples_own);
+  }
+
+  void divide(const Pass& pass) {
+    for (const Step& step : pass.steps) {
+      add_step(pass, step);
+      open_pass_ = std::ranges::count(checkpoints_, step.name) ? nullptr : &pass;
+      open_samples_ = plan_.samples_of(pass, step);
+      for (const auto [from, to, mode] : step.resolves) {
+        for (int aspect = 0; aspect <= has_stencil(plan_.format_of(from)); ++aspect) {
+          const Part::Resolving work{plan_.plane_of(from) + aspect, plan_.plane_of(to) + aspect,
+                                     plan_.area_of(pass), mode};
+          add({.work = work, .step = step.name, .planes = {work.to}, .sources = {work.from}}, {});
+        }
+      }
+    }
+  }
+
+  void add_step(const Pass& pass, const Step& step) {
+    const std::vector<int> planes = reference::planes_drawn(plan_, pass, step);
+    std::vector<int> changes = planes;
+    for (const int input : step.inputs) {
+      if (input != kUnused && pass.resolves_into(input)) std::erase(changes, plan_.plane_of(input));
+    }
+    if (!continues(pass, step)) {
+      // A pass that is cut short keeps its loads and resolves, so it is all at stake from its
+      // start.
+      add({.work = Part::Steps{steps_}},
+          &step == pass.steps.data() ? planes_of(plan_, pass) : changes);
+    }
+    Part& part = stages_.back().back();
+    part.end_step = std::get<Part::Steps>(part.work).end = ++steps_;
+    part.step = step.name;
+    part.last_operation = operation_;
+    unite(part.planes, planes);
+    unite(part.sources, textures_of(plan_, step));
+    unite(own_changes_, changes);
+  }
+
+  const Plan& plan_;
+  const std::vector<std::string>& checkpoints_;
+  std::vector<PartsOfStage> stages_;
+  size_t operation_ = 0;
+  size_t steps_ = 0;
+  std::set<int> changed_;            // By the last stage's parts before its last.
+  std::vector<int> own_changes_;     // By its last part.
+  const Pass* open_pass_ = nullptr;  // Set while the last part can take more steps.
+  int open_samples_ = 0;
+};
+
+}  // namespace
+
+std::vector<PartsOfStage> stages_of(const Plan& plan, const std::vector<std::string>& checkpoints) {
+  return Division(plan, checkpoints).stages();
+}
+
+std::vector<int> planes_of(const Plan& plan, const Pass& pass) {
+  std::vector<int> planes;
+  for (const Attachment& each : pass.attachments) planes.push_back(plan.plane_of(each.view));
+  for (const Step& step : pass.steps) {
+    for (const StepResolve& resolve : step.resolves) {
+      planes.push_back(plan.plane_of(resolve.to));
+      if (has_stencil(plan.format_of(resolve.to))) planes.push_back(planes.back() + 1);
+    }
+  }
+  return planes;
+}
+
+}  // namespace tileproof

@@ -1,0 +1,92 @@
+#include <mutex>
+#include <utility>
+
+#include "base/activity.h"
+#include "base/errors.h"
+#include "base/heap.h"
+#include "gpu/renderer.h"
+#include "judge/attempt.h"
+#include "judge/suite.h"
+#include "reference/render.h"
+
+namespace tileproof {
+namespace {
+
+constexpr size_t kLargeFramePixels = 1 << 20;
+
+// A device, for the length of one case.
+class CaseBench : public Bench {
+ public:
+  explicit CaseBench(gpu::Renderer& renderer) : renderer_(renderer) {}
+
+  void require_support(const Plan& plan, Path path, const Recording& recording) override {
+    renderer_.require_support(plan, path, recording);
+  }
+
+  Capture render(const Plan& plan, Path path, const Recording& recording) override {
+    wait_for_room(plan);
+    has_rendered_ = true;
+    return renderer_.render(plan, path, recording);
+  }
+
+  MergeFeedback merge_feedback(const Plan& plan, Path path, const Recording& recording) override {
+    return renderer_.merge_feedback(plan, path, recording);
+  }
+
+  bool has_rendered() const { return has_rendered_; }
+
+ private:
+  // A 1080p frame and its reference take 200 MB, which a phone cannot spare for each of its cores,
+  // nor on top of what smaller frames have left in the caches.
+  void wait_for_room(const Plan& plan) {
+    static std::mutex large_frame;
+    static Size last_size;
+    const auto is_large = [](const ImageSpec& image) {
+      return image.size.pixels() >= kLargeFramePixels;
+    };
+    const auto large = std::ranges::find_if(plan.images, is_large);
+    if (room_ || large == plan.images.end()) return;
+    room_ = std::unique_lock(large_frame);
+    if (std::exchange(last_size, large->size) != large->size) {
+      renderer_.forget_pipelines();
+      reference::forget_cached();
+    }
+    return_free_memory();
+  }
+
+  gpu::Renderer& renderer_;
+  bool has_rendered_ = false;
+  std::unique_lock<std::mutex> room_;
+};
+
+}  // namespace
+
+struct Session::State {
+  gpu::Renderer renderer;
+};
+
+Session::Session(const std::string& device, bool validate)
+    : state_(new State{gpu::Renderer(device, validate)}) {}
+
+Session::~Session() = default;
+
+const DeviceInfo& Session::device() const { return state_->renderer.device(); }
+
+CaseResult Session::run(const Suite& suite, size_t case_index) {
+  activity().case_index = static_cast<long>(case_index);
+  CaseBench bench(state_->renderer);
+  CaseResult result = attempt([&] { return suite.trial(case_index, device()); }, bench);
+  if (bench.has_rendered()) state_->renderer.end_captured_frame();
+  // They outrank any other finding, which they may have caused.
+  if (const auto messages = gpu::take_validation_messages(); !messages.empty()) {
+    record(breakdown(Blame::suite, Rule::valid_use, "validation: " + messages[0]), result);
+    result.metrics["validation_messages"] = static_cast<double>(messages.size());
+  }
+  return result;
+}
+
+long Session::case_on_gpu() const { return state_->renderer.case_on_gpu(); }
+
+std::vector<DeviceInfo> list_devices() { return gpu::list_devices(); }
+
+}  // namespace tileproof

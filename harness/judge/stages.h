@@ -1,0 +1,37 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+
+#include "judge/finding.h"
+#include "judge/similarity.h"
+#include "plan/checks.h"
+
+namespace tileproof {
+
+// A plan's images as a device made them, and how they compared with the reference.
+struct Staged {
+  Finding
+      finding;  // The first failure, or else the first warning. It ends the judging if it fails.
+  std::deque<Capture> stages;  // After each, with everything stored if there are several parts.
+  std::vector<std::shared_ptr<const Expected>> expected;  // Of each part that draws.
+  std::optional<Capture> as_planned;  // Where the stages showed more than the plan itself keeps.
+  std::vector<bool> has_undefined;    // For each plane, at the end.
+  // Of the part that left the largest share of its samples unchecked.
+  size_t samples = 0;
+  size_t unchecked = 0;
+
+  const Capture& last() const { return stages.back(); }
+  // Of the first and of the last part that draws to a plane.
+  const Expected& first_expected(int plane) const;
+  Lit lit(int plane) const;
+};
+
+using Render = std::function<Capture(const Plan&)>;
+
+// Checks each part against the reference's work on what the device held before it. Only a control
+// renders something other than the plan that it is judged by.
+Staged judge_in_stages(const Plan& intended, const Plan& rendered, const Checks& checks,
+                       const Render& render);
+
+}  // namespace tileproof

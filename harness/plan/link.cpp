@@ -1,0 +1,69 @@
+#include "plan/link.h"
+
+#include <algorithm>
+
+#include "base/visit.h"
+
+namespace tileproof {
+namespace {
+
+template <class Views, class ViewOf = std::identity>
+bool have_types(const Plan& plan, const Views& views, const std::vector<Scalar>& types,
+                ViewOf view_of = {}) {
+  const auto has_type = [&](int view, Scalar type) {
+    if (view == kUnused) return type == Scalar::unused;
+    return type == (info(plan.format_of(view)).is_integer() ? Scalar::integer : Scalar::real);
+  };
+  return std::ranges::equal(views, types, has_type, view_of);
+}
+
+bool fits_textures(const Interface& interface, const Plan& plan, const Invocation& invocation) {
+  return have_types(plan, invocation.textures, interface.textures, &Texture::view) &&
+         std::ranges::all_of(invocation.textures, [&](const Texture& texture) {
+           return (plan.image_of(texture.view).samples > 1) == interface.multisampled;
+         });
+}
+
+template <class Fits>
+void supply(Program& program, const Library& library, Fits fits_here) {
+  if (!program.is_built()) program = library.find(program.meaning(), fits_here).value_or(program);
+}
+
+}  // namespace
+
+bool fits(const Interface& interface, const Plan& plan, const Pass& pass, const Step& step,
+          const Draw& draw) {
+  if (!have_types(plan, step.outputs, interface.outputs) || !fits_textures(interface, plan, draw)) {
+    return false;
+  }
+  if (!interface.reads_attachments()) return !interface.reads_depth;
+  return have_types(plan, step.inputs, interface.inputs) &&
+         interface.reads_depth == step.reads_depth &&
+         interface.multisampled == (plan.samples_of(pass, step) > 1);
+}
+
+bool fits(const Interface& interface, const Plan& plan, const Dispatch& dispatch) {
+  return interface.first_texture() == 0 && interface.buffer == BufferUse::written &&
+         fits_textures(interface, plan, dispatch);
+}
+
+void link(Plan& plan, const Library& library) {
+  const auto link_pass = [&](Pass& pass) {
+    for (Step& step : pass.steps) {
+      for (Draw* draw : step.draws()) {
+        supply(draw->program, library,
+               [&](const Interface& each) { return fits(each, plan, pass, step, *draw); });
+      }
+    }
+  };
+  for (Operation& operation : plan.operations) {
+    match(
+        operation, link_pass, [](ViewTransfer&) {},
+        [&](Dispatch& dispatch) {
+          supply(dispatch.program, library,
+                 [&](const Interface& each) { return fits(each, plan, dispatch); });
+        });
+  }
+}
+
+}  // namespace tileproof

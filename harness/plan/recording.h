@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/names.h"
+
+namespace tileproof {
+
+// What separates a pass from the operation before it.
+TILEPROOF_ENUM(Split, pass, command_buffer, submit)
+
+// How a plan is put to the driver on a path. Nothing here may change the picture.
+struct Recording {
+  Split split = Split::pass;
+  bool disallow_merging = false;            // Of any pass's steps.
+  std::vector<std::string> unmerged_steps;  // Each is kept apart from the step before it.
+  // On local_read, these give attachments that are no output no location, not a masked one.
+  std::vector<std::string> steps_with_location_gaps;
+
+  bool keeps_apart(const std::string& step) const;
+  bool leaves_gaps_in(const std::string& step) const;
+  bool operator==(const Recording&) const = default;
+};
+
+}  // namespace tileproof

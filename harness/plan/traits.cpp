@@ -1,0 +1,134 @@
+#include "plan/traits.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "base/visit.h"
+
+namespace tileproof {
+namespace {
+
+class TraitFinder {
+ public:
+  TraitFinder(const Plan& plan, std::map<std::string, std::string>& traits)
+      : plan_(plan), traits_(traits) {}
+
+  void flag(const std::string& name, bool is_set) {
+    if (is_set) traits_[name] = "yes";
+  }
+
+  void note_plan() {
+    for (const ImageSpec& image : plan_.images) {
+      const std::string_view format = info(image.format).name;
+      if (is_depth(image.format)) traits_["depth_format"] = format;
+      flag(text("format.{}", format), is_color(image.format));
+      flag("stencil", has_stencil(image.format));
+      flag("transient", image.transient);
+      flag("mip_levels", image.levels > 1);
+      flag("array_layers", image.layers > 1);
+      note_samples(image.samples);
+    }
+    for (const View& view : plan_.views) flag("other_format_view", view.format.has_value());
+    for (const Invocation* each : plan_.invocations()) flag("texture", !each->textures.empty());
+    for (const Operation& operation : plan_.operations) {
+      match(
+          operation, [&](const Pass& pass) { note(pass); },
+          [&](const Copy&) { flag("copy", true); }, [&](const Blit&) { flag("blit", true); },
+          [&](const Resolve& resolve) { note_resolve("resolve_command", resolve.from); },
+          [&](const Dispatch&) { flag("dispatch", true); });
+    }
+  }
+
+ private:
+  void note_samples(int samples) {
+    flag("msaa", samples > 1);
+    traits_["samples"] = std::max(traits_["samples"], text("{}x", samples));
+  }
+
+  void note_resolve(const char* how, int source) {
+    flag(how, true);
+    flag("depth_resolve", is_depth(plan_.format_of(source)));
+    flag("integer_resolve", info(plan_.format_of(source)).is_integer());
+  }
+
+  void note(const Pass& pass) {
+    flag("render_area", plan_.area_of(pass) != whole(plan_.size_of(pass)));
+    flag("render_to_single_sampled", pass.on_chip_samples.has_value());
+    note_samples(pass.on_chip_samples.value_or(1));
+    flag("empty_pass",
+         std::ranges::all_of(pass.steps, [](const Step& step) { return step.draws().empty(); }));
+    for (const auto& [view, load, store, clear] : pass.attachments) {
+      if (!plan_.uses(pass, view)) continue;
+      flag("load_contents", load == Load::load);
+      flag("load_dont_care", load == Load::dont_care);
+      flag("store_dont_care", store == Store::dont_care);
+      flag("load_store_none", load == Load::none || store == Store::none);
+    }
+    for (const Step& step : pass.steps) {
+      flag("self_read", step.reads_own_target());
+      flag("depth_read", step.reads_depth);
+      for (const StepResolve& resolve : step.resolves)
+        note_resolve("resolve_in_pass", resolve.from);
+      for (const Command& command : step.commands) {
+        match(
+            command, [&](const Draw& draw) { note(draw); },
+            [&](const ClearRect&) { flag("clear_attachments", true); });
+      }
+    }
+  }
+
+  void note(const Draw& draw) {
+    const Effect effect = draw.program.meaning().effect;
+    flag("discard", effect == Effect::discard || effect == Effect::early_discard);
+    flag("early_tests", effect == Effect::early_discard);
+    flag("depth_output", effect == Effect::depth_output);
+    flag("centroid", effect == Effect::centroid);
+    for (const Program* program : {&draw.vertex_program, &draw.program}) {
+      const Precision precision = program->meaning().precision;
+      if (precision != Precision::highp) traits_["precision"] = name_of(precision);
+    }
+    for (const Target& target : draw.targets) {
+      flag("blending", target.op != BlendOp::off);
+      flag("write_mask", target.mask != 0 && target.mask != kAllChannels);
+    }
+    flag("alpha_to_coverage", draw.alpha_to_coverage);
+    flag("depth_bias", draw.depth.slope_bias != 0);
+    flag("culling", draw.cull != Cull::none);
+    flag("unorm16_positions", draw.mesh->unorm16_positions);
+  }
+
+  const Plan& plan_;
+  std::map<std::string, std::string>& traits_;
+};
+
+}  // namespace
+
+std::vector<const Plan*> plans_of(const Frame& frame) {
+  std::vector<const Plan*> plans{&frame.plan};
+  for (const Check& check : frame.checks.claims) {
+    if (const Plan* other = other_plan_of(check.claim)) plans.push_back(other);
+  }
+  return plans;
+}
+
+void add_traits(const Frame& frame, std::map<std::string, std::string>& traits) {
+  for (const char* always :
+       {"msaa", "self_read", "blending", "discard", "transient", "depth_read", "stencil"}) {
+    traits.emplace(always, "no");
+  }
+  for (const Plan* plan : plans_of(frame)) TraitFinder(*plan, traits).note_plan();
+  std::vector<const Recording*> recordings{&frame.recording};
+  for (const Check& check : frame.checks.claims) {
+    const auto* same = std::get_if<SamePicture>(&check.claim);
+    if (same && same->recording) recordings.push_back(&*same->recording);
+  }
+  TraitFinder finder(frame.plan, traits);
+  finder.flag("before_storage", !frame.checks.before_storage.empty());
+  for (const Recording* each : recordings) {
+    finder.flag("split_recording", each->split != Split::pass);
+    finder.flag("merging_disallowed", each->disallow_merging || !each->unmerged_steps.empty());
+    finder.flag("location_map_gaps", !each->steps_with_location_gaps.empty());
+  }
+}
+
+}  // namespace tileproof

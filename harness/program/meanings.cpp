@@ -1,0 +1,24 @@
+#include "program/meanings.h"
+
+#include <map>
+
+namespace tileproof {
+namespace {
+
+std::map<std::string_view, MeaningDefinition>& defined_meanings() {
+  static std::map<std::string_view, MeaningDefinition> all;
+  return all;
+}
+
+}  // namespace
+
+bool define_meaning(std::string_view name, MeaningDefinition definition) {
+  return defined_meanings().emplace(name, definition).second;
+}
+
+MeaningDefinition meaning_named(std::string_view name) {
+  const auto found = defined_meanings().find(name);
+  return found == defined_meanings().end() ? MeaningDefinition{} : found->second;
+}
+
+}  // namespace tileproof

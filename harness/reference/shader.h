@@ -1,0 +1,80 @@
+#pragma once
+
+#include "plan/use.h"
+#include "program/meanings.h"
+#include "reference/contents.h"
+#include "reference/raster.h"
+#include "reference/texel.h"
+
+// What a program's meaning is written against. Each lies beside its GLSL in harness/shaders.
+namespace tileproof::reference {
+
+// Where a step's views lie among the texels of a sample.
+struct Wiring {
+  struct Port {
+    int texel = kUnused;
+    const FormatInfo* format = nullptr;
+
+    bool is_used() const { return texel != kUnused; }
+  };
+
+  std::vector<Port> outputs;
+  std::vector<Port> inputs;
+  Port depth;
+  Port stencil;
+};
+
+// One run of a fragment shader, and all that it can see.
+struct Fragment {
+  const Wiring& wiring;
+  const Triangle& triangle;
+  int x;
+  int y;
+  std::span<const TexelRange> texels;  // The sample's present state.
+  std::span<const Contents> textures;
+  Choices& choices;
+  bool& is_undefined;  // A meaning sets it where SPIR-V gives the shader no result.
+
+  const TexelRange& input_texel(int index) const { return texels[wiring.inputs[index].texel]; }
+  Real input(int index, int channel) const {
+    return read(*wiring.inputs[index].format, input_texel(index), channel);
+  }
+  Real stored_depth() const { return read(*wiring.depth.format, texels[wiring.depth.texel], 0); }
+};
+
+using ShaderOutputs = std::array<Outputs, 8>;  // By location.
+
+class FragmentShader {
+ public:
+  virtual ~FragmentShader() = default;
+
+  virtual void shade(const Fragment& fragment, ShaderOutputs& outputs) const = 0;
+  // What a program with Effect::depth_output writes in place of the triangle's depth.
+  virtual Real depth(const Fragment& /*fragment*/) const { return Real::unbounded(0, kSingleUlp); }
+};
+
+class ComputeShader {
+ public:
+  virtual ~ComputeShader() = default;
+
+  // The whole of its buffer afterwards.
+  virtual ExpectedImage run(std::span<const Contents> textures) const = 0;
+};
+
+// A meaning's constructor takes its use, reads the constants, and requires what it needs.
+template <class Shader>
+bool define(std::string_view name) {
+  MeaningDefinition definition;
+  if constexpr (std::is_base_of_v<FragmentShader, Shader>) {
+    definition.for_draw = [](const DrawUse& use) -> std::shared_ptr<const FragmentShader> {
+      return std::make_shared<Shader>(use);
+    };
+  } else {
+    definition.for_dispatch = [](const DispatchUse& use) -> std::shared_ptr<const ComputeShader> {
+      return std::make_shared<Shader>(use);
+    };
+  }
+  return define_meaning(name, definition);
+}
+
+}  // namespace tileproof::reference

@@ -1,0 +1,139 @@
+#include "reference/transfers.h"
+
+#include "base/phase_clock.h"
+#include "reference/texel.h"
+
+namespace tileproof::reference {
+namespace {
+
+TexelRange exactly(const Codes& codes, Origin origin) { return {codes, codes, codes, {origin}}; }
+
+struct Spread {
+  double least = kUnbounded;
+  double most = -kUnbounded;
+  double mean = 0;
+};
+
+Spread spread_of(const Image& image, size_t pixel, int c) {
+  Spread spread;
+  for (int sample = 0; sample < image.samples; ++sample) {
+    const Codes codes = image.codes(pixel * image.samples + sample);
+    const double value = info(image.format).channels[c].decode(codes[c]);
+    spread.least = std::min(spread.least, value);
+    spread.most = std::max(spread.most, value);
+    spread.mean += value / image.samples;
+  }
+  return spread;
+}
+
+// An average's precision is the driver's; allow one step for each round of pairwise averaging.
+double averaging_error(const Channel& channel, const Spread& spread, int samples) {
+  return channel.step(std::max(std::abs(spread.least), std::abs(spread.most))) * std::log2(samples);
+}
+
+}  // namespace
+
+ExpectedImage resolve(const Image& samples, ResolveMode mode) {
+  const PhaseTimer timer(Phase::reference);
+  const FormatInfo& format = info(samples.format);
+  ExpectedImage result(samples.format, samples.size);
+  for (size_t pixel = 0; pixel < result.states.size(); ++pixel) {
+    TexelRange texel = exactly(samples.codes(pixel * samples.samples), Origin::resolved);
+    for (int c = 0; !format.is_integer() && c < format.channel_count; ++c) {
+      if (mode == ResolveMode::sample_zero) {
+        if (is_depth(samples.format)) store(format.channels[c], read(format, texel, c), texel, c);
+        continue;
+      }
+      const Spread spread = spread_of(samples, pixel, c);
+      const Channel& channel = format.channels[c];
+      const double error =
+          mode == ResolveMode::average ? averaging_error(channel, spread, samples.samples) : 0;
+      const double value = mode == ResolveMode::average ? spread.mean
+                           : mode == ResolveMode::min   ? spread.least
+                                                        : spread.most;
+      store(channel, {value, error}, texel, c);
+    }
+    result.set(pixel, texel);
+  }
+  return result;
+}
+
+Expected any_one_sample(const Image& samples) {
+  Expected result{{resolve(samples, ResolveMode::sample_zero)}};
+  for (size_t texel = 0; texel < samples.texel_count(); ++texel) {
+    const size_t pixel = texel / samples.samples;
+    if (const Codes codes = samples.codes(texel); codes != result.images[0].ideal.codes(pixel)) {
+      result.alternatives[pixel].push_back({exactly(codes, Origin::resolved)});
+    }
+  }
+  return result;
+}
+
+Expected resolve_in_any_mode(const Image& samples) {
+  const FormatInfo& format = info(samples.format);
+  if (format.is_integer()) return any_one_sample(samples);
+  Expected result{{resolve(samples, ResolveMode::average)}};
+  ExpectedImage& image = result.images[0];
+  for (size_t pixel = 0; pixel < image.states.size(); ++pixel) {
+    TexelRange texel = image.range(pixel);
+    for (int c = 0; c < format.channel_count; ++c) {
+      const Spread spread = spread_of(samples, pixel, c);
+      const double error = averaging_error(format.channels[c], spread, samples.samples);
+      texel.low[c] = format.channels[c].encode(spread.least - error, Rounding::down);
+      texel.high[c] = format.channels[c].encode(spread.most + error, Rounding::up);
+    }
+    image.set(pixel, texel);
+  }
+  return result;
+}
+
+void confine_resolve(Expected& resolved, Rect area, const Contents& samples,
+                     const ExpectedImage& before) {
+  ExpectedImage& image = resolved.images[0];
+  for (int y = 0; y < image.ideal.size.height; ++y) {
+    for (int x = 0; x < image.ideal.size.width; ++x) {
+      const size_t pixel = image.ideal.index(x, y);
+      for (int sample = 0; sample < samples.codes.samples; ++sample) {
+        image.states[pixel].undefined |= samples.undefined_at(samples.codes.index(x, y, sample));
+      }
+      if (area.contains(x, y)) continue;
+      image.set(pixel, before.range(pixel));
+      resolved.alternatives.erase(pixel);
+    }
+  }
+}
+
+ExpectedImage copy(const Contents& source) {
+  ExpectedImage result;
+  result.ideal = result.low = result.high = source.codes;
+  for (size_t texel = 0; texel < source.codes.texel_count(); ++texel) {
+    result.states.push_back({Origin::copied, source.undefined_at(texel)});
+  }
+  return result;
+}
+
+ExpectedImage blit(const Contents& source, Size size, bool mirrored) {
+  const PhaseTimer timer(Phase::reference);
+  const Image& image = source.codes;
+  const FormatInfo& format = info(image.format);
+  ExpectedImage result(image.format, size);
+  for (int y = 0; y < size.height; ++y) {
+    for (int x = 0; x < size.width; ++x) {
+      const size_t upright =
+          image.index(x / (size.width / image.size.width), y / (size.height / image.size.height));
+      const size_t from = mirrored ? image.texel_count() - 1 - upright : upright;
+      TexelRange texel = exactly(image.codes(from), Origin::copied);
+      // A blit takes each value through a float, which may then round either way.
+      for (int c = 0; !format.is_integer() && c < format.channel_count; ++c) {
+        texel.state = {Origin::copied, 0, kAllChannels, 1};
+        if (!((source.packed >> c) & 1))
+          store(format.channels[c], read(format, texel, c), texel, c);
+      }
+      texel.state.undefined = source.undefined_at(from);
+      result.set(result.ideal.index(x, y), texel);
+    }
+  }
+  return result;
+}
+
+}  // namespace tileproof::reference

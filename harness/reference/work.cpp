@@ -1,0 +1,128 @@
+#include "reference/work.h"
+
+#include <set>
+
+#include "base/visit.h"
+
+namespace tileproof::reference {
+namespace {
+
+bool is_culled(const Triangle& triangle, Cull cull) {
+  return triangle.is_degenerate() || cull == (triangle.faces_front() ? Cull::front : Cull::back);
+}
+
+}  // namespace
+
+std::vector<int> planes_drawn(const Plan& plan, const Pass& pass, const Step& step) {
+  std::vector<int> planes;
+  for (const Attachment& each : pass.attachments) {
+    if (plan.image_of(each.view).samples != plan.samples_of(pass, step)) continue;
+    if (!pass.resolves_into(each.view) || step.reads(each.view)) {
+      planes.push_back(plan.plane_of(each.view));
+    }
+  }
+  return planes;
+}
+
+Work::Work(const Request& request) : request_(request), plan_(request.plan) {
+  std::vector<std::pair<const Pass*, const Step*>> wanted;
+  std::set<int> all_planes;
+  size_t position = 0;
+  for (const Pass* pass : plan_.passes()) {
+    for (const Step& step : pass->steps) {
+      const size_t number = position++;
+      if (number < request.first_step || number >= request.end_step) continue;
+      wanted.emplace_back(pass, &step);
+      for (const int plane : planes_drawn(plan_, *pass, step)) all_planes.insert(plane);
+      size = plan_.size_of(*pass);
+      samples = plan_.samples_of(*pass, step);
+    }
+  }
+  planes.assign(all_planes.begin(), all_planes.end());
+  for (const int plane : planes) packed.push_back(start_of(plane).packed);
+  for (const auto& [pass, step] : wanted) {
+    const auto is_alike = [&, pass = pass](const Step& each) {
+      return plan_.samples_of(*pass, each) == samples;
+    };
+    if (step == &*std::ranges::find_if(pass->steps, is_alike)) add_loads(*pass);
+    add_step(*pass, *step);
+    const bool is_stored = request.stores_last_pass && pass == wanted.back().first;
+    if (step == &pass->steps.back() && !is_stored) add_stores(*pass);
+  }
+}
+
+const Contents& Work::start_of(int plane) const {
+  static const Contents first;
+  return plane < std::ssize(request_.start) ? request_.start[plane] : first;
+}
+
+Wiring::Port Work::port_of(int view) const {
+  if (view == kUnused) return {};
+  const auto found = std::ranges::find(planes, plan_.plane_of(view));
+  if (found == planes.end()) return {};
+  return {static_cast<int>(found - planes.begin()), &info(plan_.format_of(view))};
+}
+
+// Whether the pass's load and store operations on a view are part of this work.
+bool Work::has_own(const Pass& pass, int view) const {
+  return plan_.uses(pass, view) && port_of(view).is_used();
+}
+
+void Work::add_clear(int view, Rect area, const Vec4& value) {
+  const Wiring::Port port = port_of(view);
+  clear(*port.format, value, events.emplace_back(Event{.area = area, .texel = port.texel}).value);
+}
+
+void Work::add_loads(const Pass& pass) {
+  const Rect area = plan_.area_of(pass);
+  for (const auto& [view, load, store, value] : pass.attachments) {
+    if (!has_own(pass, view) || pass.resolves_into(view)) continue;
+    if (load == Load::clear) add_clear(view, area, value);
+    if (load == Load::dont_care || (load == Load::none && store != Store::none)) {
+      events.push_back({Event::Kind::discard, area, port_of(view).texel});
+    }
+  }
+}
+
+void Work::add_stores(const Pass& pass) {
+  for (const Attachment& each : pass.attachments) {
+    if (!has_own(pass, each.view) || each.store != Store::dont_care) continue;
+    events.push_back({Event::Kind::discard, plan_.area_of(pass), port_of(each.view).texel});
+  }
+}
+
+void Work::add_step(const Pass& pass, const Step& step) {
+  Wiring& wiring = wirings_.emplace_back(
+      Wiring{.depth = port_of(plan_.depth_of(pass)), .stencil = port_of(plan_.stencil_of(pass))});
+  for (const int view : step.outputs) wiring.outputs.push_back(port_of(view));
+  for (const int view : step.inputs) wiring.inputs.push_back(port_of(view));
+  for (const Command& command : step.commands) {
+    match(
+        command, [&](const Draw& draw) { add_draw(pass, step, draw); },
+        [&](const ClearRect& rect) { add_clear(rect.view, rect.area, rect.value); });
+  }
+}
+
+void Work::add_draw(const Pass& pass, const Step& step, const Draw& draw) {
+  const Meaning& meaning = draw.program.meaning();
+  const bool reads = draw.program.interface().reads_attachments();
+  Drawing& drawing = drawings_.emplace_back(
+      Drawing{draw, wirings_.back(),
+              meaning_named(meaning.name).for_draw({{plan_, draw}, pass, step, draw}),
+              meaning.effect, reads, reads && step.reads_depth});
+  for (const Texture& texture : draw.textures) {
+    const int plane = plan_.plane_of(texture.view);
+    drawing.textures.push_back(with_codes(start_of(plane), plan_, plane));
+    drawing.has_undefined_texture |= !start_of(plane).undefined.empty();
+  }
+  for (size_t vertex = 0; vertex < draw.mesh->vertices.size(); vertex += 3) {
+    if (is_culled(triangles.emplace_back(*draw.mesh, vertex, size), draw.cull))
+      triangles.pop_back();
+  }
+  events.push_back({.kind = Event::Kind::draw,
+                    .area = plan_.area_of(pass),
+                    .drawing = &drawing,
+                    .end_triangle = static_cast<uint32_t>(triangles.size())});
+}
+
+}  // namespace tileproof::reference

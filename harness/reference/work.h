@@ -1,0 +1,62 @@
+#pragma once
+
+#include <deque>
+
+#include "reference/render.h"
+#include "reference/shader.h"
+
+namespace tileproof::reference {
+
+// A draw, made ready for its fragments.
+struct Drawing {
+  const Draw& draw;
+  const Wiring& wiring;
+  std::shared_ptr<const FragmentShader> shader;
+  Effect effect;
+  bool reads_attachments;
+  bool reads_depth;
+  std::vector<Contents> textures;
+  bool has_undefined_texture = false;
+};
+
+// Something that happens to the samples of an area, in the plan's order.
+struct Event {
+  enum class Kind { set, discard, draw };
+  Kind kind = Kind::set;
+  Rect area;
+  int texel = 0;     // Among those of a sample.
+  TexelRange value;  // For `set`.
+  const Drawing* drawing = nullptr;
+  uint32_t end_triangle = 0;  // Triangles are numbered across all draws.
+};
+
+// A request's steps, as events and triangles.
+class Work {
+ public:
+  explicit Work(const Request& request);
+
+  const Contents& start_of(int plane) const;
+
+  Size size;
+  int samples = 1;
+  std::vector<int> planes;      // The texels of a sample are those of these planes, in order.
+  std::vector<uint8_t> packed;  // Likewise.
+  std::vector<Event> events;
+  std::vector<Triangle> triangles;
+
+ private:
+  Wiring::Port port_of(int view) const;
+  void add_loads(const Pass& pass);
+  void add_step(const Pass& pass, const Step& step);
+  void add_draw(const Pass& pass, const Step& step, const Draw& draw);
+  void add_stores(const Pass& pass);
+  void add_clear(int view, Rect area, const Vec4& value);
+  bool has_own(const Pass& pass, int view) const;
+
+  const Request& request_;
+  const Plan& plan_;
+  std::deque<Wiring> wirings_;
+  std::deque<Drawing> drawings_;
+};
+
+}  // namespace tileproof::reference

@@ -1,0 +1,47 @@
+#include "reference/shader.h"
+
+namespace tileproof::reference {
+namespace {
+
+class ReadSamples : public ComputeShader {
+ public:
+  explicit ReadSamples(const DispatchUse& use) {
+    constexpr size_t kGroupSide = 8;
+    const int view = use.texture(0);
+    const Size size = use.plan.size_of(view);
+    const auto samples = static_cast<uint32_t>(use.plan.image_of(view).samples);
+    const auto [across, down, deep] = use.dispatch.groups;
+    const auto cover = [&](uint32_t groups, size_t side) {
+      return groups == (side + kGroupSide - 1) / kGroupSide;
+    };
+    use.require(cover(across, size.width) && cover(down, size.height) && deep == samples,
+                "a group for each 8 by 8 texels of each sample");
+    use.require(use.buffer().size() == size.pixels() * samples, "an entry for each sample");
+    format_ = use.plan.buffers[use.dispatch.buffer].format;
+    use.require(info(format_).is_integer() == info(use.plan.format_of(view)).is_integer(),
+                "a buffer of its texture's kind of number");
+  }
+
+  ExpectedImage run(std::span<const Contents> textures) const override {
+    const Image& image = textures[0].codes;
+    ExpectedImage result(format_, {static_cast<int>(image.texel_count()), 1});
+    for (size_t texel = 0; texel < image.texel_count(); ++texel) {
+      const Codes codes = image.codes(texel);
+      TexelRange entry{.state = {Origin::copied, textures[0].undefined_at(texel)}};
+      for (int c = 0; c < 4; ++c) {
+        store(info(format_).channels[c], read(info(image.format), {codes, codes, codes}, c), entry,
+              c);
+      }
+      result.set(texel, entry);
+    }
+    return result;
+  }
+
+ private:
+  Format format_;
+};
+
+const bool kReadSamplesIsDefined = define<ReadSamples>("read_samples");
+
+}  // namespace
+}  // namespace tileproof::reference

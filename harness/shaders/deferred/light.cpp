@@ -1,0 +1,57 @@
+#include "shaders/deferred/gbuffer.h"
+
+namespace tileproof::reference {
+namespace {
+
+class MainLight : public GBufferShader {
+ public:
+  explicit MainLight(const DrawUse& use)
+      : GBufferShader(use, {.gbuffer = true}),
+        intensity_(use.real("intensity"), 0, kSingleUlp),
+        spread_(use.real("spread")),
+        reads_depth_(use.step.reads_depth) {
+    for (size_t c = 0; c < 3; ++c) {
+      to_light_[c] = narrowed(use.real("to_light", c));
+      view_[c] = use.real("view", c);
+    }
+    for (size_t c = 0; c < 2; ++c) {
+      centre_[c] = use.real("centre", c);
+      depth_to_distance_[c] = use.real("depth_to_distance", c);
+    }
+  }
+
+  void shade(const Fragment& fragment, ShaderOutputs& outputs) const override {
+    const auto offset = [&](int pixel, float centre) {
+      return Real(pixel + 0.5 - centre, 0, kSingleUlp) * spread_;
+    };
+    const Real3 to_eye{view_[0] - offset(fragment.x, centre_[0]),
+                       view_[1] + offset(fragment.y, centre_[1]), Real(view_[2], 0, kSingleUlp)};
+    Real intensity = intensity_;
+    if (reads_depth_) {
+      const auto [scale, limit] = depth_to_distance_;
+      const Real distance = scale / (limit - fragment.stored_depth());
+      const Real3 position{to_eye[0] * distance, to_eye[1] * distance, to_eye[2] * distance};
+      intensity = intensity * (32 / length_squared(position));
+    }
+    const Surface lit = surface(fragment);
+    const Real3 eye = normalize(to_eye);
+    const Real3 colour =
+        reflected_light(lit, to_light_, {narrowed(eye[0]), narrowed(eye[1]), narrowed(eye[2])});
+    for (int c = 0; c < 3; ++c) outputs[0][c] = as(kSingleUlp, colour[c] * lit.shadow) * intensity;
+    outputs[0][3] = Real(0);
+  }
+
+ private:
+  Real intensity_;
+  float spread_;
+  bool reads_depth_;
+  Real3 to_light_;
+  std::array<float, 3> view_{};
+  std::array<float, 2> centre_{};
+  std::array<float, 2> depth_to_distance_{};
+};
+
+const bool kMainLightIsDefined = define<MainLight>("light");
+
+}  // namespace
+}  // namespace tileproof::reference

@@ -1,0 +1,26 @@
+#include "shaders/probe/levels.h"
+
+namespace tileproof::reference {
+namespace {
+
+class Fold : public LevelShader {
+ public:
+  explicit Fold(const DrawUse& use) : LevelShader(use) {
+    use.require(use.step.inputs.size() == use.step.outputs.size() &&
+                    !std::ranges::count(use.step.inputs, kUnused),
+                "an input for each output");
+  }
+
+  void shade(const Fragment& fragment, ShaderOutputs& outputs) const override {
+    for (int location = 0; location < std::ssize(fragment.wiring.outputs); ++location) {
+      const uint32_t own = pattern(fragment, fragment.triangle.material(), location);
+      write_levels(fragment, location, scramble(own + read_levels(fragment, location)),
+                   outputs[location]);
+    }
+  }
+};
+
+const bool kFoldIsDefined = define<Fold>("fold");
+
+}  // namespace
+}  // namespace tileproof::reference
