@@ -15,7 +15,8 @@ target_compile_definitions(tileproof_layer_code PUBLIC VK_NO_PROTOTYPES)
 target_compile_options(tileproof_layer_code PRIVATE -Og -fvisibility=hidden -fno-rtti)
 # Its files each have a list of the same name.
 set_target_properties(tileproof_layer_code PROPERTIES UNITY_BUILD OFF)
-target_link_libraries(tileproof_layer_code PUBLIC deps::vulkan deps::spirv tileproof_options)
+target_link_libraries(tileproof_layer_code PUBLIC
+  deps::vulkan deps::registry deps::spirv tileproof_options)
 
 add_library(VkLayer_tileproof_fault MODULE)
 target_link_libraries(VkLayer_tileproof_fault PRIVATE tileproof_layer_code)

@@ -1,35 +1,18 @@
 // The next layer or the driver, and small tools for Vulkan's structures.
 #pragma once
 
+#include <registry/commands.h>
 #include <vulkan/vulkan_core.h>
 
 #include <vector>
 
 namespace tileproof::layer {
 
-// clang-format off
-#define TILEPROOF_DEVICE_COMMANDS(X) \
-  X(AllocateCommandBuffers) X(AllocateDescriptorSets) X(AllocateMemory) X(BeginCommandBuffer) \
-  X(BindBufferMemory) X(BindImageMemory) X(BindImageMemory2) X(CmdBeginQuery) \
-  X(CmdBeginRenderPass) X(CmdBeginRenderPass2) X(CmdBeginRendering) X(CmdBindDescriptorSets) \
-  X(CmdBindPipeline) X(CmdBlitImage) X(CmdClearAttachments) X(CmdClearColorImage) \
-  X(CmdClearDepthStencilImage) X(CmdCopyBuffer) X(CmdCopyBufferToImage) X(CmdCopyImage) \
-  X(CmdCopyImageToBuffer) X(CmdDispatch) X(CmdDraw) X(CmdEndQuery) X(CmdEndRenderPass) \
-  X(CmdEndRenderPass2) X(CmdEndRendering) X(CmdNextSubpass) X(CmdNextSubpass2) \
-  X(CmdPipelineBarrier) X(CmdPipelineBarrier2) X(CmdResetQueryPool) X(CmdResolveImage) \
-  X(CmdSetRenderingAttachmentLocations) X(CreateBuffer) X(CreateComputePipelines) \
-  X(CreateDescriptorPool) X(CreateDescriptorSetLayout) X(CreateFramebuffer) \
-  X(CreateGraphicsPipelines) X(CreateImage) X(CreateImageView) X(CreatePipelineLayout) \
-  X(CreateQueryPool) X(CreateRenderPass) X(CreateRenderPass2) X(CreateSampler) \
-  X(CreateShaderModule) X(DestroyBuffer) X(DestroyCommandPool) X(DestroyDescriptorPool) \
-  X(DestroyDescriptorSetLayout) X(DestroyDevice) X(DestroyImage) X(DestroyImageView) \
-  X(DestroyPipeline) X(DestroyPipelineLayout) X(DestroyShaderModule) X(DeviceWaitIdle) \
-  X(FlushMappedMemoryRanges) X(FreeCommandBuffers) X(FreeMemory) X(GetBufferMemoryRequirements) \
-  X(GetBufferMemoryRequirements2) X(GetDeviceMemoryCommitment) \
-  X(GetImageMemoryRequirements) X(GetImageMemoryRequirements2) X(GetQueryPoolResults) \
-  X(InvalidateMappedMemoryRanges) X(MapMemory) X(QueueSubmit) X(QueueWaitIdle) X(ResetQueryPool) \
-  X(UnmapMemory) X(UpdateDescriptorSets) X(WaitForFences)
-// clang-format on
+// A version of Vulkan, or else an extension, that brings a command or a structure.
+struct Provider {
+  uint32_t version;
+  const char* extension;
+};
 
 // What a physical device says of itself, once the faults have edited it.
 struct Offer {
@@ -40,6 +23,7 @@ struct Offer {
   bool timestamps = true;
 
   bool has(const char* extension) const;
+  bool has(Provider provider) const;
   void add(const char* extension);
   void hide(const char* extension);
 };

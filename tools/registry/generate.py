@@ -1,4 +1,4 @@
-"""Writes C++ lists of Vulkan's commands, results and formats from the registry, vk.xml.
+"""Writes C++ lists of Vulkan's commands, results, formats and providers from the registry, vk.xml.
 
 Each list is a macro that applies its argument to every row.
 """
@@ -27,13 +27,16 @@ def is_for_vulkan(element: Element, attribute: str = "api") -> bool:
     return "vulkan" in element.get(attribute, "vulkan").split(",")
 
 
-def core_header_parts(registry: Element) -> Iterator[Element]:
-    """The requirements of the versions and extensions that vulkan_core.h declares."""
-    owners = [each for each in registry.findall("feature") if is_for_vulkan(each)]
+def core_header_owners(registry: Element) -> Iterator[Element]:
+    """The versions and extensions that vulkan_core.h declares."""
+    yield from filter(is_for_vulkan, registry.findall("feature"))
     for extension in registry.findall("extensions/extension"):
         if is_for_vulkan(extension, "supported") and not extension.get("platform"):
-            owners.append(extension)
-    for owner in owners:
+            yield extension
+
+
+def core_header_parts(registry: Element) -> Iterator[Element]:
+    for owner in core_header_owners(registry):
         yield from filter(is_for_vulkan, owner.findall("require"))
 
 
@@ -108,6 +111,45 @@ def formats(registry: Element) -> str:
     )
 
 
+def provided(registry: Element, tag: str) -> Iterator[tuple[str, str]]:
+    """Each command or type, with the columns of each version or extension that brings it."""
+    for owner in core_header_owners(registry):
+        if owner.get("type") == "device":
+            provider = f'0, "{owner.get("name")}"'
+        else:
+            # An instance's extension asks nothing of the device.
+            version = owner.attrib["number"] if owner.tag == "feature" else "1.0"
+            provider = f'VK_API_VERSION_{version.replace(".", "_")}, ""'
+        for part in filter(is_for_vulkan, owner.findall("require")):
+            yield from ((each.attrib["name"], provider) for each in part.findall(tag))
+
+
+def providers(registry: Element) -> str:
+    structure_types = {}
+    aliases = {}
+    for each in registry.findall("types/type[@category='struct']"):
+        if "VkPhysicalDeviceFeatures2" in each.get("structextends", "").split(","):
+            structure_types[each.attrib["name"]] = each.findall("member")[0].attrib["values"]
+        if original := each.get("alias"):
+            aliases[each.attrib["name"]] = original
+    features = [
+        f"{original}, {structure_types[original]}, {provider}"
+        for name, provider in provided(registry, "type")
+        if (original := aliases.get(name, name)) in structure_types
+    ]
+    command_rows = [f"{name[2:]}, {provider}" for name, provider in provided(registry, "command")]
+    return macro(
+        "A row for each version or device extension that brings a command.\n"
+        '// X(name without vk, version or 0, extension or "")',
+        "COMMAND_PROVIDERS",
+        dict.fromkeys(command_rows),
+    ) + macro(
+        'The same for feature structures. X(type, sType, version or 0, extension or "")',
+        "FEATURE_PROVIDERS",
+        dict.fromkeys(features),
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("registry", type=Path)
@@ -118,6 +160,7 @@ def main() -> None:
     for name, body in [
         ("commands", commands(registry) + results(registry)),
         ("formats", formats(registry)),
+        ("providers", providers(registry)),
     ]:
         text = f"// Generated from vk.xml.\n#pragma once\n\n{body}"
         header = arguments.out / f"{name}.h"

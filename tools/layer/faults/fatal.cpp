@@ -58,8 +58,7 @@ bool ignore_timeout(Device& device, uint64_t, VkResult&) {
   return false;
 }
 
-const Intercepts intercepts{
-    {"vkGetDeviceFaultInfo", get_fault_details, VK_EXT_DEVICE_FAULT_EXTENSION_NAME}};
+const Intercepts intercepts{{"vkGetDeviceFaultInfoEXT", get_fault_details, Origin::simulated}};
 
 const Faults faults{
     {"crash_in_compile",

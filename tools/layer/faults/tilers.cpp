@@ -154,8 +154,8 @@ bool spill(Recorder& recorder, Attachment& attachment) {
 }
 
 const Intercepts intercepts{
-    {"vkGetFramebufferTilePropertiesQCOM", framebuffer_tiles, "VK_QCOM_tile_properties"},
-    {"vkGetDynamicRenderingTilePropertiesQCOM", rendering_tiles, "VK_QCOM_tile_properties"},
+    {"vkGetFramebufferTilePropertiesQCOM", framebuffer_tiles, Origin::simulated},
+    {"vkGetDynamicRenderingTilePropertiesQCOM", rendering_tiles, Origin::simulated},
 };
 
 const Faults faults{

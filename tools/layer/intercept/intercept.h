@@ -10,17 +10,18 @@
 
 namespace tileproof::layer {
 
-// A command that the layer answers. Its KHR and EXT aliases get the same function.
+// A simulated command exists whenever its extension is offered, even where the driver lacks it.
+enum class Origin { driver, simulated };
+
+// A command that the layer answers. Its aliases get the same function.
 struct Intercept {
   template <class Function>
-  Intercept(const char* core_name, Function* answer, const char* simulated_extension = nullptr)
-      : name(core_name),
-        function(reinterpret_cast<PFN_vkVoidFunction>(answer)),
-        extension(simulated_extension) {}
+  Intercept(const char* core_name, Function* answer, Origin from = Origin::driver)
+      : name(core_name), function(reinterpret_cast<PFN_vkVoidFunction>(answer)), origin(from) {}
 
   const char* name;
   PFN_vkVoidFunction function;
-  const char* extension;  // If set, the command exists even where the driver lacks it.
+  Origin origin;
 };
 
 struct Intercepts {
@@ -49,17 +50,6 @@ class Registry {
   pthread_mutex_t mutex_ = PTHREAD_MUTEX_INITIALIZER;
   std::map<const void*, T> entries_;
 };
-
-// clang-format off
-#define TILEPROOF_INSTANCE_COMMANDS(X) \
-  X(EnumerateDeviceExtensionProperties) X(GetPhysicalDeviceFeatures) \
-  X(GetPhysicalDeviceFeatures2) X(GetPhysicalDeviceFormatProperties) \
-  X(GetPhysicalDeviceFormatProperties2) X(GetPhysicalDeviceImageFormatProperties) \
-  X(GetPhysicalDeviceImageFormatProperties2) X(GetPhysicalDeviceMemoryProperties) \
-  X(GetPhysicalDeviceMemoryProperties2) X(GetPhysicalDeviceProperties) \
-  X(GetPhysicalDeviceProperties2) X(GetPhysicalDeviceQueueFamilyProperties) \
-  X(GetPhysicalDeviceQueueFamilyProperties2)
-// clang-format on
 
 struct Instance {
 #define TILEPROOF_MEMBER(name) PFN_vk##name name = nullptr;

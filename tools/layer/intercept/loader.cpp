@@ -1,9 +1,8 @@
 // The layer's contract with the Vulkan loader: instances, devices and command look-up.
+#include <registry/providers.h>
 #include <vulkan/vk_layer.h>
 
-#include <cstdio>
 #include <cstring>
-#include <string_view>
 
 #include "intercept/intercept.h"
 
@@ -21,22 +20,33 @@ std::vector<Intercept>& all_intercepts() {
 // A dispatchable handle starts with the loader's table, which an object shares with its children.
 const void* dispatch_key(const void* handle) { return *static_cast<const void* const*>(handle); }
 
-const Intercept* find_intercept(std::string_view name) {
-  if (name.ends_with("KHR") || name.ends_with("EXT")) name.remove_suffix(3);
+struct Alias {
+  const char* core_name;
+  const char* name;
+};
+
+#define ALIAS(core_name, name) {"vk" #core_name, "vk" #name},
+constexpr Alias aliases[] = {TILEPROOF_INSTANCE_ALIASES(ALIAS) TILEPROOF_DEVICE_ALIASES(ALIAS)};
+#undef ALIAS
+
+const Intercept* find_intercept(const char* name) {
+  for (const Alias& alias : aliases) {
+    if (std::strcmp(name, alias.name) == 0) name = alias.core_name;
+  }
   for (const Intercept& intercept : all_intercepts()) {
-    if (name == intercept.name) return &intercept;
+    if (std::strcmp(name, intercept.name) == 0) return &intercept;
   }
   return nullptr;
 }
 
 template <class Lookup, class Handle>
 PFN_vkVoidFunction load(Lookup lookup, Handle handle, const char* core_name) {
-  for (const char* suffix : {"", "KHR", "EXT"}) {
-    char name[VK_MAX_EXTENSION_NAME_SIZE];
-    std::snprintf(name, sizeof name, "%s%s", core_name, suffix);
-    if (const PFN_vkVoidFunction function = lookup(handle, name)) return function;
+  PFN_vkVoidFunction function = lookup(handle, core_name);
+  for (const Alias& alias : aliases) {
+    if (function) break;
+    if (std::strcmp(core_name, alias.core_name) == 0) function = lookup(handle, alias.name);
   }
-  return nullptr;
+  return function;
 }
 
 // Takes this layer's link off the loader's list, and returns it.
@@ -127,27 +137,24 @@ void destroy_device(VkDevice handle, const VkAllocationCallbacks* allocator) {
   device.DestroyDevice(handle, allocator);
 }
 
+struct ProvidedCommand {
+  const char* name;
+  Provider provider;
+};
+
+#define COMMAND(name, version, extension) {"vk" #name, {version, extension}},
+constexpr ProvidedCommand provided_commands[] = {TILEPROOF_COMMAND_PROVIDERS(COMMAND)};
+#undef COMMAND
+
 // A lesser device has no entry point for what it hides.
-bool hidden(const Offer& offer, std::string_view name) {
-  struct Promoted {
-    const char* part_of_name;
-    const char* extension;
-    uint32_t version;
-  };
-  constexpr Promoted promoted[] = {
-      {"RenderPass2", "VK_KHR_create_renderpass2", VK_API_VERSION_1_2},
-      {"Subpass2", "VK_KHR_create_renderpass2", VK_API_VERSION_1_2},
-      {"vkResetQueryPool", "VK_EXT_host_query_reset", VK_API_VERSION_1_2},
-      {"vkCmdBeginRendering", "VK_KHR_dynamic_rendering", VK_API_VERSION_1_3},
-      {"vkCmdPipelineBarrier2", "VK_KHR_synchronization2", VK_API_VERSION_1_3},
-      {"vkCmdSetRendering", "VK_KHR_dynamic_rendering_local_read", VK_API_VERSION_1_4},
-  };
-  const bool suffixed = name.ends_with("KHR") || name.ends_with("EXT");
-  for (const auto& [part_of_name, extension, version] : promoted) {
-    if (name.find(part_of_name) == name.npos) continue;
-    return suffixed ? !offer.has(extension) : offer.properties.apiVersion < version;
+bool hidden(const Offer& offer, const char* name) {
+  bool known = false;
+  for (const ProvidedCommand& command : provided_commands) {
+    if (std::strcmp(name, command.name) != 0) continue;
+    if (offer.has(command.provider)) return false;
+    known = true;
   }
-  return false;
+  return known;
 }
 
 PFN_vkVoidFunction get_device_proc_addr(VkDevice handle, const char* name) {
@@ -156,10 +163,8 @@ PFN_vkVoidFunction get_device_proc_addr(VkDevice handle, const char* name) {
   const PFN_vkVoidFunction next = device.GetDeviceProcAddr(handle, name);
   const Intercept* intercept = find_intercept(name);
   if (!intercept) return next;
-  if (intercept->extension && !next) {
-    return device.offer.has(intercept->extension) ? intercept->function : nullptr;
-  }
-  return next && !intercept->extension ? intercept->function : next;
+  if (intercept->origin == Origin::simulated) return next ? next : intercept->function;
+  return next ? intercept->function : nullptr;
 }
 
 PFN_vkVoidFunction get_instance_proc_addr(VkInstance handle, const char* name) {

@@ -1,4 +1,6 @@
 // Answers questions about a physical device from its edited offer.
+#include <registry/providers.h>
+
 #include <cstdio>
 #include <cstring>
 
@@ -7,51 +9,25 @@
 namespace tileproof::layer {
 namespace {
 
-// Feature structures that come and go with a simulated or hidden extension or version.
 struct FeatureStructure {
   VkStructureType type;
   size_t size;
-  const char* extension;
-  uint32_t core_version = ~0U;
+  Provider provider;
 };
 
-#define FEATURES(type, name) \
-  VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##type, sizeof(VkPhysicalDevice##name)
-constexpr FeatureStructure feature_structures[] = {
-    {FEATURES(VULKAN_1_1_FEATURES, Vulkan11Features), "", VK_API_VERSION_1_2},
-    {FEATURES(VULKAN_1_2_FEATURES, Vulkan12Features), "", VK_API_VERSION_1_2},
-    {FEATURES(VULKAN_1_3_FEATURES, Vulkan13Features), "", VK_API_VERSION_1_3},
-    {FEATURES(VULKAN_1_4_FEATURES, Vulkan14Features), "", VK_API_VERSION_1_4},
-    {FEATURES(SHADER_FLOAT16_INT8_FEATURES, ShaderFloat16Int8Features),
-     "VK_KHR_shader_float16_int8", VK_API_VERSION_1_2},
-    {FEATURES(HOST_QUERY_RESET_FEATURES, HostQueryResetFeatures), "VK_EXT_host_query_reset",
-     VK_API_VERSION_1_2},
-    {FEATURES(DYNAMIC_RENDERING_FEATURES, DynamicRenderingFeatures), "VK_KHR_dynamic_rendering",
-     VK_API_VERSION_1_3},
-    {FEATURES(SYNCHRONIZATION_2_FEATURES, Synchronization2Features), "VK_KHR_synchronization2",
-     VK_API_VERSION_1_3},
-    {FEATURES(DYNAMIC_RENDERING_LOCAL_READ_FEATURES, DynamicRenderingLocalReadFeatures),
-     "VK_KHR_dynamic_rendering_local_read", VK_API_VERSION_1_4},
-    {FEATURES(RASTERIZATION_ORDER_ATTACHMENT_ACCESS_FEATURES_EXT,
-              RasterizationOrderAttachmentAccessFeaturesEXT),
-     "VK_EXT_rasterization_order_attachment_access"},
-    {FEATURES(MULTISAMPLED_RENDER_TO_SINGLE_SAMPLED_FEATURES_EXT,
-              MultisampledRenderToSingleSampledFeaturesEXT),
-     "VK_EXT_multisampled_render_to_single_sampled"},
-    {FEATURES(SUBPASS_MERGE_FEEDBACK_FEATURES_EXT, SubpassMergeFeedbackFeaturesEXT),
-     "VK_EXT_subpass_merge_feedback"},
-    {FEATURES(SHADER_TILE_IMAGE_FEATURES_EXT, ShaderTileImageFeaturesEXT),
-     "VK_EXT_shader_tile_image"},
-    {FEATURES(FAULT_FEATURES_EXT, FaultFeaturesEXT), "VK_EXT_device_fault"},
-    {FEATURES(PERFORMANCE_QUERY_FEATURES_KHR, PerformanceQueryFeaturesKHR),
-     "VK_KHR_performance_query"},
-    {FEATURES(TILE_PROPERTIES_FEATURES_QCOM, TilePropertiesFeaturesQCOM),
-     "VK_QCOM_tile_properties"},
-};
-#undef FEATURES
+#define STRUCTURE(name, type, version, extension) {type, sizeof(name), {version, extension}},
+constexpr FeatureStructure feature_structures[] = {TILEPROOF_FEATURE_PROVIDERS(STRUCTURE)};
+#undef STRUCTURE
 
-bool offers(const Offer& offer, const FeatureStructure& structure) {
-  return offer.has(structure.extension) || offer.properties.apiVersion >= structure.core_version;
+// The feature structure of this type, if the offer has nothing that brings it.
+const FeatureStructure* lacking(const Offer& offer, VkStructureType type) {
+  const FeatureStructure* found = nullptr;
+  for (const FeatureStructure& structure : feature_structures) {
+    if (structure.type != type) continue;
+    if (offer.has(structure.provider)) return nullptr;
+    found = &structure;
+  }
+  return found;
 }
 
 VkResult enumerate_extensions(VkPhysicalDevice handle, const char* layer, uint32_t* count,
@@ -83,10 +59,8 @@ void get_features2(VkPhysicalDevice handle, VkPhysicalDeviceFeatures2* out) {
   out->features = offer.features;
   for (auto* link = static_cast<VkBaseOutStructure*>(out->pNext); link; link = link->pNext) {
     fire(&Hooks::query, *link);
-    for (const FeatureStructure& structure : feature_structures) {
-      if (link->sType == structure.type && !offers(offer, structure)) {
-        std::memset(link + 1, 0, structure.size - sizeof *link);
-      }
+    if (const FeatureStructure* structure = lacking(offer, link->sType)) {
+      std::memset(link + 1, 0, structure->size - sizeof *link);
     }
   }
 }
@@ -209,6 +183,10 @@ bool Offer::has(const char* extension) const {
   return false;
 }
 
+bool Offer::has(Provider provider) const {
+  return provider.version ? properties.apiVersion >= provider.version : has(provider.extension);
+}
+
 void Offer::add(const char* extension) {
   if (has(extension)) return;
   VkExtensionProperties& added = extensions.emplace_back();
@@ -253,8 +231,9 @@ uint32_t host_memory_type(VkPhysicalDevice handle) {
 }
 
 void unlink_simulated_features(DeviceRequest& request, const Offer& driver) {
-  for (const FeatureStructure& structure : feature_structures) {
-    if (!offers(driver, structure)) request.edit.unlink(&request.info, structure.type);
+  const auto* link = static_cast<const VkBaseInStructure*>(request.info.pNext);
+  for (; link; link = link->pNext) {
+    if (lacking(driver, link->sType)) request.edit.unlink(&request.info, link->sType);
   }
 }
 

@@ -7,8 +7,6 @@
 namespace tileproof::layer {
 namespace {
 
-constexpr const char* extension = VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME;
-
 struct Counter {
   const char* name;
   const char* description;
@@ -171,10 +169,10 @@ VkResult get_results(VkDevice handle, VkQueryPool pool_handle, uint32_t first, u
 }
 
 const Intercepts intercepts{
-    {"vkEnumeratePhysicalDeviceQueueFamilyPerformanceQueryCounters", enumerate_counters},
-    {"vkGetPhysicalDeviceQueueFamilyPerformanceQueryPasses", count_passes},
-    {"vkAcquireProfilingLock", acquire_lock, extension},
-    {"vkReleaseProfilingLock", release_lock, extension},
+    {"vkEnumeratePhysicalDeviceQueueFamilyPerformanceQueryCountersKHR", enumerate_counters},
+    {"vkGetPhysicalDeviceQueueFamilyPerformanceQueryPassesKHR", count_passes},
+    {"vkAcquireProfilingLockKHR", acquire_lock, Origin::simulated},
+    {"vkReleaseProfilingLockKHR", release_lock, Origin::simulated},
     {"vkCreateQueryPool", create_pool},
     {"vkCmdBeginQuery", begin_query},
     {"vkCmdEndQuery", end_query},
