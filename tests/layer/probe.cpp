@@ -1,6 +1,7 @@
 // Asks a device a few things that the suite never would, such as what a missing flush does, and
-// prints the answers as numbers. Objects are left to the end of the process.
+// prints the answers. Objects are left to the end of the process.
 #include <dlfcn.h>
+#include <registry/commands.h>
 #include <vulkan/vulkan_core.h>
 
 #include <cstdio>
@@ -28,8 +29,11 @@ void open_device(const char* extension) {
   lookup = reinterpret_cast<PFN_vkGetInstanceProcAddr>(dlsym(loader, "vkGetInstanceProcAddr"));
   const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                       .apiVersion = VK_API_VERSION_1_3};
+  const char* debug_utils = VK_EXT_DEBUG_UTILS_EXTENSION_NAME;
   const VkInstanceCreateInfo info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
-                                  .pApplicationInfo = &application};
+                                  .pApplicationInfo = &application,
+                                  .enabledExtensionCount = 1,
+                                  .ppEnabledExtensionNames = &debug_utils};
   must(VK(CreateInstance)(&info, nullptr, &instance));
   uint32_t count = 1;
   must(VK(EnumeratePhysicalDevices)(instance, &count, &physical));
@@ -140,8 +144,13 @@ void merge(uint32_t count, uint32_t samples, std::string_view twist) {
               answers[1].subpassMergeStatus, answers[1].postMergeIndex);
 }
 
-// What the host sees of a value that it wrote and the device copied, for each step left out.
-void copy_through_cached_memory() {
+struct HostBuffer {
+  VkBuffer handle;
+  VkMappedMemoryRange range;
+  uint32_t* words;
+};
+
+HostBuffer host_buffer(VkMemoryPropertyFlags flags) {
   const VkBufferCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
       .size = 256,
@@ -151,12 +160,16 @@ void copy_through_cached_memory() {
   VkMemoryRequirements needs;
   VK(GetBufferMemoryRequirements)(device, buffer, &needs);
   const VkMappedMemoryRange range{VK_STRUCTURE_TYPE_MAPPED_MEMORY_RANGE, nullptr,
-                                  allocate(needs, VK_MEMORY_PROPERTY_HOST_CACHED_BIT), 0,
-                                  VK_WHOLE_SIZE};
+                                  allocate(needs, flags), 0, VK_WHOLE_SIZE};
   must(VK(BindBufferMemory)(device, buffer, range.memory, 0));
   void* mapped = nullptr;
   must(VK(MapMemory)(device, range.memory, 0, VK_WHOLE_SIZE, 0, &mapped));
-  auto* words = static_cast<uint32_t*>(mapped);
+  return {buffer, range, static_cast<uint32_t*>(mapped)};
+}
+
+// What the host sees of a value that it wrote and the device copied, for each step left out.
+void copy_through_cached_memory() {
+  const auto [buffer, range, words] = host_buffer(VK_MEMORY_PROPERTY_HOST_CACHED_BIT);
   const VkBufferCopy region{0, 4, 4};
   VkCommandBuffer copy =
       recorded([&](VkCommandBuffer to) { VK(CmdCopyBuffer)(to, buffer, buffer, 1, &region); });
@@ -172,31 +185,38 @@ void copy_through_cached_memory() {
 }
 
 struct Target {
+  VkImage image;
   VkDeviceMemory memory;
-  VkImageView view;
+  VkImageView view;  // Of the last level and layer, which is 16 pixels square.
 };
 
-Target transient_target(VkMemoryPropertyFlags flags) {
-  const VkImageCreateInfo info{
-      .sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
-      .imageType = VK_IMAGE_TYPE_2D,
-      .format = VK_FORMAT_R8G8B8A8_UNORM,
-      .extent = {16, 16, 1},
-      .mipLevels = 1,
-      .arrayLayers = 1,
-      .samples = VK_SAMPLE_COUNT_1_BIT,
-      .usage = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_TRANSIENT_ATTACHMENT_BIT};
-  VkImageViewCreateInfo view{.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
-                             .viewType = VK_IMAGE_VIEW_TYPE_2D,
-                             .format = info.format,
-                             .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1}};
+Target create_target(VkMemoryPropertyFlags flags, VkImageUsageFlags usage, uint32_t levels,
+                     uint32_t layers) {
+  const uint32_t side = 16U << (levels - 1);
+  const VkImageCreateInfo info{.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
+                               .imageType = VK_IMAGE_TYPE_2D,
+                               .format = VK_FORMAT_R8G8B8A8_UNORM,
+                               .extent = {side, side, 1},
+                               .mipLevels = levels,
+                               .arrayLayers = layers,
+                               .samples = VK_SAMPLE_COUNT_1_BIT,
+                               .usage = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | usage};
+  VkImageViewCreateInfo view{
+      .sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
+      .viewType = VK_IMAGE_VIEW_TYPE_2D,
+      .format = info.format,
+      .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, levels - 1, 1, layers - 1, 1}};
   must(VK(CreateImage)(device, &info, nullptr, &view.image));
   VkMemoryRequirements needs;
   VK(GetImageMemoryRequirements)(device, view.image, &needs);
-  Target target{allocate(needs, flags)};
+  Target target{view.image, allocate(needs, flags)};
   must(VK(BindImageMemory)(device, view.image, target.memory, 0));
   must(VK(CreateImageView)(device, &view, nullptr, &target.view));
   return target;
+}
+
+Target transient_target(VkMemoryPropertyFlags flags) {
+  return create_target(flags, VK_IMAGE_USAGE_TRANSIENT_ATTACHMENT_BIT, 1, 1);
 }
 
 void empty_pass(VkCommandBuffer commands, const Target& target, VkAttachmentStoreOp store) {
@@ -256,9 +276,86 @@ void count(bool lock) {
   for (const auto& result : results) std::printf("%u ", static_cast<uint32_t>(result.uint64));
 }
 
+// The registry's device commands that the device has, under any of their names.
+void list_commands() {
+#define COMMAND(name) "vk" #name,
+#define ALIAS(core_name, name) COMMAND(name)
+  for (const char* name : {TILEPROOF_DEVICE_COMMANDS(COMMAND) TILEPROOF_DEVICE_ALIASES(ALIAS)}) {
+    if (VK(GetDeviceProcAddr)(device, name)) std::puts(name);
+  }
+#undef ALIAS
+#undef COMMAND
+}
+
+// Submits a label twice, with or without a pass over a named image.
+void mark_frame(bool with_pass) {
+  const Target target = transient_target(VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
+  const VkDebugUtilsObjectNameInfoEXT name{VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT,
+                                           nullptr, VK_OBJECT_TYPE_IMAGE,
+                                           reinterpret_cast<uint64_t>(target.image), "target"};
+  must(VK(SetDebugUtilsObjectNameEXT)(device, &name));
+  const VkDebugUtilsLabelEXT label{VK_STRUCTURE_TYPE_DEBUG_UTILS_LABEL_EXT, nullptr, "frame"};
+  VkCommandBuffer commands = recorded([&](VkCommandBuffer to) {
+    VK(CmdInsertDebugUtilsLabelEXT)(to, &label);
+    if (with_pass) empty_pass(to, target, VK_ATTACHMENT_STORE_OP_STORE);
+  });
+  run(commands);
+  run(commands);
+}
+
+void transition(VkCommandBuffer commands, VkImage image, const VkImageSubresourceRange& range,
+                VkImageLayout from) {
+  constexpr VkAccessFlags any_access = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT;
+  constexpr VkPipelineStageFlags any_stage = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
+  const VkImageMemoryBarrier barrier{.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
+                                     .srcAccessMask = any_access,
+                                     .dstAccessMask = any_access,
+                                     .oldLayout = from,
+                                     .newLayout = VK_IMAGE_LAYOUT_GENERAL,
+                                     .image = image,
+                                     .subresourceRange = range};
+  VK(CmdPipelineBarrier)(commands, any_stage, any_stage, 0, 0, nullptr, 0, nullptr, 1, &barrier);
+}
+
+// Whether the last texel changed in each of two layers of each of two levels. A pass does not
+// store the last of the four, or else a barrier discards the second level.
+void lose_contents(bool by_pass) {
+  constexpr auto colour = VK_IMAGE_ASPECT_COLOR_BIT;
+  constexpr auto general = VK_IMAGE_LAYOUT_GENERAL;
+  const Target target =
+      create_target(VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT,
+                    VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT, 2, 2);
+  const HostBuffer texels = host_buffer(VK_MEMORY_PROPERTY_HOST_COHERENT_BIT);
+  run(recorded([&](VkCommandBuffer to) {
+    const VkImageSubresourceRange all{colour, 0, 2, 0, 2};
+    const VkClearColorValue zero{};
+    transition(to, target.image, all, VK_IMAGE_LAYOUT_UNDEFINED);
+    VK(CmdClearColorImage)(to, target.image, general, &zero, 1, &all);
+    transition(to, target.image, all, general);
+    if (by_pass) {
+      empty_pass(to, target, VK_ATTACHMENT_STORE_OP_DONT_CARE);
+    } else {
+      transition(to, target.image, {colour, 1, 1, 0, VK_REMAINING_ARRAY_LAYERS},
+                 VK_IMAGE_LAYOUT_UNDEFINED);
+    }
+    transition(to, target.image, all, general);
+    for (uint32_t i = 0; i < 4; ++i) {
+      const uint32_t level = i / 2;
+      const int last = (32 >> level) - 1;
+      const VkBufferImageCopy region{.bufferOffset = i * sizeof(uint32_t),
+                                     .imageSubresource = {colour, level, i % 2, 1},
+                                     .imageOffset = {last, last, 0},
+                                     .imageExtent = {1, 1, 1}};
+      VK(CmdCopyImageToBuffer)(to, target.image, general, texels.handle, 1, &region);
+    }
+  }));
+  for (int i = 0; i < 4; ++i) std::printf("%d ", texels.words[i] != 0);
+}
+
 }  // namespace
 
-// layer_probe EXTENSION|- [merge COUNT SAMPLES TWIST | cached | commit | count | count_unlocked]
+// layer_probe EXTENSION|- [merge COUNT SAMPLES TWIST | cached | commit | count | count_unlocked |
+//                          commands | mark | mark_pass | lose_by_barrier | lose_by_pass]
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): the test shows it.
   open_device(argv[1][0] == '-' ? nullptr : argv[1]);
   const std::string_view question = argc > 2 ? argv[2] : "";
@@ -266,4 +363,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): the tes
   if (question == "cached") copy_through_cached_memory();
   if (question == "commit") commit();
   if (question.starts_with("count")) count(question == "count");
+  if (question == "commands") list_commands();
+  if (question.starts_with("mark")) mark_frame(question == "mark_pass");
+  if (question.starts_with("lose")) lose_contents(question == "lose_by_pass");
 }

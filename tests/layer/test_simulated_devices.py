@@ -37,6 +37,47 @@ def test_a_hidden_extension_cannot_be_enabled():
     assert probe("minimum_vulkan_1_1", "VK_KHR_create_renderpass2").stdout == "error -7\n"
 
 
+def commands(fault, extension="-"):
+    done = probe(fault, extension, "commands")
+    assert done.returncode == 0, done.stdout + done.stderr
+    return set(done.stdout.split())
+
+
+def test_a_lesser_device_has_only_the_commands_of_its_version_and_extensions():
+    extension = "VK_KHR_create_renderpass2"
+    kept = {"vkCmdDraw", "vkTrimCommandPool", "vkCreateRenderPass2KHR"}
+    kept |= {"vkSetDebugUtilsObjectNameEXT", "vkCmdBeginDebugUtilsLabelEXT"}
+    later = {"vkCreateRenderPass2", "vkCmdEndRendering", "vkQueueSubmit2"}
+    assert commands("no_fp16", extension) >= kept | later
+    assert commands("mali_g52", extension) & (kept | later) == kept
+
+
+def test_a_simulated_extension_brings_its_commands_and_no_others():
+    added = commands("perf_counters", "VK_KHR_performance_query") ^ commands(None)
+    assert added == {"vkAcquireProfilingLockKHR", "vkReleaseProfilingLockKHR"}
+
+
+@pytest.mark.parametrize(("question", "triggers"), [("mark", ""), ("mark_pass", "slow_30\n")])
+def test_a_submission_of_only_a_label_is_not_timed(tmp_path, monkeypatch, question, triggers):
+    log = tmp_path / "log"
+    log.touch()
+    monkeypatch.setenv("TILEPROOF_FAULT_LOG", str(log))
+    assert probe("slow_30", "-", question).returncode == 0
+    assert log.read_text() == triggers
+
+
+@pytest.mark.parametrize(
+    ("fault", "question", "changed"),
+    [
+        ("junk_from_undefined_layout", "lose_by_barrier", [0, 0, 1, 1]),
+        ("junk_in_dont_care", "lose_by_pass", [0, 0, 0, 1]),
+    ],
+)
+def test_junk_goes_to_the_levels_and_layers_that_were_lost(fault, question, changed):
+    assert numbers(None, "-", question) == [0, 0, 0, 0]
+    assert numbers(fault, "-", question) == changed
+
+
 @pytest.mark.parametrize(
     ("fault", "attachments", "samples", "twist", "status"),
     [

@@ -3,6 +3,7 @@
 
 #include <vulkan/vulkan_core.h>
 
+#include <algorithm>
 #include <vector>
 
 namespace tileproof::layer {
@@ -21,8 +22,20 @@ struct Surface {
   VkDeviceMemory lazy_memory = VK_NULL_HANDLE;
   uint32_t level = 0;
   uint32_t layer = 0;
+  uint32_t levels_in_image = 1;
+  uint32_t layers_in_image = 1;
 
   VkRect2D whole() const { return {{}, extent}; }
+
+  // Another surface of the image, if this is its first.
+  Surface at(uint32_t other_level, uint32_t other_layer) const {
+    Surface other = *this;
+    other.level = other_level;
+    other.layer = other_layer;
+    other.extent = {std::max(extent.width >> other_level, 1U),
+                    std::max(extent.height >> other_level, 1U)};
+    return other;
+  }
 };
 
 struct Attachment {

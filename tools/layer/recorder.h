@@ -33,6 +33,7 @@ struct ClearCommand {
 struct Totals {
   uint64_t draws = 0;
   uint64_t passes = 0;
+  uint64_t barriers = 0;
   uint64_t bytes_loaded = 0;
   uint64_t bytes_stored = 0;
   bool read_own_target = false;

@@ -84,16 +84,26 @@ void set_locations(VkCommandBuffer commands, const VkRenderingAttachmentLocation
   recorder.device.CmdSetRenderingAttachmentLocations(commands, &edited);
 }
 
+void discard(Recorder& recorder, const Surface& first, const VkImageSubresourceRange& range,
+             VkImageLayout layout) {
+  if (range.aspectMask != aspects_of(first.format)) return;
+  // Either count may be VK_REMAINING_*, the largest number.
+  const uint32_t levels = std::min(range.levelCount, first.levels_in_image - range.baseMipLevel);
+  const uint32_t layers = std::min(range.layerCount, first.layers_in_image - range.baseArrayLayer);
+  for (uint32_t level = range.baseMipLevel; level < range.baseMipLevel + levels; ++level) {
+    for (uint32_t layer = range.baseArrayLayer; layer < range.baseArrayLayer + layers; ++layer) {
+      fire(&Hooks::discarded, recorder, first.at(level, layer), layout);
+    }
+  }
+}
+
 template <class Barrier>
 void after_barrier(Recorder& recorder, const Barrier* images, uint32_t count) {
   ++recorder.barriers_in_subpass;
+  ++recorder.totals.barriers;
   for (uint32_t i = 0; i < count && !recorder.in_pass; ++i) {
-    const VkImageSubresourceRange& range = images[i].subresourceRange;
-    const Surface& surface = surface_of(images[i].image);
-    if (images[i].oldLayout == VK_IMAGE_LAYOUT_UNDEFINED && range.baseMipLevel == 0 &&
-        range.baseArrayLayer == 0 && range.aspectMask == aspects_of(surface.format)) {
-      fire(&Hooks::discarded, recorder, surface, images[i].newLayout);
-    }
+    if (images[i].oldLayout != VK_IMAGE_LAYOUT_UNDEFINED) continue;
+    discard(recorder, surface_of(images[i].image), images[i].subresourceRange, images[i].newLayout);
   }
 }
 
@@ -133,7 +143,9 @@ void read_back(VkCommandBuffer commands, VkImage image, VkImageLayout layout, Vk
                uint32_t count, const VkBufferImageCopy* regions) {
   device_of(commands).CmdCopyImageToBuffer(commands, image, layout, buffer, count, regions);
   for (uint32_t i = 0; i < count; ++i) {
-    fire(&Hooks::read_back, recorder_of(commands), surface_of(image), buffer, regions[i]);
+    const VkImageSubresourceLayers& from = regions[i].imageSubresource;
+    fire(&Hooks::read_back, recorder_of(commands),
+         surface_of(image).at(from.mipLevel, from.baseArrayLayer), buffer, regions[i]);
   }
 }
 
@@ -143,6 +155,9 @@ VkResult submit(VkQueue queue, uint32_t count, const VkSubmitInfo* infos, VkFenc
   if (device.lost) return VK_ERROR_DEVICE_LOST;
   std::vector edited(infos, infos + count);
   ChainEdit edit;
+  // A frame's marker has no fence, pass or barrier. No one waits for it, so timing it would add
+  // the pause that follows to the next frame.
+  bool is_work = fence != VK_NULL_HANDLE;
   for (const VkSubmitInfo& info : edited) {
     const auto* counters = find_in_chain<VkPerformanceQuerySubmitInfoKHR>(info.pNext, counter_type);
     for (uint32_t i = 0; i < info.commandBufferCount; ++i) {
@@ -150,10 +165,11 @@ VkResult submit(VkQueue queue, uint32_t count, const VkSubmitInfo* infos, VkFenc
                             counters ? counters->counterPassIndex : 0};
       fire(&Hooks::submit, submission);
       if (submission.result) return submission.result;
+      is_work |= submission.recorded.totals.passes > 0 || submission.recorded.totals.barriers > 0;
     }
     edit.unlink(&info, counter_type);
   }
-  if (!device.submitted_at) device.submitted_at = nanoseconds_now();
+  if (is_work && !device.submitted_at) device.submitted_at = nanoseconds_now();
   return device.QueueSubmit(queue, count, edited.data(), fence);
 }
 

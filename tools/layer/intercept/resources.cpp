@@ -37,8 +37,13 @@ VkResult create_image(VkDevice handle, const VkImageCreateInfo* info,
   if (const VkResult result = device_of(handle).CreateImage(handle, &edited, allocator, out)) {
     return result;
   }
-  surfaces[*out] = {
-      *out, info->format, info->samples, {info->extent.width, info->extent.height}, info->usage};
+  surfaces[*out] = {.image = *out,
+                    .format = info->format,
+                    .samples = info->samples,
+                    .extent = {info->extent.width, info->extent.height},
+                    .usage = info->usage,
+                    .levels_in_image = info->mipLevels,
+                    .layers_in_image = info->arrayLayers};
   return VK_SUCCESS;
 }
 
@@ -47,12 +52,8 @@ VkResult create_view(VkDevice handle, const VkImageViewCreateInfo* info,
   if (const VkResult result = device_of(handle).CreateImageView(handle, info, allocator, out)) {
     return result;
   }
-  Surface& surface = surfaces[*out] = surfaces[info->image];
-  surface.level = info->subresourceRange.baseMipLevel;
-  surface.layer = info->subresourceRange.baseArrayLayer;
-  for (uint32_t* side : {&surface.extent.width, &surface.extent.height}) {
-    *side = *side >> surface.level ? *side >> surface.level : 1;
-  }
+  const VkImageSubresourceRange& range = info->subresourceRange;
+  surfaces[*out] = surfaces[info->image].at(range.baseMipLevel, range.baseArrayLayer);
   return VK_SUCCESS;
 }
 
