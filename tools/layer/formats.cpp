@@ -11,20 +11,27 @@ using enum Numeric;
 constexpr Numeric UNORM = unorm, SNORM = snorm, SRGB = srgb, UINT = integer, SINT = integer,
                   USCALED = floating, SSCALED = floating, UFLOAT = floating, SFLOAT = floating;
 
-Format colour_unless_depth(Format colour, int depth_bits, int stencil_bits) {
-  return depth_bits || stencil_bits ? Format{depth_stencil, {depth_bits, stencil_bits}} : colour;
-}
+struct Row {
+  VkFormat format;
+  Format as_colour;
+  int depth_bits;
+  int stencil_bits;
+};
+
+#define ROW(name, value, numeric, bytes, r_at, r, g_at, g, b_at, b, a_at, a, depth, stencil) \
+  {VK_FORMAT_##name, {numeric, {r, g, b, a}}, depth, stencil},
+constexpr Row rows[] = {TILEPROOF_FORMATS(ROW)};
+#undef ROW
 
 }  // namespace
 
 Format describe(VkFormat format) {
-#define FORMAT(name, value, numeric, bytes, r_at, r, g_at, g, b_at, b, a_at, a, depth, stencil) \
-  case VK_FORMAT_##name: return colour_unless_depth({numeric, {r, g, b, a}}, depth, stencil);
-  switch (format) {
-    TILEPROOF_FORMATS(FORMAT)
-    default: return {};
+  for (const auto& [listed, as_colour, depth_bits, stencil_bits] : rows) {
+    if (listed != format) continue;
+    if (depth_bits || stencil_bits) return {depth_stencil, {depth_bits, stencil_bits}};
+    return as_colour;
   }
-#undef FORMAT
+  return {};
 }
 
 VkImageAspectFlags aspects_of(VkFormat format) {

@@ -46,7 +46,7 @@ def commands(registry: Element) -> str:
     levels: dict[str, str] = {}
     aliases = []
     for command in filter(is_for_vulkan, registry.findall("commands/command")):
-        name = command.get("name") or command.findtext("proto/name", "")
+        name = command.get("name", command.findtext("proto/name", ""))
         if name not in declared or name == "vkGetInstanceProcAddr":
             continue
         if original := command.get("alias"):
