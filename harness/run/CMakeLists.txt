@@ -4,11 +4,11 @@ add_custom_target(tileproof_identity BYPRODUCTS ${identity} VERBATIM
     -DOUTPUT=${identity} -P ${CMAKE_CURRENT_SOURCE_DIR}/build_identity.cmake
   COMMENT "Hashing the sources")
 
-# Everything but the cases: whoever links it supplies case/suite.h and measure_command.
-add_library(tileproof_runner STATIC
-  channel.cpp child.cpp command_line.cpp console.cpp device_text.cpp evidence.cpp gtest_command.cpp
-  json_text.cpp reproduce.cpp result_folder.cpp run_command.cpp schedule.cpp selection.cpp
-  small_commands.cpp summary.cpp supervisor.cpp worker.cpp worker_process.cpp ${identity})
+# Everything but the cases: whoever links it supplies judge/suite.h and measure_command.
+set(program_sources main.cpp measure_command.cpp)
+file(GLOB runner_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+list(REMOVE_ITEM runner_sources ${program_sources})
+add_library(tileproof_runner STATIC ${runner_sources} ${identity})
 target_link_libraries(tileproof_runner
   PUBLIC tileproof_base PRIVATE deps::cli11 deps::json GTest::gtest)
 # Optimising the argument parser would double its compile time and gain nothing.
@@ -20,5 +20,5 @@ if(NOT TILEPROOF_SANITIZE)
   target_link_options(tileproof_runner INTERFACE -static-libstdc++ -static-libgcc)
 endif()
 
-add_executable(tileproof main.cpp measure_command.cpp)
+add_executable(tileproof ${program_sources})
 target_link_libraries(tileproof PRIVATE tileproof_runner tileproof_measure tileproof_suite deps::json)

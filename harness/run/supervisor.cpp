@@ -11,7 +11,7 @@
 #include "run/device_text.h"
 #include "run/evidence.h"
 #include "run/reproduce.h"
-#include "run/worker.h"
+#include "run/worker_handle.h"
 
 namespace tileproof {
 namespace {
@@ -99,8 +99,8 @@ class Supervisor {
       worker_->start_case(*index, what_to_keep(*index));
     }
     show_progress(results_.cases.size(), results_.selected.size(), failing_, latest_);
-    Worker::Event event = worker_->wait();
-    if (auto* finished = std::get_if<Worker::Finished>(&event)) {
+    WorkerHandle::Event event = worker_->wait();
+    if (auto* finished = std::get_if<WorkerHandle::Finished>(&event)) {
       schedule_.case_finished(finished->case_index, std::move(finished->record));
     } else if (const auto* fault = std::get_if<Fault>(&event)) {
       worker_.reset();
@@ -139,7 +139,7 @@ class Supervisor {
   std::optional<Fault> start_worker() {
     worker_.emplace(suite_, options_, workers_cost_);
     while (!interrupted) {
-      Worker::Event event = worker_->wait();
+      WorkerHandle::Event event = worker_->wait();
       if (const auto* fault = std::get_if<Fault>(&event)) return *fault;
       if (const auto* device = std::get_if<DeviceInfo>(&event)) {
         // When a GPU drops off the bus, the next best device must not finish its run.
@@ -219,7 +219,7 @@ class Supervisor {
   const Cost earlier_cost_;
   Cost workers_cost_;
   Schedule schedule_;
-  std::optional<Worker> worker_;
+  std::optional<WorkerHandle> worker_;
 
   bool begun_ = false;
   bool unsaved_ = false;

@@ -1,4 +1,4 @@
-#include "run/worker_process.h"
+#include "run/worker_main.h"
 
 #include <poll.h>
 

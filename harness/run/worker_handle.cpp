@@ -1,4 +1,4 @@
-#include "run/worker.h"
+#include "run/worker_handle.h"
 
 #include <sys/mman.h>
 
@@ -19,9 +19,9 @@ Witness* shared_witness() {
 
 }  // namespace
 
-void Worker::Unmap::operator()(Witness* witness) const { munmap(witness, sizeof(Witness)); }
+void WorkerHandle::Unmap::operator()(Witness* witness) const { munmap(witness, sizeof(Witness)); }
 
-Worker::Worker(const Suite& suite, const RunOptions& options, Cost& cost)
+WorkerHandle::WorkerHandle(const Suite& suite, const RunOptions& options, Cost& cost)
     : timeout_(options.timeout),
       cost_(cost),
       witness_(shared_witness()),
@@ -29,7 +29,7 @@ Worker::Worker(const Suite& suite, const RunOptions& options, Cost& cost)
       last_news_(now()) {}
 
 // NOLINTNEXTLINE(bugprone-exception-escape): as for ~Child.
-Worker::~Worker() {
+WorkerHandle::~WorkerHandle() {
   const Child::Ending& ending = child_.stop();
   cost_.cpu_seconds += ending.cpu_seconds;
   cost_.peak_memory_bytes = std::max(cost_.peak_memory_bytes, ending.peak_memory_bytes);
@@ -39,7 +39,7 @@ Worker::~Worker() {
   }
 }
 
-Worker::Event Worker::wait() {
+WorkerHandle::Event WorkerHandle::wait() {
   // Read first: if this process is suspended, a message that came meanwhile still counts.
   const double silence = now() - last_news_;
   if (const std::optional<Message> message = child_.receive()) {
@@ -59,7 +59,7 @@ Worker::Event Worker::wait() {
   return Fault{Status::timeout, text("the driver hung for {} s", timeout_), witness_->case_on_gpu};
 }
 
-Fault Worker::death() {
+Fault WorkerHandle::death() {
   Child::Ending ending = child_.stop();
   const bool seen = witness_->signal != 0;
   if (seen) ending.signal = witness_->signal;  // A sanitizer turns the signal into an exit code.
@@ -67,13 +67,13 @@ Fault Worker::death() {
           seen ? witness_->faulting_case : witness_->case_on_gpu};
 }
 
-void Worker::start_case(size_t index, Keep keep) {
+void WorkerHandle::start_case(size_t index, Keep keep) {
   child_.channel().send({Message::Kind::run_case, static_cast<uint32_t>(index),
                          std::string(1, static_cast<char>(keep))});
   last_news_ = now();
 }
 
-std::optional<Fault> Worker::close(const std::function<bool()>& give_up) {
+std::optional<Fault> WorkerHandle::close(const std::function<bool()>& give_up) {
   child_.channel().finish();
   last_news_ = now();
   Event event;

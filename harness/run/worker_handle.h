@@ -2,18 +2,18 @@
 
 #include "run/child.h"
 #include "run/schedule.h"
-#include "run/worker_process.h"
+#include "run/worker_main.h"
 
 namespace tileproof {
 
 // The supervisor's hold on a worker process.
-class Worker {
+class WorkerHandle {
  public:
   // What the process used is added to `cost` when it is over.
-  Worker(const Suite& suite, const RunOptions& options, Cost& cost);
-  Worker(const Worker&) = delete;
-  Worker& operator=(const Worker&) = delete;
-  ~Worker();
+  WorkerHandle(const Suite& suite, const RunOptions& options, Cost& cost);
+  WorkerHandle(const WorkerHandle&) = delete;
+  WorkerHandle& operator=(const WorkerHandle&) = delete;
+  ~WorkerHandle();
 
   struct Nothing {};
   struct Finished {
