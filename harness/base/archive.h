@@ -85,6 +85,7 @@ using Transfer = std::function<void(Archive&)>;
 
 struct ReadingRules {
   bool refuses_unknown_members = true;
+  bool reads_null_as_nan = false;  // A number that is not finite is written as null.
   size_t most_values = 4'000'000;
   static constexpr size_t kDeepest = 32;
 };
@@ -93,6 +94,8 @@ struct ReadingRules {
 void read_json(std::string_view json, const Transfer& transfer, const ReadingRules& rules = {});
 // ASCII, with U+FFFD for bytes that are not UTF-8. What fits within `width` stands on one line.
 std::string write_json(const Transfer& transfer, size_t width = SIZE_MAX);
+// For an object: each of its members has one line, however long.
+std::string write_json_by_member(const Transfer& transfer);
 std::string json_schema(std::string_view title, const Transfer& transfer);
 
 // A codec is a function of an archive and a value. This one is the type's own.

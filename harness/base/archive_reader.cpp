@@ -73,8 +73,12 @@ class JsonReader : public Archive {
       : Archive(Mode::reading), rules_(rules), places_{{&root}} {}
 
   void boolean(bool& value) override { value = expect(here().is_boolean(), "true or false"); }
-  void number(double& value) override { value = expect(here().is_number(), "a number"); }
   void string(std::string& value) override { value = expect(here().is_string(), "a string"); }
+
+  void number(double& value) override {
+    const bool is_nan = rules_.reads_null_as_nan && here().is_null();
+    value = is_nan ? NAN : expect(here().is_number(), "a number").get<double>();
+  }
 
   void integer(int64_t& value, int64_t least, int64_t most) override {
     const double number = here().is_number() ? here().get<double>() : NAN;

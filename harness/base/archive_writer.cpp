@@ -185,6 +185,16 @@ std::string write_json(const Transfer& transfer, size_t width) {
   return width == SIZE_MAX ? on_one_line(writer.root) : laid_out(writer.root, 0, width);
 }
 
+std::string write_json_by_member(const Transfer& transfer) {
+  JsonWriter writer;
+  transfer(writer);
+  std::vector<std::string> lines;
+  for (const auto& item : writer.root.items()) {
+    lines.push_back(on_one_line(item.key()) + ": " + on_one_line(item.value()));
+  }
+  return '{' + joined(lines, ",\n") + "}\n";
+}
+
 std::string json_schema(std::string_view title, const Transfer& transfer) {
   constexpr size_t kWidth = 90;
   SchemaWriter writer;
