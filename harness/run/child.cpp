@@ -42,6 +42,7 @@ size_t output_relayed = 0;
   for (const int number : {SIGINT, SIGTERM, SIGHUP}) std::signal(number, SIG_DFL);
   dup2(output, STDOUT_FILENO);
   dup2(output, STDERR_FILENO);
+  forget_progress();
   // Above all the lock on the results, which must not outlive the parent.
   for (int number = STDERR_FILENO + 1; number < kInheritedDescriptors; ++number) {
     if (number != socket.get() && (fcntl(number, F_GETFD) & FD_CLOEXEC)) close(number);
@@ -66,6 +67,8 @@ std::string signal_name(int number) {
     case SIGFPE: return "SIGFPE";
     case SIGILL: return "SIGILL";
     case SIGTRAP: return "SIGTRAP";
+    case SIGKILL: return "SIGKILL";
+    case SIGTERM: return "SIGTERM";
     default: return text("signal {}", number);
   }
 }
@@ -162,15 +165,25 @@ void Child::relay_line(const std::string& line) {
   }
 }
 
-std::string describe(const Child::Ending& ending) {
-  if (ending.signal == SIGKILL) return "was killed (SIGKILL), perhaps for lack of memory";
-  std::string how = ending.signal != 0
-                        ? text("crashed with {}", signal_name(ending.signal))
-                        : text("ended the process with exit code {}", ending.exit_code);
-  const bool on_purpose = ending.signal == SIGABRT || ending.signal == 0;
-  if (!on_purpose || ending.last_line.empty()) return how;
-  return text("{} after printing \"{:.300}\"", how, ending.last_line);
+bool was_killed(const Child::Ending& ending) {
+  return ending.signal == SIGKILL || ending.signal == SIGTERM || ending.signal == SIGINT ||
+         ending.signal == SIGHUP;
 }
+
+std::string manner_of(const Child::Ending& ending) {
+  if (ending.signal == 0) return text("ended the process with exit code {}", ending.exit_code);
+  const std::string name = signal_name(ending.signal);
+  return was_killed(ending) ? text("was killed ({})", name) : text("crashed with {}", name);
+}
+
+std::string detail_of(const Child::Ending& ending) {
+  if (ending.signal == SIGKILL) return ", perhaps for lack of memory";
+  const bool on_purpose = ending.signal == SIGABRT || ending.signal == 0;
+  if (!on_purpose || ending.last_line.empty()) return "";
+  return text(" after printing \"{:.300}\"", ending.last_line);
+}
+
+std::string describe(const Child::Ending& ending) { return manner_of(ending) + detail_of(ending); }
 
 std::string ask_child(const std::function<std::string()>& ask, double timeout,
                       const std::string& doing) {

@@ -15,7 +15,7 @@ class Child {
   explicit Child(const std::function<void(MessageChannel&)>& body);
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
-  // NOLINTNEXTLINE(bugprone-exception-escape): valid_utf8 tells the JSON library not to throw.
+  // NOLINTNEXTLINE(bugprone-exception-escape): valid_utf8 reads only JSON that it has just written.
   ~Child() { stop(); }
 
   MessageChannel& channel() { return *channel_; }
@@ -50,7 +50,12 @@ class Child {
   Ending ending_;
 };
 
-// Such as "crashed with SIGSEGV".
+// It was ended by a user or by the kernel, and not by a fault of its own.
+bool was_killed(const Child::Ending& ending);
+
+// Such as "crashed with SIGABRT", then " after printing …" or nothing, and the two together.
+std::string manner_of(const Child::Ending& ending);
+std::string detail_of(const Child::Ending& ending);
 std::string describe(const Child::Ending& ending);
 
 // What `ask` returns in a child. A crash or hang becomes a CannotRun that ends with `doing`.

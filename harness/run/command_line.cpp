@@ -108,11 +108,24 @@ void add_case_options(CLI::App& command, Selection& selection) {
   add_layout(command, selection.layout);
 }
 
+void add_frame_options(CLI::App& command, Selection& selection) {
+  add_text(command, "--frame", "FILE", selection.frame, "Judge one saved frame, and no other case");
+  const auto store = [&selection](const std::string& word) {
+    selection.path = named<Path>(word);
+    if (selection.path) return;
+    throw BadInput(text("--path '{}' is not one of {}", word, joined(names_of(Path{}))));
+  };
+  command.add_option_function<std::string>("--path", store, "Try the frame on another path")
+      ->type_name("PATH")
+      ->needs("--frame");
+}
+
 void add_run_options(CLI::App& command, RunOptions& options) {
   Selection& selection = options.selection;
-  add_out(command, options.out, "The folder for results.json and the pictures");
+  add_out(command, options.out, "The folder for results.json, the pictures and the frames");
   add_device(command, selection.device);
   add_case_options(command, selection);
+  add_frame_options(command, selection);
   command.add_flag("--validate", selection.validate, "Fail a case on a validation layer error");
   command.add_flag("--fail-fast", options.fail_fast, "Stop at the first failing case");
   add_number(command, "--repeat", "N", selection.repeat, between(1, 1e6), "Run each case N times");
@@ -121,7 +134,7 @@ void add_run_options(CLI::App& command, RunOptions& options) {
       .add_option("--jobs", options.jobs,
                   text("Cases in flight at once (default: the cores, up to {})", kMostDefaultJobs))
       ->type_name("N")
-      ->check(between(1, 256));
+      ->check(between(1, kMostJobs));
   CLI::Option* resume = command.add_flag("--resume", options.resume, "Finish the run in DIR");
   command.add_flag("--overwrite", options.overwrite, "Replace the run in DIR")->excludes(resume);
 }

@@ -3,6 +3,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -17,7 +18,7 @@ namespace {
 constexpr const char* kEraseLine = "\r\x1b[K";
 constexpr double kRedrawSeconds = 0.1;
 
-bool progress_is_shown = false;
+std::atomic<bool> progress_is_shown = false;
 
 bool can_redraw() {
   const char* terminal = std::getenv("TERM");
@@ -25,8 +26,7 @@ bool can_redraw() {
 }
 
 void print_to(std::FILE* stream, const std::string& line) {
-  if (progress_is_shown) std::fputs(kEraseLine, stderr);
-  progress_is_shown = false;
+  if (progress_is_shown.exchange(false)) std::fputs(kEraseLine, stderr);
   std::fputs((printable(line) + '\n').c_str(), stream);
 }
 
@@ -51,6 +51,8 @@ std::string printable(const std::string& bytes) {
   }
   return shown;
 }
+
+void forget_progress() { progress_is_shown = false; }
 
 void print_line(const std::string& line) { print_to(stdout, line); }
 

@@ -14,4 +14,7 @@ void print_error_line(const std::string& line);
 // A line that is redrawn in place, where standard error is a terminal. Printing erases it.
 void show_progress(size_t done, size_t total, size_t failing, const std::string& latest);
 
+// In a forked child, where the line is the parent's to erase.
+void forget_progress();
+
 }  // namespace tileproof

@@ -19,7 +19,7 @@ std::vector<std::pair<const char*, std::string>> identity(const DeviceInfo& devi
           {"driver version", text("{:#x}", device.driver_version)},
           {"simulation", device.simulation.empty() ? "none" : device.simulation},
           {"Vulkan version", device.api_version},
-          {"layers", comma_separated(device.layers)}};
+          {"layers", device.layers.empty() ? "none" : joined(device.layers)}};
 }
 
 }  // namespace
@@ -36,12 +36,6 @@ void require_same_device(const DeviceInfo& before, const DeviceInfo& after) {
     throw BadInput(text("the run began with {} '{}' and cannot go on with '{}'", was[i].first,
                         was[i].second, is[i].second));
   }
-}
-
-std::string comma_separated(const std::vector<std::string>& words) {
-  std::string joined;
-  for (const std::string& word : words) joined += (joined.empty() ? "" : ", ") + word;
-  return words.empty() ? "none" : joined;
 }
 
 }  // namespace tileproof

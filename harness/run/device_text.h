@@ -10,6 +10,4 @@ std::string device_title(const DeviceInfo& device);
 // Throws BadInput, naming the difference, unless results from the two belong in one run.
 void require_same_device(const DeviceInfo& before, const DeviceInfo& after);
 
-std::string comma_separated(const std::vector<std::string>& words);
-
 }  // namespace tileproof

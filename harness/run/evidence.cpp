@@ -7,6 +7,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "run/console.h"
 #include "run/json_text.h"
 
 namespace tileproof {
@@ -19,24 +20,29 @@ std::string folder_of(const CaseRecord& record) {
   return "images/" + name;
 }
 
+std::vector<std::string> picture_paths(const CaseRecord& record) {
+  std::vector<std::string> paths{record.values};
+  for (const auto& [name, path] : record.images) paths.push_back(path);
+  return paths;
+}
+
 // A record may come from a file that someone has edited, so its paths are not taken on trust.
-std::vector<std::string> files_of(const std::string& folder, const CaseRecord& record) {
+std::vector<std::string> own_files(const std::string& folder, const CaseRecord& record,
+                                   const std::vector<std::string>& paths) {
   std::vector<std::string> files;
   const std::string own = folder_of(record) + '/';
-  const auto add = [&](const std::string& path) {
+  for (const std::string& path : paths) {
     if (path.starts_with(own) && path.find('/', own.size()) == std::string::npos &&
         std::isalpha(static_cast<unsigned char>(record.name[0]))) {
       files.push_back(text("{}/{}", folder, path));
     }
-  };
-  for (const auto& [name, path] : record.images) add(path);
-  add(record.values);
+  }
   return files;
 }
 
 }  // namespace
 
-void save_evidence(const std::string& folder, const CaseResult& result, CaseRecord& record) {
+void save_pictures(const std::string& folder, const CaseResult& result, CaseRecord& record) {
   const PhaseTimer timer(Phase::output);
   const std::string own = folder_of(record);
   try {
@@ -56,16 +62,36 @@ void save_evidence(const std::string& folder, const CaseResult& result, CaseReco
   }
 }
 
-uint64_t evidence_bytes(const std::string& folder, const CaseRecord& record) {
+void save_frame(const std::string& folder, const Suite& suite, size_t case_index, size_t frame,
+                const DeviceInfo& device, CaseRecord& record) {
+  const PhaseTimer timer(Phase::output);
+  const std::string path = folder_of(record) + "/frame.json";
+  try {
+    const std::string json = suite.frame_file(case_index, frame, device);
+    make_folder(text("{}/{}", folder, folder_of(record)));
+    write_file(text("{}/{}", folder, path), json);
+    record.frame = path;
+  } catch (const std::exception& error) {
+    report_missing_frame(record, error.what());
+  }
+}
+
+void report_missing_frame(const CaseRecord& record, const std::string& why) {
+  print_error_line(text("tileproof: cannot keep the frame of {}: {}", record.name, why));
+}
+
+uint64_t picture_bytes(const std::string& folder, const CaseRecord& record) {
   uint64_t bytes = 0;
-  for (const std::string& file : files_of(folder, record)) {
+  for (const std::string& file : own_files(folder, record, picture_paths(record))) {
     if (struct stat facts{}; stat(file.c_str(), &facts) == 0) bytes += facts.st_size;
   }
   return bytes;
 }
 
 void remove_evidence(const std::string& folder, const CaseRecord& record) {
-  const std::vector<std::string> files = files_of(folder, record);
+  std::vector<std::string> paths = picture_paths(record);
+  paths.push_back(record.frame);
+  const std::vector<std::string> files = own_files(folder, record, paths);
   if (files.empty()) return;
   for (const std::string& file : files) unlink(file.c_str());
   rmdir(text("{}/{}", folder, folder_of(record)).c_str());

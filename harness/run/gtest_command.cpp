@@ -4,13 +4,17 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 
+#include "base/activity.h"
 #include "base/errors.h"
 #include "base/files.h"
 #include "base/text.h"
+#include "judge/rules.h"
 #include "run/commands.h"
 #include "run/console.h"
-#include "run/results.h"
+#include "run/crash_watch.h"
+#include "run/fault.h"
 
 namespace tileproof {
 namespace {
@@ -40,6 +44,36 @@ std::string without_brackets(const std::string& message) {
   return line;
 }
 
+// The sentence, and then a line for each fact behind it.
+std::string account_of(const CaseResult& result) {
+  std::vector<std::string> lines{without_brackets(result.message)};
+  const auto add = [&](const char* label, std::string_view fact) {
+    if (!fact.empty()) lines.push_back(without_brackets(text("{}: {}", label, fact)));
+  };
+  const Cause& cause = result.cause;
+  if (cause.blame) add("Blame", name_of(*cause.blame));
+  if (cause.basis) add("Basis", name_of(*cause.basis));
+  add("Rule ID", cause.rule_id);
+  add("Rule", text_of_rule(cause.rule_id));
+  add("Field", cause.field);
+  add("Step", cause.step);
+  add("On path", cause.on_path);
+  add("Call", cause.call);
+  if (result.lacks) add("Lacks", text("{} {}", name_of(result.lacks->kind), result.lacks->name));
+  return joined(lines, "\n");
+}
+
+// Runs in a signal handler: with no supervisor, nothing else can name the call.
+void print_fatal_call(const Activity& test_thread) {
+  const auto& call = test_thread.call_name;
+  if (call[0] == '\0') return;
+  const std::string_view name(call.data(), strnlen(call.data(), call.size()));
+  for (const std::string_view part :
+       std::array<std::string_view, 3>{"tileproof: the driver crashed in ", name, "\n"}) {
+    if (write(STDERR_FILENO, part.data(), part.size()) < 0) return;
+  }
+}
+
 // The device of all the tests. It is opened again after it has been lost.
 class SharedDevice {
  public:
@@ -62,11 +96,10 @@ class SharedDevice {
     try {
       if (!session_) open();
       return session_->run(suite_, index);
-    } catch (const DeviceLost& error) {
-      session_.reset();
-      return {.status = Status::crash, .message = text("the device was lost: {}", error.what())};
     } catch (const std::exception& error) {
-      return {.status = Status::crash, .message = error.what()};
+      if (dynamic_cast<const DeviceLost*>(&error)) session_.reset();
+      const CaseRecord crash = fault_from(error).attempt_of(kNoCase);
+      return {.status = crash.status, .cause = crash.cause, .message = crash.message};
     }
   }
 
@@ -81,16 +114,14 @@ class CaseTest : public testing::Test {
 
   void TestBody() override {
     const CaseResult result = device_.run(index_);
-    const std::string message = without_brackets(result.message);
-    if (result.status == Status::skip) GTEST_SKIP() << message;
+    if (result.status == Status::skip) GTEST_SKIP() << account_of(result);
     if (result.status == Status::warn) {
+      const std::string message = without_brackets(result.message);
       RecordProperty("warning", message);
+      RecordProperty("rule_id", result.cause.rule_id);
       print_line("warning: " + message);
     }
-    if (is_failing(result.status)) {
-      GTEST_FAIL() << message << (result.rule.empty() ? "" : "\nRule: ")
-                   << without_brackets(result.rule);
-    }
+    if (is_failing(result.status)) GTEST_FAIL() << account_of(result);
   }
 
  private:
@@ -105,6 +136,8 @@ Exit gtest_command(int argc, char** argv) {
   if (argc > 1) throw BadInput(text("'{}' is not a GoogleTest option", argv[1]));
 
   const Suite suite;
+  const SignalStack stack;
+  const CrashWatch watch([&test_thread = activity()](int) { print_fatal_call(test_thread); });
   SharedDevice device(suite);
   for (size_t index = 0; index < suite.cases().size(); ++index) {
     const std::string& name = suite.cases()[index].name;

@@ -5,12 +5,14 @@
 #include <vector>
 
 #include "measure/request.h"
+#include "plan/path.h"
 
 namespace tileproof {
 
 enum class Exit { nothing_failing, something_failing, bad_input, unfinished };
 
 inline constexpr double kDefaultTimeout = 60;
+inline constexpr int kMostJobs = 256;
 
 // What is tested, and how hard. A resumed run must keep to it.
 struct Selection {
@@ -22,6 +24,8 @@ struct Selection {
   bool validate = false;
   std::optional<std::string> device;
   std::optional<std::string> layout;
+  std::optional<std::string> frame;
+  std::optional<Path> path;  // Of the frame.
 };
 
 struct RunOptions {

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "run/result_folder.h"
 
 namespace tileproof {
 namespace {
@@ -36,17 +37,27 @@ std::string driver_variables() {
       assignments.insert(text("{}={} ", name, shell_word(variable.substr(name.size() + 1))));
     }
   }
-  std::string joined;
-  for (const std::string& assignment : assignments) joined += assignment;
-  return joined;
+  return joined(assignments, "");
+}
+
+std::string choice_of_case(const Selection& selection, const CaseRecord& record) {
+  if (!selection.frame) return "--filter " + shell_word(record.name);
+  const std::string frame = "--frame " + shell_word(*selection.frame);
+  return selection.path ? text("{} --path {}", frame, name_of(*selection.path)) : frame;
+}
+
+// A run refuses to overwrite the folder that its frame lies in.
+std::string folder_for_rerun(const Selection& selection) {
+  const std::string usual = "results-repro";
+  return selection.frame && lies_within(*selection.frame, usual) ? usual + "-frame" : usual;
 }
 
 }  // namespace
 
 std::string reproduce_command(const RunOptions& options, const CaseRecord& record) {
   const Selection& selection = options.selection;
-  std::string command = text("{}{} run --filter {}", driver_variables(),
-                             shell_word(options.program), shell_word(record.name));
+  std::string command = text("{}{} run {}", driver_variables(), shell_word(options.program),
+                             choice_of_case(selection, record));
   if (selection.device) command += " --device " + shell_word(*selection.device);
   if (selection.layout) command += " --layout " + shell_word(*selection.layout);
   if (selection.validate) command += " --validate";
@@ -54,7 +65,7 @@ std::string reproduce_command(const RunOptions& options, const CaseRecord& recor
   if (record.status == Status::flake) {
     command += text(" --repeat {}", std::max(record.attempts, kRepeatsForFlake));
   }
-  return command + " --out results-repro --overwrite";
+  return text("{} --out {} --overwrite", command, folder_for_rerun(selection));
 }
 
 }  // namespace tileproof

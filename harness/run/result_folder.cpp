@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <filesystem>
 
 #include "base/errors.h"
 #include "base/text.h"
@@ -92,7 +93,7 @@ void ResultFolder::clear() {
   try {
     for (const auto& [name, record] : read().results.cases) remove_evidence(path_, record);
   } catch (const BadInput&) {
-    // Nothing says which pictures are ours, so all of them stay.
+    // Nothing says which pictures and frames are ours, so all of them stay.
   }
   std::vector<std::string> files{journal_path_, results_path_};
   for (const char* report :
@@ -129,6 +130,19 @@ void ResultFolder::finish(const Results& results) {
 void ResultFolder::announce(const std::string& name) {
   write_all(journal_, text("{}{} {}\n", kBootMark, boot_id(), name), journal_path_);
   if (fsync(journal_.get()) != 0) throw_write_error(journal_path_);
+}
+
+bool lies_within(const std::string& file, const std::string& folder) {
+  namespace fs = std::filesystem;
+  std::error_code ignored;  // What does not exist is in no folder.
+  for (fs::path path :
+       {fs::absolute(file, ignored).lexically_normal(), fs::canonical(file, ignored)}) {
+    while (path.has_relative_path()) {
+      path = path.parent_path();
+      if (fs::equivalent(path, folder, ignored)) return true;
+    }
+  }
+  return false;
 }
 
 }  // namespace tileproof

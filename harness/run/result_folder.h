@@ -43,4 +43,7 @@ class ResultFolder {
   Descriptor journal_;
 };
 
+// By the path as it is written, or by where its links lead.
+bool lies_within(const std::string& file, const std::string& folder);
+
 }  // namespace tileproof

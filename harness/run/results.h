@@ -10,31 +10,32 @@
 // What results.json holds; docs/results.md explains each member.
 namespace tileproof {
 
-inline constexpr int kResultsFormat = 1;
-inline constexpr std::array<std::string_view, 7> kStatusNames{"pass",  "warn",  "skip",   "fail",
-                                                              "flake", "crash", "timeout"};
-
+inline constexpr int kResultsFormat = 2;
 inline constexpr std::string_view kStoppedAtFirstFailure = "--fail-fast";
 
 inline bool is_failing(Status status) { return status >= Status::fail; }
-inline std::string_view name_of(Status status) { return kStatusNames[static_cast<size_t>(status)]; }
 inline std::string group_of(const std::string& name) { return name.substr(0, name.find('.')); }
 
 struct CaseRecord {
   std::string name;
   Status status = Status::pass;
-  Basis basis = Basis::none;
+  Cause cause;
+  std::optional<Lack> lacks;
   std::string message;
   double seconds = 0;
   std::map<std::string, Metric> metrics;
   std::map<std::string, std::string> images;
-  std::string rule;
-  std::map<std::string, std::string> traits;
+  std::string topic;
+  Traits traits;
   int attempts = 1;
   int failed_attempts = 0;
   std::string reproduce;
+  std::string frame;
   std::string values;
   bool images_omitted = false;
+
+  // Not in the file: which of the case's frames was under way when its worker ended.
+  std::optional<size_t> fatal_frame;
 };
 
 // What a run has used, over all its processes and sittings.
@@ -63,6 +64,12 @@ struct Results {
   std::map<std::string, CaseRecord> cases;  // Those of `selected` that have a result.
 
   bool complete() const { return cases.size() == selected.size(); }
+
+  std::vector<std::string> not_run() const {
+    std::vector<std::string> names = selected;
+    std::erase_if(names, [&](const std::string& name) { return cases.contains(name); });
+    return names;
+  }
 };
 
 }  // namespace tileproof

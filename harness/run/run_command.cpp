@@ -30,10 +30,33 @@ void inherit_options(const Results& earlier, Selection& selection) {
   if (selection.validate && !before.validate) {
     throw BadInput("the run began without --validate and cannot go on with it");
   }
+  if (selection.frame && !before.frame) {
+    throw BadInput("the run began without --frame and cannot go on with it");
+  }
+  if (selection.path && selection.path != before.path) {
+    throw BadInput(
+        text("the run began without --path {} and cannot go on with it", name_of(*selection.path)));
+  }
   selection.repeat = before.repeat;
   selection.validate = before.validate;
   if (!selection.device) selection.device = before.device;
   if (!selection.layout) selection.layout = before.layout;
+  if (!selection.frame) selection.frame = before.frame;
+  selection.path = before.path;
+}
+
+void check_frame_options(const RunOptions& options) {
+  const Selection& selection = options.selection;
+  if (!selection.frame) return;
+  if (narrows(selection) || selection.layout) {
+    throw BadInput(
+        "a run of one --frame takes no --filter, --caselist, --quick, --shard or --layout");
+  }
+  // Even without --overwrite, a run writes frames of its own.
+  if (lies_within(*selection.frame, options.overwrite ? options.out : options.out + "/images")) {
+    throw BadInput(text("{} lies in {}, where this run could replace it; choose another --out",
+                        *selection.frame, options.out));
+  }
 }
 
 std::vector<size_t> cases_to_resume(const Suite& suite, const Selection& selection,
@@ -74,7 +97,8 @@ Exit run_command(RunOptions options) {
     inherit_options(results, options.selection);
   }
 
-  const Suite suite(options.selection.layout);
+  check_frame_options(options);
+  const Suite suite(source_of(options.selection));
   const std::vector<size_t> indices = resuming ? cases_to_resume(suite, options.selection, results)
                                                : select_cases(suite, options.selection);
   if (!resuming) {
@@ -92,11 +116,7 @@ Exit run_command(RunOptions options) {
     results.selected.push_back(info.name);
     if (results.cases.contains(info.name)) continue;
     if (earlier.machine_restarted && info.name == earlier.last_alone) {
-      complete_record(
-          info, options,
-          results.cases[info.name] = {.status = Status::crash,
-                                      .message = "the machine went down while this case ran alone",
-                                      .failed_attempts = 1});
+      agenda.stopped_the_machine = index;
     } else {
       agenda.cases.push_back(index);
     }

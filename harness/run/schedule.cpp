@@ -99,7 +99,7 @@ void Schedule::fault_in_company(const Fault& fault) {
   const Running blamed = named != running_.end() ? *named : running_.front();
   incident_ = {fault, blamed.index, now() - blamed.since, running_.size()};
   if (named == running_.end()) {
-    incident_->fault.message +=
+    incident_->fault.detail +=
         text(" (no case was named; this was the oldest of {} in flight)", running_.size());
   }
   // The blamed case goes last, when it is known whether another was the cause.
@@ -132,7 +132,7 @@ void Schedule::blame_for_incident() {
 
 void Schedule::opening_failed(const Fault& fault) {
   const size_t next = (suspects_.empty() ? waiting_ : suspects_).front();
-  count(incident_ ? incident_->blamed : next, {.status = fault.status, .message = fault.message});
+  count(incident_ ? incident_->blamed : next, fault.attempt_of(kNoCase));
 }
 
 void Schedule::count(size_t index, CaseRecord attempt) {
@@ -145,16 +145,19 @@ void Schedule::count(size_t index, CaseRecord attempt) {
 }
 
 void Schedule::count_fault(size_t index, const Fault& fault, double seconds) {
-  count(index, {.status = fault.status, .message = fault.message, .seconds = seconds});
+  CaseRecord attempt = fault.attempt_of(static_cast<long>(index));
+  attempt.seconds = seconds;
+  count(index, std::move(attempt));
   ++tallies_[index].faults;
 }
 
 void Schedule::decide_or_repeat(size_t index) {
   const Tally& tally = tallies_[index];
+  const CaseRecord& kept = *tally.kept;
   const int wanted = std::max(repeat_, tally.failures > 0 ? 2 : 1);
   // The validator speaks of a pipeline once, so a rerun that reused it would seem to pass.
-  const bool is_final =
-      tally.kept->status == Status::skip || tally.kept->metrics.contains("validation_messages");
+  const bool is_final = kept.status == Status::skip ||
+                        (kept.status == Status::fail && kept.cause.blame == Blame::suite);
   if (tally.attempts >= wanted || is_final) return decide(index);
   waiting_.push_front(index);
 }

@@ -3,16 +3,9 @@
 #include <deque>
 #include <functional>
 
-#include "run/results.h"
+#include "run/fault.h"
 
 namespace tileproof {
-
-// What ended a worker.
-struct Fault {
-  Status status;  // crash or timeout
-  std::string message;
-  long named_case = -1;
-};
 
 // Decides which case runs next and what its attempts add up to, by the rules in docs/running.md.
 // It knows nothing of processes or files.

@@ -40,10 +40,10 @@ class Filter {
   }
 
  private:
-  static void add(const std::string& joined, std::vector<std::string>& globs) {
-    for (size_t start = 0, end = 0; start < joined.size(); start = end + 1) {
-      end = std::min(joined.find(':', start), joined.size());
-      if (end > start) globs.push_back(joined.substr(start, end - start));
+  static void add(const std::string& list, std::vector<std::string>& globs) {
+    for (size_t start = 0, end = 0; start < list.size(); start = end + 1) {
+      end = std::min(list.find(':', start), list.size());
+      if (end > start) globs.push_back(list.substr(start, end - start));
     }
   }
 
@@ -111,6 +111,10 @@ std::vector<size_t> take_shard(const std::vector<size_t>& indices, const std::st
 
 }  // namespace
 
+SuiteSource source_of(const Selection& selection) {
+  return {.bundle_file = selection.layout, .frame_file = selection.frame, .path = selection.path};
+}
+
 std::vector<size_t> select_cases(const Suite& suite, const Selection& selection) {
   const std::vector<CaseInfo>& cases = suite.cases();
   std::vector<size_t> indices(cases.size());
@@ -125,12 +129,9 @@ std::vector<size_t> select_cases(const Suite& suite, const Selection& selection)
   };
 
   const Filter filter(selection.filter);
-  std::string filter_option;
-  for (const std::string& glob : selection.filter) {
-    filter_option += text("{}--filter '{}'", filter_option.empty() ? "" : " ", glob);
-  }
   if (!selection.filter.empty()) {
-    keep(filter_option, [&](size_t i) { return filter.keeps(cases[i].name); });
+    keep(text("--filter '{}'", joined(selection.filter, "' --filter '")),
+         [&](size_t i) { return filter.keeps(cases[i].name); });
   }
   if (selection.caselist) {
     const std::set<size_t> listed = read_caselist(*selection.caselist, cases);

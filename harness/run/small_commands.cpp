@@ -21,15 +21,15 @@ Exit devices_command(bool as_json, double timeout) {
   for (const DeviceInfo& device : devices_from_json(json)) {
     print_line(text("{}: {}", device.index, device_title(device)));
     print_line("   type:   " + device.type);
-    print_line("   paths:  " + comma_separated(device.paths));
-    if (!device.layers.empty()) print_line("   layers: " + comma_separated(device.layers));
+    print_line("   paths:  " + joined(device.paths));
+    if (!device.layers.empty()) print_line("   layers: " + joined(device.layers));
     if (!device.simulation.empty()) print_line("   SIMULATED: " + device.simulation);
   }
   return Exit::nothing_failing;
 }
 
 Exit list_command(const Selection& selection) {
-  const Suite suite(selection.layout);
+  const Suite suite(source_of(selection));
   for (const size_t index : select_cases(suite, selection)) print_line(suite.cases()[index].name);
   return Exit::nothing_failing;
 }

@@ -10,7 +10,7 @@
 namespace tileproof {
 namespace {
 
-constexpr size_t kFailuresShown = 5;
+constexpr size_t kFailuresShown = 4;
 constexpr size_t kLongestSentence = 400;
 
 using Records = std::vector<const CaseRecord*>;
@@ -24,8 +24,20 @@ std::string shortened(const std::string& sentence) {
   return sentence.substr(0, kLongestSentence) + "...";
 }
 
+// Such as "fail (spec)" or "crash (blame: host)".
+std::string status_and_cause(const CaseRecord& record) {
+  const Cause& cause = record.cause;
+  std::vector<std::string> remarks;
+  if (cause.basis) remarks.emplace_back(name_of(*cause.basis));
+  if (cause.blame && cause.blame != Blame::driver) {
+    remarks.push_back(text("blame: {}", name_of(*cause.blame)));
+  }
+  const std::string_view status = name_of(record.status);
+  return remarks.empty() ? std::string(status) : text("{} ({})", status, joined(remarks));
+}
+
 // The first of each group comes before the second of any, to show as much as possible.
-void print_failures(const Records& failures) {
+void print_failures(const Records& failures, const std::string& folder) {
   Records shown;
   Records others;
   std::set<std::string> groups;
@@ -35,11 +47,9 @@ void print_failures(const Records& failures) {
   shown.insert(shown.end(), others.begin(), others.end());
   shown.resize(std::min(shown.size(), kFailuresShown));
   for (const CaseRecord* record : shown) {
-    const char* basis = record->basis == Basis::spec       ? " (spec)"
-                        : record->basis == Basis::contract ? " (contract)"
-                                                           : "";
-    print_line(text("{}{}: {}", name_of(record->status), basis, record->name));
+    print_line(text("{}: {}", status_and_cause(*record), record->name));
     print_line("  " + shortened(record->message));
+    if (!record->frame.empty()) print_line(text("  frame: {}/{}", folder, record->frame));
     print_line("  $ " + record->reproduce);
   }
   if (failures.size() > shown.size()) {
@@ -76,31 +86,31 @@ Verdict judge(const Results& results, size_t failing, size_t skipped) {
 }  // namespace
 
 Exit print_summary(const Results& results, const std::string& folder) {
-  std::array<size_t, kStatusNames.size()> counts{};
+  std::map<Status, size_t> counts;
   Records failures;
   const CaseRecord* first_skip = nullptr;
   for (const std::string& name : results.selected) {
     const auto found = results.cases.find(name);
     if (found == results.cases.end()) continue;
     const CaseRecord& record = found->second;
-    ++counts[static_cast<size_t>(record.status)];
+    ++counts[record.status];
     if (is_failing(record.status)) failures.push_back(&record);
     if (record.status == Status::skip && !first_skip) first_skip = &record;
   }
-  const size_t skipped = counts[static_cast<size_t>(Status::skip)];
+  const size_t skipped = counts[Status::skip];
   std::vector<std::string> totals;
-  for (size_t i = 0; i < counts.size(); ++i) {
-    if (counts[i] > 0) totals.push_back(text("{} {}", with_commas(counts[i]), kStatusNames[i]));
+  for (const auto& [status, count] : counts) {
+    if (count > 0) totals.push_back(text("{} {}", with_commas(count), name_of(status)));
   }
   if (!results.complete()) {
     totals.push_back(with_commas(results.selected.size() - results.cases.size()) + " not run");
   }
 
-  if (!failures.empty()) print_failures(failures);
+  if (!failures.empty()) print_failures(failures, folder);
   const bool simulated = results.device && !results.device->simulation.empty();
   if (results.device) print_line("Device:  " + device_title(*results.device));
   if (simulated) print_line("         SIMULATED: " + results.device->simulation);
-  print_line(text("Cases:   {} in {:.1f} s", comma_separated(totals), results.cost.seconds));
+  print_line(text("Cases:   {} in {:.1f} s", joined(totals), results.cost.seconds));
   if (first_skip && skipped == results.cases.size()) {
     print_line("Skipped: " + shortened(first_skip->message));
   }

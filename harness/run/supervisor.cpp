@@ -10,6 +10,7 @@
 #include "run/console.h"
 #include "run/device_text.h"
 #include "run/evidence.h"
+#include "run/post_mortem.h"
 #include "run/reproduce.h"
 #include "run/worker_handle.h"
 
@@ -20,7 +21,7 @@ constexpr int kOpeningTries = 3;
 constexpr double kLongestRecoverySeconds = 5;
 constexpr double kSaveSeconds = 1;
 constexpr double kMostTimeSaving = 0.02;
-constexpr uint64_t kEvidenceBytesInGroup = 16 << 20;
+constexpr uint64_t kPictureBytesInGroup = 16 << 20;
 
 volatile std::sig_atomic_t interrupted = 0;
 
@@ -50,7 +51,7 @@ class Supervisor {
              ResultFolder& folder, Results& results)
       : suite_(suite),
         options_(options),
-        careful_(agenda.careful),
+        agenda_(agenda),
         folder_(folder),
         results_(results),
         earlier_cost_(results.cost),
@@ -95,7 +96,7 @@ class Supervisor {
   void step() {
     while (const std::optional<size_t> index = schedule_.start_next()) {
       latest_ = suite_.cases()[*index].name;
-      if (careful_) folder_.announce(latest_);
+      if (agenda_.careful) folder_.announce(latest_);
       worker_->start_case(*index, what_to_keep(*index));
     }
     show_progress(results_.cases.size(), results_.selected.size(), failing_, latest_);
@@ -116,7 +117,8 @@ class Supervisor {
       try {
         std::optional<Fault> fault = start_worker();
         if (!fault) return;
-        trouble = fault->message += " while opening the device";
+        fault->detail += " while opening the device";
+        trouble = fault->attempt_of(kNoCase).message;
         if (schedule_.done()) throw CannotRun(trouble);
         schedule_.opening_failed(*fault);
       } catch (const std::runtime_error& error) {
@@ -155,7 +157,7 @@ class Supervisor {
 
   void close_device() {
     if (const std::optional<Fault> fault = worker_->close([] { return interrupted; })) {
-      results_.notes.push_back(fault->message + " while closing the device");
+      results_.notes.push_back(fault->attempt_of(kNoCase).message + " while closing the device");
     }
     worker_.reset();
   }
@@ -164,30 +166,50 @@ class Supervisor {
   void begin() {
     if (begun_) return;
     if (options_.overwrite) folder_.clear();
+    if (const std::optional<size_t> index = agenda_.stopped_the_machine) {
+      CaseRecord record =
+          Fault{.event = "the machine went down while this case ran alone"}.attempt_of(*index);
+      record.failed_attempts = 1;
+      add_result(*index, std::move(record));
+    }
     folder_.begin(results_);
     begun_ = true;
     next_save_ = now() + kSaveSeconds;
   }
 
+  // Files are written only for an attempt that would become the case's record.
   Keep what_to_keep(size_t index) {
-    const bool room = evidence_bytes_[group_of(suite_.cases()[index].name)] < kEvidenceBytesInGroup;
+    const bool room = picture_bytes_[group_of(suite_.cases()[index].name)] < kPictureBytesInGroup;
     const CaseRecord* kept = schedule_.kept_attempt(index);
-    if (!kept) return room ? Keep::everything : Keep::unless_failing;
-    return room && !is_failing(kept->status) ? Keep::if_failing : Keep::nothing;
+    const bool has_failed = kept && is_failing(kept->status);
+    return {.frame = !has_failed,
+            .pictures_if_failing = room && !has_failed,
+            .pictures_otherwise = !kept};
   }
 
   void enter(size_t index, CaseRecord record) {
-    complete_record(suite_.cases()[index], options_, record);
-    count(record);
     failing_now_ += is_failing(record.status);
     unsaved_ = true;
-    folder_.append(results_.cases[suite_.cases()[index].name] = std::move(record));
+    folder_.append(add_result(index, std::move(record)));
+  }
+
+  const CaseRecord& add_result(size_t index, CaseRecord record) {
+    const CaseInfo& info = suite_.cases()[index];
+    record.name = info.name;
+    if (record.fatal_frame && results_.device) {
+      hold_post_mortem(suite_, index, *results_.device, options_, record);
+    }
+    record.topic = info.topic;
+    for (const auto& [option, value] : info.options) record.traits[option] = value;
+    if (is_failing(record.status)) record.reproduce = reproduce_command(options_, record);
+    count(record);
+    return results_.cases[info.name] = std::move(record);
   }
 
   void count(const CaseRecord& record) {
     if (!is_failing(record.status)) return;
     ++failing_;
-    evidence_bytes_[group_of(record.name)] += evidence_bytes(options_.out, record);
+    picture_bytes_[group_of(record.name)] += picture_bytes(options_.out, record);
   }
 
   void save() {
@@ -212,7 +234,7 @@ class Supervisor {
 
   const Suite& suite_;
   const RunOptions& options_;
-  const bool careful_;
+  const Agenda& agenda_;
   ResultFolder& folder_;
   Results& results_;
   const double start_ = now();
@@ -228,7 +250,7 @@ class Supervisor {
   size_t failing_now_ = 0;  // Leaves out those from before --resume.
   std::string latest_;
   std::optional<std::string> device_dead_;
-  std::map<std::string, uint64_t> evidence_bytes_;
+  std::map<std::string, uint64_t> picture_bytes_;
 };
 
 }  // namespace
@@ -237,12 +259,6 @@ void supervise(const Suite& suite, const RunOptions& options, const Agenda& agen
                ResultFolder& folder, Results& results) {
   handle_signals();
   Supervisor(suite, options, agenda, folder, results).run();
-}
-
-void complete_record(const CaseInfo& info, const RunOptions& options, CaseRecord& record) {
-  record.name = info.name;
-  record.traits.insert(info.traits.begin(), info.traits.end());
-  if (is_failing(record.status)) record.reproduce = reproduce_command(options, record);
 }
 
 }  // namespace tileproof

@@ -8,14 +8,12 @@ struct Agenda {
   std::vector<size_t> cases;  // Those still to run, as indices into the suite.
   // One case at a time, each announced on the disk first: for a driver that may stop the machine.
   bool careful = false;
+  std::optional<size_t> stopped_the_machine;  // That case is a crash, and does not run again.
 };
 
 // Runs the agenda in worker processes, and keeps `results` and the folder up to date. Throws only
 // before the run begins, which is when the device first opens.
 void supervise(const Suite& suite, const RunOptions& options, const Agenda& agenda,
                ResultFolder& folder, Results& results);
-
-// Fills in what a record takes from the suite and the command line.
-void complete_record(const CaseInfo& info, const RunOptions& options, CaseRecord& record);
 
 }  // namespace tileproof

@@ -44,32 +44,59 @@ WorkerHandle::Event WorkerHandle::wait() {
   const double silence = now() - last_news_;
   if (const std::optional<Message> message = child_.receive()) {
     last_news_ = now();
-    if (message->kind == Message::Kind::fault) {
-      return Fault{Status::crash, message->body, message->case_index};
-    }
-    try {
-      if (message->kind == Message::Kind::answer) return devices_from_json(message->body).at(0);
-      return Finished{message->case_index, record_from_json(message->body)};
-    } catch (const BadInput&) {
-      return Fault{Status::crash, "the worker's memory was corrupted", witness_->case_on_gpu};
-    }
+    return decode(*message);
   }
   if (child_.gone()) return death();
   if (silence < timeout_) return Nothing{};
-  return Fault{Status::timeout, text("the driver hung for {} s", timeout_), witness_->case_on_gpu};
+  return with_whereabouts({.status = Status::timeout,
+                           .event = text("the driver hung for {} s", timeout_),
+                           .named_case = witness_->case_on_gpu});
+}
+
+WorkerHandle::Event WorkerHandle::decode(const Message& message) const {
+  try {
+    if (message.kind == Message::Kind::fault)
+      return with_whereabouts(fault_from_json(message.body));
+    if (message.kind == Message::Kind::answer) return devices_from_json(message.body).at(0);
+    return Finished{message.case_index, record_from_json(message.body)};
+  } catch (const BadInput&) {
+    return with_whereabouts(
+        {.event = "the worker's memory was corrupted", .named_case = witness_->case_on_gpu});
+  }
 }
 
 Fault WorkerHandle::death() {
   Child::Ending ending = child_.stop();
   const bool seen = witness_->signal != 0;
   if (seen) ending.signal = witness_->signal;  // A sanitizer turns the signal into an exit code.
-  return {Status::crash, "the driver " + describe(ending),
-          seen ? witness_->faulting_case : witness_->case_on_gpu};
+  Fault fault =
+      with_whereabouts({.detail = detail_of(ending),
+                        .named_case = seen ? witness_->faulting_case : witness_->case_on_gpu});
+  const char* subject = "the driver";
+  if (was_killed(ending)) {
+    fault.blame = Blame::host;
+    subject = "the worker";
+  } else if (witness_->signal_on_case_thread && fault.whereabouts[fault.named_case].call.empty()) {
+    fault.blame = Blame::suite;
+    subject = "tileproof, in no Vulkan call,";
+  }
+  fault.event = text("{} {}", subject, manner_of(ending));
+  return fault;
+}
+
+Fault WorkerHandle::with_whereabouts(Fault fault) const {
+  fault.whereabouts[kNoCase] = {.call = witness_->main_thread.call()};
+  for (const Activity& thread : witness_->case_threads) {
+    const long index = thread.case_index;
+    if (index == kNoCase) continue;
+    fault.whereabouts[index] = {static_cast<size_t>(thread.frame), thread.call()};
+  }
+  return fault;
 }
 
 void WorkerHandle::start_case(size_t index, Keep keep) {
   child_.channel().send({Message::Kind::run_case, static_cast<uint32_t>(index),
-                         std::string(1, static_cast<char>(keep))});
+                         std::string(reinterpret_cast<const char*>(&keep), sizeof keep)});
   last_news_ = now();
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "run/child.h"
-#include "run/schedule.h"
 #include "run/worker_main.h"
 
 namespace tileproof {
@@ -36,7 +35,9 @@ class WorkerHandle {
     void operator()(Witness* witness) const;
   };
 
+  Event decode(const Message& message) const;
   Fault death();
+  Fault with_whereabouts(Fault fault) const;
 
   const double timeout_;
   Cost& cost_;

@@ -3,14 +3,14 @@
 #include <poll.h>
 
 #include <condition_variable>
-#include <csignal>
+#include <cstring>
 #include <deque>
 #include <thread>
 
 #include "base/clock.h"
 #include "base/errors.h"
 #include "base/heap.h"
-#include "base/text.h"
+#include "run/crash_watch.h"
 #include "run/evidence.h"
 #include "run/json_text.h"
 
@@ -19,66 +19,23 @@ namespace {
 
 constexpr int kWitnessPeriodMs = 10;
 
-thread_local long case_of_this_thread = -1;
-
-// While it lives, a fatal signal leaves the name of its case with the witness.
-class CrashWatch {
- public:
-  CrashWatch(const Session& session, Witness& witness) : session_(session), witness_(witness) {
-    active_ = this;
-    struct sigaction action{};
-    action.sa_handler = on_signal;
-    action.sa_flags = SA_ONSTACK;
-    for (const int number : kSignals) sigaction(number, &action, &earlier_[number]);
-  }
-  CrashWatch(const CrashWatch&) = delete;
-  CrashWatch& operator=(const CrashWatch&) = delete;
-  ~CrashWatch() {
-    for (const int number : kSignals) sigaction(number, &earlier_[number], nullptr);
-  }
-
- private:
-  static constexpr std::array kSignals{SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL, SIGTRAP};
-
-  // Passes the signal on, so that core dumps, tombstones and sanitizer reports still appear.
-  static void on_signal(int number) {
-    if (int none = 0; active_->witness_.signal.compare_exchange_strong(none, number)) {
-      active_->witness_.faulting_case =
-          case_of_this_thread >= 0 ? case_of_this_thread : active_->session_.case_on_gpu();
-    }
-    sigaction(number, &active_->earlier_[number], nullptr);
-    raise(number);
-  }
-
-  static inline CrashWatch* active_ = nullptr;
-  const Session& session_;
-  Witness& witness_;
-  std::array<struct sigaction, NSIG> earlier_{};
-};
-
-// Gives the handler room to run on a thread whose stack has overflowed.
-class SignalStack {
- public:
-  SignalStack() {
-    const stack_t stack{.ss_sp = memory_.get(), .ss_flags = 0, .ss_size = kSize};
-    sigaltstack(&stack, &earlier_);
-  }
-  SignalStack(const SignalStack&) = delete;
-  SignalStack& operator=(const SignalStack&) = delete;
-  ~SignalStack() { sigaltstack(&earlier_, nullptr); }
-
- private:
-  static constexpr size_t kSize = 1 << 17;
-  std::unique_ptr<char[]> memory_{new char[kSize]};
-  stack_t earlier_{};
-};
+// Runs in a signal handler. A driver's own thread has no case, and works for the one on the GPU.
+void testify(int signal, const Session& session, Witness& witness) {
+  if (int none = 0; !witness.signal.compare_exchange_strong(none, signal)) return;
+  const long own_case = activity().case_index;
+  witness.signal_on_case_thread = own_case != kNoCase;
+  witness.faulting_case = own_case != kNoCase ? own_case : session.case_on_gpu();
+}
 
 // Threads that run cases on one session.
 class Crew {
  public:
-  Crew(const Suite& suite, const RunOptions& options, Session& session, MessageChannel& channel)
+  Crew(const Suite& suite, const RunOptions& options, Session& session, MessageChannel& channel,
+       Witness& witness)
       : suite_(suite), folder_(options.out), session_(session), channel_(channel) {
-    for (int i = 0; i < options.jobs; ++i) threads_.emplace_back([this] { work(); });
+    for (int i = 0; i < options.jobs; ++i) {
+      threads_.emplace_back([this, &place = witness.case_threads[i]] { work(place); });
+    }
   }
   Crew(const Crew&) = delete;
   Crew& operator=(const Crew&) = delete;
@@ -109,27 +66,36 @@ class Crew {
     return request;
   }
 
-  void work() {
+  // After a fault each thread leaves its activity as it stands, for the supervisor to read.
+  void work(Activity& place) {
     const SignalStack stack;
+    keep_activity_in(place);
     while (const std::optional<Message> request = next_request()) {
       const uint32_t index = request->case_index;
-      case_of_this_thread = index;
+      Keep keep{};
+      std::memcpy(&keep, request->body.data(), sizeof keep);
+      place.frame = 0;
+      place.case_index = index;
       try {
-        const CaseRecord record = attempt(index, static_cast<Keep>(request->body[0]));
+        const std::string record = record_to_json(attempt(index, keep));
         // What a case saw on a lost device says nothing about that case.
-        if (!broken_) channel_.send({Message::Kind::result, index, record_to_json(record)});
+        if (broken_) return;
+        place.case_index = kNoCase;
+        channel_.send({Message::Kind::result, index, record});
       } catch (const DeviceLost& error) {
         const long on_gpu = session_.case_on_gpu();
-        report_fault(on_gpu < 0 ? index : on_gpu, text("the device was lost: {}", error.what()));
+        return report_fault(on_gpu == kNoCase ? index : on_gpu, error);
       } catch (const std::exception& error) {
-        report_fault(index, text("the case ended in an unexpected error: {}", error.what()));
+        return report_fault(index, error);
       }
-      case_of_this_thread = -1;
     }
   }
 
-  void report_fault(uint32_t index, const std::string& message) {
-    if (!broken_.exchange(true)) channel_.send({Message::Kind::fault, index, message});
+  void report_fault(long case_index, const std::exception& error) {
+    if (broken_.exchange(true)) return;
+    Fault fault = fault_from(error);
+    fault.named_case = case_index;
+    channel_.send({.kind = Message::Kind::fault, .body = fault_to_json(fault)});
   }
 
   CaseRecord attempt(size_t index, Keep keep) {
@@ -137,15 +103,19 @@ class Crew {
     CaseResult result = session_.run(suite_, index);
     CaseRecord record{.name = suite_.cases()[index].name,
                       .status = result.status,
-                      .basis = result.basis,
+                      .cause = std::move(result.cause),
+                      .lacks = std::move(result.lacks),
                       .message = std::move(result.message),
                       .metrics = std::move(result.metrics),
-                      .rule = std::move(result.rule),
                       .traits = std::move(result.traits)};
+    const bool failed = is_failing(result.status);
+    // First, because on a full disk it is worth more than the pictures.
+    if (failed && keep.frame) {
+      save_frame(folder_, suite_, index, result.frame, session_.device(), record);
+    }
     if (!result.pictures.empty() || result.values) {
-      const Keep enough = is_failing(result.status) ? Keep::if_failing : Keep::unless_failing;
-      record.images_omitted = keep != Keep::everything && keep != enough;
-      if (!record.images_omitted) save_evidence(folder_, result, record);
+      record.images_omitted = !(failed ? keep.pictures_if_failing : keep.pictures_otherwise);
+      if (!record.images_omitted) save_pictures(folder_, result, record);
     }
     record.seconds = now() - start;
     return record;
@@ -169,9 +139,10 @@ class Crew {
 void serve_cases(const Suite& suite, const RunOptions& options, MessageChannel& channel,
                  Witness& witness) {
   return_large_blocks_when_freed();
+  keep_activity_in(witness.main_thread);
   Session session(options.selection.device.value_or(""), options.selection.validate);
-  const CrashWatch watch(session, witness);
-  Crew crew(suite, options, session, channel);
+  const CrashWatch watch([&](int signal) { testify(signal, session, witness); });
+  Crew crew(suite, options, session, channel, witness);
   channel.send({.kind = Message::Kind::answer, .body = devices_to_json({session.device()})});
   while (!channel.finished_by_peer()) {
     pollfd source{channel.descriptor(), POLLIN};

@@ -83,6 +83,11 @@ class Scripted:
     def cases(self):
         return {case["name"]: case for case in self.results()["cases"]}
 
+    def frame_of(self, case):
+        """What the scripted suite puts in a frame file: the case, the frame's number, a format."""
+        assert case["frame"] == f"images/{case['name'].replace('/', '.')}/frame.json"
+        return json.loads((self.out / case["frame"]).read_text())
+
     def statuses(self):
         return [case["status"] for case in self.results()["cases"]]
 

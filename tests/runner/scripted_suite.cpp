@@ -6,7 +6,9 @@
 //   Decal.keeps/subpass gpu+segv pass     crashes on the GPU once, and then passes
 //   open pass refuse                      the device opens once, and never again
 //
-// `open`, `close` and `devices` are not cases. Each attempt adds a byte to $SCRIPT.<line number>.
+// `open`, `close`, `devices`, `traits` and `frame_file` are not cases. Each attempt adds a byte to
+// $SCRIPT.<line number>. A case is in vkCreateGraphicsPipelines, or in vkQueueSubmit after `gpu`,
+// or in no call after `outside`.
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -21,6 +23,7 @@
 #include <sstream>
 #include <thread>
 
+#include "base/activity.h"
 #include "base/errors.h"
 #include "base/files.h"
 #include "base/phase_clock.h"
@@ -92,9 +95,11 @@ void misbehave(const std::string& step) {
   if (step == "driver_thread_segv") std::thread([] { raise(SIGSEGV); }).join();
   if (step == "overflow") overflow_stack(0);
   if (step == "killed") raise(SIGKILL);
+  if (step == "terminated") raise(SIGTERM);
   if (step == "exit") _exit(0);
   if (step == "hang") hang();
-  if (step == "lost") throw DeviceLost("page fault at 0xdead0000");
+  if (step == "lost") throw DeviceLost("page fault at 0xdead0000", "vkWaitForFences");
+  if (step == "no_memory") throw std::bad_alloc();
   if (step == "throw") throw std::logic_error("a bug in a case");
   if (step == "refuse") throw CannotRun("no Vulkan device");
   if (step == "abort") {
@@ -114,15 +119,33 @@ void misbehave(const std::string& step) {
   }
 }
 
+CaseResult skipped(const Lack& lack) {
+  return {.status = Status::skip, .lacks = lack, .message = sentence(lack)};
+}
+
+// The case's own `path` must outrank this one.
+Traits scripted_traits(const DeviceInfo& device) {
+  return {{"samples", "4x"}, {"path", "none"}, {"depth_format", device.depth_stencil_format}};
+}
+
 void conclude(const std::string& step, CaseResult& result) {
-  if (step == "warn") result = {.status = Status::warn, .message = "the subpasses did not merge"};
-  if (step == "skip") result = {.status = Status::skip, .message = "needs VK_EXT_example"};
+  if (step == "warn") {
+    result = {.status = Status::warn,
+              .cause = {.rule_id = "merging"},
+              .message = "the subpasses did not merge"};
+  }
+  if (step == "skip") result = skipped({LackKind::extension, "VK_EXT_example"});
+  if (step == "no_format") result = skipped({LackKind::format, "R8_UINT", "blending"});
+  if (step == "low_limit") result = skipped({LackKind::limit, "maxViews", "", 2, 0});
+  if (step == "invalid") {
+    result = {.status = Status::fail,
+              .cause = {.blame = Blame::suite, .rule_id = "valid_use"},
+              .message = "validation: VUID-example"};
+  }
   if (step == "fail") {
     result = {.status = Status::fail,
-              .basis = Basis::spec,
+              .cause = {Blame::driver, Basis::spec, "blend", "class", "decals", "sampled"},
               .message = "class changed at 3 pixels",
-              .rule = "Blending: masked components are not written",
-              .traits = {{"samples", "4"}},
               .pictures = {{"expected", noise(4)}, {"actual", noise(4)}},
               .values = ValueWindow{1, 2, 2, 1, {{"class", {"Lit"}, {0, NAN}, {1, 0.5}}}}};
   }
@@ -137,7 +160,8 @@ void conclude(const std::string& step, CaseResult& result) {
   }
 }
 
-DeviceInfo scripted_device(const std::vector<std::string>& steps) {
+DeviceInfo scripted_device(const std::vector<std::string>& steps, const char* call) {
+  const InCall in_call(call);
   DeviceInfo device{.name = "Scripted GPU",
                     .type = "cpu",
                     .driver_name = "script",
@@ -146,6 +170,7 @@ DeviceInfo scripted_device(const std::vector<std::string>& steps) {
                     .paths = {"sampled", "subpass"},
                     .features = {{"shaderFloat16", true}},
                     .limits = {{"maxColorAttachments", 4}},
+                    .depth_stencil_format = "D24_UNORM_S8_UINT",
                     .simulation = variable("TILEPROOF_FAULT")};
   for (const std::string& step : steps) {
     misbehave(step);
@@ -163,19 +188,42 @@ struct Suite::State {
   LayoutIdentity layout{"compact", "0"};
 };
 
-Suite::Suite(const std::optional<std::string>& bundle_file) : state_(std::make_unique<State>()) {
-  if (bundle_file) state_->layout = {"own", read_file(*bundle_file, 1)};
+Suite::Suite(const SuiteSource& source) : state_(std::make_unique<State>()) {
+  if (source.frame_file) {
+    const std::string frame = read_file(*source.frame_file, 1);
+    if (!frame.starts_with('{')) throw BadInput(*source.frame_file + " is not a frame");
+    const std::string path(name_of(source.path.value_or(Path::subpass)));
+    *state_ = {{{"Frame.file/" + path, {{"path", path}}}}, {"frame", frame}};
+    return;
+  }
+  if (source.bundle_file) state_->layout = {"own", read_file(*source.bundle_file, 1)};
   for (const Line& line : script()) {
     const size_t slash = line[0].find('/');
     if (slash == std::string::npos) continue;
     const std::string path = line[0].substr(slash + 1);
-    state_->cases.push_back({line[0], {{"path", path}}, path == "subpass"});
+    const char* topic = line[0].starts_with("Decal.") ? "decals" : "";
+    state_->cases.push_back({line[0], {{"path", path}}, topic, path == "subpass"});
   }
 }
 
 Suite::~Suite() = default;
 const std::vector<CaseInfo>& Suite::cases() const { return state_->cases; }
 LayoutIdentity Suite::layout() const { return state_->layout; }
+
+Traits Suite::traits(size_t /*case_index*/, const DeviceInfo& device) const {
+  for (const std::string& step : next_steps("traits")) misbehave(step);
+  return scripted_traits(device);
+}
+
+std::string Suite::frame_file(size_t case_index, size_t frame, const DeviceInfo& device) const {
+  std::string padding;
+  for (const std::string& step : next_steps("frame_file")) {
+    misbehave(step);
+    if (step == "big") padding.assign(17 << 20, ' ');
+  }
+  return text(R"({{"case": "{}", "frame": {}, "depth": "{}"}}{})", cases()[case_index].name, frame,
+              device.depth_stencil_format, padding);
+}
 
 struct Session::State {
   DeviceInfo device;
@@ -186,8 +234,9 @@ struct Session::State {
 
 Session::Session(const std::string& device, bool validate) : state_(std::make_unique<State>()) {
   if (!device.empty() && device != "0") throw BadInput(text("no device matches '{}'", device));
-  state_->device = scripted_device(next_steps("open"));
-  state_->closing = {nullptr, [](void*) { scripted_device(next_steps("close")); }};
+  state_->device = scripted_device(next_steps("open"), "vkCreateDevice");
+  state_->closing = {nullptr,
+                     [](void*) { scripted_device(next_steps("close"), "vkDestroyDevice"); }};
   if (validate) state_->device.layers = {"validation"};
 }
 
@@ -199,21 +248,31 @@ CaseResult Session::run(const Suite& suite, size_t case_index) {
   CaseResult result;
   std::unique_lock turn(state_->gpu, std::defer_lock);
   const std::vector<std::string> steps = next_steps(suite.cases()[case_index].name);
+  activity().case_index = static_cast<long>(case_index);
+  activity().frame = 0;
+  std::optional<InCall> call(std::in_place, "vkCreateGraphicsPipelines");
   ++cases_under_way;
   for (const std::string& step : steps) {
     if (step == "gpu") {
       turn.lock();
       state_->case_on_gpu = static_cast<long>(case_index);
+      call.emplace("vkQueueSubmit");
     }
+    if (step == "outside") call.reset();
+    if (step.starts_with("frame")) activity().frame = std::stoi(step.substr(5));
     misbehave(step);
     conclude(step, result);
   }
   if (turn) state_->case_on_gpu = -1;
   --cases_under_way;
+  result.frame = activity().frame;
+  result.traits = scripted_traits(state_->device);
   return result;
 }
 
-std::vector<DeviceInfo> list_devices() { return {scripted_device(next_steps("devices"))}; }
+std::vector<DeviceInfo> list_devices() {
+  return {scripted_device(next_steps("devices"), "vkEnumeratePhysicalDevices")};
+}
 
 std::map<std::string, Picture> render_goldens() { return {{"gallery", noise(4)}}; }
 

@@ -74,6 +74,33 @@ def test_xml_output(suite):
     assert "<b>" in tests["A.warns/subpass"].find("properties/property").get("value")
 
 
+def test_the_text_has_the_facts_of_the_record(suite):
+    lines = set(suite("--gtest_output=xml:out.xml").stdout.splitlines())
+    assert {"Blame: driver", "Basis: spec", "Rule ID: blend", "Field: class"} <= lines
+    assert {"Step: decals", "On path: sampled", "Lacks: extension VK_EXT_example"} <= lines
+    assert {"Rule ID: renders", "Call: vkWaitForFences"} <= lines
+    assert 'name="rule_id" value="merging"' in (suite.folder / "out.xml").read_text()
+
+
+@pytest.mark.parametrize(
+    ("steps", "blame"), [("throw", "suite"), ("no_memory", "host"), ("refuse", "driver")]
+)
+def test_an_exception_has_its_blame(scripted, steps, blame):
+    scripted.script({"A.a/subpass": steps})
+    assert f"Blame: {blame}" in scripted("--gtest_filter=*").stdout.splitlines()
+
+
+@pytest.mark.parametrize(
+    ("steps", "named"),
+    [("gpu+segv", True), ("gpu+driver_thread_segv", True), ("gpu+outside+segv", False)],
+)
+def test_a_fatal_signal_names_its_call(scripted, steps, named):
+    scripted.script({"A.a/subpass": steps})
+    process = scripted("--gtest_filter=*")
+    assert process.returncode != 0
+    assert ("the driver crashed in vkQueueSubmit\n" in process.stderr) == named
+
+
 def test_sharding_variables(scripted):
     scripted.script({f"A.c{i}/subpass": "pass" for i in range(3)})
     for total in 2, 4:

@@ -10,6 +10,7 @@ from machine import RUNNER, environment, tileproof
 PLAIN = "RoundTrip.class_by_mask/subpass"
 READS_ITS_TARGET = "Visibility.self_read/subpass_1x_rgba8"
 MULTISAMPLED = "Msaa.lighting/subpass_4x_in_pass"
+WAIT = "vkWaitForFences"
 
 
 def with_variables(variables, *arguments, fault=None):
@@ -65,18 +66,46 @@ def test_bad_input(tmp_path, refused):
     refused(tileproof("run", "--out", tmp_path / "file" / "out"), 2, "cannot write")
 
 
+def test_a_bad_frame_file_gets_one_line(tmp_path, refused):
+    (tmp_path / "cut.json").write_text('{"format": 1, ')
+    for name in "cut.json", "missing.json":
+        refused(tileproof("run", "--frame", tmp_path / name, "--out", tmp_path / "out"), 2, name)
+    assert not (tmp_path / "out").exists()
+
+
+def test_the_frame_of_a_crash_repeats_it_and_passes_on_a_healthy_driver(tmp_path, read_results):
+    def only_case(name, *options, fault=None):
+        tileproof("run", "--out", tmp_path / name, *options, fault=fault)
+        (case,) = read_results(tmp_path / name)["cases"]
+        return case
+
+    healthy = only_case("healthy", "--filter", MULTISAMPLED)
+    crashed = only_case("crashed", "--filter", MULTISAMPLED, fault="crash_in_compile")
+    assert crashed["message"] == "the driver crashed with SIGSEGV in vkCreateGraphicsPipelines"
+    assert crashed["traits"] == healthy["traits"]
+    assert crashed["traits"]["msaa"] == "yes"
+
+    frame = "--frame", tmp_path / "crashed" / crashed["frame"]
+    again = only_case("again", *frame, fault="crash_in_compile")
+    assert (again["name"], again["status"]) == ("Frame.file/subpass", "crash")
+    assert again["call"] == crashed["call"]
+    assert only_case("mended", *frame)["status"] == "pass"
+    moved = only_case("moved", *frame, "--path", "sampled")
+    assert (moved["name"], moved["status"]) == ("Frame.file/sampled", "pass")
+
+
 @pytest.mark.parametrize(
-    ("fault", "victim", "status", "words"),
+    ("fault", "victim", "status", "words", "call"),
     [
-        ("crash_in_compile", MULTISAMPLED, "crash", "SIGSEGV"),
-        ("crash_at_submit", MULTISAMPLED, "crash", "SIGSEGV"),
-        ("device_lost", READS_ITS_TARGET, "crash", "Simulated tile memory fault"),
-        ("wait_times_out", READS_ITS_TARGET, "timeout", "hung"),
-        ("hang_in_wait", READS_ITS_TARGET, "timeout", "hung"),
+        ("crash_in_compile", MULTISAMPLED, "crash", "SIGSEGV", "vkCreateGraphicsPipelines"),
+        ("crash_at_submit", MULTISAMPLED, "crash", "SIGSEGV", "vkQueueSubmit"),
+        ("device_lost", READS_ITS_TARGET, "crash", "Simulated tile memory fault", WAIT),
+        ("wait_times_out", READS_ITS_TARGET, "timeout", "hung", WAIT),
+        ("hang_in_wait", READS_ITS_TARGET, "timeout", "hung", WAIT),
     ],
 )
 def test_results_are_complete_after_a_fatal_fault(
-    tmp_path, read_results, fault, victim, status, words
+    tmp_path, read_results, fault, victim, status, words, call
 ):
     options = "--filter", f"{PLAIN}:{victim}", "--jobs", 2
     timeout = 1.5 if status == "timeout" else 60
@@ -86,6 +115,9 @@ def test_results_are_complete_after_a_fatal_fault(
     assert {name: case["status"] for name, case in cases.items()} == {PLAIN: "pass", victim: status}
     assert words in cases[victim]["message"]
     assert f"TILEPROOF_FAULT={fault} " in cases[victim]["reproduce"]
+    cause = [cases[victim][member] for member in ("blame", "rule_id", "basis", "call")]
+    assert cause == ["driver", "renders", None, call]
+    assert json.loads((tmp_path / cases[victim]["frame"]).read_text())
 
 
 @pytest.mark.parametrize(
@@ -105,3 +137,5 @@ def test_faults_of_the_whole_device(tmp_path, read_results, fault, timeout, code
     results = read_results(tmp_path / "out")
     assert [case["status"] for case in results["cases"]] == statuses
     assert len(results["not_run"]) == 2 - len(statuses)
+    if fault == "hang_in_create_device":
+        assert results["cases"][0]["call"] == "vkCreateDevice"

@@ -37,7 +37,8 @@ def test_a_failure_keeps_its_evidence(scripted, schema):
     failed, passed = scripted.cases().values()
     assert (failed["basis"], failed["attempts"], failed["failed_attempts"]) == ("spec", 2, 2)
     assert failed["rule"].startswith("Blending")
-    assert failed["traits"] == {"path": "subpass", "samples": "4"}
+    assert failed["traits"]["samples"] == "4x"
+    assert failed["traits"]["path"] == "subpass"
     assert (set(failed["images"]), set(passed["images"])) == ({"expected", "actual"}, {"sphere"})
     for path in [*failed["images"].values(), *passed["images"].values()]:
         assert (scripted.out / path).read_bytes().startswith(b"\x89PNG")
@@ -46,19 +47,50 @@ def test_a_failure_keeps_its_evidence(scripted, schema):
     assert window["lanes"] == [
         {"name": "class", "labels": ["Lit"], "expected": [0, None], "actual": [1, 0.5]}
     ]
-    assert "reproduce" not in passed
+    assert not {"reproduce", "frame", "blame"} & set(passed)
 
 
 def test_the_schema_describes_every_member(scripted, schema):
-    scripted.script({"close": "killed", "A.a/subpass": "fail"})
+    steps = "fail", "lost", "no_format", "low_limit"
+    scripted.script({"close": "killed"} | {f"Decal.{step}/subpass": step for step in steps})
     scripted.run()
     results = scripted.results()
-    parts = {"device": results["device"], "run": results["run"], "case": results["cases"][0]}
+    parts = {
+        "device": [results["device"]],
+        "run": [results["run"]],
+        "case": results["cases"],
+        "lack": [case["lacks"] for case in results["cases"][2:]],
+    }
     assert set(results) == set(schema["properties"])
-    for name, part in parts.items():
-        assert set(schema["$defs"][name]["properties"]) - {"images_omitted"} == set(part)
-    results["cases"][0]["status"] = "fine"
+    for name, objects in parts.items():
+        described = set(schema["$defs"][name]["properties"])
+        assert described - {"images_omitted"} == set().union(*objects)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda failed, _: failed.update(status="fine"),
+        lambda failed, _: failed.update(blame="nobody"),
+        lambda failed, _: failed.pop("blame"),
+        lambda _, skipped: skipped.pop("lacks"),
+    ],
+)
+def test_the_schema_refuses_a_case_that_lacks_its_data(scripted, schema, damage):
+    scripted.script({"A.a/subpass": "fail", "A.b/subpass": "skip"})
+    scripted.run()
+    results = scripted.results()
+    damage(*results["cases"])
     assert not jsonschema.Draft202012Validator(schema).is_valid(results)
+
+
+def test_a_shell_script_can_read_the_file_by_lines(scripted):
+    scripted.script({"A.a/subpass": "fail+hostile", "A.b/subpass": "pass", "A.c/subpass": "pass"})
+    scripted.run("--fail-fast")
+    lines = (scripted.out / "results.json").read_text(encoding="ascii").splitlines()
+    assert lines[-4:-2] == ['"not_run": ["A.b/subpass","A.c/subpass"],', '"cases": [']
+    assert lines[-2].startswith('{"name":"A.a/subpass","status":"fail",')
+    assert [json.loads(lines[-2])] == scripted.results()["cases"]
 
 
 def test_pictures_of_failures_are_bounded_for_each_group(scripted):
@@ -69,6 +101,7 @@ def test_pictures_of_failures_are_bounded_for_each_group(scripted):
     cases = scripted.results()["cases"]
     assert [bool(case["images"]) for case in cases] == [True] * 6 + [False, True]
     assert ["images_omitted" in case for case in cases] == [False] * 6 + [True, False]
+    assert [scripted.frame_of(case)["case"] for case in cases] == scripted.names
 
 
 def test_cases_run_side_by_side_and_are_listed_in_suite_order(scripted):
@@ -140,9 +173,11 @@ def test_the_summary_fits_a_screen_and_shows_each_group(scripted):
     scripted.script({f"A.c{i}/subpass": "fail" for i in range(40)} | {"B.a/subpass": "fail"})
     lines = scripted.run().stdout.splitlines()
     assert len(lines) <= 24
-    assert {"fail (spec): B.a/subpass", "  class changed at 3 pixels", "... and 36 more"} <= {
-        *lines
-    }
+    assert "... and 37 more" in lines
+    assert lines[lines.index("fail (spec): B.a/subpass") + 1 :][:2] == [
+        "  class changed at 3 pixels",
+        f"  frame: {scripted.out}/images/B.a.subpass/frame.json",
+    ]
 
 
 def test_progress_shows_on_a_terminal_and_is_erased(scripted):

@@ -4,6 +4,7 @@ import json
 import re
 import resource
 import signal
+from pathlib import Path
 
 import pytest
 
@@ -80,6 +81,10 @@ def test_only_a_case_that_takes_the_machine_down_twice_is_blamed(scripted, resta
             edit(scripted.out / "results.journal", r"(?m)^boot \S+", "boot earlier")
     scripted.run("--resume")
     assert scripted.statuses() == ["fail", "crash" if restarts else "pass", "pass"]
+    if restarts:
+        case = scripted.cases()["A.b/subpass"]
+        assert (case["blame"], case["rule_id"]) == ("driver", "renders")
+        assert (case["traits"]["samples"], scripted.frame_of(case)["frame"]) == ("4x", 0)
 
 
 def test_a_full_disk_leaves_results_that_open_and_resume(scripted):
@@ -101,7 +106,7 @@ def test_a_picture_that_does_not_fit_costs_no_verdict(scripted):
     (case,) = scripted.results()["cases"]
     assert (case["status"], case["images_omitted"]) == ("fail", True)
     assert set(snapshot(scripted.out / "images")) == {
-        scripted.out / path for path in case["images"].values()
+        scripted.out / path for path in [case["frame"], *case["images"].values()]
     }
 
 
@@ -137,10 +142,10 @@ def test_resume_refuses_a_different_run(scripted, refused, device, options, word
     ("pattern", "replacement", "words"),
     [
         (r'"build":"\w+"', '"build":"older"', "build older"),
-        ('"format": 1', '"format": 2', "format 2"),
+        ('"format": 2', '"format": 3', "format 3"),
         (r'(?s)"not_run".*', "", "cut short"),
         (r"(?s).+", '{"tests": []}', "not a tileproof result"),
-        ('"pass"', '"fine"', "'fine' is not a status"),
+        ('"pass"', '"fine"', 'cases[0].status: "fine" is not one of'),
     ],
 )
 def test_resume_refuses_other_builds_and_damaged_files(
@@ -152,6 +157,28 @@ def test_resume_refuses_other_builds_and_damaged_files(
     assert scripted.run("--overwrite").returncode == 0
 
 
+def test_members_of_a_later_release_are_ignored(scripted):
+    scripted.script({"A.a/subpass": "fail+hostile", "A.b/subpass": "low_limit"})
+    scripted.run()
+    cases = scripted.results()["cases"]
+    edit(scripted.out / "results.json", r'\{"(name|format|started)"', r'{"new":[{}],"\1"')
+    assert scripted.run("--resume").returncode == 1
+    assert scripted.results()["cases"] == cases
+
+
+def test_a_run_of_format_1_is_not_resumed_but_is_cleared_away(scripted, refused):
+    old = Path(__file__).with_name("format_1.json").read_text()
+    for case in json.loads(old)["cases"]:
+        for path in filter(None, [*case["images"].values(), case.get("values")]):
+            (scripted.out / path).parent.mkdir(parents=True, exist_ok=True)
+            (scripted.out / path).touch()
+    (scripted.out / "results.json").write_text(old)
+    assert len(snapshot(scripted.out)) == 5
+    refused(scripted.run("--resume"), 2, "began with build 73c6058080c6eb22")
+    assert scripted.run("--overwrite").returncode == 0
+    assert list(scripted.out.iterdir()) == [scripted.out / "results.json"]
+
+
 def test_resuming_a_complete_run_repeats_its_verdict(scripted):
     scripted.script({"A.a/subpass": "fail"})
     assert [scripted.run("--resume").returncode for _ in range(2)] == [1, 1]
@@ -159,7 +186,7 @@ def test_resuming_a_complete_run_repeats_its_verdict(scripted):
 
 
 def test_an_earlier_run_is_replaced_only_on_request(scripted, refused):
-    scripted.script({"A.a/subpass": "fail fail pass"})
+    scripted.script({"A.a/subpass": "fail fail pass", "A.b/subpass": "lost lost pass"})
     scripted.run()
     theirs = [scripted.out / "notes.txt", scripted.out / "images" / "holiday.png"]
     for path in [*theirs, scripted.out / "report.html"]:
@@ -183,6 +210,7 @@ def test_overwrite_does_not_follow_paths_out_of_the_folder(scripted):
         "a": "../outside.png",
         "b": "images/A.a.subpass/../../../outside.png",
     }
+    results["cases"][0]["frame"] = "../outside.png"
     (scripted.out / "results.json").write_text(json.dumps(results))
     scripted.run("--overwrite")
     assert outside.exists()

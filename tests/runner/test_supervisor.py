@@ -18,10 +18,10 @@ def cases(*steps, group="A"):
         ("segv", "SIGSEGV"),
         ("overflow", "SIGSEGV"),
         ("gpu+driver_thread_segv", "SIGSEGV"),
-        ("abort", "SIGABRT after printing \"assertion 'tile < count' failed\""),
+        ("abort", "after printing \"assertion 'tile < count' failed\""),
         ("killed", "SIGKILL"),
         ("exit", "exit code 0"),
-        ("lost", "the device was lost: page fault at 0xdead0000"),
+        ("lost", "the device was lost in vkWaitForFences: page fault at 0xdead0000"),
         ("throw", "a bug in a case"),
         ("spawn+killed", "SIGKILL"),
     ],
@@ -105,6 +105,8 @@ def test_cases_run_side_by_side_again_after_a_quiet_stretch(scripted):
         ("skip", 5, "skip", (1, 0)),
         ("fail", 5, "fail", (5, 5)),
         ("pass pass fail pass fail pass", 6, "flake", (6, 2)),
+        ("invalid pass", 5, "fail", (1, 1)),
+        ("outside+segv pass", 5, "flake", (5, 1)),
         ("lost", 100, "crash", (2, 2)),
     ],
 )
@@ -187,11 +189,15 @@ def test_a_fault_in_opening_the_device_is_recorded(scripted, step, status):
     results = scripted.results()
     assert (results["device"], results["not_run"]) == (None, ["A.c1/subpass"])
     assert scripted.statuses() == [status]
-    assert "while opening the device" in results["cases"][0]["message"]
+    (case,) = results["cases"]
+    assert "while opening the device" in case["message"]
+    assert (case["call"], case["traits"]) == ("vkCreateDevice", {"path": "subpass"})
+    assert "frame" not in case
 
     scripted.script({"open": f"{step} pass"} | cases("pass", "pass"))
     assert scripted.run("--overwrite", *TIMEOUT).returncode == 1
     assert scripted.statuses() == ["flake", "pass"]
+    assert scripted.frame_of(scripted.results()["cases"][0])["frame"] == 0
 
 
 def test_no_device_is_one_line(scripted, refused):
@@ -205,7 +211,7 @@ def test_a_fault_in_closing_the_device_is_noted(scripted, step):
     scripted.script({"close": step} | cases("pass"))
     process = scripted.run(*TIMEOUT)
     (note,) = scripted.results()["run"]["notes"]
-    assert note.endswith("while closing the device")
+    assert note.endswith("in vkDestroyDevice while closing the device")
     assert note in process.stdout
     assert scripted.statuses() == ["pass"]
 

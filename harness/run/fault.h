@@ -1,0 +1,34 @@
+#pragma once
+
+#include <exception>
+
+#include "run/results.h"
+
+namespace tileproof {
+
+inline constexpr long kNoCase = -1;
+
+// A crash, a hang or a lost device: whatever ends a worker.
+struct Fault {
+  struct Whereabouts {
+    size_t frame = 0;
+    std::string call;
+  };
+
+  Status status = Status::crash;  // Or timeout.
+  Blame blame = Blame::driver;
+  std::string event;   // Such as "the driver crashed with SIGSEGV".
+  std::string call;    // Set where the event itself names one.
+  std::string detail;  // What follows the call in the sentence.
+  long named_case = kNoCase;
+  // Of each case in flight; under kNoCase, of the thread that opens and closes the device.
+  std::map<long, Whereabouts> whereabouts;
+
+  // The failed attempt that it makes, if it is put down to this case.
+  CaseRecord attempt_of(long case_index) const;
+};
+
+// For what Session::run throws.
+Fault fault_from(const std::exception& error);
+
+}  // namespace tileproof
