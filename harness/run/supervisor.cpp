@@ -12,6 +12,7 @@
 #include "run/evidence.h"
 #include "run/post_mortem.h"
 #include "run/reproduce.h"
+#include "run/schedule.h"
 #include "run/worker_handle.h"
 
 namespace tileproof {
