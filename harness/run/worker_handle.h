@@ -1,19 +1,18 @@
 #pragma once
 
 #include "run/child.h"
-#include "run/schedule.h"
-#include "run/worker_process.h"
+#include "run/worker_main.h"
 
 namespace tileproof {
 
 // The supervisor's hold on a worker process.
-class Worker {
+class WorkerHandle {
  public:
   // What the process used is added to `cost` when it is over.
-  Worker(const Suite& suite, const RunOptions& options, Cost& cost);
-  Worker(const Worker&) = delete;
-  Worker& operator=(const Worker&) = delete;
-  ~Worker();
+  WorkerHandle(const Suite& suite, const RunOptions& options, Cost& cost);
+  WorkerHandle(const WorkerHandle&) = delete;
+  WorkerHandle& operator=(const WorkerHandle&) = delete;
+  ~WorkerHandle();
 
   struct Nothing {};
   struct Finished {
@@ -36,7 +35,9 @@ class Worker {
     void operator()(Witness* witness) const;
   };
 
+  Event decode(const Message& message) const;
   Fault death();
+  Fault with_whereabouts(Fault fault) const;
 
   const double timeout_;
   Cost& cost_;

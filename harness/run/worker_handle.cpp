@@ -1,0 +1,116 @@
+#include "run/worker_handle.h"
+
+#include <sys/mman.h>
+
+#include "base/clock.h"
+#include "base/errors.h"
+#include "base/text.h"
+#include "run/json_text.h"
+
+namespace tileproof {
+namespace {
+
+Witness* shared_witness() {
+  void* memory =
+      mmap(nullptr, sizeof(Witness), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (memory == MAP_FAILED) throw CannotRun("cannot start a worker process: out of memory");
+  return new (memory) Witness;
+}
+
+}  // namespace
+
+void WorkerHandle::Unmap::operator()(Witness* witness) const { munmap(witness, sizeof(Witness)); }
+
+WorkerHandle::WorkerHandle(const Suite& suite, const RunOptions& options, Cost& cost)
+    : timeout_(options.timeout),
+      cost_(cost),
+      witness_(shared_witness()),
+      child_([&](MessageChannel& channel) { serve_cases(suite, options, channel, *witness_); }),
+      last_news_(now()) {}
+
+// NOLINTNEXTLINE(bugprone-exception-escape): as for ~Child.
+WorkerHandle::~WorkerHandle() {
+  const Child::Ending& ending = child_.stop();
+  cost_.cpu_seconds += ending.cpu_seconds;
+  cost_.peak_memory_bytes = std::max(cost_.peak_memory_bytes, ending.peak_memory_bytes);
+  for (size_t i = 0; i < cost_.phases.size(); ++i) {
+    cost_.phases[i].seconds += witness_->phases[i].seconds;
+    cost_.phases[i].cpu_seconds += witness_->phases[i].cpu_seconds;
+  }
+}
+
+WorkerHandle::Event WorkerHandle::wait() {
+  // Read first: if this process is suspended, a message that came meanwhile still counts.
+  const double silence = now() - last_news_;
+  if (const std::optional<Message> message = child_.receive()) {
+    last_news_ = now();
+    return decode(*message);
+  }
+  if (child_.gone()) return death();
+  if (silence < timeout_) return Nothing{};
+  return with_whereabouts({.status = Status::timeout,
+                           .event = text("the driver hung for {} s", timeout_),
+                           .named_case = witness_->case_on_gpu});
+}
+
+WorkerHandle::Event WorkerHandle::decode(const Message& message) const {
+  try {
+    if (message.kind == Message::Kind::fault)
+      return with_whereabouts(fault_from_json(message.body));
+    if (message.kind == Message::Kind::answer) return devices_from_json(message.body).at(0);
+    return Finished{message.case_index, record_from_json(message.body)};
+  } catch (const BadInput&) {
+    return with_whereabouts(
+        {.event = "the worker's memory was corrupted", .named_case = witness_->case_on_gpu});
+  }
+}
+
+Fault WorkerHandle::death() {
+  Child::Ending ending = child_.stop();
+  const bool seen = witness_->signal != 0;
+  if (seen) ending.signal = witness_->signal;  // A sanitizer turns the signal into an exit code.
+  Fault fault =
+      with_whereabouts({.detail = detail_of(ending),
+                        .named_case = seen ? witness_->faulting_case : witness_->case_on_gpu});
+  const char* subject = "the driver";
+  if (was_killed(ending)) {
+    fault.blame = Blame::host;
+    subject = "the worker";
+  } else if (witness_->signal_on_case_thread && fault.whereabouts[fault.named_case].call.empty()) {
+    fault.blame = Blame::suite;
+    subject = "tileproof, in no Vulkan call,";
+  }
+  fault.event = text("{} {}", subject, manner_of(ending));
+  return fault;
+}
+
+Fault WorkerHandle::with_whereabouts(Fault fault) const {
+  fault.whereabouts[kNoCase] = {.call = witness_->main_thread.call()};
+  for (const Activity& thread : witness_->case_threads) {
+    const long index = thread.case_index;
+    if (index == kNoCase) continue;
+    fault.whereabouts[index] = {static_cast<size_t>(thread.frame), thread.call()};
+  }
+  return fault;
+}
+
+void WorkerHandle::start_case(size_t index, Keep keep) {
+  child_.channel().send({Message::Kind::run_case, static_cast<uint32_t>(index),
+                         std::string(reinterpret_cast<const char*>(&keep), sizeof keep)});
+  last_news_ = now();
+}
+
+std::optional<Fault> WorkerHandle::close(const std::function<bool()>& give_up) {
+  child_.channel().finish();
+  last_news_ = now();
+  Event event;
+  while (!std::holds_alternative<Fault>(event)) {
+    if (give_up()) return {};
+    event = wait();
+  }
+  const Child::Ending& ending = child_.stop();
+  if (ending.signal == 0 && ending.exit_code == 0) return {};
+  return std::get<Fault>(event);
+}
+
+}  // namespace tileproof
