@@ -22,9 +22,9 @@ from tileproof_report.gate import report as gate_report
 from tileproof_report.gate.compare import Allowed
 from tileproof_report.gate.decision import decide
 from tileproof_report.gate.waivers import read_waivers
-from tileproof_report.pages import version
 from tileproof_report.record import load
 from tileproof_report.text import counted, listed, printable
+from tileproof_report.version import version
 
 BLOCKED, BAD_INPUT, COULD_NOT_FINISH = 1, 2, 3
 

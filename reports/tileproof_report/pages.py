@@ -1,8 +1,6 @@
 """Rendering the templates. HTML and Markdown each escape every value that they are given."""
 
 from functools import cache
-from importlib.metadata import version as installed_version
-from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
@@ -10,6 +8,7 @@ from pydantic_core import to_json
 
 from tileproof_report import drivers, plots, text
 from tileproof_report.results import PATHS
+from tileproof_report.version import version
 
 PATH_STATES = {
     "safe": "Safe",
@@ -19,14 +18,6 @@ PATH_STATES = {
     "unsupported": "Not offered",
     "untested": "Not tested",
 }
-
-
-@cache
-def version() -> str:
-    package = Path(__file__).resolve().parent
-    file = package.parent.parent / "VERSION"
-    in_checkout = package.parent.name == "reports" and file.is_file()
-    return file.read_text().strip() if in_checkout else installed_version("tileproof")
 
 
 def _script_json(value: object) -> Markup:

@@ -3,12 +3,12 @@
 from typing import Annotated
 
 import typer
+from tileproof_report.version import version
 
 from tileproof_lab.benchmark import benchmark
 from tileproof_lab.faults import faults
 from tileproof_lab.golden.commands import app as golden
 from tileproof_lab.layout.commands import app as layout
-from tileproof_lab.programs import CHECKOUT
 from tileproof_lab.remote.command import remote
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -21,18 +21,13 @@ app.command()(benchmark)
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        from importlib.metadata import version
-
-        file = CHECKOUT / "VERSION"
-        typer.echo(
-            f"tileproof-lab {file.read_text().strip() if file.is_file() else version('tileproof')}"
-        )
+        typer.echo(f"tileproof-lab {version()}")
         raise typer.Exit
 
 
 @app.callback()
 def main(
-    version: Annotated[
+    _: Annotated[
         bool,
         typer.Option(
             "--version", callback=_print_version, is_eager=True, help="Print the version."
