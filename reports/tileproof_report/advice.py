@@ -1,14 +1,12 @@
 """The four answers: is it safe, which path to ship, what to avoid, and what was not tested."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from tileproof_report.case import PATHS, Case, path_in
 from tileproof_report.causes import (
-    SUITE_FAULT,
-    WRONG_PARTNER,
     Cause,
     Condition,
     describe,
@@ -16,15 +14,10 @@ from tileproof_report.causes import (
     in_path_order,
     without_path,
 )
-from tileproof_report.features import FEATURES, Feature, feature_of_test, feature_of_trait
-from tileproof_report.packing import (
-    TEST_OF_PACKING,
-    WrongFunction,
-    find_wrong_function,
-    was_rounded,
-)
+from tileproof_report.features import FEATURE_OF_TOPIC, FEATURES, Feature, feature_of_trait
+from tileproof_report.merging import could_merge
+from tileproof_report.packing import WrongFunction, was_rounded
 from tileproof_report.record import Record
-from tileproof_report.results import PATHS, Case, path_in
 from tileproof_report.text import counted, listed, one_line, sentence_case
 
 PathState = Literal["safe", "conditional", "unsafe", "partial", "unsupported", "untested"]
@@ -33,13 +26,12 @@ Verdict = Literal["safe", "some_paths", "conditional", "unsafe", "failures", "un
 # Those that can keep the G-buffer on chip come first, and then those that more devices have.
 _PREFERRED = ("subpass", "local_read", "raster_order", "tile_image", "sampled", "dynamic")
 _OFF_CHIP = ("sampled", "dynamic")
-# Without a pass in each of these, a path has not been seen to render a packed G-buffer at all.
-_ESSENTIAL_GROUPS = {"RoundTrip", "Parity"}
-_ENGINE_FAULT = "The layout's own functions disagree with it"
-_NOT_THE_DRIVER = (SUITE_FAULT, _ENGINE_FAULT)
+# The metrics of the cases that compare a lit scene with its golden, and that read packed bits back.
+# Without a pass in their groups, a path has not been seen to render a packed G-buffer at all.
+_LIT_SCENE = "golden_difference"
+_PACKED_BITS = "stored_bytes"
 # More separate things than this to avoid suggest a deeper fault.
 _MOST_WORKAROUNDS = 4
-_NO_MSAA_FORMAT = re.compile(r"(?<=has no )(\d+x) \w+ attachment$")
 
 _SAMPLED_PATH = Feature("sampled_path", "mixing in the sampled path")
 _UNMERGED = Feature("subpass_merging", "counting on merged subpasses")
@@ -51,11 +43,10 @@ _UNORM_BITS = Feature(
     remedy="The device can store a value as the neighbouring code. That is legal, but it changes "
     "the bits. Keep them in a UINT attachment, which is exact.",
 )
-_FEATURE_OF_WARNING = {
-    "Merge.gbuffer_pass": _UNMERGED,
-    "Precision.smooth_highlight": _SMOOTH_HIGHLIGHTS,
-    "Normal.angular_error": _NORMAL_ROUNDING,
-    "Normal.own_normals": _NORMAL_ROUNDING,
+_FEATURE_OF_RULE = {
+    "merging": _UNMERGED,
+    "half_range": _SMOOTH_HIGHLIGHTS,
+    "nearest_code": _NORMAL_ROUNDING,
 }
 
 
@@ -76,7 +67,7 @@ class Avoid:
     @property
     def phrase(self) -> str:
         """As in "half precision (mediump) with MSAA"."""
-        own = {term for term in self.when if term[0] in self.feature.traits.keys() - {"resolve"}}
+        own = {term for term in self.when if term[1] <= self.feature.traits.get(term[0], set())}
         kinds = listed(sorted(value for _, values in own for value in values), "or")
         parts = self.feature.title, kinds and f"({kinds})", describe(self.when - own)
         return " ".join(filter(None, parts))
@@ -139,20 +130,23 @@ def _named(names: list[str], paths: Iterable[PathAdvice]) -> str:
 
 def advise(record: Record) -> Advice:
     cases = list(record.cases.values())
-    function = find_wrong_function(cases)
-    causes = _causes(cases, function)
+    causes = find_causes(cases)
+    if record.is_of_a_frame:
+        return _advice_on_a_frame(record, causes)
+    function = record.wrong_function
     avoid = _things_to_avoid(causes)
+    essential = {c.group for c in cases if _LIT_SCENE in c.metrics or _PACKED_BITS in c.metrics}
     by_path: dict[str, list[Case]] = defaultdict(list)
     for case in cases:
         by_path[case.path].append(case)
     paths = {
-        name: _judge_path(name, by_path[name], record, causes, avoid)
+        name: _judge_path(name, by_path[name], record, causes, avoid, essential)
         for name in in_path_order([*PATHS, *by_path])
     }
     ship = next(
         (paths[n] for s in ("safe", "conditional") for n in _PREFERRED if paths[n].state == s), None
     )
-    verdict, headline, summary = _verdict(record, list(paths.values()), ship)
+    verdict, headline, summary = _verdict(record, list(paths.values()), ship, causes)
     ship_reason = _ship_reason(ship, record) if ship else _why_none(paths)
     if function:
         verdict, headline, summary = _verdict_on_function(function, causes, verdict)
@@ -171,20 +165,30 @@ def advise(record: Record) -> Advice:
     )
 
 
-def _causes(cases: list[Case], function: WrongFunction | None) -> list[Cause]:
-    if not function:
-        return find_causes(cases)
-    explained = {case.name for case in function.cases}
-    rest = (case for case in cases if case.name not in explained)
-    return [Cause(_ENGINE_FAULT, function.cases), *find_causes(rest)]
+def _advice_on_a_frame(record: Record, causes: list[Cause]) -> Advice:
+    outcomes = listed(f"{case.status} on {case.path}" for case in record.cases.values())
+    return Advice(
+        verdict="unknown",
+        headline="Not known: only a saved frame ran",
+        summary=f"Its result: {outcomes or 'none'}.",
+        ship=None,
+        ship_reason="Run the suite to choose.",
+        paths={name: PathAdvice(name, "untested", "No case of the suite ran") for name in PATHS},
+        causes=causes,
+        avoid=[],
+        warnings=[],
+        not_tested=["The whole suite: --frame runs none of its cases"],
+    )
 
 
-def _blame(cause: Cause, case: Case) -> tuple[Feature, Condition] | None:
+def _way_round(cause: Cause, case: Case) -> tuple[Feature, Condition] | None:
     """The feature whose absence avoids this failure, and the terms that narrow it."""
-    if cause.title == WRONG_PARTNER:
-        return _SAMPLED_PATH, frozenset()
+    if not case.faults_driver:
+        return None
+    if case.on_path:
+        return (_SAMPLED_PATH, frozenset()) if case.on_path == "sampled" else None
     # One flake may as well have struck any other case.
-    if cause.title in _NOT_THE_DRIVER or (case.status == "flake" and not cause.general):
+    if case.status == "flake" and not cause.general:
         return None
     terms = without_path(cause.condition) if cause.exact or cause.general else frozenset()
     if was_rounded(case):
@@ -192,22 +196,22 @@ def _blame(cause: Cause, case: Case) -> tuple[Feature, Condition] | None:
     # Whole paths are broken, and no feature is to blame.
     if cause.general and not terms:
         return None
-    of_test = feature_of_test(case.test)
+    of_test = FEATURE_OF_TOPIC.get(case.topic)
     of_terms = [feature for term in terms if (feature := feature_of_trait(*term))]
     of_term = min(of_terms, key=FEATURES.index, default=None)
     feature = (of_term or of_test) if cause.general else (of_test or of_term)
     if feature is None:
         return None
     # A term that is the feature's only value for its trait adds nothing to the feature's name.
-    return feature, frozenset(t for t in terms if t[1] != {feature.traits.get(t[0])})
+    return feature, frozenset(t for t in terms if len(t[1]) > 1 or t[1] != feature.traits.get(t[0]))
 
 
 def _things_to_avoid(causes: list[Cause]) -> list[Avoid]:
     found: dict[tuple[Feature, Condition], Avoid] = {}
     for index, cause in enumerate(causes):
         for case in cause.cases:
-            if blamed := _blame(cause, case):
-                found.setdefault(blamed, Avoid(*blamed, cause=index)).cases.append(case)
+            if way := _way_round(cause, case):
+                found.setdefault(way, Avoid(*way, cause=index)).cases.append(case)
     return list(found.values())
 
 
@@ -216,10 +220,15 @@ def _warnings(cases: list[Case], function: WrongFunction | None) -> Iterator[Avo
     # A wrong function's codes look like the device's rounding.
     if not function and (rounded := list(filter(was_rounded, warned))):
         yield Avoid(_UNORM_BITS, frozenset(), rounded)
-    for test in dict.fromkeys(case.test for case in warned if not was_rounded(case)):
+    examples = {case.test: case for case in warned if not was_rounded(case)}
+    for test, example in examples.items():
         named = (case for case in cases if case.name.startswith(test))
         variants = [case for case in named if case.test == test and not was_rounded(case)]
-        feature = _FEATURE_OF_WARNING.get(test) or feature_of_test(test) or Feature("other", test)
+        feature = (
+            _FEATURE_OF_RULE.get(example.rule_id)
+            or FEATURE_OF_TOPIC.get(example.topic)
+            or Feature("other", test)
+        )
         for cause in find_causes(variants, lambda case: case.status == "warn"):
             yield Avoid(feature, without_path(cause.condition), cause.cases)
 
@@ -233,7 +242,12 @@ def _merge_warnings(warnings: Iterable[Avoid], avoid: list[Avoid]) -> list[Avoid
 
 
 def _judge_path(
-    name: str, cases: list[Case], record: Record, causes: list[Cause], all_avoid: list[Avoid]
+    name: str,
+    cases: list[Case],
+    record: Record,
+    causes: list[Cause],
+    all_avoid: list[Avoid],
+    essential: set[str],
 ) -> PathAdvice:
     passing = [case for case in cases if case.status in ("pass", "warn")]
     if not passing and not any(case.failing for case in cases):
@@ -242,10 +256,11 @@ def _judge_path(
         return PathAdvice(name, "untested", "Every case was skipped" if cases else "No case ran")
 
     def bears_on_path(case: Case) -> bool:
-        return case.path == name or case.test == TEST_OF_PACKING
+        # The pack functions are tested on one path, and all paths use them.
+        return case.path == name or "before_storage" in case.traits
 
-    failing = [(cause, case) for cause in causes for case in cause.cases if bears_on_path(case)]
-    real = [case for cause, case in failing if cause.title not in _NOT_THE_DRIVER]
+    failing = [case for cause in causes for case in cause.cases if bears_on_path(case)]
+    real = [case for case in failing if case.faults_driver]
     avoid = [each for each in all_avoid if any(map(bears_on_path, each.cases))]
     avoidable = {case.name for each in avoid for case in each.cases}
     is_whole = not (
@@ -254,17 +269,23 @@ def _judge_path(
         or (record.unfinished and not record.not_run)
         or any(path_in(case) == name for case in record.not_run)
     )
-    seen = passing + [case for cause, case in failing if cause.title == WRONG_PARTNER]
-    unproven = _ESSENTIAL_GROUPS - {case.group for case in seen}
+    seen = passing + [case for case in real if case.on_path]
+    unproven = essential - {case.group for case in seen}
+    is_lit = any(_LIT_SCENE in case.metrics for case in seen)
     tally = f"{counted(len(failing), 'case')} failing" if failing else f"{len(passing):,} pass"
     state: PathState
     if (
         any(case.name not in avoidable for case in real)
         or (is_whole and any(case.group in unproven for case in real))
+        or (
+            is_whole and not is_lit and len(real) == len(failing) and any(not c.topic for c in real)
+        )
         or len({each.feature for each in avoid}) > _MOST_WORKAROUNDS
     ):
         state, reason = "unsafe", tally
-    elif not is_whole or unproven or len(real) < len(failing):
+    elif (
+        not is_whole or unproven or not is_lit or len(real) < len(failing) or record.wrong_function
+    ):
         state, reason = "partial", f"{tally}; the rest is unknown"
     else:
         state, reason = "conditional" if failing else "safe", tally
@@ -272,9 +293,9 @@ def _judge_path(
 
 
 def _verdict(
-    record: Record, paths: list[PathAdvice], ship: PathAdvice | None
+    record: Record, paths: list[PathAdvice], ship: PathAdvice | None, causes: list[Cause]
 ) -> tuple[Verdict, str, str]:
-    failing = sum(case.failing for case in record.cases.values())
+    failing = sum(len(cause.cases) for cause in causes)
     checked = sum(case.status != "skip" for case in record.cases.values())
     affected = _named([path.name for path in paths if path.failing], paths)
     tally = (
@@ -282,7 +303,10 @@ def _verdict(
         if failing
         else f"No failure in {counted(checked, 'case')} checked."
     )
-    if record.device is None:
+    of_driver = sum(case.faults_driver for cause in causes for case in cause.cases)
+    if of_driver < failing:
+        tally += f" Not the driver's fault: {failing - of_driver:,}."
+    if record.device is None and (of_driver or not failing):
         return "unsafe", "The driver did not open the device", "It crashed or hung at every try."
     if ship and ship.state == "safe":
         if not failing and not record.unfinished:
@@ -297,22 +321,25 @@ def _verdict(
         return "unknown", "Not known: only measured", "There is no results.json to judge by."
     if not checked:
         return "unknown", "Not known: nothing was tested", "No case was checked."
-    if failing:
+    if of_driver:
         return "failures", "Not shown to be safe: a partial run has failures", tally
+    if failing:
+        return "unknown", "Not known: cases failed, but not by the driver's fault", tally
     return "unknown", "Nothing failed, but only part of the suite ran", tally
 
 
 def _verdict_on_function(
     function: WrongFunction, causes: list[Cause], of_the_rest: Verdict
 ) -> tuple[Verdict, str, str]:
+    blames = Counter(case.blame for cause in causes for case in cause.cases)
     summary = (
         f"It disagrees with the declared layout before anything is stored, which explains "
-        f"{counted(len(function.cases), 'failure')}. That is no verdict on the driver; "
+        f"{counted(blames['layout'], 'failure')}. That is no verdict on the driver; "
         "to judge it, run the layout without its [engine] table."
     )
-    if others := sum(len(cause.cases) for cause in causes) - len(function.cases):
+    if others := blames.total() - blames["layout"]:
         summary += f" It does not explain {counted(others, 'other failure')}."
-    return of_the_rest if others else "unknown", function.headline, summary
+    return of_the_rest if blames["driver"] else "unknown", function.headline, summary
 
 
 def _why_none(paths: dict[str, PathAdvice]) -> str:
@@ -328,7 +355,10 @@ def _ship_reason(ship: PathAdvice, record: Record) -> str:
         proof = f"It passed every case that avoids {listed({a.phrase: 0 for a in ship.avoid})}."
     if ship.name in _OFF_CHIP:
         return f"{proof} It stores the G-buffer in memory, which costs a tiler bandwidth."
-    merging = record.cases.get(f"Merge.gbuffer_pass/{ship.name}_1x")
+    passes = (c for c in record.cases.values() if "merge_statuses" in c.metrics and could_merge(c))
+    merging = next(
+        (c for c in passes if c.path == ship.name and c.traits.get("msaa") != "yes"), None
+    )
     if merging and merging.status == "pass":
         return f"{proof} The driver merges its subpasses, so the G-buffer can stay on chip."
     if merging and merging.status == "warn":
@@ -347,10 +377,22 @@ def _not_tested(record: Record, paths: dict[str, PathAdvice]) -> list[str]:
         gaps.append(f"{listed(lacking)}: the device lacks {'them' if lacking[1:] else 'this path'}")
     if record.runs and (idle := [name for name, path in paths.items() if path.state == "untested"]):
         gaps.append(f"{listed(idle)}: no case was checked")
-    skips = Counter(
-        _NO_MSAA_FORMAT.sub(r"\1 MSAA for their formats", case.message)
-        for case in record.cases.values()
-        if case.status == "skip" and case.path not in lacking
-    )
-    gaps += [f"{counted(n, 'case')}: {one_line(reason, 200)}" for reason, n in skips.most_common()]
+    skips = (c for c in record.cases.values() if c.status == "skip" and c.path not in lacking)
+    gaps += _reasons_for(skips)
     return gaps + ([] if record.measurements else ["Tile budget and costs: not measured"])
+
+
+def _reasons_for(skips: Iterable[Case]) -> Iterator[str]:
+    """The commonest first. Formats that lack the same use, such as 8x MSAA, share a line."""
+    by_message: Counter[str] = Counter()
+    formats_by_use: dict[str, Counter[str]] = defaultdict(Counter)
+    for case in skips:
+        if case.lacks and case.lacks.kind == "format" and case.lacks.use:
+            formats_by_use[case.lacks.use][case.lacks.name] += 1
+        else:
+            by_message[case.message] += 1
+    for use, formats in formats_by_use.items():
+        which = listed((name for name, _ in formats.most_common()), "or", most=4)
+        by_message[f"the device cannot use {which} for {use}"] += formats.total()
+    for reason, count in by_message.most_common():
+        yield f"{counted(count, 'case')}: {one_line(reason, 200)}"

@@ -8,27 +8,25 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import reduce
 from itertools import combinations_with_replacement
-from operator import and_
+from operator import and_, or_
 
-from tileproof_report.features import feature_of_test, phrase
-from tileproof_report.results import PATHS, SEVERITY, Case
+from tileproof_report.case import FORMAT_TRAIT, PATHS, SEVERITY, Blame, Case
+from tileproof_report.features import COLOUR_FORMAT, feature_of_trait, phrase
 from tileproof_report.text import listed, sentence_case
 
 # A trait and the values that it may have. A condition holds where all of its terms do.
 Term = tuple[str, frozenset[str]]
 Condition = frozenset[Term]
 
-# These name a variant and say nothing about it.
-_OPAQUE_TRAITS = {"seed"}
+# One names a variant and says nothing about it, and nearly every frame has the other.
+_OPAQUE_TRAITS = {"seed", f"{FORMAT_TRAIT}R8G8B8A8_UNORM"}
 # When more tests than this fail for no shared reason, listing them one by one helps nobody.
 _MANY_TESTS = 8
 
-SUITE_FAULT = "A fault in the suite or a layer, not in the driver"
-WRONG_PARTNER = "Compared with the sampled path, which is wrong"
-_TITLE_BY_MESSAGE = {
-    "a fault in tileproof": SUITE_FAULT,
-    "validation: ": SUITE_FAULT,
-    "on the sampled path, ": WRONG_PARTNER,
+_TITLE_OF_BLAME: dict[Blame | None, str] = {
+    "layout": "The layout's own functions disagree with it",
+    "suite": "A fault in the suite or a layer, not in the driver",
+    "host": "The machine ran out of memory or ended the run, which is not the driver's fault",
 }
 
 
@@ -74,8 +72,7 @@ def find_causes(
     right: list[Case] = []
     for case in cases:
         if is_wrong(case):
-            titles = (t for start, t in _TITLE_BY_MESSAGE.items() if case.message.startswith(start))
-            (known[title] if (title := next(titles, None)) else wrong).append(case)
+            (known[title] if (title := _stated_cause(case)) else wrong).append(case)
         elif case.status in ("pass", "warn"):
             right.append(case)
     causes = [Cause(title, members) for title, members in known.items()]
@@ -84,6 +81,22 @@ def find_causes(
     for cause in causes:
         cause.cases.sort(key=lambda case: -SEVERITY[case.status])
     return sorted(causes, key=lambda cause: -len(cause.cases))
+
+
+def _stated_cause(case: Case) -> str:
+    """Of a failure that its own traits have no part in."""
+    partner = case.on_path and f"Compared with the {case.on_path} path, which is wrong"
+    return _TITLE_OF_BLAME.get(case.blame, partner) if case.failing else ""
+
+
+def _obscurity(term: Term) -> int:
+    """Of terms that pick the same cases, the plainest name of a feature helps an engine most."""
+    trait, values = term
+    if trait == COLOUR_FORMAT:
+        return 2
+    if trait == "path" or feature_of_trait(trait, values):
+        return 0 if values == {"yes"} else 1
+    return 3
 
 
 class _Search:
@@ -101,12 +114,20 @@ class _Search:
                 # Not using a feature is no cause.
                 if value != "no" and trait not in _OPAQUE_TRAITS:
                     self.with_trait[trait][value] |= bit
+        for trait in [each for each in self.with_trait if each.startswith(FORMAT_TRAIT)]:
+            name = trait.removeprefix(FORMAT_TRAIT)
+            self.with_trait[COLOUR_FORMAT][name] = self.with_trait.pop(trait)["yes"]
+        # Of a case's several colour formats, the one that passes least is the suspect.
+        self.rarest_first = [
+            (trait, sorted(values.items(), key=lambda each: (each[1] & self.right).bit_count()))
+            for trait, values in sorted(self.with_trait.items())
+        ]
         self.tests = {name: members for name, members in tests.items() if members & self.wrong}
 
     def causes(self) -> list[Cause]:
         causes = []
         left = self.wrong
-        candidates = self._candidates()
+        candidates = self._candidates() if len(self.tests) > 1 else {}
         while condition := self._best_explanation(candidates, left):
             causes.append(self._cause(condition, left & candidates[condition], general=True))
             left &= ~candidates[condition]
@@ -116,25 +137,33 @@ class _Search:
             return [*causes, Cause(title, self._members(left), general=True)]
 
         alike: dict[tuple[Condition, str], int] = defaultdict(int)
-        for name, members in self.tests.items():
+        for members in self.tests.values():
             if members & left:
                 condition = self._separating(members & left, members & self.right)
-                feature = feature_of_test(name)
-                topic = feature.id if feature else name.partition(".")[0]
+                example = self.cases[members.bit_length() - 1]
+                topic = example.topic or example.group
                 alike[condition, "" if without_path(condition) else topic] |= members & left
         return causes + [self._cause(key[0], each, general=False) for key, each in alike.items()]
 
     def _matching(self, condition: Iterable[Term]) -> int:
-        each = (sum(self.with_trait[trait][v] for v in values) for trait, values in condition)
+        each = (
+            reduce(or_, (self.with_trait[trait][value] for value in values))
+            for trait, values in condition
+        )
         return reduce(and_, each, self.wrong | self.right)
 
     def _shared(self, members: int) -> list[Term]:
-        """For each trait that all the members have, the values that they have."""
-        terms = [
-            (trait, frozenset(value for value, cases in values.items() if cases & members))
-            for trait, values in sorted(self.with_trait.items())
-        ]
-        return [term for term in terms if not members & ~self._matching([term])]
+        """For each trait that all the members have, values that cover them."""
+        terms = []
+        for trait, values in self.rarest_first:
+            chosen, left = [], members
+            for value, cases in values:
+                if cases & left:
+                    chosen.append(value)
+                    left &= ~cases
+            if not left:
+                terms.append((trait, frozenset(chosen)))
+        return terms
 
     def _separating(self, wrong: int, right: int) -> Condition:
         """Few terms that hold for all of `wrong`, and for as little of `right` as can be."""
@@ -142,7 +171,10 @@ class _Search:
         chosen = []
         while terms:
             # Of two terms that do as well, the rarer says more.
-            best = min(terms, key=lambda t: ((terms[t] & right).bit_count(), terms[t].bit_count()))
+            best = min(
+                terms,
+                key=lambda t: ((terms[t] & right).bit_count(), terms[t].bit_count(), _obscurity(t)),
+            )
             if terms[best] & right == right:
                 break
             chosen.append(best)
@@ -161,7 +193,10 @@ class _Search:
         for trait, values in self.with_trait.items():
             found.update(frozenset([(trait, frozenset([value]))]) for value in values)
         # The simplest comes first, and wins a tie.
-        ordered = sorted(filter(None, found), key=lambda each: (len(each), describe(each)))
+        ordered = sorted(
+            filter(None, found),
+            key=lambda each: (len(each), sum(map(_obscurity, each)), describe(each)),
+        )
         return {condition: self._matching(condition) for condition in ordered}
 
     def _best_explanation(self, candidates: dict[Condition, int], left: int) -> Condition | None:

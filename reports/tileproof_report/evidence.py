@@ -3,24 +3,27 @@
 import base64
 import os
 import stat
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 from io import FileIO
-from itertools import chain, zip_longest
+from itertools import chain, count, zip_longest
 from pathlib import Path
 
 from pydantic import ValidationError
 
+from tileproof_report.case import Case
 from tileproof_report.causes import Cause
 from tileproof_report.files import MIB, InputError
 from tileproof_report.record import Record
-from tileproof_report.results import Case, ValueWindow
-from tileproof_report.text import clipped
+from tileproof_report.results import ValueWindow
+from tileproof_report.text import clipped, printable
 
 PAGE_BUDGET = 6 * MIB
 
 _PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _LONGEST_LIST = 32
+_NO_DETAILS: dict[str, object] = {}
 # On a passing case these would double the page and tell a reader nothing.
 ROUTINE_METRICS = {"digest", "checked_samples", "unchecked_samples"}
 
@@ -72,18 +75,21 @@ class Evidence:
             raise InputError(f"{shown} cannot be read.") from error
 
     def _file_within(self, folder: Path, relative: str) -> str | None:
-        """Making a Path and following its links is slow, so files in one folder share that."""
+        """Making a Path and following its links is slow, so all of `images` shares that."""
         head, name = os.path.split(relative)
+        head, own_folder = os.path.split(head)
         if (folder, head) not in self._real_folders:
             self._real_folders[folder, head] = os.path.realpath(folder / head)
-        file = f"{self._real_folders[folder, head]}{os.sep}{name}"
+        file, mode = self._real_folders[folder, head], 0
         try:
-            if stat.S_ISLNK(os.lstat(file).st_mode):
-                file = os.path.realpath(file)
-            is_file = stat.S_ISREG(os.lstat(file).st_mode)
+            for part in filter(None, (own_folder, name)):
+                file = f"{file}{os.sep}{part}"
+                if stat.S_ISLNK(mode := os.lstat(file).st_mode) or part == os.pardir:
+                    file = os.path.realpath(file)
+                    mode = os.lstat(file).st_mode
         except (FileNotFoundError, NotADirectoryError):
             return None
-        return file if is_file and file.startswith(f"{folder}{os.sep}") else None
+        return file if stat.S_ISREG(mode) and file.startswith(f"{folder}{os.sep}") else None
 
     def _picture(self, case: Case, relative: str) -> int:
         content = self._read(case, relative)
@@ -105,27 +111,29 @@ class Evidence:
             self._room -= len(content)
         return self._windows[content]
 
+    def _failure(self, case: Case) -> dict[str, object]:
+        folder = self._record.folders[case.name].name if self._record.runs > 1 else ""
+        return {
+            "metrics": _shown_metrics(case),
+            "basis": case.basis,
+            "facts": {name: clipped(fact, 200) for name, fact in case.facts.items() if fact},
+            "reproduce": clipped(case.reproduce),
+            "frame": clipped(case.frame_command),
+            "folder": printable(folder),
+            "attempts": [case.failed_attempts, case.attempts],
+        }
+
     def page_data(self, cases: Iterable[Case], causes: list[Cause]) -> dict[str, object]:
         """What cases.js reads. Texts that many cases share are stored once."""
-        texts: dict[str, int] = {}
-
-        def shared(text: str) -> int:
-            return texts.setdefault(text, len(texts))
-
+        texts: dict[str, int] = defaultdict(count().__next__)
         rows = []
         for case in cases:
-            details = self._attached.get(case.name, {})
-            if case.failing or not case.metrics.keys() <= ROUTINE_METRICS:
-                details = details | {"metrics": _shown_metrics(case)}
+            details = self._attached.get(case.name, _NO_DETAILS)
             if case.failing:
-                details |= {
-                    "basis": case.basis,
-                    "rule": shared(case.rule),
-                    "reproduce": clipped(case.reproduce),
-                    "attempts": [case.failed_attempts, case.attempts],
-                }
-            tags = _tags(tuple(case.traits), tuple(case.traits.values()))
-            message, uses = shared(case.message), shared(tags)
+                details = details | self._failure(case) | {"rule": texts[case.rule]}
+            elif not ROUTINE_METRICS.issuperset(case.metrics):
+                details = details | {"metrics": _shown_metrics(case)}
+            message, uses = texts[case.message], texts[_tags(*case.traits, *case.traits.values())]
             rows.append((case.name, case.status, case.path, message, uses, case.seconds, details))
         pictures = [base64.b64encode(content).decode() for content in self._pictures]
         row_of = {row[0]: index for index, row in enumerate(rows)}
@@ -140,9 +148,11 @@ class Evidence:
 
 
 @lru_cache(4096)
-def _tags(names: tuple[str, ...], values: tuple[str, ...]) -> str:
-    traits = zip(names, values, strict=True)
-    return " ".join(k if v == "yes" else f"{k}={v}" for k, v in traits if v != "no")
+def _tags(*names_then_values: str) -> str:
+    """Without the path, which each row has anyway, a case's variants can share the text."""
+    half = len(names_then_values) // 2
+    traits = zip(names_then_values[:half], names_then_values[half:], strict=True)
+    return " ".join(k if v == "yes" else f"{k}={v}" for k, v in traits if v != "no" and k != "path")
 
 
 def _shown_metrics(case: Case) -> dict[str, object]:

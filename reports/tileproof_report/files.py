@@ -33,10 +33,10 @@ def read_json(file: Path, model: type[Model]) -> Model:
     try:
         return model.model_validate_json(text)
     except ValidationError as error:
-        raise InputError(f"{file}: {_cause(error) if text.strip() else 'empty'}") from error
+        raise InputError(f"{file}: {cause_of(error) if text.strip() else 'empty'}") from error
 
 
-def _cause(error: ValidationError) -> str:
+def cause_of(error: ValidationError) -> str:
     first = error.errors(include_url=False)[0]
     if first["type"] == "json_invalid":
         detail = first["ctx"]["error"]
@@ -46,8 +46,8 @@ def _cause(error: ValidationError) -> str:
     if first["loc"] not in ((), ("format",)):
         return f"damaged, or not from tileproof: {'.'.join(map(str, first['loc']))}: {first['msg']}"
     if isinstance(first["input"], int) and first["input"] > 1:
-        return f"format {first['input']} is newer than this tileproof-report reads (1); upgrade it"
-    return 'not from tileproof: it has no "format": 1'
+        return f"format {first['input']} is newer than this tileproof-report reads; upgrade it"
+    return 'not from tileproof: it has no "format" number'
 
 
 def write_text(file: Path, text: str) -> None:

@@ -136,6 +136,7 @@ class Tiles(BaseModel):
 
 
 class Measurements(Header):
+    format: Literal[1]
     complete: bool
     stopped: str | None
     merge_budget_bits: _Count | None

@@ -1,24 +1,19 @@
 """Wrong packed bits that break no rule of Vulkan: legal rounding, and the engine's own code."""
 
-import re
+from collections.abc import Collection
 from dataclasses import dataclass
 
-from tileproof_report.results import Case
+from tileproof_report.case import Case
 from tileproof_report.text import listed, one_line
 
-# It runs on one path, and tests the pack function that all of them use.
-TEST_OF_PACKING = "RoundTrip.before_storage"
-# The runner's words, in harness/check/rules.h and compare.cpp.
-ENGINE_RULE = "The engine's pack and unpack functions must agree"
-LEGAL_ROUNDING = "the channel was rounded to a neighbouring code, which is legal"
-
-_FIELD = re.compile(r"(.{1,80}?) (?:is wrong|changed) ")
-# These judge what the engine's function stored, but cite rules of their own.
-_GROUPS_ON_NORMALS = ("Normal", "Banding")
+# A wrong function's codes can look like the device's rounding.
+_RULES_ON_BITS = ("engine_functions", "packed_bits")
+# Cases with these judge the normals that the engine's function stored, by rules of their own.
+_METRICS_OF_NORMALS = {"mean_degrees", "banding_scores"}
 
 
 def was_rounded(case: Case) -> bool:
-    return LEGAL_ROUNDING in case.message
+    return case.rule_id == "packed_bits"
 
 
 @dataclass
@@ -27,7 +22,6 @@ class WrongFunction:
 
     name: str
     fields: list[str]
-    cases: list[Case]
 
     @property
     def headline(self) -> str:
@@ -35,18 +29,17 @@ class WrongFunction:
         return f"The layout's {self.name} function is wrong{where}"
 
 
-def find_wrong_function(cases: list[Case]) -> WrongFunction | None:
-    failed = [case for case in cases if case.status == "fail"]
-    proof = [c for c in failed if c.test == TEST_OF_PACKING and c.rule.startswith(ENGINE_RULE)]
+def blame_wrong_function(cases: Collection[Case]) -> WrongFunction | None:
+    """One case cannot tell a wrong function from a wrong driver, unless it sees the function's
+    own output. If such a case fails, the wrong values of the others are the layout's fault too."""
+    proof = [case for case in cases if case.blame == "layout" and case.status == "fail"]
     if not proof:
         return None
-    fields = (one_line(found[1]) for case in proof if (found := _FIELD.match(case.message)))
-    packs_well = all("after the ambient stage" in case.message for case in proof)
-    others = [
-        case
-        for case in failed
-        if case not in proof
-        and (case.rule.startswith(ENGINE_RULE) or case.group in _GROUPS_ON_NORMALS)
-    ]
-    name = "unpack or repack" if packs_well else "pack"
-    return WrongFunction(name, list(dict.fromkeys(fields)), proof + others)
+    for case in cases:
+        if (case.status == "fail" and case.faults_driver and case.basis) and (
+            case.rule_id in _RULES_ON_BITS or case.metrics.keys() & _METRICS_OF_NORMALS
+        ):
+            case.blame = "layout"
+    name = "unpack or repack" if all(case.step == "ambient" for case in proof) else "pack"
+    fields = (one_line(case.field, 80) for case in proof if case.field)
+    return WrongFunction(name, list(dict.fromkeys(fields)))

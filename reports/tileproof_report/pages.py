@@ -7,7 +7,7 @@ from markupsafe import Markup
 from pydantic_core import to_json
 
 from tileproof_report import drivers, plots, text
-from tileproof_report.results import PATHS
+from tileproof_report.case import PATHS
 from tileproof_report.version import version
 
 PATH_STATES = {
@@ -22,7 +22,7 @@ PATH_STATES = {
 
 def _script_json(value: object) -> Markup:
     """Without a "<", nothing in it can end its script element."""
-    return Markup(to_json(value, inf_nan_mode="null").decode().replace("<", "\\u003c"))
+    return Markup(to_json(value, inf_nan_mode="null").replace(b"<", b"\\u003c").decode())
 
 
 def _moment(utc: str) -> str:

@@ -6,12 +6,13 @@ from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from tileproof_report.case import SEVERITY, Case
 from tileproof_report.drivers import driver_identity
 from tileproof_report.files import InputError, read_json
 from tileproof_report.measurements import Measurements
-from tileproof_report.results import SEVERITY, Case, Device, Header, Results, Selection, Suite
+from tileproof_report.packing import WrongFunction, blame_wrong_function
+from tileproof_report.results import Device, Header, Results, Selection, Suite
 from tileproof_report.text import counted, listed
-from tileproof_report.traits import add_implied_traits
 
 RESULTS = "results.json"
 MEASUREMENTS = "measurements.json"
@@ -37,6 +38,9 @@ class Record:
     missing_shards: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     measurements: Measurements | None = None
+    # It ran a saved frame and not the suite, so it covers nothing of the device.
+    is_of_a_frame: bool = False
+    wrong_function: WrongFunction | None = None
 
     @property
     def runs(self) -> int:
@@ -127,6 +131,7 @@ def merge(files: list[Path], on_problem: Callable[[str], None]) -> Record | None
             record.started = max(record.started, content.started)
     if record:
         progress.conclude(record)
+        record.wrong_function = blame_wrong_function(record.cases.values())
     return record
 
 
@@ -139,12 +144,17 @@ def _add_run(record: Record, results: Results, folder: Path) -> None:
     record.started = max(record.started, results.run.started)
     record.seconds += results.run.seconds
     record.notes = _unique([*record.notes, *results.run.notes])
+    record.is_of_a_frame |= results.run.selection.frame is not None
     for case in results.cases:
         known = record.cases.get(case.name)
-        if known is None or SEVERITY[case.status] > SEVERITY[known.status]:
-            add_implied_traits(case)
+        if known is None or _gravity(case) > _gravity(known):
             record.cases[case.name] = case
             record.folders[case.name] = folder
+
+
+def _gravity(case: Case) -> tuple[bool, int]:
+    """A run that was killed must not hide what another found in the driver."""
+    return case.faults_driver, SEVERITY[case.status]
 
 
 def _unique(items: Iterable[str]) -> list[str]:
@@ -155,7 +165,7 @@ def _narrowing(selection: Selection) -> str:
     globs = [] if "*" in selection.filter else selection.filter
     options = [f"--filter {glob}" for glob in globs]
     options += ["--caselist"] * bool(selection.caselist) + ["--quick"] * selection.quick
-    return " ".join(options)
+    return " ".join(options + ["--frame"] * (selection.frame is not None))
 
 
 class _Progress:

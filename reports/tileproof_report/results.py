@@ -1,80 +1,12 @@
-"""results.json, format 1: the members that reports use. Others are ignored."""
+"""results.json: the members that reports use. Others are ignored."""
 
-import sys
 from collections import Counter
-from dataclasses import dataclass, field
-from typing import Annotated, Any, Literal, Self
+from typing import Literal, Self
 
 from pydantic import BaseModel, Field, FiniteFloat, model_validator
 
-Status = Literal["pass", "warn", "skip", "fail", "flake", "crash", "timeout"]
-
-PATHS = ("sampled", "subpass", "dynamic", "local_read", "raster_order", "tile_image")
-SEVERITY: dict[Status, int] = {
-    "skip": 0,
-    "pass": 1,
-    "warn": 2,
-    "flake": 3,
-    "fail": 4,
-    "timeout": 5,
-    "crash": 5,
-}
-FAILING = frozenset({"fail", "flake", "crash", "timeout"})
-
-
-def path_in(name: str) -> str:
-    variant = name.partition("/")[2]
-    return next((path for path in PATHS if variant.startswith(path)), "other")
-
-
-def _finite(value: object) -> float | None:
-    return value if isinstance(value, int | float) and abs(value) <= sys.float_info.max else None
-
-
-@dataclass(slots=True)
-class Case:
-    name: str
-    status: Status
-    basis: Literal["spec", "contract"] | None = None
-    message: str = ""
-    seconds: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 0
-    metrics: dict[str, Any] = field(default_factory=dict)
-    images: dict[str, str] = field(default_factory=dict)
-    rule: str = ""
-    traits: dict[str, str] = field(default_factory=dict)
-    attempts: int = 1
-    failed_attempts: int = 0
-    reproduce: str = ""
-    values: str = ""
-    images_omitted: bool = False
-
-    @property
-    def test(self) -> str:
-        """`Group.case`, which all variants share."""
-        return self.name.partition("/")[0]
-
-    @property
-    def group(self) -> str:
-        return self.name.partition(".")[0]
-
-    @property
-    def path(self) -> str:
-        return self.traits.get("path") or path_in(self.name)
-
-    @property
-    def failing(self) -> bool:
-        return self.status in FAILING
-
-    def number(self, metric: str) -> float | None:
-        return _finite(self.metrics.get(metric))
-
-    def numbers(self, metric: str) -> list[float | None]:
-        values = self.metrics.get(metric)
-        return list(map(_finite, values)) if isinstance(values, list) else []
-
-    def texts(self, metric: str) -> list[str]:
-        values = self.metrics.get(metric)
-        return [str(value) for value in values] if isinstance(values, list) else []
+from tileproof_report import migration
+from tileproof_report.case import FAILING, Case
 
 
 class Layout(BaseModel, frozen=True):
@@ -113,6 +45,7 @@ class Selection(BaseModel, frozen=True):
     filter: tuple[str, ...] = ()
     caselist: str | None = None
     quick: bool = False
+    frame: str | None = None
     shard: str | None = Field(None, pattern=r"^[1-9][0-9]{0,5}/[1-9][0-9]{0,5}$")
 
 
@@ -124,26 +57,41 @@ class Run(BaseModel):
     notes: list[str] = []
 
 
-class Header(BaseModel):
+class _File(BaseModel):
+    format: Literal[1, 2]
+
+
+class Header(_File):
     """What tells one device's files from another's. measurements.json begins the same way."""
 
-    format: Literal[1]
     suite: Suite
     device: Device | None
 
 
-class Results(Header):
+class Outcomes(_File):
+    """Every reader of cases derives from this, and so sees only the newest format."""
+
     complete: bool
-    run: Run
     not_run: list[str] = []
     cases: list[Case]
 
     @model_validator(mode="after")
-    def _names_are_unique(self) -> Self:
-        for name, count in Counter(case.name for case in self.cases).most_common(1):
-            if count > 1:
-                raise ValueError(f"the case {name} has {count} results")
+    def _upgrade_and_check(self) -> Self:
+        if self.format == 1:
+            for case in self.cases:
+                migration.upgrade(case)
+            self.format = 2
+        if len({case.name for case in self.cases}) < len(self.cases):
+            [(name, count)] = Counter(case.name for case in self.cases).most_common(1)
+            raise ValueError(f"the case {name} has {count} results")
+        for case in self.cases:
+            if case.status in FAILING and not case.blame:
+                raise ValueError(f"the case {case.name} fails and has no blame")
         return self
+
+
+class Results(Outcomes, Header):
+    run: Run
 
 
 class Lane(BaseModel):

@@ -3,10 +3,13 @@
 import json
 import os
 import pty
+import shlex
 import signal
 from contextlib import suppress
 
 import pytest
+from reports.folders import results as results_of_a_device
+from tileproof_lab.remote.link import DeviceError
 from tileproof_lab.remote.mirror import parse
 from tileproof_lab.remote.target import Target
 
@@ -140,7 +143,38 @@ def test_folder_names_are_plain_and_distinct():
     ("path", "taken"),
     [("images/A.a.b/c.png", True), ("images/../../c", False), ("/c", False), ("images/c\n", False)],
 )
-def test_a_device_names_no_file_outside_its_folder(path, taken):
-    case = {"status": "pass", "images": {"c": path}}
-    results = {"complete": True, "run": {"stopped": None}, "not_run": [], "cases": [case]}
-    assert (parse(json.dumps(results).encode()) is not None) == taken
+@pytest.mark.parametrize("member", ["images", "values", "frame"])
+def test_a_device_names_no_file_outside_its_folder(path, taken, member):
+    content = one_failure(**{member: {"c": path} if member == "images" else path})
+    if taken:
+        assert parse(content).evidence == {path}
+    else:
+        with pytest.raises(DeviceError, match="not a file among its images"):
+            parse(content)
+
+
+def one_failure(file_format=2, **members):
+    case = {"name": "A.a/b", "status": "crash", "blame": "driver", **members}
+    results = {"format": file_format, "complete": True, "run": {"stopped": None}, "cases": [case]}
+    return json.dumps(results).encode()
+
+
+def test_a_frame_comes_home_with_the_pictures(rack, tmp_path):
+    frame = "images/A.a.b/frame.json"
+    results = results_of_a_device({"A.a/b": {"status": "crash", "frame": frame}})
+    (tmp_path / "results.json").write_text(json.dumps(results))
+    runner = tmp_path / "runner"
+    runner.write_text(
+        f'#!/bin/sh\n[ "$1" = --version ] && exit\nmkdir -p results/images/A.a.b\n'
+        f"echo saved >results/{frame}\n"
+        f"cat {shlex.quote(str(tmp_path))}/results.json >results/results.json\nexit 1\n"
+    )
+    phone = rack.phone("phone", {})
+    assert "FAIL: 1 failing" in rack.run(runners=[runner], exit_code=1).stdout
+    assert (phone.out / frame).read_text() == "saved\n"
+
+
+def test_a_torn_file_is_waited_out_and_a_newer_one_is_named():
+    assert (parse(b""), parse(one_failure()[:30])) == (None, None)
+    with pytest.raises(DeviceError, match="format 3 is newer"):
+        parse(one_failure(file_format=3))

@@ -1,18 +1,38 @@
 """Result folders for the tests: a small made-up suite around the header of a real run."""
 
+import dataclasses
 import json
 import shutil
 from pathlib import Path
 
+from tileproof_report.case import FAILING
 from tileproof_report.cli import app
+from tileproof_report.results import Outcomes
 from typer.testing import CliRunner
 
-REAL = Path(__file__).parent / "fixtures/lavapipe-22"
+FORMAT_1 = Path(__file__).parent / "fixtures/lavapipe-22"
 MEASURED = Path(__file__).parent / "fixtures/simulated-tiler"
 PATHS = ["sampled", "subpass", "dynamic", "local_read", "raster_order"]
 PARITY = "Parity.scene/subpass_gallery"
 
 _MSAA = {"msaa": "yes", "samples": "4x"}
+_AREA = {"render_area": "yes"}
+# What the plan of every case has, unless its variant says otherwise.
+_PLAIN = {
+    **dict.fromkeys(
+        ("self_read", "blending", "discard", "transient", "depth_read", "stencil"), "no"
+    ),
+    "samples": "1x",
+    "depth_format": "D16_UNORM",
+    "format.R8G8B8A8_UNORM": "yes",
+    "format.R16G16B16A16_SFLOAT": "yes",
+    "store_dont_care": "yes",
+}
+_TOPICS = {
+    "Msaa.lighting": "msaa",
+    "Tile.render_area": "render_area",
+    "Tile.resolved_area": "render_area",
+}
 _VARIANTS = {
     "RoundTrip.every_field/{}_highp": {"precision": "highp"},
     "RoundTrip.every_field/{}_mediump": {"precision": "mediump"},
@@ -25,15 +45,17 @@ _VARIANTS = {
     "Reuse.occlusion_becomes_shadow/{}_4x": _MSAA,
     "Tile.size/{}_1x1": {"size": "1x1"},
     "Tile.size/{}_15x17": {"size": "15x17"},
-    "Tile.render_area/{}_offset": {"area": "offset"},
-    "Tile.resolved_area/{}_offset": {"area": "offset", "msaa": "yes"},
-    "Tile.resolved_area/{}_corner": {"area": "corner", "msaa": "yes"},
-    "Tile.resolved_area/{}_unaligned": {"area": "unaligned", "msaa": "yes"},
+    "Tile.render_area/{}_offset": {"area": "offset"} | _AREA,
+    "Tile.resolved_area/{}_offset": {"area": "offset"} | _AREA | _MSAA,
+    "Tile.resolved_area/{}_corner": {"area": "corner"} | _AREA | _MSAA,
+    "Tile.resolved_area/{}_unaligned": {"area": "unaligned"} | _AREA | _MSAA,
 }
 FAIL = {
     "status": "fail",
+    "blame": "driver",
     "basis": "spec",
     "message": "class is wrong at 100 of 720 pixels",
+    "rule_id": "output",
     "rule": "A rule.",
     "metrics": {"bad_pixels": 100, "worst_error": 3},
 }
@@ -43,8 +65,19 @@ def report(*arguments):
     return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
 
 
+def stored_results():
+    return json.loads((FORMAT_1 / "results.json").read_text())
+
+
 def real_results():
-    return json.loads((REAL / "results.json").read_text())
+    """The stored run as format 2 has it, with a frame for each failure."""
+    content = stored_results() | {"format": 2}
+    upgraded = Outcomes.model_validate(stored_results()).cases
+    for stored, read in zip(content["cases"], upgraded, strict=True):
+        stored |= {name: value for name, value in dataclasses.asdict(read).items() if value}
+        if read.failing:
+            stored["frame"] = f"images/{read.name.replace('/', '.')}/frame.json"
+    return content
 
 
 def real_measurements():
@@ -53,7 +86,9 @@ def real_measurements():
 
 def case(name, **members):
     blank = {"status": "pass", "basis": None, "message": "", "seconds": 0.01, "images": {}}
-    return {"name": name, **blank, "metrics": {"digest": "1"}, **members}
+    test = name.partition("/")[0]
+    metrics = {"digest": "1"} | ({"golden_difference": 1} if test == "Parity.scene" else {})
+    return {"name": name, **blank, "metrics": metrics, "topic": _TOPICS.get(test, ""), **members}
 
 
 def results(changes=None, *, failing=lambda traits: False, **device):
@@ -65,9 +100,14 @@ def results(changes=None, *, failing=lambda traits: False, **device):
     for pattern, traits in _VARIANTS.items():
         for path in PATHS:
             name, own = pattern.format(path), {**traits, "path": path}
-            cases[name] = case(name, traits=own, **(FAIL if failing(own) else {}))
+            cases[name] = case(
+                name, traits={"msaa": "no"} | _PLAIN | own, **(FAIL if failing(own) else {})
+            )
     for name, members in (changes or {}).items():
         cases[name] = None if members is None else cases.get(name, case(name)) | members
+    for each in filter(None, cases.values()):
+        if each["status"] in FAILING:
+            each.setdefault("blame", "driver")
     return content | {"cases": [each for each in cases.values() if each]}
 
 
@@ -85,7 +125,7 @@ def write(folder, content):
 
 
 def copy_of_real(folder):
-    return Path(shutil.copytree(REAL, folder))
+    return write(Path(shutil.copytree(FORMAT_1, folder)), real_results())
 
 
 def gate(folder, baseline, candidate, *options):

@@ -63,7 +63,9 @@ def test_generated_frames_share_a_cause_with_the_written_ones(advice_on):
     generated = {
         f"Tile.generated/{path}_seed_{samples}{area}": {
             **(FAIL if samples and area else {}),
-            "metrics": {"options": [f"samples={samples}", f"area={area}"]},
+            "traits": {"seed": f"seed_{samples}{area}"}
+            | ({"msaa": "yes", "samples": "4x"} if samples else {"msaa": "no", "samples": "1x"})
+            | ({"render_area": "yes"} if area else {}),
         }
         for path in PATHS
         for samples in (0, 1)
@@ -76,11 +78,75 @@ def test_generated_frames_share_a_cause_with_the_written_ones(advice_on):
     assert [each.text for each in advice.avoid] == ["Partial render areas with MSAA"]
 
 
-def test_crashes_are_traced_to_msaa_by_their_names_alone(advice_on):
+def test_crashes_are_traced_to_msaa(advice_on):
     names = ["Msaa.lighting/{}_4x", "Reuse.occlusion_becomes_shadow/{}_4x"]
-    crash = {"status": "crash", "traits": {"samples": "4x"}}
+    crash = {"status": "crash", "basis": None}
     advice = advice_on(results({name.format(path): crash for name in names for path in PATHS}))
     assert [each.feature.id for each in advice.avoid] == ["msaa"]
+
+
+def test_a_colour_format_is_found_among_those_that_a_frame_uses(advice_on):
+    broken = ["R5G6B5_UNORM_PACK16", "R8_UNORM"]
+    changes = {
+        f"{test}/{path}_{index}": {
+            **(FAIL if name in broken else {}),
+            "traits": {f"format.{each}": "yes" for each in ("R16G16B16A16_SFLOAT", name)},
+        }
+        for test in ("A.one", "A.other")
+        for path in PATHS
+        for index, name in enumerate([*broken, "R32_SFLOAT"])
+    }
+    advice = advice_on(results(changes))
+    assert [cause.exact for cause in advice.causes] == [True]
+    assert [each.text for each in advice.avoid] == [f"Colour formats ({' or '.join(broken)})"]
+
+
+def test_of_two_traits_that_go_together_the_one_to_avoid_is_named(advice_on):
+    failure = FAIL | {"traits": {"load_dont_care": "yes", "transient": "yes"}}
+    advice = advice_on(results({f"A.{n}/{path}": failure for n in "ab" for path in PATHS}))
+    assert [each.text for each in advice.avoid] == ["Transient attachments"]
+
+
+@pytest.mark.parametrize("group", ["Parity", "RoundTrip"])
+def test_no_workaround_saves_a_path_that_never_rendered_a_gbuffer(advice_on, group):
+    content = results({"RoundTrip.class_by_mask/subpass": {"metrics": {"stored_bytes": []}}})
+    for case in content["cases"]:
+        if case["name"].startswith(group):
+            metrics = {name: [] for name in case["metrics"] if name == "stored_bytes"}
+            case |= FAIL | {"rule_id": "packed_bits", "metrics": metrics}
+    advice = advice_on(content)
+    assert [each.feature.id for each in advice.avoid] == ["unorm_packed_bits"]
+    assert advice.paths_that_are("unsafe") == PATHS
+
+
+def test_a_path_with_no_lit_scene_is_not_called_safe(advice_on):
+    skips = {name: {"status": "skip"} for name in (PARITY, "Parity.scene/subpass_overlap")}
+    assert advice_on(results(skips)).paths["subpass"].state == "partial"
+
+
+@pytest.mark.parametrize(("status", "said"), [("pass", "merges its"), ("warn", "does not merge")])
+def test_the_path_to_ship_says_whether_it_merges_without_msaa(advice_on, status, said):
+    other = {"pass": "warn", "warn": "pass"}[status]
+    metrics = {"merge_statuses": ["unspecified", "merged"]}
+    changes = {
+        "A.a/subpass": {"status": other, "traits": {"msaa": "yes"}},
+        "A.b/subpass": {"status": other, "traits": {"merging_disallowed": "yes"}},
+        "A.c/subpass": {"status": status},
+    }
+    content = results({name: each | {"metrics": metrics} for name, each in changes.items()})
+    assert said in advice_on(content).ship_reason
+
+
+def test_formats_that_lack_one_use_share_a_line(advice_on):
+    skips = {
+        f"A.a/subpass_{name}": {
+            "status": "skip",
+            "lacks": {"kind": "format", "name": name, "use": "8x"},
+        }
+        for name in ("R8_UNORM", "R8_UINT")
+    }
+    gaps = advice_on(results(skips)).not_tested
+    assert "2 cases: the device cannot use R8_UNORM or R8_UINT for 8x" in gaps
 
 
 def test_one_flake_condemns_its_path_and_blames_no_feature(advice_on):
@@ -89,13 +155,13 @@ def test_one_flake_condemns_its_path_and_blames_no_feature(advice_on):
 
 
 def test_a_validation_message_is_not_blamed_on_the_driver(advice_on):
-    advice = advice_on(results({PARITY: {**FAIL, "message": "validation: VUID-1"}}))
+    advice = advice_on(results({PARITY: {**FAIL, "blame": "suite"}}))
     assert "not in the driver" in advice.causes[0].title
     assert advice.paths["subpass"].state == "partial"
 
 
 def test_a_warning_is_listed_and_the_device_stays_safe(advice_on):
-    advice = advice_on(results({"Precision.smooth_highlight/subpass": {"status": "warn"}}))
+    advice = advice_on(results({"A.b/subpass": {"status": "warn", "rule_id": "half_range"}}))
     assert advice.verdict == "safe"
     assert [each.text for each in advice.warnings] == ["Very smooth highlights"]
 
@@ -143,7 +209,9 @@ def test_each_failure_has_one_true_cause_and_no_safe_path(tmp_path_factory, seed
     assert sorted(explained) == sorted(case.name for case in failing)
     for cause in advice.causes:
         for trait, values in cause.condition:
-            assert all(case.traits[trait] in values for case in cause.cases)
+            for case in cause.cases:
+                formats = {name for name in values if f"format.{name}" in case.traits}
+                assert formats if trait == "colour_format" else case.traits[trait] in values
     for case in failing:
         path = advice.paths[case.path]
         avoided = any(case in each.cases for each in path.avoid)

@@ -9,9 +9,9 @@ from xml.etree import ElementTree
 import pytest
 from reports.folders import (
     FAIL,
+    FORMAT_1,
     MEASURED,
     PARITY,
-    REAL,
     copy_of_real,
     real_measurements,
     real_results,
@@ -25,7 +25,7 @@ OFFSET = "images/Tile.resolved_area.subpass_offset"
 
 
 def test_a_real_result_of_format_1_gives_all_four_files(tmp_path):
-    assert report("html", REAL, "--out", tmp_path).exit_code == 0
+    assert report("html", FORMAT_1, "--out", tmp_path).exit_code == 0
     layout = real_results()["suite"]["layout"]
     for name in ("report.html", "report.md", "junit.xml"):
         text = (tmp_path / name).read_text()
@@ -117,14 +117,21 @@ def test_the_page_is_bounded_when_everything_fails(tmp_path):
     assert (tmp_path / "report.md").stat().st_size < 65536
 
 
-@pytest.mark.parametrize("route", ["parent", "absolute", "link"])
+@pytest.mark.parametrize("route", ["parent", "absolute", "link", "linked folder", "deep"])
 def test_a_page_takes_in_no_file_from_outside_the_folder(tmp_path, route):
     private = tmp_path / "private.png"
     private.write_bytes(b"\x89PNG\r\n\x1a\n\0private")
     folder = tmp_path / "run"
-    named = {"parent": "../private.png", "absolute": str(private), "link": "link.png"}[route]
+    named = {
+        "parent": "../private.png",
+        "absolute": str(private),
+        "link": "link.png",
+        "linked folder": "up/private.png",
+        "deep": "up/run/../private.png",
+    }[route]
     write(folder, results({PARITY: FAIL | {"images": {"actual": named}}}))
     (folder / "link.png").symlink_to(private)
+    (folder / "up").symlink_to(tmp_path)
     report("html", folder)
     page = (folder / "report.html").read_text()
     assert '"pictures":[]' in page
@@ -141,7 +148,7 @@ def test_damaged_evidence_is_named_on_the_page(tmp_path, file, cause):
     assert f"{file} {cause}" in (folder / "report.html").read_text()
 
 
-TEXT = (REAL / "results.json").read_text()
+TEXT = (FORMAT_1 / "results.json").read_text()
 TWICE = real_results() | {"cases": real_results()["cases"][:1] * 2}
 
 
@@ -153,7 +160,8 @@ TWICE = real_results() | {"cases": real_results()["cases"][:1] * 2}
         ("<testsuites/>", "not JSON"),
         ('{"tests": []}', "not from tileproof"),
         ("[1]", "not from tileproof"),
-        ('{"format": 2}', "format 2 is newer"),
+        ('{"format": 3}', "format 3 is newer"),
+        (TEXT.replace('"format": 1', '"format": 2'), "fails and has no blame"),
         (TEXT.replace('"pass"', '"great"'), "cases.0.status"),
         (json.dumps(TWICE), "has 2 results"),
     ],
@@ -161,11 +169,16 @@ TWICE = real_results() | {"cases": real_results()["cases"][:1] * 2}
 )
 def test_a_bad_file_is_named_with_its_cause(tmp_path, content, cause):
     (tmp_path / "results.json").write_text(content)
-    for done in (report("html", tmp_path), report("gate", REAL, tmp_path)):
+    for done in (report("html", tmp_path), report("gate", FORMAT_1, tmp_path)):
         assert done.exit_code == 2
         [line] = done.stderr.splitlines()
         assert line.startswith(f"{tmp_path / 'results.json'}: ")
         assert cause in line
+
+
+def test_measurements_have_a_format_of_their_own(tmp_path):
+    done = report("html", write(tmp_path, real_measurements() | {"format": 2}))
+    assert (done.exit_code, "format 2 is newer" in done.stderr) == (2, True)
 
 
 def test_a_huge_file_is_refused(tmp_path):

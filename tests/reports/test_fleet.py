@@ -3,7 +3,7 @@
 import json
 import re
 
-from reports.folders import FAIL, PARITY, REAL, real_measurements, report, results, shard, write
+from reports.folders import FAIL, FORMAT_1, PARITY, real_measurements, report, results, shard, write
 
 MALI = {"name": "Mali-G52", "vendor_id": 0x13B5, "device_id": 7, "driver_id": 9}
 
@@ -107,14 +107,14 @@ def test_each_layout_has_its_own_entry(tmp_path):
 
 def test_bad_folders_are_listed_and_sink_nothing(tmp_path):
     farm = write(tmp_path / "farm/good", results()).parent
-    write(farm / "newer", results() | {"format": 2})
+    write(farm / "newer", results() | {"format": 3})
     write(farm / "damaged", results(**MALI) | {"cases": 3})
     (write(farm / "cut", {}) / "results.json").write_text('{"format": 1, "sui')
     (farm / "silent").mkdir()
     done, entries = fleet(tmp_path, farm, tmp_path / "absent")
     assert len(entries) == 1
     page = (tmp_path / "out/index.html").read_text()
-    for cause in ("format 2 is newer", "damaged", "truncated", "is empty", "no such folder"):
+    for cause in ("format 3 is newer", "damaged", "truncated", "is empty", "no such folder"):
         assert cause in done.stderr
         assert cause in page
 
@@ -130,9 +130,9 @@ def test_shards_merge_wherever_their_header_lies(tmp_path):
 
 def test_links_are_followed_once(tmp_path):
     (tmp_path / "farm").mkdir()
-    (tmp_path / "farm/phone").symlink_to(REAL)
+    (tmp_path / "farm/phone").symlink_to(FORMAT_1)
     (tmp_path / "farm/loop").symlink_to(tmp_path / "farm")
-    done, entries = fleet(tmp_path, tmp_path / "farm", REAL)
+    done, entries = fleet(tmp_path, tmp_path / "farm", FORMAT_1)
     assert (len(entries), done.stderr) == (1, "")
 
 

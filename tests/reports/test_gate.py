@@ -1,5 +1,6 @@
 """What blocks a candidate, what is only reported, and what is refused."""
 
+import os
 import subprocess
 import sys
 
@@ -35,7 +36,9 @@ def failed(**metrics):
         (FAIL, failed(worst_error=None), WORSE),
         (failed(banding_scores=[9, 9]), failed(banding_scores=[9, 11]), WORSE),
         (FAIL | {"basis": "contract"}, FAIL, WORSE),
-        (FAIL, FAIL | {"rule": "Another rule."}, WORSE),
+        (FAIL, FAIL | {"rule_id": "blend"}, WORSE),
+        (FAIL | {"basis": None, "rule_id": "renders"}, FAIL, WORSE),
+        (FAIL, FAIL | {"rule": "In other words."}, "note Known failures, no worse"),
         (FAIL, FAIL, "note Known failures, no worse"),
         (FAIL, failed(bad_pixels=104), "note Known failures, no worse"),
         ({"status": "crash"}, FAIL, "note Known failures, no worse"),
@@ -81,6 +84,14 @@ def test_a_subpass_that_stops_merging_blocks_even_if_the_case_warned_before(tmp_
     done = gate(tmp_path, feedback("merged", "views"), feedback("insufficient_storage", "merged"))
     assert (done.exit_code, sections(done)) == (1, {"BLOCKS Subpasses that no longer merge": 1})
     assert "decal (insufficient_storage)" in done.output
+
+
+def test_a_pass_that_forbids_merging_may_stop_merging(tmp_path):
+    def feedback(status):
+        metrics = {"merge_subpasses": ["a", "b"], "merge_statuses": ["unspecified", status]}
+        return results({MERGE: {"metrics": metrics, "traits": {"merging_disallowed": "yes"}}})
+
+    assert gate(tmp_path, feedback("merged"), feedback("disallowed")).exit_code == 0
 
 
 @pytest.mark.parametrize("role", ["baseline", "candidate"])
@@ -152,6 +163,8 @@ def test_the_reasons_are_printed_even_if_the_pages_cannot_be_written(tmp_path):
 def test_a_terminal_without_unicode_gets_the_reasons_too(tmp_path):
     folders = write(tmp_path / "old", results()), write(tmp_path / "new", results({PARITY: FAIL}))
     command = [sys.executable, "-m", "tileproof_report", "gate", *folders]
-    done = subprocess.run(command, env={"PYTHONIOENCODING": "latin-1"}, capture_output=True)
+    done = subprocess.run(
+        command, env=os.environ | {"PYTHONIOENCODING": "latin-1"}, capture_output=True
+    )
     assert (done.returncode, done.stderr) == (1, b"")
     assert b"BLOCKED" in done.stdout

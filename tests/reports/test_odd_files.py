@@ -5,7 +5,15 @@ import shutil
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from reports.folders import MEASURED, REAL, real_measurements, real_results, report, write
+from reports.folders import (
+    FORMAT_1,
+    MEASURED,
+    real_measurements,
+    real_results,
+    report,
+    stored_results,
+    write,
+)
 
 ODD = [
     None,
@@ -36,7 +44,10 @@ def places(value, route=()):
         yield from places(child, (*route, key))
 
 
-@pytest.mark.parametrize(("source", "read"), [(REAL, real_results), (MEASURED, real_measurements)])
+@pytest.mark.parametrize(
+    ("source", "read"),
+    [(FORMAT_1, stored_results), (FORMAT_1, real_results), (MEASURED, real_measurements)],
+)
 def test_no_member_breaks_a_report_or_a_gate(tmp_path, source, read):
     folder = tmp_path / "odd"
     shutil.copytree(source, folder)

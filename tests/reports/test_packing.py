@@ -3,17 +3,15 @@
 import json
 
 import pytest
-from machine import ROOT
 from reports.folders import FAIL, PARITY, PATHS, report, results, write
 from tileproof_report.advice import advise
-from tileproof_report.packing import ENGINE_RULE, LEGAL_ROUNDING
 from tileproof_report.record import load
 
 BEFORE_STORAGE = "RoundTrip.before_storage/sampled_highp"
-WRONG = "occlusion is wrong after the geometry stage at 512 of 2,112 pixels"
-BY_ENGINE = FAIL | {"basis": "contract", "rule": f"{ENGINE_RULE}.", "message": WRONG}
-ROUNDED = {"status": "warn", "message": f"{WRONG}; {LEGAL_ROUNDING}"}
-BROKEN_BY_ROUNDING = FAIL | {"basis": "contract", "message": ROUNDED["message"]}
+BY_ENGINE = FAIL | {"basis": "contract", "rule_id": "engine_functions"}
+BY_LAYOUT = BY_ENGINE | {"blame": "layout", "field": "occlusion", "step": "geometry"}
+ROUNDED = {"status": "warn", "rule_id": "packed_bits"}
+BROKEN_BY_ROUNDING = FAIL | {"basis": "contract", "rule_id": "packed_bits"}
 
 
 def on_every_path(members, *tests):
@@ -24,13 +22,9 @@ def advice_on(folder, changes):
     return advise(load(write(folder, results(changes))))
 
 
-def test_the_runner_still_uses_the_words_that_reports_look_for():
-    assert ENGINE_RULE in (ROOT / "harness/check/rules.h").read_text()
-    assert LEGAL_ROUNDING in (ROOT / "harness/check/compare.cpp").read_text()
-
-
 def test_a_wrong_pack_function_is_named_and_the_device_is_not_blamed(tmp_path):
-    changes = {BEFORE_STORAGE: BY_ENGINE, "Normal.own_normals/subpass": FAIL}
+    changes = {BEFORE_STORAGE: BY_LAYOUT, "Tile.size/subpass_1x1": BROKEN_BY_ROUNDING}
+    changes["Normal.own_normals/subpass"] = FAIL | {"metrics": {"mean_degrees": 9}}
     changes |= on_every_path(BY_ENGINE, "Parity.scene/{}_gallery", "Msaa.lighting/{}_4x")
     changes |= on_every_path(ROUNDED, "Decal.stacked/{}")
     folder = write(tmp_path / "run", results(changes))
@@ -43,12 +37,12 @@ def test_a_wrong_pack_function_is_named_and_the_device_is_not_blamed(tmp_path):
 
 
 def test_bits_that_go_wrong_only_in_ambient_are_not_blamed_on_pack(tmp_path):
-    late = BY_ENGINE | {"message": WRONG.replace("geometry", "ambient")}
+    late = BY_LAYOUT | {"step": "ambient"}
     assert "unpack or repack function" in advice_on(tmp_path, {BEFORE_STORAGE: late}).headline
 
 
 def test_a_wrong_pack_function_does_not_excuse_a_crash(tmp_path):
-    advice = advice_on(tmp_path, {BEFORE_STORAGE: BY_ENGINE, PARITY: {"status": "crash"}})
+    advice = advice_on(tmp_path, {BEFORE_STORAGE: BY_LAYOUT, PARITY: {"status": "crash"}})
     assert (advice.verdict, advice.paths["subpass"].state) == ("unsafe", "unsafe")
     assert "pack function" in advice.headline
     assert "1 other failure" in advice.summary
@@ -56,7 +50,10 @@ def test_a_wrong_pack_function_does_not_excuse_a_crash(tmp_path):
 
 @pytest.mark.parametrize(
     "changes",
-    [{BEFORE_STORAGE: FAIL}, {BEFORE_STORAGE: {}} | on_every_path(BY_ENGINE, "Tile.size/{}_1x1")],
+    [
+        {BEFORE_STORAGE: FAIL | {"traits": {"before_storage": "yes"}}},
+        {BEFORE_STORAGE: {}} | on_every_path(BY_ENGINE, "Tile.size/{}_1x1"),
+    ],
     ids=["generated function", "sound function"],
 )
 def test_without_proof_against_the_engine_the_device_is_blamed(tmp_path, changes):
@@ -91,6 +88,8 @@ def test_rounding_that_needs_half_precision_says_so(tmp_path):
 
 
 def test_warnings_with_one_feature_and_condition_are_one_entry(tmp_path):
-    changes = on_every_path({"status": "warn"}, "Decal.stacked/{}", "Decal.depth_tested/{}")
+    changes = on_every_path(
+        {"status": "warn", "topic": "decals"}, "Decal.stacked/{}", "Decal.depth_tested/{}"
+    )
     [entry] = advice_on(tmp_path, changes).warnings
     assert (entry.text, entry.tally) == ("Decals", "10 warnings")

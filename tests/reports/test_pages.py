@@ -7,9 +7,10 @@ from xml.etree import ElementTree
 import pytest
 from reports.folders import (
     FAIL,
+    FORMAT_1,
     MEASURED,
     PARITY,
-    REAL,
+    copy_of_real,
     real_measurements,
     real_results,
     report,
@@ -76,12 +77,12 @@ def page(browser):
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
     folder = tmp_path_factory.mktemp("site")
-    report("html", REAL, "--out", folder)
+    report("html", FORMAT_1, "--out", folder)
     report("html", MEASURED, "--out", folder / "measured")
     healthy = real_results()
     for case in healthy["cases"]:
         case["status"] = "pass"
-    report("gate", write(folder / "healthy", healthy), REAL, "--out", folder)
+    report("gate", write(folder / "healthy", healthy), FORMAT_1, "--out", folder)
     for name, content in {
         "a": results(name="GPU 9", failing=lambda traits: "msaa" in traits),
         "b": results(name="GPU 10", failing=lambda traits: True),
@@ -153,6 +154,22 @@ def test_a_failure_shows_its_pixels_its_rule_and_its_command(page, site):
         page.find("canvas"), -150, 0
     ).click().perform()
     assert page.texts(".readout td")[0] == "red, as shown"
+
+
+def test_a_failure_shows_its_blame_and_the_command_for_its_frame(page, tmp_path):
+    report("html", copy_of_real(tmp_path / "farm/a"))
+    page.open(tmp_path / "farm/a/report.html")
+    facts = dict(zip(page.texts(".cause dt"), page.texts(".cause dd"), strict=True))
+    assert (facts["Blame"], facts["Field"], facts["Step"]) == ("driver", "attachment 0", "paint")
+    assert "run --frame images/Tile.resolved_area.subpass_offset/frame.json" in facts["Frame"]
+
+    killed = {"status": "crash", "blame": "host", "call": "vkQueueSubmit", "frame": "images/f"}
+    write(tmp_path / "farm/b", real_results() | {"cases": [killed | {"name": PARITY}]})
+    report("html", tmp_path / "farm")
+    page.open(tmp_path / "farm/report.html")
+    page.set("#search", "blame:host")
+    assert "Call\nvkQueueSubmit" in page.find("#list .facts").text
+    assert "in the result folder b." in page.find("#list .facts").text
 
 
 def test_the_slider_shows_expected_on_the_left_and_actual_on_the_right(page, site):
@@ -236,13 +253,17 @@ def hostile(value, key=""):
         return {name: hostile(each, name) for name, each in value.items()}
     if isinstance(value, list):
         return [hostile(each, key) for each in value]
-    is_ours = key in ("status", "basis", "clock", "verdict", "started")
+    is_ours = key in ("status", "basis", "blame", "clock", "verdict", "started")
     return value + HOSTILE if isinstance(value, str) and not is_ours else value
 
 
 def test_hostile_strings_stay_text_in_every_output(page, tmp_path):
     merging = {f"merge_{name}": ["x"] for name in ("subpasses", "statuses", "descriptions")}
-    failure = FAIL | {"reproduce": "run", "metrics": merging | {"merge_indices": [0]}}
+    failure = (
+        FAIL
+        | dict.fromkeys(("reproduce", "frame", "field", "step", "call"), "x")
+        | {"metrics": merging | {"merge_indices": [0]}}
+    )
     old, new = hostile(results()), hostile(results({PARITY: failure}))
     header = {key: new[key] for key in ("suite", "device")}
     folder = write(write(tmp_path / "new", new), hostile(real_measurements()) | header)

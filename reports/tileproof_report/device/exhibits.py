@@ -1,11 +1,13 @@
 """The figures of a device report that come from the cases' metrics."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import groupby
+from operator import attrgetter
 
+from tileproof_report.case import FAILING, Case
 from tileproof_report.evidence import Evidence
-from tileproof_report.results import FAILING, Case
 
 SMOOTH_LEVELS = 2
 
@@ -13,6 +15,8 @@ SMOOTH_LEVELS = 2
 @dataclass
 class Cell:
     failing: int
+    # Failures that are not the driver's.
+    unjudged: int
     warning: int
     checked: int
     skipped: int
@@ -21,24 +25,28 @@ class Cell:
     def tone(self) -> str:
         if not self.checked:
             return "skip"
-        return "fail" if self.failing else "warn" if self.warning else "pass"
+        if self.failing or self.unjudged:
+            return "fail" if self.failing else "unknown"
+        return "warn" if self.warning else "pass"
 
     @property
     def text(self) -> str:
         if not self.checked:
             return "skipped"
-        if count := self.failing or self.warning:
+        if count := self.failing or self.unjudged or self.warning:
             return f"{count} of {self.checked} {self.tone}"
         return f"{self.checked} pass"
 
 
 def group_by_path(cases: list[Case]) -> dict[str, dict[str, Cell]]:
     counts: dict[str, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
-    for (group, path, status), n in Counter((c.group, c.path, c.status) for c in cases).items():
-        counts[group][path]["failing" if status in FAILING else status] += n
+    kinds = Counter(map(attrgetter("group", "path", "status", "blame"), cases))
+    for (group, path, status, blame), n in kinds.items():
+        failure = "failing" if blame == "driver" else "unjudged"
+        counts[group][path][failure if status in FAILING else status] += n
     return {
         group: {
-            path: Cell(n["failing"], n["warn"], n.total() - n["skip"], n["skip"])
+            path: Cell(n["failing"], n["unjudged"], n["warn"], n.total() - n["skip"], n["skip"])
             for path, n in paths.items()
         }
         for group, paths in counts.items()
@@ -134,7 +142,7 @@ def subpasses_of(case: Case) -> list[Subpass]:
     return [Subpass(*each) for each in zip(*texts, case.numbers("merge_indices"), strict=False)]
 
 
-def merge_feedback(cases: list[Case]) -> list[tuple[Case, list[list[Subpass]]]]:
+def merge_feedback(cases: Iterable[Case]) -> list[tuple[Case, list[list[Subpass]]]]:
     """For each case with feedback, its subpasses in the runs that the driver merged."""
     return [
         (case, [list(run) for _, run in groupby(subpasses_of(case), lambda each: each.index)])

@@ -5,9 +5,9 @@ import io
 from collections import defaultdict
 from xml.etree import ElementTree
 
+from tileproof_report.case import Case
 from tileproof_report.drivers import device_title, driver_title
 from tileproof_report.record import Record
-from tileproof_report.results import Case
 from tileproof_report.text import one_line, printable
 
 _JUNIT_ELEMENT = {
@@ -22,10 +22,16 @@ _JUNIT_ELEMENT = {
 def deqp_csv(record: Record) -> str:
     stream = io.StringIO()
     writer = csv.writer(stream, lineterminator="\n")
-    for case in record.cases.values():
-        writer.writerow([printable(case.name), case.status.capitalize(), f"{case.seconds:.6f}"])
-    writer.writerows([printable(name), "Missing", "0.000000"] for name in record.not_run)
+    missing = [(Case(name, "skip"), "Missing") for name in record.not_run]
+    for case, status in [(c, c.status.capitalize()) for c in record.cases.values()] + missing:
+        facts = map(_never_a_formula, case.facts.values())
+        writer.writerow([printable(case.name), status, f"{case.seconds:.6f}", *facts])
     return stream.getvalue()
+
+
+def _never_a_formula(text: str) -> str:
+    shown = one_line(text, 200)
+    return f"'{shown}" if shown.startswith(("=", "+", "-", "@")) else shown
 
 
 def junit_xml(record: Record) -> str:
@@ -87,5 +93,7 @@ def _add_case(suite: ElementTree.Element, case: Case, ran: bool) -> None:
         outcome = ElementTree.SubElement(element, tag, message=message)
         if case.failing:
             outcome.set("type", case.status if ran else "missing")
-            lines = [message, one_line(case.rule), printable(case.reproduce)]
+            facts = [f"{name}: {one_line(fact)}" for name, fact in case.facts.items() if fact]
+            commands = map(printable, (case.reproduce, case.frame_command))
+            lines = [message, *facts, one_line(case.rule), *commands]
             outcome.text = "\n".join(filter(None, lines))

@@ -1,15 +1,17 @@
 """The device report as a page, as Markdown, and as files in a folder."""
 
+from itertools import filterfalse
 from pathlib import Path
 
 from tileproof_report.advice import Advice
+from tileproof_report.case import SEVERITY
 from tileproof_report.device import exhibits
 from tileproof_report.device.exports import deqp_csv, junit_xml
 from tileproof_report.evidence import PAGE_BUDGET, ROUTINE_METRICS, Evidence, in_turns
 from tileproof_report.files import MIB, write_all
+from tileproof_report.merging import could_merge
 from tileproof_report.pages import render
 from tileproof_report.record import Record
-from tileproof_report.results import SEVERITY
 
 _BANDING_BUDGET = MIB
 
@@ -17,7 +19,7 @@ _BANDING_BUDGET = MIB
 def page(record: Record, advice: Advice, budget: int = PAGE_BUDGET) -> str:
     """`budget` limits the bytes of the failures' pictures and values."""
     cases = list(record.cases.values())
-    measured = [case for case in cases if not case.metrics.keys() <= ROUTINE_METRICS]
+    measured = [case for case in cases if not ROUTINE_METRICS.issuperset(case.metrics)]
     evidence = Evidence(record, _BANDING_BUDGET)
     banding = exhibits.banding_views(measured, evidence)
     evidence.set_room(budget)
@@ -34,7 +36,8 @@ def page(record: Record, advice: Advice, budget: int = PAGE_BUDGET) -> str:
         smooth_levels=exhibits.SMOOTH_LEVELS,
         fewest_bits=exhibits.fewest_smooth_bits(measured),
         normals=exhibits.normal_errors(measured),
-        merging=exhibits.merge_feedback(measured),
+        merging=exhibits.merge_feedback(filter(could_merge, measured)),
+        not_merging=exhibits.merge_feedback(filterfalse(could_merge, measured)),
         data=evidence.page_data(worst_first, advice.causes),
     )
 

@@ -23,11 +23,12 @@ def by_driver(summaries: list[Summary]) -> list[list[Summary]]:
 
 
 def _standing_first(builds: list[Summary]) -> list[Summary]:
-    """Only a whole run that began after a failure can clear it."""
-    cleared = max((each.first_run for each in builds if each.complete), default="")
+    """Only a whole run that began after a failure can clear it, if it judged every case."""
+    judged = (each for each in builds if each.complete and each.failing == each.driver_faults)
+    cleared = max((each.first_run for each in judged), default="")
 
     def still_fails(each: Summary) -> bool:
-        return each.failing > 0 and each.last_run >= cleared
+        return each.driver_faults > 0 and each.last_run >= cleared
 
     def rank(each: Summary) -> tuple[bool, bool, str, str, str]:
         is_clean_and_whole = each.complete and not each.failing

@@ -30,11 +30,11 @@ def histories(summaries: list[Summary]) -> list[list[Summary]]:
 
 
 def engine_json(summaries: list[Summary]) -> str:
-    """Simulated runs are left out: they carry the IDs of the real driver underneath."""
+    """Simulated runs are left out, as they carry the real driver's IDs, and so are lone frames."""
     entries = {
         (driver_identity(each.device), each.suite.layout): _entry(each, each.device)
         for each, *_ in by_driver(summaries)
-        if each.device and not each.device.simulation
+        if each.device and not each.device.simulation and not each.is_of_a_frame
     }
     ordered = [entries[key] for key in sorted(entries, key=str)]
     return json.dumps({"format": 1, "devices": ordered}, indent=1) + "\n"

@@ -6,9 +6,10 @@ from itertools import chain
 from typing import Literal
 
 from tileproof_report.advice import Advice, Avoid, PathState, Verdict
-from tileproof_report.features import Feature, feature_of_test, feature_of_trait
+from tileproof_report.case import Case
+from tileproof_report.features import FEATURE_OF_TOPIC, Feature, feature_of_trait
 from tileproof_report.record import Record
-from tileproof_report.results import Case, Device, Suite
+from tileproof_report.results import Device, Suite
 
 FeatureState = Literal["works", "warning", "limited", "avoid", "unproven", "untested"]
 
@@ -53,6 +54,9 @@ class Summary:
     complete: bool
     counts: dict[str, int]
     failing: int
+    # Those of the failures that say something about the device.
+    driver_faults: int
+    is_of_a_frame: bool
     verdict: Verdict
     headline: str
     ship: str | None
@@ -76,6 +80,8 @@ def summarise(record: Record, advice: Advice, report: str) -> Summary:
         complete=record.is_whole,
         counts=record.counts(),
         failing=sum(len(cause.cases) for cause in advice.causes),
+        driver_faults=sum(case.faults_driver for each in advice.causes for case in each.cases),
+        is_of_a_frame=record.is_of_a_frame,
         verdict=advice.verdict,
         headline=advice.headline,
         ship=advice.ship.name if advice.ship else None,
@@ -136,5 +142,5 @@ def _feature_states(record: Record, advice: Advice) -> dict[str, FeatureState]:
 def _columns_used(cases: list[Case]) -> set[str | None]:
     traits = set(chain.from_iterable(case.traits.items() for case in cases))
     features = [feature_of_trait(trait, frozenset([value])) for trait, value in traits]
-    features += map(feature_of_test, {case.test for case in cases})
+    features += map(FEATURE_OF_TOPIC.get, {case.topic for case in cases})
     return set(map(_column, features))

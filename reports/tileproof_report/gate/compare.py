@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from tileproof_report.case import SEVERITY, Case
 from tileproof_report.drivers import device_title, gpu_ids, same_gpu
 from tileproof_report.files import InputError
 from tileproof_report.gate.findings import Finding, Kind
+from tileproof_report.merging import could_merge
 from tileproof_report.record import Record
-from tileproof_report.results import SEVERITY, Case
 from tileproof_report.text import listed
 
 # A race damages a few more or fewer pixels from one run to the next.
 _WORSE_BY = 1.05
-_REAL_PASS = "Merge.gbuffer_pass"
 
 
 @dataclass
@@ -100,13 +100,18 @@ def _changes(old: Case | None, new: Case, same_suite: bool) -> Iterator[tuple[Ki
 def _worsening(old: Case, new: Case, same_suite: bool) -> str:
     if SEVERITY[new.status] > SEVERITY[old.status]:
         return f"{old.status} → {new.status}"
+    # It is another failure, which the known one must not hide.
+    if old.blame != new.blame:
+        return f"the {old.blame}'s fault before, and now the {new.blame}'s"
     if (old.status, new.status) != ("fail", "fail"):
         return ""
     changes = []
-    if (old.basis, new.basis) == ("contract", "spec"):
-        changes.append("legal before, and now against the specification")
-    # Another build may word a rule differently.
-    elif same_suite and old.basis == new.basis and old.rule != new.rule:
+    was_illegal, is_illegal = old.basis == "spec", new.basis == "spec"
+    if is_illegal and not was_illegal:
+        earlier = "legal before" if old.basis else "no wrong values before"
+        changes.append(f"{earlier}, and now against the specification")
+    # Another build may come upon another of a frame's faults first.
+    elif same_suite and was_illegal == is_illegal and old.rule_id != new.rule_id:
         changes.append("it breaks another rule")
     for metric, label in (("bad_pixels", "wrong pixels"), ("worst_error", "worst error")):
         before, after = old.number(metric), new.number(metric)
@@ -126,7 +131,7 @@ def _worsening(old: Case, new: Case, same_suite: bool) -> str:
 
 
 def _unmerged(old: Case, new: Case) -> str:
-    if new.test != _REAL_PASS:
+    if not could_merge(new):
         return ""
     names = new.texts("merge_subpasses")
     statuses = zip(names, old.texts("merge_statuses"), new.texts("merge_statuses"), strict=False)

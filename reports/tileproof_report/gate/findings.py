@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import Enum
 
-from tileproof_report.results import Case
+from tileproof_report.case import Case
 
 
 class Kind(Enum):

@@ -5,7 +5,7 @@ const ROWS_AT_ONCE = 25;
 const BASES = {spec: "The driver broke the specification.", contract: "Not against the specification, but it breaks the G-buffer."};
 
 const CASES = DATA.cases.map(([name, status, path, message, traits, seconds, details]) =>
-  ({name, status, path, message: DATA.texts[message], traits: DATA.texts[traits], seconds, ...details}));
+  ({name, status, path, message: DATA.texts[message], traits: `path=${path} ${DATA.texts[traits]}`, seconds, ...details}));
 
 function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -36,13 +36,16 @@ function command(text) {
 function details(of) {
   const pictures = of.pictures ?? {};
   const evidence = "expected" in pictures && "actual" in pictures
-    ? [new Viewer(pictures, JSON.parse(DATA.windows[of.values] ?? "null"), of.message).root]
+    ? [new Viewer(pictures, JSON.parse(DATA.windows[of.values] ?? "null"), of.metrics?.first_pixel).root]
     : Object.entries(pictures).map(([name, index]) =>
       element("figure", {}, picture(index, name), element("figcaption", {}, name)));
   const facts = Object.entries({
-    Rule: of.status === "fail" || of.status === "flake" ? `${BASES[of.basis] ?? ""} ${DATA.texts[of.rule]}`.trim() : "",
+    ...of.facts,
+    Rule: of.facts && `${of.facts.Blame === "driver" && BASES[of.basis] || ""} ${DATA.texts[of.rule]}`.trim(),
     Attempts: of.attempts?.[0] && `${of.attempts[0]} of ${of.attempts[1]} failed`,
     Reproduce: of.reproduce && command(of.reproduce),
+    Frame: of.frame && element("div", {}, command(of.frame),
+      element("small", {}, `Run it in the result folder ${of.folder}`.trim(), ". The file alone is enough, on any device.")),
     Uses: of.traits,
     Metrics: Object.entries(of.metrics ?? {}).map(([name, value]) => `${name}: ${metric(value)}`).join(" · "),
     Time: `${number(Math.round(of.seconds * 1e4) / 10)} ms`,
@@ -72,6 +75,7 @@ function matches(of, word) {
   const [key, value] = word.split(":");
   if (key === "group") return of.name.toLowerCase().startsWith(`${value}.`);
   if (key === "path") return of.path === value;
+  if (key === "blame") return of.facts?.Blame === value;
   if (key === "is") return value === "failing" ? FAILING.includes(of.status) : of.status === value;
   return `${of.name} ${of.message} ${of.traits}`.toLowerCase().includes(word);
 }

@@ -3,13 +3,12 @@ class Viewer {
   static WIDTH = 512;
   static HEIGHT = 400;
 
-  constructor(pictures, values, message) {
+  constructor(pictures, values, firstWrong) {
     this.values = values;
     this.images = Object.fromEntries(
       Object.entries(pictures).map(([name, index]) => [name, picture(index, name)]));
     this.beside = "difference" in pictures ? "difference" : "actual";
-    const first = /\((\d+), (\d+)\)/.exec(message);
-    this.pixel = first ? [+first[1], +first[2]]
+    this.pixel = firstWrong?.length === 2 && Array.from(firstWrong).every(Number.isInteger) ? firstWrong
       : values ? [values.x + (values.width >> 1), values.y + (values.height >> 1)] : [0, 0];
 
     const slider = (name, attributes) =>

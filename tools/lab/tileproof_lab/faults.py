@@ -1,7 +1,6 @@
 """`tileproof-lab faults`: run the suite under each fault of the layer, and judge the suite."""
 
 import csv
-import json
 import os
 import platform
 import subprocess
@@ -39,6 +38,7 @@ class Fault:
 class Case:
     name: str
     status: str
+    blame: str | None
     basis: str | None
     message: str
 
@@ -83,6 +83,18 @@ def read_catalogue(build: Path) -> list[Fault]:
     return [Fault(*row) for row in read_table(path)]
 
 
+def read_cases(path: Path) -> tuple[list[Case], bool]:
+    """A run's cases, and whether it is complete."""
+    # Here, so that the other commands start without pydantic.
+    from tileproof_report import files, results
+
+    try:
+        run = files.read_json(path, results.Outcomes)
+    except files.InputError as error:
+        raise ToolError(str(error)) from error
+    return [Case(c.name, c.status, c.blame, c.basis, c.message) for c in run.cases], run.complete
+
+
 class Suite:
     """The runner, under the layer."""
 
@@ -123,10 +135,10 @@ class Suite:
             )
             if not (path := folder / "out/results.json").is_file():
                 raise ToolError(f"the run under '{fault}' left no results: {done.stderr.strip()}")
-            results = json.loads(path.read_bytes())
+            cases, complete = read_cases(path)
             return Run(
-                [Case(c["name"], c["status"], c["basis"], c["message"]) for c in results["cases"]],
-                results["complete"],
+                cases,
+                complete,
                 fault in log.read_text().split(),
                 [line for line in done.stderr.splitlines() if "VUID-" in line or "SYNC-" in line],
             )
@@ -157,7 +169,7 @@ def judge_wrong(suite: Suite, fault: Fault, stages: Iterable[list[str]], full: b
             seen |= {case.name for case in run.cases}
             triggered |= run.triggered
             failing = suite.healthy(fault, (c for c in run.cases if c.wrong or c.died))
-            names = [case.name for case in failing if case.wrong]
+            names = [case.name for case in failing if case.wrong and case.blame == "driver"]
             quick = not set(suite.quick_names).isdisjoint(names)
             if died := [str(case) for case in failing if case.died]:
                 return Verdict(fault, "CRASHED", names, died, quick)

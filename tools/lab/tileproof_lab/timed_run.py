@@ -35,10 +35,8 @@ class Run(Time):
     selection: Selection
 
 
-class TimedResults(results.Header):
-    complete: bool
+class TimedResults(results.Outcomes, results.Header):
     run: Run
-    cases: list[results.Case]
 
 
 def read(folder: Path) -> TimedResults:

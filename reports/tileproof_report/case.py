@@ -1,0 +1,124 @@
+"""The result of one case. Its message is for people: no report draws a conclusion from it."""
+
+import dataclasses
+import shlex
+import sys
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+Status = Literal["pass", "warn", "skip", "fail", "flake", "crash", "timeout"]
+Blame = Literal["driver", "layout", "suite", "host"]
+
+PATHS = ("sampled", "subpass", "dynamic", "local_read", "raster_order", "tile_image")
+SEVERITY: dict[Status, int] = {
+    "skip": 0,
+    "pass": 1,
+    "warn": 2,
+    "flake": 3,
+    "fail": 4,
+    "timeout": 5,
+    "crash": 5,
+}
+FAILING = frozenset({"fail", "flake", "crash", "timeout"})
+# A trait that begins so names one of the colour formats in use.
+FORMAT_TRAIT = "format."
+
+_NUMBER = int | float
+
+
+def path_in(name: str) -> str:
+    variant = name.partition("/")[2]
+    return next((path for path in PATHS if variant.startswith(path)), "other")
+
+
+def _finite(value: object) -> float | None:
+    return value if isinstance(value, _NUMBER) and abs(value) <= sys.float_info.max else None
+
+
+@dataclass(frozen=True)
+class Lack:
+    """Why a case was skipped."""
+
+    kind: str
+    name: str
+    use: str = ""
+    needed: int | None = None
+    offered: int | None = None
+
+
+@dataclass
+class Case:
+    name: str
+    status: Status
+    basis: Literal["spec", "contract"] | None = None
+    message: str = ""
+    seconds: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 0
+    metrics: dict[str, Any] = dataclasses.field(default_factory=dict)
+    images: dict[str, str] = dataclasses.field(default_factory=dict)
+    blame: Blame | None = None
+    rule_id: str = ""
+    rule: str = ""
+    field: str = ""
+    step: str = ""
+    on_path: str = ""
+    call: str = ""
+    lacks: Lack | None = None
+    topic: str = ""
+    traits: dict[str, str] = dataclasses.field(default_factory=dict)
+    attempts: int = 1
+    failed_attempts: int = 0
+    reproduce: str = ""
+    frame: str = ""
+    values: str = ""
+    images_omitted: bool = False
+
+    @property
+    def test(self) -> str:
+        """`Group.case`, which all variants share."""
+        return self.name.partition("/")[0]
+
+    @property
+    def group(self) -> str:
+        return self.name.partition(".")[0]
+
+    @property
+    def path(self) -> str:
+        return self.traits.get("path") or path_in(self.name)
+
+    @property
+    def failing(self) -> bool:
+        return self.status in FAILING
+
+    @property
+    def faults_driver(self) -> bool:
+        """No other failure says anything about a device."""
+        return self.blame == "driver" and self.failing
+
+    @property
+    def facts(self) -> dict[str, str]:
+        """Whose fault it is and where it showed. Those that do not apply are empty."""
+        return {
+            "Blame": self.blame or "",
+            "Field": self.field,
+            "Step": self.step,
+            "Call": self.call,
+        }
+
+    @property
+    def frame_command(self) -> str:
+        """Judges the saved frame, if there is one, from within the case's result folder."""
+        options = f"--frame {shlex.quote(self.frame)} --out results-repro --overwrite"
+        return f"tileproof run {options}" if self.frame else ""
+
+    def number(self, metric: str) -> float | None:
+        return _finite(self.metrics.get(metric))
+
+    def numbers(self, metric: str) -> list[float | None]:
+        values = self.metrics.get(metric)
+        return list(map(_finite, values)) if isinstance(values, list) else []
+
+    def texts(self, metric: str) -> list[str]:
+        values = self.metrics.get(metric)
+        return [str(value) for value in values] if isinstance(values, list) else []

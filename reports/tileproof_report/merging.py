@@ -1,0 +1,8 @@
+"""Which merge feedback says whether a G-buffer stays on chip."""
+
+from tileproof_report.case import Case
+
+
+def could_merge(case: Case) -> bool:
+    """Other cases check the feedback on a lone subpass, or on a pass that forbids merging."""
+    return len(case.texts("merge_statuses")) > 1 and "merging_disallowed" not in case.traits
