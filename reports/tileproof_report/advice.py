@@ -221,8 +221,9 @@ def _warnings(cases: list[Case], function: WrongFunction | None) -> Iterator[Avo
     if not function and (rounded := list(filter(was_rounded, warned))):
         yield Avoid(_UNORM_BITS, frozenset(), rounded)
     examples = {case.test: case for case in warned if not was_rounded(case)}
+    tests = tuple(examples)
+    named = [case for case in cases if case.name.startswith(tests)] if tests else []
     for test, example in examples.items():
-        named = (case for case in cases if case.name.startswith(test))
         variants = [case for case in named if case.test == test and not was_rounded(case)]
         feature = (
             _FEATURE_OF_RULE.get(example.rule_id)
@@ -270,7 +271,7 @@ def _judge_path(
         or any(path_in(case) == name for case in record.not_run)
     )
     seen = passing + [case for case in real if case.on_path]
-    unproven = essential - {case.group for case in seen}
+    unproven = {group for group in essential if not any(case.group == group for case in seen)}
     is_lit = any(_LIT_SCENE in case.metrics for case in seen)
     tally = f"{counted(len(failing), 'case')} failing" if failing else f"{len(passing):,} pass"
     state: PathState

@@ -48,7 +48,7 @@ class Lack:
     offered: int | None = None
 
 
-@dataclass
+@dataclass(slots=True)
 class Case:
     name: str
     status: Status

@@ -104,19 +104,24 @@ class _Search:
         self.cases = wrong + right
         self.wrong = (1 << len(wrong)) - 1
         self.right = (1 << len(self.cases)) - 1 - self.wrong
-        self.with_trait: dict[str, dict[str, int]] = defaultdict(lambda: defaultdict(int))
+        self.with_trait: dict[str, dict[str, int]] = defaultdict(dict)
         tests: dict[str, int] = defaultdict(int)
+        with_pair: dict[tuple[str, str], int] = defaultdict(int)
         for index, case in enumerate(self.cases):
             bit = 1 << index
             tests[case.test] |= bit
-            self.with_trait["path"][case.path] |= bit
-            for trait, value in case.traits.items():
+            with_pair["path", case.path] |= bit
+            for pair in case.traits.items():
                 # Not using a feature is no cause.
-                if value != "no" and trait not in _OPAQUE_TRAITS:
-                    self.with_trait[trait][value] |= bit
-        for trait in [each for each in self.with_trait if each.startswith(FORMAT_TRAIT)]:
-            name = trait.removeprefix(FORMAT_TRAIT)
-            self.with_trait[COLOUR_FORMAT][name] = self.with_trait.pop(trait)["yes"]
+                if pair[1] != "no":
+                    with_pair[pair] |= bit
+        for (trait, value), members in with_pair.items():
+            if trait in _OPAQUE_TRAITS:
+                continue
+            if trait.startswith(FORMAT_TRAIT):
+                self.with_trait[COLOUR_FORMAT][trait.removeprefix(FORMAT_TRAIT)] = members
+            else:
+                self.with_trait[trait][value] = members
         # Of a case's several colour formats, the one that passes least is the suspect.
         self.rarest_first = [
             (trait, sorted(values.items(), key=lambda each: (each[1] & self.right).bit_count()))

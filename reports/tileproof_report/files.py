@@ -15,21 +15,35 @@ class InputError(Exception):
     """Bad usage, or a file that the user has to correct."""
 
 
-def read_text(file: Path, limit: int) -> str:
+def _read_bytes(file: Path, limit: int) -> bytes:
     try:
         with file.open("rb") as stream:
-            content = b"" if file.stat().st_size > limit else stream.read(limit + 1)
-            if len(content) > limit or stream.read(1):
-                raise InputError(f"{file}: larger than the limit of {limit // MIB} MiB")
-        return content.decode("utf-8-sig")
+            # A pipe has no size, and a file may grow.
+            size = file.stat().st_size
+            content = b"" if size > limit else stream.read(size + 1)
+            if len(content) > size:
+                content += stream.read(limit + 1 - len(content))
     except OSError as error:
         raise InputError(f"{file}: {error.strerror}") from error
+    if max(size, len(content)) > limit:
+        raise InputError(f"{file}: larger than the limit of {limit // MIB} MiB")
+    return content
+
+
+def _decoded(file: Path, content: bytes) -> str:
+    try:
+        return content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         raise InputError(f"{file}: not UTF-8 text (at byte {error.start})") from error
 
 
+def read_text(file: Path, limit: int) -> str:
+    return _decoded(file, _read_bytes(file, limit))
+
+
 def read_json(file: Path, model: type[Model]) -> Model:
-    text = read_text(file, LARGEST_JSON)
+    content = _read_bytes(file, LARGEST_JSON)
+    text = content if content.isascii() else _decoded(file, content)
     try:
         return model.model_validate_json(text)
     except ValidationError as error:

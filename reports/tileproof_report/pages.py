@@ -20,7 +20,7 @@ PATH_STATES = {
 }
 
 
-def _script_json(value: object) -> Markup:
+def script_json(value: object) -> Markup:
     """Without a "<", nothing in it can end its script element."""
     return Markup(to_json(value, inf_nan_mode="null").replace(b"<", b"\\u003c").decode())
 
@@ -55,7 +55,6 @@ def _environment(is_html: bool) -> Environment:
         listed=text.listed,
         moment=_moment,
         sentence_case=text.sentence_case,
-        script_json=_script_json,
         device_title=drivers.device_title,
         driver_title=drivers.driver_title,
         gpu_ids=drivers.gpu_ids,

@@ -4,6 +4,7 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
+from operator import attrgetter
 from pathlib import Path
 
 from tileproof_report.case import SEVERITY, Case
@@ -60,7 +61,7 @@ class Record:
 
     def counts(self) -> dict[str, int]:
         """By status, the worst first."""
-        counts = Counter(case.status for case in self.cases.values())
+        counts = Counter(map(attrgetter("status"), self.cases.values()))
         return {status: counts[status] for status in reversed(SEVERITY) if counts[status]}
 
 

@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import groupby
-from operator import attrgetter
 
 from tileproof_report.case import FAILING, Case
 from tileproof_report.evidence import Evidence
@@ -40,7 +39,7 @@ class Cell:
 
 def group_by_path(cases: list[Case]) -> dict[str, dict[str, Cell]]:
     counts: dict[str, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
-    kinds = Counter(map(attrgetter("group", "path", "status", "blame"), cases))
+    kinds = Counter((c.group, c.path, c.status, c.blame) for c in cases)
     for (group, path, status, blame), n in kinds.items():
         failure = "failing" if blame == "driver" else "unjudged"
         counts[group][path][failure if status in FAILING else status] += n

@@ -10,7 +10,7 @@ from tileproof_report.device.exports import deqp_csv, junit_xml
 from tileproof_report.evidence import PAGE_BUDGET, ROUTINE_METRICS, Evidence, in_turns
 from tileproof_report.files import MIB, write_all
 from tileproof_report.merging import could_merge
-from tileproof_report.pages import render
+from tileproof_report.pages import render, script_json
 from tileproof_report.record import Record
 
 _BANDING_BUDGET = MIB
@@ -38,7 +38,7 @@ def page(record: Record, advice: Advice, budget: int = PAGE_BUDGET) -> str:
         normals=exhibits.normal_errors(measured),
         merging=exhibits.merge_feedback(filter(could_merge, measured)),
         not_merging=exhibits.merge_feedback(filterfalse(could_merge, measured)),
-        data=evidence.page_data(worst_first, advice.causes),
+        data=script_json(evidence.page_data(worst_first, advice.causes)),
     )
 
 

@@ -48,9 +48,10 @@ def collect(folders: list[Path], out: Path) -> Collected:
 
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     workers = max(1, min(cores or 1, _MOST_WORKERS, len(files)))
-    with ProcessPoolExecutor(workers, initializer=_collect_garbage_seldom) as pool:
+    with ProcessPoolExecutor(workers, initializer=_collect_garbage_by_hand) as pool:
         groups: dict[Hashable, list[Path]] = defaultdict(list)
-        for file, key in zip(files.values(), pool.map(_identify, files.values()), strict=True):
+        keys = pool.map(_identify, files.values(), chunksize=16)
+        for file, key in zip(files.values(), keys, strict=True):
             if isinstance(key, InputError):
                 collected.problems.append(str(key))
             else:
@@ -61,10 +62,10 @@ def collect(folders: list[Path], out: Path) -> Collected:
     return collected
 
 
-def _collect_garbage_seldom() -> None:
+def _collect_garbage_by_hand() -> None:
     """Each record is thousands of objects that die together, which the default keeps scanning."""
     gc.freeze()
-    gc.set_threshold(100_000)
+    gc.disable()
 
 
 def _empty_folders(folders: list[Path], out: Path) -> list[str]:
@@ -112,4 +113,7 @@ def _report(files: list[Path], out: Path) -> Collected:
         advice = advise(record)
         write_text(out / name, page(record, advice, _EVIDENCE_BUDGET))
         collected.summaries.append(summarise(record, advice, name))
+        # Cycles in the templates hold each page. Freed at once, its memory serves the next.
+        record.cases.clear()
+    gc.collect(0)
     return collected

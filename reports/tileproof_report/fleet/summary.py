@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import cache
 from itertools import chain
 from typing import Literal
 
 from tileproof_report.advice import Advice, Avoid, PathState, Verdict
-from tileproof_report.case import Case
-from tileproof_report.features import FEATURE_OF_TOPIC, Feature, feature_of_trait
+from tileproof_report.case import FAILING, Case
+from tileproof_report.features import FEATURE_OF_TOPIC, FEATURES, Feature, feature_of_trait
 from tileproof_report.record import Record
 from tileproof_report.results import Device, Suite
 
@@ -121,7 +122,7 @@ def _feature_states(record: Record, advice: Advice) -> dict[str, FeatureState]:
     checked: dict[bool, list[Case]] = defaultdict(list)
     for case in record.cases.values():
         if case.status != "skip":
-            checked[case.path in usable and not case.failing].append(case)
+            checked[case.status not in FAILING and case.path in usable].append(case)
     states: dict[str | None, FeatureState] = {}
     states |= dict.fromkeys(_columns_used(checked[False]), "unproven")
     states |= dict.fromkeys(_columns_used(checked[True]), "works")
@@ -140,7 +141,20 @@ def _feature_states(record: Record, advice: Advice) -> dict[str, FeatureState]:
 
 
 def _columns_used(cases: list[Case]) -> set[str | None]:
-    traits = set(chain.from_iterable(case.traits.items() for case in cases))
-    features = [feature_of_trait(trait, frozenset([value])) for trait, value in traits]
-    features += map(FEATURE_OF_TOPIC.get, {case.topic for case in cases})
-    return set(map(_column, features))
+    used = {_column(FEATURE_OF_TOPIC.get(topic)) for topic in {case.topic for case in cases}}
+    for column in COLUMNS.keys() - used:
+        signs = _traits_of(column)
+        if signs and any(not case.traits.items().isdisjoint(signs) for case in cases):
+            used.add(column)
+    return used
+
+
+@cache
+def _traits_of(column: str) -> list[tuple[str, str]]:
+    return [
+        (trait, value)
+        for feature in FEATURES
+        if _column(feature) == column
+        for trait, values in chain(feature.traits.items(), feature.uses.items())
+        for value in values
+    ]

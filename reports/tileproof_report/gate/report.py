@@ -8,7 +8,7 @@ from tileproof_report.evidence import PAGE_BUDGET, Evidence, in_turns
 from tileproof_report.files import write_all
 from tileproof_report.gate.decision import Decision, Section
 from tileproof_report.gate.findings import Kind
-from tileproof_report.pages import render
+from tileproof_report.pages import render, script_json
 from tileproof_report.text import listed, one_line
 
 _MOST_LINES = 8
@@ -53,9 +53,11 @@ def write_report(decision: Decision, folder: Path) -> list[Path]:
     evidence = Evidence(decision.candidate, PAGE_BUDGET)
     for case in (first | failing).values():
         evidence.attach(case)
-    data = evidence.page_data(failing.values(), decision.causes)
+    data = script_json(evidence.page_data(failing.values(), decision.causes))
     texts = {
-        "gate.html": render("gate.html", decision=decision, Kind=Kind, data=data),
+        "gate.html": render(
+            "gate.html", decision=decision, Kind=Kind, data=data, has_cases=bool(failing)
+        ),
         "gate.md": render("gate.md", decision=decision, Kind=Kind),
     }
     return write_all(folder, texts)
