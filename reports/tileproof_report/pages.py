@@ -1,15 +1,14 @@
 """Rendering the templates. HTML and Markdown each escape every value that they are given."""
 
 from functools import cache
-from importlib.metadata import version as installed_version
-from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 from pydantic_core import to_json
 
 from tileproof_report import drivers, plots, text
-from tileproof_report.results import PATHS
+from tileproof_report.case import PATHS
+from tileproof_report.version import version
 
 PATH_STATES = {
     "safe": "Safe",
@@ -21,17 +20,9 @@ PATH_STATES = {
 }
 
 
-@cache
-def version() -> str:
-    package = Path(__file__).resolve().parent
-    file = package.parent.parent / "VERSION"
-    in_checkout = package.parent.name == "reports" and file.is_file()
-    return file.read_text().strip() if in_checkout else installed_version("tileproof")
-
-
-def _script_json(value: object) -> Markup:
+def script_json(value: object) -> Markup:
     """Without a "<", nothing in it can end its script element."""
-    return Markup(to_json(value, inf_nan_mode="null").decode().replace("<", "\\u003c"))
+    return Markup(to_json(value, inf_nan_mode="null").replace(b"<", b"\\u003c").decode())
 
 
 def _moment(utc: str) -> str:
@@ -64,7 +55,6 @@ def _environment(is_html: bool) -> Environment:
         listed=text.listed,
         moment=_moment,
         sentence_case=text.sentence_case,
-        script_json=_script_json,
         device_title=drivers.device_title,
         driver_title=drivers.driver_title,
         gpu_ids=drivers.gpu_ids,
