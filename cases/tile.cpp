@@ -72,7 +72,7 @@ CASE(Tile, resolved_area, every_path() * kArea, quick({"unaligned"}), about("ren
 
 // Tiles that no triangle touches are still cleared, or keep what was loaded.
 CASE(Tile, empty_tiles,
-     every_path() * kLoad.where([](Load load, quick()) { return load != Load::dont_care; })) {
+     every_path() * kLoad.where([](Load load) { return load != Load::dont_care; }), quick()) {
   Probe probe({.depth = D16_UNORM, .size = {160, 96}});
   probe.attachment(0).load = probe.attachment(1).load = t[kLoad];
   probe.add_step({probe.paint(

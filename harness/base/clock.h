@@ -4,12 +4,17 @@
 #include <chrono>
 #include <ctime>
 #include <string>
+#include <thread>
 
 namespace tileproof {
 
 // Seconds on a clock that never goes back.
 inline double now() {
   return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+inline void sleep_until(double time) {
+  std::this_thread::sleep_for(std::chrono::duration<double>(time - now()));
 }
 
 inline std::string utc_now() {

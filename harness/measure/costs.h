@@ -1,5 +1,6 @@
 #pragma once
 
+#include "deferred/layout.h"
 #include "measure/measurements.h"
 
 // Deferred frames of one layout that differ by one change at a time.

@@ -74,17 +74,17 @@ Json write(const std::optional<T>& value) {
 }
 
 Json write(const Timing& timing) {
-  const Plan& plan = timing.workload.plan;
+  const Plan& plan = timing.workload.frame.plan;
   Json formats = Json::array();
-  for (int i = 0; i < plan.attachment_count(); ++i) {
-    if (i != plan.stencil()) formats.push_back(info(plan.attachments[i].format).name);
+  for (const Attachment& each : plan.passes()[0]->attachments) {
+    if (!plan.views[each.view].is_stencil) formats.push_back(info(plan.format_of(each.view)).name);
   }
   return {{"id", timing.workload.id},
           {"status", kStatusNames[static_cast<size_t>(timing.status)]},
           {"message", timing.message},
-          {"path", name_of(timing.workload.path)},
+          {"path", name_of(timing.workload.frame.path)},
           {"formats", formats},
-          {"samples", plan.samples},
+          {"samples", plan.images[0].samples},
           {"unchecked_share", write(timing.unchecked_share)},
           {"ms", timing.samples_ms.empty() ? Json() : write(estimate(timing.samples_ms))},
           {"samples_ms", write(timing.samples_ms)},

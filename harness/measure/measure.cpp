@@ -8,6 +8,7 @@
 #include "measure/pictures.h"
 #include "measure/sweeps.h"
 #include "measure/temperature.h"
+#include "plan/lack.h"
 
 namespace tileproof::measure {
 namespace {

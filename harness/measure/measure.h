@@ -1,5 +1,6 @@
 #pragma once
 
+#include "deferred/layout.h"
 #include "measure/rounds.h"
 
 namespace tileproof::measure {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gpu/counters.h"
+#include "gpu/renderer.h"
 #include "gpu/timed_frame.h"
 #include "measure/knee.h"
 #include "measure/ledger.h"

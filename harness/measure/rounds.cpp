@@ -1,21 +1,17 @@
 #include "measure/rounds.h"
 
 #include <algorithm>
-#include <chrono>
 #include <deque>
-#include <thread>
 #include <utility>
 
+#include "base/clock.h"
 #include "measure/yardstick.h"
 
 namespace tileproof::measure {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-using Milliseconds = std::chrono::duration<double, std::milli>;
-
 // Long enough for a GPU to raise its clocks after the checks, during which it was mostly idle.
-constexpr Milliseconds kFirstWarmUp{250};
+constexpr double kFirstWarmUpSeconds = 0.25;
 
 struct Entrant {
   Entrant(gpu::Renderer& renderer, Timing& its_timing)
@@ -43,7 +39,7 @@ class Rounds {
 
   // Each family sits several times, far apart, so that a passing disturbance spoils few samples.
   void run() {
-    Milliseconds warm_up = kFirstWarmUp;
+    double warm_up = kFirstWarmUpSeconds;
     for (int sitting = 0; sitting < kSittings; ++sitting) {
       const int rounds =
           first_round_of(sitting + 1, pace_.rounds) - first_round_of(sitting, pace_.rounds);
@@ -53,16 +49,16 @@ class Rounds {
   }
 
  private:
-  void sit(std::vector<Entrant*>& family, int rounds, Milliseconds warm_up) {
+  void sit(std::vector<Entrant*>& family, int rounds, double warm_up) {
     for (Entrant* entrant : family) {
       announce_("timing " + entrant->timing.workload.id);
       entrant->frame.load(pace_.frames_per_sample);
       entrant->timing.tile = entrant->frame.tile_shape();
     }
-    const auto warm = Clock::now() + warm_up;
+    const double warm = now() + warm_up;
     do {
       for (Entrant* entrant : family) sample(*entrant);
-    } while (Clock::now() < warm);
+    } while (now() < warm);
 
     for (int round = 0; round < rounds; ++round) {
       order_.shuffle(family);
@@ -76,10 +72,10 @@ class Rounds {
 
   gpu::Elapsed sample(Entrant& entrant) const {
     announce_("timing " + entrant.timing.workload.id);
-    const auto start = Clock::now();
+    const double start = now();
     const gpu::Elapsed elapsed = entrant.frame.run();
     if (const auto cap = measurements_.request.frame_cap) {
-      std::this_thread::sleep_until(start + Milliseconds(1000 * pace_.frames_per_sample / *cap));
+      sleep_until(start + pace_.frames_per_sample / *cap);
     }
     return elapsed;
   }

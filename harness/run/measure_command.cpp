@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "base/errors.h"
+#include "base/text.h"
 #include "deferred/bundle.h"
 #include "measure/json.h"
 #include "measure/measure.h"

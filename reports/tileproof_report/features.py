@@ -138,7 +138,7 @@ _FLAGS = {
     "resolve_in_pass": "a resolve in the pass",
     "resolve_command": "vkCmdResolveImage",
     "clear_attachments": "vkCmdClearAttachments",
-    "load": "the load operation LOAD",
+    "load_contents": "the load operation LOAD",
     "load_dont_care": "the load operation DONT_CARE",
     "store_dont_care": "the store operation DONT_CARE",
     "load_store_none": "the load or store operation NONE",

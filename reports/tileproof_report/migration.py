@@ -65,7 +65,7 @@ _FLAG_OF_LABEL = {
     "area": dict.fromkeys(("offset", "unaligned", "to_the_corner", "one_pixel"), "render_area"),
     "decal": {"write_mask": "write_mask"},
     "obstacle": {"depth_output": "depth_output"},
-    "load": {"dont_care": "load_dont_care"},
+    "load": {"load": "load_contents", "dont_care": "load_dont_care"},
     "resolve": {"in_pass": "resolve_in_pass", "command": "resolve_command"},
 }
 # The `options` metric of a generated frame gives each choice by its index.
@@ -75,7 +75,7 @@ _TRAIT_OF_OPTION = {
         "format": tuple(_FLAG_OF_LABEL["format"].values()),
         "effect": ("", "", "", "depth_output"),
         "write": ("", "write_mask"),
-        "load": ("", "load", "load_dont_care"),
+        "load": ("", "load_contents", "load_dont_care"),
         "area": ("", "render_area"),
         "resolve": ("", "resolve_in_pass", "resolve_command"),
     }.items()
