@@ -56,13 +56,13 @@ TEST(Identical, sees_one_bit_of_alpha) {
   Image other = light(0.5);
   other.bytes.back() ^= 1;
   EXPECT_EQ(identical(light(0.5), other, "differs").bad_pixels, 1U);
-  EXPECT_EQ(is_one_colour(other, "dithered").basis, Basis::contract);
+  EXPECT_EQ(is_one_colour(other, "dithered").cause.basis, Basis::contract);
   EXPECT_FALSE(is_one_colour(light(0.5), "dithered").failed());
 }
 
 TEST(Banding, fails_only_beyond_the_legal_encoder) {
   EXPECT_FALSE(bands_within({0.1, 0.2}, {90, 26}, {140, 26}).failed());
-  EXPECT_EQ(bands_within({0.1, 0.2}, {90, 60}, {140, 50}).message,
+  EXPECT_EQ(sentence(bands_within({0.1, 0.2}, {90, 60}, {140, 50})),
             "the highlight at roughness 0.20 bands by 60 levels; a legal encoder of this width "
             "bands by at most 50");
 }
@@ -78,24 +78,25 @@ TEST(Angles, a_doubled_error_is_legal_and_more_is_not) {
 
 TEST(Highlight, black_and_nan_are_reported) {
   EXPECT_EQ(shows_highlight(light(3), light(4)).status, Status::pass);
-  EXPECT_NE(shows_highlight(light(0), light(4)).message.find("black"), std::string::npos);
-  EXPECT_NE(shows_highlight(light(NAN), light(4)).message.find("NaN"), std::string::npos);
+  EXPECT_NE(sentence(shows_highlight(light(0), light(4))).find("black"), std::string::npos);
+  EXPECT_NE(sentence(shows_highlight(light(NAN), light(4))).find("NaN"), std::string::npos);
 }
 
 constexpr uint32_t kNoRoom = 9;
 
 TEST(Merging, takes_any_first_status_and_any_first_index) {
   const Pass pass{.steps = {{"geometry"}, {"light"}}};
-  EXPECT_FALSE(is_consistent({1, {{kMerged, 0}, {kMerged, 0}}}, pass).failed());
-  EXPECT_FALSE(is_consistent({1, {{13, 1}, {kMerged, 1}}}, pass).failed());
+  EXPECT_FALSE(is_consistent({1, {{kMerged, 0}, {kMerged, 0}}}, pass, {}).failed());
+  EXPECT_FALSE(is_consistent({1, {{13, 1}, {kMerged, 1}}}, pass, {}).failed());
   const MergeFeedback apart{2, {{kMerged, 0}, {kNoRoom, 1, "over 128 bits"}}};
-  EXPECT_FALSE(is_consistent(apart, pass).failed());
-  EXPECT_EQ(all_merged(apart, pass).message,
+  EXPECT_FALSE(is_consistent(apart, pass, {}).failed());
+  EXPECT_EQ(sentence(all_merged(apart, pass)),
             "subpass 1 (light) did not merge: insufficient_storage: over 128 bits");
 }
 
 TEST(Merging, finds_each_contradiction) {
-  Pass pass{.steps = {{"geometry"}, {"light"}}};
+  const Pass pass{.steps = {{"geometry"}, {"light"}}};
+  Recording recording;
   const MergeFeedback merged{1, {{kMerged, 0}, {kMerged, 0}}};
   const MergeFeedback wrong[]{{2, {{kMerged, 0}, {kMerged, 1}}},
                               {1, {{kMerged, 0}, {kNoRoom, 0}}},
@@ -107,13 +108,14 @@ TEST(Merging, finds_each_contradiction) {
                               {2, {{kMerged, 0}, {kMergeNotWritten, 1}}},
                               {1, {{kMerged, 0}, {kMerged, 0, "", false}}}};
   for (const MergeFeedback& feedback : wrong) {
-    EXPECT_TRUE(is_consistent(feedback, pass).failed()) << &feedback - wrong;
+    EXPECT_TRUE(is_consistent(feedback, pass, recording).failed()) << &feedback - wrong;
   }
-  pass.steps[1].disallow_merging = true;
-  EXPECT_TRUE(is_consistent(merged, pass).failed());
-  pass.disallow_merging = true;
-  EXPECT_TRUE(is_consistent({2, {{kMerged, 0}, {kMergeDisallowed, 1}}}, pass).failed());
-  EXPECT_FALSE(is_consistent({2, {{kMergeDisallowed, 0}, {kMergeDisallowed, 1}}}, pass).failed());
+  recording.unmerged_steps = {"light"};
+  EXPECT_TRUE(is_consistent(merged, pass, recording).failed());
+  recording.disallow_merging = true;
+  EXPECT_TRUE(is_consistent({2, {{kMerged, 0}, {kMergeDisallowed, 1}}}, pass, recording).failed());
+  EXPECT_FALSE(
+      is_consistent({2, {{kMergeDisallowed, 0}, {kMergeDisallowed, 1}}}, pass, recording).failed());
 }
 
 }  // namespace

@@ -4,7 +4,9 @@
 
 #include <bit>
 #include <cmath>
+#include <map>
 
+#include "base/random.h"
 #include "plan/image.h"
 
 namespace tileproof {
@@ -15,7 +17,8 @@ constexpr Channel kSingle{Numeric::sfloat, 0, 32};
 
 template <class Visit>
 void each_channel(Visit visit) {
-  for (const FormatInfo& format : kFormats) {
+  for (const Format known : known_formats()) {
+    const FormatInfo& format = info(known);
     SCOPED_TRACE(format.name);
     for (int c = 0; c < format.channel_count; ++c) visit(format.channels[c]);
   }
@@ -71,6 +74,24 @@ TEST(Format, packs_channels_where_vulkan_puts_them) {
   image.set_codes(0, {1, 2, 3, 2});
   EXPECT_EQ(image.bytes, (std::vector<uint8_t>{0x01, 0x08, 0x30, 0x80}));
   EXPECT_EQ(image.codes(0), (Codes{1, 2, 3, 2}));
+}
+
+// A name spells out a format's components, so it is a second witness to the registry's table.
+TEST(Format, has_the_widths_and_the_order_of_its_name) {
+  for (const Format known : known_formats()) {
+    const FormatInfo& format = info(known);
+    if (!is_color(known)) continue;
+    std::map<int, std::string> by_offset;
+    for (int c = 0; c < format.channel_count; ++c) {
+      by_offset[format.channels[c].offset] = "RGBA"[c] + std::to_string(format.channels[c].bits);
+    }
+    std::string spelt;
+    const bool is_packed = format.name.find("PACK") != std::string::npos;
+    for (const auto& each : by_offset) spelt.insert(is_packed ? 0 : spelt.size(), each.second);
+    EXPECT_EQ(spelt, format.name.substr(0, format.name.find('_')));
+  }
+  EXPECT_EQ(info(Format::D24_UNORM_S8_UINT).bytes, 4);
+  EXPECT_TRUE(info(Format::R8G8B8_UNORM).name.empty());
 }
 
 TEST(Format, only_odd_widths_and_depth_may_be_held_more_precisely) {

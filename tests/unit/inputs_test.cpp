@@ -3,6 +3,7 @@
 
 #include "base/embedded.h"
 #include "base/errors.h"
+#include "base/random.h"
 #include "deferred/bundle.h"
 #include "gpu/renderer.h"
 
@@ -11,14 +12,14 @@ namespace {
 
 TEST(Bundle, any_changed_or_missing_byte_is_refused) {
   const auto original = embedded_file("normal_xy.bundle");
-  EXPECT_EQ(Bundle(original, "good").layout().name, "normal_xy");
+  EXPECT_EQ(read_bundle(original, "good").name, "normal_xy");
   Random random(1);
   for (int i = 0; i < 60; ++i) {
     std::vector<uint8_t> bytes(original.begin(), original.end());
     const size_t at = i < 24 ? i : random.below(bytes.size());
-    EXPECT_THROW(Bundle(original.first(at), "cut"), BadInput) << at;
+    EXPECT_THROW(read_bundle(original.first(at), "cut"), BadInput) << at;
     bytes[at] ^= 1 << random.below(8);
-    EXPECT_THROW(Bundle(bytes, "changed"), BadInput) << at;
+    EXPECT_THROW(read_bundle(bytes, "changed"), BadInput) << at;
   }
 }
 

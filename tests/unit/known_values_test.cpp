@@ -1,13 +1,14 @@
 // Figures that were computed in double precision, apart from this project.
 #include <gtest/gtest.h>
 
-#include "base/embedded.h"
+#include "base/random.h"
 #include "cases/scenes.h"
+#include "deferred/bundle.h"
 #include "judge/angles.h"
 #include "judge/pictures.h"
-#include "reference/after_pass.h"
-#include "reference/normals.h"
 #include "reference/render.h"
+#include "reference/transfers.h"
+#include "shaders/deferred/normals.h"
 
 namespace tileproof {
 namespace {
@@ -28,7 +29,7 @@ Vec3 through(Encoding encoding, const Channel& channel, const Vec3& n) {
 }
 
 Codes stored_for(const Material& material) {
-  Plan plan = plan_of({&builtin_layout("compact"), scenes::cells({material}, 1)});
+  const Plan plan = lower({&builtin_layout("compact"), scenes::cells({material}, 1)}).plan;
   return reference::render({plan, 0, 1}).images[1].ideal.codes(0);
 }
 
@@ -142,9 +143,13 @@ TEST(KnownValues, averaging_classes_5_and_0_invents_1_3_and_4) {
 }
 
 TEST(KnownValues, a_linear_filter_between_classes_5_and_0_invents_4_and_1) {
+  Frame frame;
+  frame.plan.add_image({"bytes", Format::R8_UNORM, {2, 1}});
+  add_enlarging_pass(frame, 0, Filter::linear);
   Image source(Format::R8_UNORM, {2, 1});
   source.bytes = {176, 16};
-  const Image filtered = reference::post_process(source, PostKind::sample_linear, 0).ideal;
+  const Image filtered =
+      reference::render({.plan = frame.plan, .start = {{source}}}).images[0].ideal;
   EXPECT_EQ(filtered.codes(1)[0], 136U);
   EXPECT_EQ(filtered.codes(2)[0], 56U);
 }
@@ -159,9 +164,9 @@ TEST(KnownValues, the_six_classes_light_one_surface_in_six_visibly_different_way
                          .anisotropy = 0.5});
   }
   Scene scene = scenes::cells(materials, 32);
-  scene.shadows = false;
+  scene.shadow = Shadow::none;
   const Picture picture =
-      display(reference::render({plan_of({&builtin_layout("compact"), scene})}).images[0].ideal);
+      display(reference::render({lower({&builtin_layout("compact"), scene}).plan}).images[0].ideal);
   for (int a = 0; a < 6; ++a) {
     for (int b = 0; b < a; ++b) {
       int most = 0;

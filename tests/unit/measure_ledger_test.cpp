@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/embedded.h"
+#include "deferred/bundle.h"
 #include "measure/costs.h"
 #include "plan/probe.h"
 
@@ -27,7 +27,7 @@ Traffic compact(const std::string& id) {
 
 TEST(Ledger, AnAttachmentWrittenAndReadOnceAt60Hz) {
   Probe probe = painted({.formats = {kRgba8}, .size = kFullHd});
-  probe.add_pass().ops[0].store = Store::dont_care;
+  probe.add_pass().attachments[0].store = Store::dont_care;
   probe.add_step({});
   const Traffic traffic = traffic_of(probe.plan(), Path::subpass);
   EXPECT_EQ(traffic.store_bytes, kRgba8Bytes);

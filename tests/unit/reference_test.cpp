@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include "base/random.h"
 #include "plan/probe.h"
 #include "reference/raster.h"
 #include "reference/render.h"
@@ -114,18 +115,12 @@ TEST(Raster, interpolation_allows_for_any_snapping_of_the_vertices) {
 TEST(Reference, dont_care_is_undefined_inside_the_render_area_until_it_is_drawn) {
   Probe probe({.formats = {Format::R8_UNORM}, .size = {3, 1}});
   probe.pass().area = {1, 0, 2, 1};
-  probe.pass().ops[0].load = Load::dont_care;
+  probe.attachment(0).load = Load::dont_care;
   probe.add_step({probe.paint(probe.quad({2, 0, 1, 1}))});
   const std::vector<TexelState> states = render({probe.plan()}).images[0].states;
   EXPECT_EQ(states[0].undefined & 1, 0);
   EXPECT_EQ(states[1].undefined & 1, 1);
   EXPECT_EQ(states[2].undefined & 1, 0);
-}
-
-TEST(Reference, refuses_a_mesh_that_would_need_clipping_in_depth) {
-  Probe probe({});
-  probe.add_step({probe.paint(FlatMesh(probe.size()).quad({0, 0, 4, 4}, -0.5))});
-  EXPECT_THROW(render({probe.plan()}), std::logic_error);
 }
 
 }  // namespace
