@@ -114,9 +114,15 @@ Traits Suite::traits(size_t case_index, const DeviceInfo& device) const {
   return trial(case_index, device).traits();
 }
 
+size_t Suite::frame_count(size_t case_index, const DeviceInfo& device) const {
+  return trial(case_index, device).entries().size();
+}
+
 std::string Suite::frame_file(size_t case_index, size_t frame, const DeviceInfo& device) const {
   return frame_to_json(trial(case_index, device).entries().at(frame).frame,
                        cases()[case_index].name);
 }
+
+std::string frame_file_schema() { return frame_schema(); }
 
 }  // namespace tileproof

@@ -45,8 +45,9 @@ class Suite {
   LayoutIdentity layout() const;
 
   // A case's frames are made before any of them runs, and depend only on the case and the device's
-  // description. So these two also serve a case that crashed, in a process with no driver.
+  // description. So these also serve a case that crashed, in a process with no driver.
   Traits traits(size_t case_index, const DeviceInfo& device) const;
+  size_t frame_count(size_t case_index, const DeviceInfo& device) const;
   std::string frame_file(size_t case_index, size_t frame, const DeviceInfo& device) const;
 
   Trial trial(size_t case_index, const DeviceInfo& device) const;
@@ -81,6 +82,9 @@ class Session {
 
 // Throws CannotRun where there is no loader or no device.
 std::vector<DeviceInfo> list_devices();
+
+// The JSON Schema of a frame file.
+std::string frame_file_schema();
 
 // The reference's picture of each fixed scene, by name. Needs no device.
 std::map<std::string, Picture> render_goldens();

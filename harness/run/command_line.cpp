@@ -206,6 +206,11 @@ Exit dispatch(int argc, char** argv) {
                                   [&] { return measure_command(measuring); });
   add_measure_options(measure, measuring);
 
+  CLI::App& frames = add_command("frames", "Save the frames of cases as files; needs no device",
+                                 [&] { return frames_command(options.selection, options.out); });
+  add_out(frames, options.out, "The folder for the frames and their schema");
+  add_case_options(frames, options.selection);
+
   CLI::App& golden = add_command("golden", "Draw the reference's pictures; needs no device",
                                  [&] { return golden_command(options.out); });
   add_out(golden, options.out, "The folder for the PNG files");

@@ -13,12 +13,7 @@
 namespace tileproof {
 namespace {
 
-// A name's only dot follows its group, so turning slashes into dots keeps names apart.
-std::string folder_of(const CaseRecord& record) {
-  std::string name = record.name;
-  std::replace(name.begin(), name.end(), '/', '.');
-  return "images/" + name;
-}
+std::string folder_of(const CaseRecord& record) { return "images/" + file_name_of(record.name); }
 
 std::vector<std::string> picture_paths(const CaseRecord& record) {
   std::vector<std::string> paths{record.values};
@@ -41,6 +36,12 @@ std::vector<std::string> own_files(const std::string& folder, const CaseRecord& 
 }
 
 }  // namespace
+
+// A name's only dot follows its group, so turning slashes into dots keeps names apart.
+std::string file_name_of(std::string case_name) {
+  std::ranges::replace(case_name, '/', '.');
+  return case_name;
+}
 
 void save_pictures(const std::string& folder, const CaseResult& result, CaseRecord& record) {
   const PhaseTimer timer(Phase::output);

@@ -5,6 +5,8 @@
 // The files that go with a case: its frame, pictures and decoded values, in DIR/images/<case>/.
 namespace tileproof {
 
+std::string file_name_of(std::string case_name);
+
 // These write files and enter their paths in the record. What cannot be written is left out.
 void save_pictures(const std::string& folder, const CaseResult& result, CaseRecord& record);
 void save_frame(const std::string& folder, const Suite& suite, size_t case_index, size_t frame,

@@ -34,6 +34,24 @@ Exit list_command(const Selection& selection) {
   return Exit::nothing_failing;
 }
 
+Exit frames_command(const Selection& selection, const std::string& folder) {
+  const Suite suite(source_of(selection));
+  const std::vector<size_t> chosen = select_cases(suite, selection);
+  make_folder(folder);
+  write_file(folder + "/frame.schema.json", frame_file_schema());
+  const DeviceInfo any_device;
+  for (const size_t index : chosen) {
+    const std::string stem = text("{}/{}", folder, file_name_of(suite.cases()[index].name));
+    const size_t count = suite.frame_count(index, any_device);
+    for (size_t frame = 0; frame < count; ++frame) {
+      const std::string path = count == 1 ? stem + ".json" : text("{}.{}.json", stem, frame + 1);
+      write_file(path, suite.frame_file(index, frame, any_device));
+      print_line(path);
+    }
+  }
+  return Exit::nothing_failing;
+}
+
 Exit golden_command(const std::string& folder) {
   make_folder(folder);
   for (const auto& [name, picture] : render_goldens()) {

@@ -2,6 +2,8 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
+
 #include "base/clock.h"
 #include "base/errors.h"
 #include "base/text.h"
@@ -9,6 +11,8 @@
 
 namespace tileproof {
 namespace {
+
+constexpr const char* kOurselves = "tileproof, in no Vulkan call,";
 
 Witness* shared_witness() {
   void* memory =
@@ -48,9 +52,18 @@ WorkerHandle::Event WorkerHandle::wait() {
   }
   if (child_.gone()) return death();
   if (silence < timeout_) return Nothing{};
-  return with_whereabouts({.status = Status::timeout,
-                           .event = text("the driver hung for {} s", timeout_),
-                           .named_case = witness_->case_on_gpu});
+  return hang();
+}
+
+Fault WorkerHandle::hang() const {
+  Fault fault = with_whereabouts({.status = Status::timeout, .named_case = witness_->case_on_gpu});
+  const bool has_a_case = fault.whereabouts.size() > 1;
+  const bool is_in_driver = std::ranges::any_of(
+      fault.whereabouts, [](const auto& thread) { return !thread.second.call.empty(); });
+  if (has_a_case && !is_in_driver) fault.blame = Blame::suite;
+  fault.event = text("{} hung for {} s", fault.blame == Blame::suite ? kOurselves : "the driver",
+                     timeout_);
+  return fault;
 }
 
 WorkerHandle::Event WorkerHandle::decode(const Message& message) const {
@@ -78,7 +91,7 @@ Fault WorkerHandle::death() {
     subject = "the worker";
   } else if (witness_->signal_on_case_thread && fault.whereabouts[fault.named_case].call.empty()) {
     fault.blame = Blame::suite;
-    subject = "tileproof, in no Vulkan call,";
+    subject = kOurselves;
   }
   fault.event = text("{} {}", subject, manner_of(ending));
   return fault;

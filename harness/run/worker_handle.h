@@ -36,6 +36,7 @@ class WorkerHandle {
   };
 
   Event decode(const Message& message) const;
+  Fault hang() const;
   Fault death();
   Fault with_whereabouts(Fault fault) const;
 

@@ -153,6 +153,13 @@ def test_unlike_runs_are_refused_unless_asked_for(tmp_path, candidate, flag, nam
     assert named in allowed.output
 
 
+def test_the_pixels_of_another_suite_build_are_not_compared(tmp_path):
+    candidate = results({PARITY: {"metrics": {"digest": "2"}}})
+    candidate["suite"]["build"] = "f00d"
+    done = gate(tmp_path, results(), candidate, "--allow-different-suite")
+    assert (done.exit_code, sections(done)) == (0, {})
+
+
 def test_the_reasons_are_printed_even_if_the_pages_cannot_be_written(tmp_path):
     (tmp_path / "file").touch()
     done = gate(tmp_path, results(), results({PARITY: FAIL}), "--out", tmp_path / "file/out")

@@ -215,6 +215,10 @@ Traits Suite::traits(size_t /*case_index*/, const DeviceInfo& device) const {
   return scripted_traits(device);
 }
 
+size_t Suite::frame_count(size_t case_index, const DeviceInfo& /*device*/) const {
+  return case_index + 1;
+}
+
 std::string Suite::frame_file(size_t case_index, size_t frame, const DeviceInfo& device) const {
   std::string padding;
   for (const std::string& step : next_steps("frame_file")) {
@@ -273,6 +277,8 @@ CaseResult Session::run(const Suite& suite, size_t case_index) {
 std::vector<DeviceInfo> list_devices() {
   return {scripted_device(next_steps("devices"), "vkEnumeratePhysicalDevices")};
 }
+
+std::string frame_file_schema() { return "{}"; }
 
 std::map<std::string, Picture> render_goldens() { return {{"gallery", noise(4)}}; }
 

@@ -39,6 +39,7 @@ def test_a_record_carries_what_the_suite_found(scripted):
         ("gpu+hang", "driver", SUBMIT, f"the driver hung for 0.4 s in {SUBMIT}"),
         ("lost", "driver", "vkWaitForFences", "the device was lost in vkWaitForFences: page"),
         ("outside+segv", "suite", None, "tileproof, in no Vulkan call, crashed with SIGSEGV"),
+        ("outside+hang", "suite", None, "tileproof, in no Vulkan call, hung for 0.4 s"),
         ("throw", "suite", None, "the case ended in an unexpected error: a bug in a case"),
         ("no_memory", "host", None, "the machine ran out of memory"),
         ("killed", "host", COMPILE, f"the worker was killed (SIGKILL) in {COMPILE}, perhaps"),

@@ -160,6 +160,15 @@ def test_devices_survives_the_driver(scripted, refused, step, words):
     scripted.wait_for_no_process()
 
 
+def test_frames_writes_a_file_for_each_frame_of_the_chosen_cases(scripted):
+    scripted.script(dict.fromkeys(["A.a/subpass", "A.b/sampled", "B.c/subpass"], "pass"))
+    process = scripted("frames", "--out", "saved", "--filter", "A.*")
+    names = ["A.a.subpass.json", "A.b.sampled.1.json", "A.b.sampled.2.json"]
+    assert (process.returncode, process.stdout.split()) == (0, [f"saved/{name}" for name in names])
+    assert json.loads((scripted.folder / "saved" / names[2]).read_text())["frame"] == 1
+    assert (scripted.folder / "saved/frame.schema.json").exists()
+
+
 def test_golden_writes_a_png_for_each_scene(scripted):
     assert scripted("golden", "--out", "a/b").returncode == 0
     assert (scripted.folder / "a/b/gallery.png").read_bytes().startswith(b"\x89PNG")

@@ -93,7 +93,8 @@ def _changes(old: Case | None, new: Case, same_suite: bool) -> Iterator[tuple[Ki
             yield Kind.NEW_WARNING, change
     elif not old or old.status == "skip":
         yield Kind.GAINED, change
-    elif old.metrics.get("digest") != new.metrics.get("digest"):
+    # Another build may draw other frames, or hash them otherwise.
+    elif same_suite and old.metrics.get("digest") != new.metrics.get("digest"):
         yield Kind.MOVED, "the pixels differ from the baseline's, and are still legal"
 
 
