@@ -4,7 +4,9 @@
 
 #include "base/text.h"
 #include "judge/claims.h"
+#include "judge/ideal.h"
 #include "plan/traits.h"
+#include "plan/validate.h"
 
 namespace tileproof {
 namespace {
@@ -55,15 +57,37 @@ Finding outcome_of(const Control& control, const Finding& damage, Metrics& metri
   return finding;
 }
 
+Staged stages_on(const Frame& frame, Bench& bench) {
+  return judge_in_stages(frame.plan, frame.plan, frame.checks, [&](const Plan& plan) {
+    return bench.render(plan, frame.path, frame.recording);
+  });
+}
+
+Finding finding_of(const Check& check, const Frame& frame, Bench& bench, Judged& judged) {
+  Finding finding = check_claim(check.claim, frame, bench, judged);
+  return check.control ? outcome_of(*check.control, finding, judged.metrics)
+                       : minding_engine_functions(frame, std::move(finding));
+}
+
+// Anyone can write a claim that is simply untrue, and no driver must answer for that.
+bool fails_on_any_device(const Check& check, const Frame& frame) {
+  IdealBench ideal;
+  Judged judged;
+  try {
+    if (frame.checks.against_reference) judged.staged = stages_on(frame, ideal);
+    return finding_of(check, frame, ideal, judged).failed();
+  } catch (const InvalidPlan&) {
+    return false;
+  }
+}
+
 }  // namespace
 
 Judged judge(const Frame& frame, Bench& bench) {
   require_support(frame, bench);
   Judged judged;
   if (frame.checks.against_reference) {
-    const Staged& staged = judged.staged = judge_in_stages(
-        frame.plan, frame.plan, frame.checks,
-        [&](const Plan& plan) { return bench.render(plan, frame.path, frame.recording); });
+    const Staged& staged = judged.staged = stages_on(frame, bench);
     if (!judged.finding.note(minding_engine_functions(frame, staged.finding))) return judged;
     if (static_cast<double>(staged.unchecked) >
         kMostUnchecked * static_cast<double>(staged.samples)) {
@@ -74,12 +98,14 @@ Judged judge(const Frame& frame, Bench& bench) {
       return judged;
     }
   }
-  for (const auto& [claim, control] : frame.checks.claims) {
-    Finding finding = check_claim(claim, frame, bench, judged);
-    if (!judged.finding.note(control ? outcome_of(*control, finding, judged.metrics)
-                                     : minding_engine_functions(frame, std::move(finding)))) {
-      break;
+  for (const Check& check : frame.checks.claims) {
+    Finding finding = finding_of(check, frame, bench, judged);
+    if (finding.failed() && fails_on_any_device(check, frame)) {
+      finding = breakdown(Blame::suite, Rule::valid_use,
+                          text("claim {} of the frame is untrue even of the reference: {}",
+                               &check - frame.checks.claims.data() + 1, sentence(finding)));
     }
+    if (!judged.finding.note(std::move(finding))) break;
   }
   return judged;
 }

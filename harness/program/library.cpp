@@ -51,7 +51,8 @@ Library::Library(std::vector<ProgramEntry> entries, Bytes spirv, std::shared_ptr
   for (const ProgramEntry& entry : shelf_->entries) {
     for (const auto& [read, offset, size] : entry.modules) {
       if (offset < spirv.size() && size >= 4 && size <= spirv.size() - offset) continue;
-      throw BadInput(text("the bundle's program {:.80} lies outside it", entry.meaning.name));
+      throw BadInput(
+          text("the bundle is damaged: its program {:.80} lies outside it", entry.meaning.name));
     }
   }
 }

@@ -29,15 +29,36 @@ def built(layout, folder):
     return bundle
 
 
-def read_bundle(path):
-    """The manifest and the shaders by name, read as docs/layouts.md describes the file."""
-    data = path.read_bytes()
+def split_bundle(data):
+    """The manifest and the SPIR-V, read as docs/layouts.md describes the file."""
     magic, version, checksum, length = struct.unpack_from("<8sIII", data)
-    assert (magic, version, checksum) == (b"TPLAYOUT", 1, zlib.crc32(data[16:]))
-    manifest, blob = json.loads(data[20 : 20 + length]), data[20 + length :]
-    return manifest, {
-        name: blob[at : at + size] for name, (at, size) in manifest["shaders"].items()
-    }
+    assert (magic, version, checksum) == (b"TPLAYOUT", 2, zlib.crc32(data[16:]))
+    return json.loads(data[20 : 20 + length]), data[20 + length :]
+
+
+def with_manifest(data, change):
+    manifest, spirv = split_bundle(data)
+    change(manifest)
+    text = json.dumps(manifest).encode()
+    return with_checksum(data[:16] + struct.pack("<I", len(text)) + text + spirv)
+
+
+def with_checksum(data):
+    return data[:12] + struct.pack("<I", zlib.crc32(data[16:])) + data[16:]
+
+
+def read_bundle(path):
+    """The manifest, and each module under a name that says what it is."""
+    manifest, spirv = split_bundle(path.read_bytes())
+    modules = {}
+    for program in manifest["programs"]:
+        meaning, interface = program["meaning"], program["interface"]
+        traits = [trait for trait in ("reads_depth", "multisampled") if interface[trait]]
+        for place in program["modules"]:
+            words = meaning["name"], meaning["effect"], *traits, meaning["precision"], place["read"]
+            name = ".".join(word for word in words if word not in (None, "none"))
+            modules[name] = spirv[place["offset"] :][: place["size"]]
+    return manifest, modules
 
 
 def edited_example(folder, language, old="", new="", extra=""):

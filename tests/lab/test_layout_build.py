@@ -8,7 +8,7 @@ from lab.lab_tools import LAYOUTS, built, edited_example, lab, read_bundle, writ
 from machine import ROOT, VULKAN
 from tileproof_lab.errors import ToolError
 from tileproof_lab.shaders.compiler import Compiler
-from tileproof_lab.shaders.variants import Variant, common_variants
+from tileproof_lab.shaders.variants import Variant, common_programs
 
 GLSLC, SPIRV_VAL = VULKAN / "bin/glslc", VULKAN / "bin/spirv-val"
 SMALL = "attachments.g = 'R8_UNORM'\nfields.class = 'g.r[5..7]'\nfields.occlusion = 'g.r[0..4]'\n"
@@ -17,6 +17,10 @@ SMALL = "attachments.g = 'R8_UNORM'\nfields.class = 'g.r[5..7]'\nfields.occlusio
 def disassembly(module):
     command = [VULKAN / "bin/spirv-dis", "-"]
     return subprocess.run(command, input=module, capture_output=True, check=True).stdout.decode()
+
+
+def plain(name, **more):
+    return Variant(name, "common/mesh.vert", ["CONSTANTS", name.upper()], **more)
 
 
 def script(path, body):
@@ -31,10 +35,10 @@ def test_a_bundle_holds_each_program_in_each_precision(tmp_path):
     manifest, shaders = read_bundle(built(layout, tmp_path))
     assert (manifest["layout"]["name"], manifest["layout"]["engine_functions"]) == ("small", False)
     assert {name for name in shaders if ".highp" in name} == {
-        *(f"geometry{kind}.highp" for kind in ("", "_discard", "_depth")),
+        *(f"geometry{kind}.highp" for kind in ("", ".discard", ".depth_output")),
         *(
             f"{program}.highp.{read}"
-            for program in ("ambient", "light", "light_depth", "decode")
+            for program in ("ambient", "light", "light.reads_depth", "decode")
             for read in ("texture", "input", "tile")
         ),
     }
@@ -47,35 +51,34 @@ def test_a_bundle_holds_each_program_in_each_precision(tmp_path):
     assert "OpCapability Float16" in float16
 
 
-def test_common_shaders_have_distinct_names():
-    names = [variant.name for variant in common_variants()]
-    assert len(names) == len(set(names))
-    assert {"paint.fffffffu", "fold.fuff.tile.ms", "gather_depth.u.input"} <= set(names)
+def test_no_two_common_programs_are_alike_or_share_a_module():
+    programs = list(common_programs())
+    names = [variant.name for program in programs for variant in program.modules.values()]
+    assert len(names) == len(set(names)) > 100
+    assert len({repr((each.meaning, each.interface)) for each in programs}) == len(programs)
 
 
 def test_only_changed_shaders_are_compiled_again(tmp_path):
     glslc = script(tmp_path / "glslc", f'echo "$@" >> {tmp_path}/calls; exec {GLSLC} "$@"')
-    old, new = (Variant(name, "probe/post.frag", [name]) for name in ("OLD", "NEW"))
+    old, new = (plain(name) for name in ("OLD", "NEW"))
     first = Compiler(glslc, SPIRV_VAL, tmp_path / "cache").compile([old], {})
     second = Compiler(glslc, SPIRV_VAL, tmp_path / "cache").compile([old, new], {})
     calls = (tmp_path / "calls").read_text()
-    assert (calls.count("OLD.frag"), calls.count("NEW.frag")) == (1, 1)
+    assert (calls.count("OLD.vert"), calls.count("NEW.vert")) == (1, 1)
     assert second["OLD"] == first["OLD"]
 
 
 def test_a_module_that_the_validator_rejects_is_not_kept(tmp_path):
     glslc = script(
-        tmp_path / "glslc", f'{GLSLC} "$@"; [ -f a.frag.spv ] && truncate -s -4 a.frag.spv; true'
+        tmp_path / "glslc", f'{GLSLC} "$@"; [ -f a.vert.spv ] && truncate -s -4 a.vert.spv; true'
     )
-    with pytest.raises(ToolError, match=r"a\.frag\.spv"):
-        Compiler(glslc, SPIRV_VAL, tmp_path / "cache").compile(
-            [Variant("a", "probe/post.frag", [])], {}
-        )
+    with pytest.raises(ToolError, match=r"a\.vert\.spv"):
+        Compiler(glslc, SPIRV_VAL, tmp_path / "cache").compile([plain("a")], {})
     assert not list((tmp_path / "cache").iterdir())
 
 
 def test_a_mediump_module_without_relaxed_precision_is_refused(tmp_path):
-    variant = Variant("a", "probe/post.frag", ["PRECISION_MEDIUMP"])
+    variant = plain("a", must_be_relaxed=True)
     with pytest.raises(ToolError, match="dropped mediump"):
         Compiler(GLSLC, SPIRV_VAL, tmp_path).compile([variant], {})
 

@@ -1,16 +1,26 @@
 """From a layout file to the runner's verdict, on real drivers."""
 
+import lzma
 import os
 import re
 import struct
-import zlib
 
 import pytest
-from lab.lab_tools import LAYOUTS, built, edited_example, read_bundle, written
+from lab.lab_tools import (
+    LAYOUTS,
+    built,
+    edited_example,
+    read_bundle,
+    with_checksum,
+    with_manifest,
+    written,
+)
 from lab.random_layouts import random_layout
-from machine import results_in, tileproof
+from machine import ROOT, results_in, tileproof
 from tileproof_lab.bundle import MAX_BYTES
 
+# Built at 5896c6a, with the names of the cases that each ran there. Do not make them again.
+FORMAT_1 = ROOT / "tests/lab/format_1"
 ROUND_TRIP = ("--filter", "RoundTrip.*")
 
 
@@ -65,7 +75,7 @@ def test_a_wrong_engine_function_fails_with_the_field_named(tmp_path, language, 
     bundle = built(edited_example(tmp_path, language, old, new), tmp_path)
     assert run(bundle, tmp_path, "--filter", "RoundTrip.*/sampled*").returncode == 1
     failures = cases(tmp_path, "fail")
-    assert any(re.search(rf"\b{field}\b", case["message"]) for case in failures), failures
+    assert ("layout", field) in {(case["blame"], case.get("field")) for case in failures}, failures
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -75,23 +85,15 @@ def test_a_random_layout_round_trips(tmp_path, seed):
     assert result.returncode == 0, result.stdout + result.stderr + random_layout(seed)
 
 
-def with_checksum(data):
-    return data[:12] + struct.pack("<I", zlib.crc32(data[16:])) + data[16:]
-
-
 DAMAGE = {
     "flipped_bit": (lambda data: data[:-9] + bytes([data[-9] ^ 1]) + data[-8:], "damaged"),
     "cut_short": (lambda data: data[:-400], "damaged"),
     "cut_short_and_signed": (lambda data: with_checksum(data[:-400]), "damaged"),
     "empty": (lambda _: b"", "not a layout bundle"),
     "the_toml": (lambda _: (LAYOUTS / "urp.toml").read_bytes(), "layout build"),
-    "newer_format": (lambda data: data[:8] + struct.pack("<I", 2) + data[12:], "newer"),
-    "newer_shaders": (
-        lambda data: with_checksum(data.replace(b'interface": 1', b'interface": 2')),
-        "newer",
-    ),
+    "newer_format": (lambda data: data[:8] + struct.pack("<I", 3) + data[12:], "newer"),
     "bits_outside": (
-        lambda data: with_checksum(data.replace(b'"shift": 0', b'"shift": 9', 1)),
+        lambda data: with_checksum(data.replace(b'"shift":0', b'"shift":9', 1)),
         "outside",
     ),
 }
@@ -104,6 +106,33 @@ def test_a_bad_bundle_is_refused(bundles, tmp_path, damage):
     result = run(tmp_path / "bad.bundle", tmp_path)
     assert (result.returncode, message in result.stderr) == (2, True), result.stderr
     assert not (tmp_path / "results/results.json").exists()
+
+
+@pytest.mark.parametrize("name", ["compact", "engine-glsl"])
+def test_a_bundle_of_format_1_runs_every_case_that_it_ran(tmp_path, name):
+    def released(kind):
+        file = tmp_path / kind
+        file.write_bytes(lzma.decompress((FORMAT_1 / f"{name}.{kind}.xz").read_bytes()))
+        return file
+
+    bundle, names = released("bundle"), released("cases")
+    result = run(bundle, tmp_path, "--caselist", names)
+    assert result.returncode == 0, result.stdout + result.stderr
+    assert len(results_in(tmp_path / "results")["cases"]) == len(names.read_text().split())
+    assert all(case["lacks"]["kind"] != "program" for case in cases(tmp_path, "skip"))
+
+
+def test_a_case_that_needs_more_than_the_bundle_has_skips_and_says_to_rebuild(bundles, tmp_path):
+    def drop_decals(manifest):
+        programs = manifest["programs"]
+        programs[:] = [each for each in programs if each["meaning"]["name"] != "decal_fetch"]
+
+    bundle = tmp_path / "older.bundle"
+    bundle.write_bytes(with_manifest(bundles["compact"].read_bytes(), drop_decals))
+    assert run(bundle, tmp_path, "--filter", "Decal.*/subpass*").returncode == 0
+    assert cases(tmp_path, "pass")
+    assert {case["lacks"]["kind"] for case in cases(tmp_path, "skip")} == {"program"}
+    assert all("rebuild it" in case["message"] for case in cases(tmp_path, "skip"))
 
 
 def test_an_oversized_bundle_is_refused(bundles, tmp_path):

@@ -23,12 +23,15 @@ script = json.loads((here / "script.json").read_text()).get(os.environ["TILEPROO
 print(script.get("stderr", ""), file=sys.stderr)
 cases = []
 for name in names:
-    status, basis, message = script.get(name, ["pass", None, ""])
-    cases.append(dict(name=name, status=status, basis=basis, message=message))
+    status, basis, message, *blame = script.get(name, ["pass", None, ""])
+    case = dict(name=name, status=status, basis=basis, message=message, seconds=0)
+    if status in ("fail", "crash"):
+        case["blame"] = blame[0] if blame else "driver"
+    cases.append(case | dict(metrics={}, images={}))
     if "--fail-fast" in options and status == "fail":
         break
 given("--out").mkdir()
-results = dict(complete=len(cases) == len(names), cases=cases)
+results = dict(format=2, complete=len(cases) == len(names), cases=cases)
 (given("--out") / "results.json").write_text(json.dumps(results))
 """
 QUICK, SLOW = "Decal.quick/a", "Msaa.slow/a"
@@ -63,6 +66,7 @@ def table(tmp_path, monkeypatch):
         ({"bug": {SLOW: SPEC}}, 0, "--quick catches 0 (0%)"),
         ({}, 1, "MISSED: bug no case met its trigger: A bug."),
         ({"bug": {QUICK: CRASH}}, 1, "CRASHED: bug"),
+        ({"bug": {QUICK: ["fail", None, "validation", "suite"]}}, 1, "MISSED"),
         ({"bug": {QUICK: SPEC}, "": {QUICK: SPEC}}, 1, "MISSED"),
         ({"bug": {QUICK: SPEC, SLOW: SPEC}, "": {QUICK: SPEC}}, 0, "caught no Msaa"),
     ],

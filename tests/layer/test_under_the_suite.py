@@ -56,5 +56,5 @@ def test_a_validation_error_fails_its_case_for_good(tmp_path):
     cases = ["Msaa.integer_resolve/subpass_4x_in_pass"]
     run_validated(tmp_path / "out", "nearest_filter_is_linear", cases, above=False)
     [case] = results_in(tmp_path / "out")["cases"]
-    assert (case["status"], case["basis"], case["failed_attempts"]) == ("fail", "contract", 1)
+    assert (case["status"], case["blame"], case["failed_attempts"]) == ("fail", "suite", 1)
     assert case["message"].startswith("validation: VUID-vkCmdDispatch-magFilter-04553")

@@ -98,7 +98,11 @@ def test_cmake_install_gives_the_files_of_the_tarball(unpacked, tmp_path):
 
 
 def test_every_library_in_the_runner_has_its_notice(unpacked):
-    compiled_in = {path.name for path in (BUILD / "deps").iterdir()} - {"vulkan", "spirv"}
+    compiled_in = {path.name for path in (BUILD / "deps").iterdir()} - {
+        "vulkan",
+        "spirv",
+        "generated",
+    }
     for name in {*compiled_in, "googletest"}:
         assert "Copyright" in (unpacked / f"share/tileproof/third-party/{name}.txt").read_text()
 

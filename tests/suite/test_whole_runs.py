@@ -41,14 +41,14 @@ def test_lavapipe_22_fails_only_by_its_scissor_bug(whole_run):
     assert len(failing(folder)) == 48
     for case in failing(folder):
         assert (case["status"], case["basis"], case["traits"]["msaa"]) == ("fail", "spec", "yes")
-        assert "area=1" in case["metrics"].get("options", []) or "area" in case["traits"]
+        assert (case["blame"], case["traits"]["render_area"]) == ("driver", "yes")
         assert re.search(r"fragops-scissor|fragops-depth", case["rule"])
 
 
 @pytest.mark.parametrize("driver", ["lavapipe26", "lavapipe22", "swiftshader"])
 def test_skips_have_reasons_and_few_samples_go_unchecked(whole_run, driver):
     folder = whole_run(driver)
-    assert all(case["message"] for case in having("skip", folder))
+    assert all(case["message"] and case["lacks"] for case in having("skip", folder))
     for metrics in (case["metrics"] for case in having("pass", folder)):
         assert metrics.get("unchecked_samples", 0) <= 0.02 * metrics.get("checked_samples", 0)
 

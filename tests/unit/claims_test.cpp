@@ -20,14 +20,17 @@ CaseResult result_of(const std::string& name, IdealDevice& device) {
   return attempt([&] { return trial_of(name); }, device);
 }
 
-// The cause of a case that passes on the ideal device, once its frame is changed.
-Cause cause_after(const std::string& name, const std::function<void(Frame&)>& change,
-                  IdealDevice::Fault fault = {}) {
+// A case passes on the ideal device. Once a claim is made untrue it fails in these words, and the
+// fault is the frame's.
+void expect_untrue(const std::string& name, const std::function<void(Frame&)>& change,
+                   const char* words) {
   Frame frame = trial_of(name).entries().back().frame;
   const Finding healthy = judged_with(frame);
   EXPECT_EQ(healthy.status, Status::pass) << name << ": " << sentence(healthy);
   change(frame);
-  return judged_with(frame, std::move(fault)).cause;
+  const Finding finding = judged_with(frame);
+  EXPECT_EQ(finding.cause, (Cause{.blame = Blame::suite, .rule_id = "valid_use"})) << name;
+  EXPECT_NE(sentence(finding).find(words), std::string::npos) << sentence(finding);
 }
 
 template <class Kind>
@@ -41,7 +44,7 @@ TEST(Claims, a_golden_must_match) {
     golden.rgb[0] += 40;
     claim_of<MatchesGolden>(frame).golden = golden;
   };
-  EXPECT_EQ(cause_after("Parity.scene/subpass_overlap", brighten).rule_id, "one_picture");
+  expect_untrue("Parity.scene/subpass_overlap", brighten, "golden");
 }
 
 TEST(Claims, a_wrong_partner_is_named_by_its_path) {
@@ -56,26 +59,24 @@ TEST(Claims, another_plan_must_give_the_same_bits) {
   const auto drop_a_draw = [](Frame& frame) {
     claim_of<SameBits>(frame).plan.passes()[0]->steps[0].commands.pop_back();
   };
-  EXPECT_EQ(cause_after("Visibility.self_read_between_layers/subpass_1x", drop_a_draw).rule_id,
-            "invariance");
+  expect_untrue("Visibility.self_read_between_layers/subpass_1x", drop_a_draw, " changed ");
 }
 
 TEST(Claims, a_clear_must_be_one_colour) {
-  const auto dither = [](const Plan&, Capture& capture) { add(capture.planes[0], 3, 0, -1); };
-  EXPECT_EQ(cause_after(
-                "LoadStore.clear_is_even/subpass_rgba8", [](Frame&) {}, dither)
-                .rule_id,
-            "even_clear");
+  IdealDevice dithering([](const Plan&, Capture& capture) { add(capture.planes[0], 3, 0, -1); });
+  const Cause cause = result_of("LoadStore.clear_is_even/subpass_rgba8", dithering).cause;
+  EXPECT_EQ(cause.rule_id, "even_clear");
+  EXPECT_EQ(cause.blame, Blame::driver);
 }
 
 TEST(Claims, normals_must_keep_their_directions) {
   const auto ask_too_much = [](Frame& frame) { claim_of<KeepsDirections>(frame).codes->step /= 4; };
-  EXPECT_EQ(cause_after("Normal.angular_error/subpass_8bit", ask_too_much).rule_id, "output");
+  expect_untrue("Normal.angular_error/subpass_8bit", ask_too_much, "degrees");
 }
 
 TEST(Claims, light_must_differ_only_where_a_channel_has_a_meaning) {
   const auto invert = [](Frame& frame) { claim_of<Differs>(frame).differs ^= true; };
-  EXPECT_EQ(cause_after("Reuse.shared_channel/subpass_highp", invert).rule_id, "fetch");
+  expect_untrue("Reuse.shared_channel/subpass_highp", invert, "the lighting of");
 }
 
 TEST(Claims, merge_feedback_must_obey_the_recording) {
@@ -97,15 +98,45 @@ TEST(Claims, a_control_fails_when_its_mistake_does_no_damage) {
        [](Frame& frame) { claim_of<Outlives>(frame).field = "class"; }},
       {"Msaa.control_averaged_classes/subpass_4x",
        [](Frame& frame) { frame.plan.passes()[0]->steps[0].commands.clear(); }}};
-  for (const auto& [name, mend] : mended)
-    EXPECT_EQ(cause_after(name, mend).rule_id, "output") << name;
+  for (const auto& [name, mend] : mended) expect_untrue(name, mend, "did no damage");
+}
+
+TEST(Claims, a_control_blames_a_device_that_does_not_make_the_mistake) {
+  IdealDevice never_clears_again([](Plan plan, Capture& capture) {
+    if (plan.passes().size() > 1) plan.passes()[1]->attachments[1].load = Load::load;
+    capture = ideal_capture(plan);
+  });
+  EXPECT_EQ(result_of("LoadStore.control_clear_for_load/subpass", never_clears_again).cause,
+            (Cause{Blame::driver, Basis::spec, "output", "attachment 1"}));
+}
+
+// One that did not would hide a driver's failure as the suite's.
+TEST(EveryClaim, holds_of_the_reference) {
+  const Suite suite;
+  int claims = 0;
+  for (size_t index = 0; index < suite.cases().size(); ++index) {
+    if (suite.cases()[index].options.at("path") != "subpass") continue;
+    const Trial trial = suite.trial(index, {});
+    for (const Trial::Entry& entry : trial.entries()) {
+      if (entry.frame.checks.claims.empty()) continue;
+      IdealBench ideal;
+      try {
+        const Finding finding = judge(entry.frame, ideal).finding;
+        EXPECT_FALSE(finding.failed()) << suite.cases()[index].name << ": " << sentence(finding);
+        ++claims;
+      } catch (const InvalidPlan&) {
+        continue;  // Only a driver can answer it.
+      }
+    }
+  }
+  EXPECT_GT(claims, 50);
 }
 
 TEST(Claims, a_control_fails_when_the_damage_is_in_another_field) {
   const auto predict_another = [](Frame& frame) {
     frame.checks.claims[0].control->field = "depth";
   };
-  EXPECT_EQ(cause_after("Decal.control_plain_alpha/subpass", predict_another).field, "depth");
+  expect_untrue("Decal.control_plain_alpha/subpass", predict_another, "did other damage");
 }
 
 TEST(Attempt, an_invalid_plan_is_the_suites_fault_and_reaches_no_device) {

@@ -1,43 +1,16 @@
 // A device made of the reference, and a fault that a test adds to it.
 #pragma once
 
-#include "judge/expectations.h"
-#include "judge/judge.h"
-#include "judge/twins.h"
+#include "judge/ideal.h"
 #include "plan/validate.h"
 
 namespace tileproof {
 
-inline Capture ideal_capture(const Plan& given) {
-  const Plan plan = with_samples_in_memory(given);
-  std::vector<reference::Contents> held(plan.planes().size());
-  for (const PartsOfStage& stage : stages_of(plan, {})) {
-    for (const Part& part : stage) {
-      const Expectation expectation = expectation_of(plan, part, held, {.is_stored = true});
-      for (size_t i = 0; i < part.planes.size(); ++i) {
-        held[part.planes[i]].codes = expectation.legal->images[i].ideal;
-      }
-    }
-  }
-  Capture capture;
-  for (const Plane& plane : given.planes()) {
-    const int index = plane.buffer == kUnused ? static_cast<int>(capture.planes.size())
-                                              : plan.plane_of_buffer(plane.buffer);
-    const bool is_kept =
-        plane.buffer == kUnused ? !given.images[plane.image].transient : !held[index].codes.empty();
-    capture.planes.push_back(is_kept ? with_codes(held[index], plan, index).codes : Image());
-  }
-  return capture;
-}
-
-class IdealDevice : public Bench {
+class IdealDevice : public IdealBench {
  public:
   using Fault = std::function<void(const Plan&, Capture&)>;
 
   explicit IdealDevice(Fault its_fault = {}) : fault(std::move(its_fault)) {}
-
-  void require_support(const Plan& /*plan*/, Path /*path*/,
-                       const Recording& /*recording*/) override {}
 
   Capture render(const Plan& plan, Path path, const Recording& /*recording*/) override {
     validate(plan, Purpose::rendering);

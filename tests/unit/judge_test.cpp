@@ -7,6 +7,7 @@
 #include "cases/scenes.h"
 #include "deferred/bundle.h"
 #include "ideal_device.h"
+#include "judge/twins.h"
 #include "plan/probe.h"
 #include "reference/transfers.h"
 

@@ -224,7 +224,7 @@ TEST(Validate, resolves) {
        {"same format and size", [](Frame& f) { step_of(f, 1).resolves[0].to = 5; }},
        {"in the mode max", [](Frame& f) { step_of(f, 1).resolves[0].mode = ResolveMode::max; }},
        {"resolved into twice", [](Frame& f) { step_of(f).resolves = step_of(f, 1).resolves; }},
-       {"must be read, not loaded", [](Frame& f) { pass_of(f).attachments.push_back({4}); }},
+       {"only if a later step reads it", [](Frame& f) { pass_of(f).attachments.push_back({4}); }},
        {"through another view",
         [](Frame& f) {
           f.plan.views.push_back({"alias", f.plan.views[4].image});

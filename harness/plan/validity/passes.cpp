@@ -153,7 +153,8 @@ class PassRules {
     if (const Attachment* listed = pass_.attachment(to)) {
       require(
           listed->load == Load::dont_care && listed->store != Store::none && plan_.uses(pass_, to),
-          "an attachment that is its target must be read, not loaded, and stored or discarded");
+          "list its target among the attachments only if a later step reads it, and then with "
+          "the load operation dont_care and any store operation but none");
     }
   }
 

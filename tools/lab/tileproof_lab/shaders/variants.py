@@ -164,7 +164,11 @@ def _program(
         own = [*defines, f"READ_{read.upper()}"] if read else defines
         return Variant(f"{name}.{read}" if read else name, path.as_posix(), own, relaxed)
 
-    return Program(meaning, interface, {read: variant(read) for read in _READS} if reads else {None: variant(None)})
+    return Program(
+        meaning,
+        interface,
+        {read: variant(read) for read in _READS} if reads else {None: variant(None)},
+    )
 
 
 def _by_samples(header: _Header, choice: _Choice, *, multisampled: bool) -> Iterator[_Choice]:

@@ -1,0 +1,41 @@
+#include "judge/ideal.h"
+
+#include "judge/expectations.h"
+#include "judge/twins.h"
+#include "plan/validate.h"
+
+namespace tileproof {
+
+Capture ideal_capture(const Plan& given) {
+  const Plan plan = with_samples_in_memory(given);
+  std::vector<reference::Contents> held(plan.planes().size());
+  for (const PartsOfStage& stage : stages_of(plan, {})) {
+    for (const Part& part : stage) {
+      const Expectation expectation = expectation_of(plan, part, held, {.is_stored = true});
+      for (size_t i = 0; i < part.planes.size(); ++i) {
+        held[part.planes[i]].codes = expectation.legal->images[i].ideal;
+      }
+    }
+  }
+  Capture capture;
+  for (const Plane& plane : given.planes()) {
+    const int index = plane.buffer == kUnused ? static_cast<int>(capture.planes.size())
+                                              : plan.plane_of_buffer(plane.buffer);
+    const bool is_kept =
+        plane.buffer == kUnused ? !given.images[plane.image].transient : !held[index].codes.empty();
+    capture.planes.push_back(is_kept ? with_codes(held[index], plan, index).codes : Image());
+  }
+  return capture;
+}
+
+Capture IdealBench::render(const Plan& plan, Path /*path*/, const Recording& /*recording*/) {
+  validate(plan);
+  return ideal_capture(plan);
+}
+
+MergeFeedback IdealBench::merge_feedback(const Plan& /*plan*/, Path /*path*/,
+                                         const Recording& /*recording*/) {
+  throw InvalidPlan("the reference has no merge feedback");
+}
+
+}  // namespace tileproof

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "judge/judge.h"
+
+namespace tileproof {
+
+// What a device that rounds every value to its nearest code makes of a plan.
+Capture ideal_capture(const Plan& given);
+
+// Such a device. It throws InvalidPlan for what only a driver can answer.
+class IdealBench : public Bench {
+ public:
+  void require_support(const Plan& /*plan*/, Path /*path*/,
+                       const Recording& /*recording*/) override {}
+  Capture render(const Plan& plan, Path path, const Recording& recording) override;
+  MergeFeedback merge_feedback(const Plan& plan, Path path, const Recording& recording) override;
+};
+
+}  // namespace tileproof
