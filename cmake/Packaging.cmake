@@ -4,7 +4,7 @@ set(shared share/tileproof)
 target_link_options(tileproof PRIVATE LINKER:--gc-sections)
 install(TARGETS tileproof RUNTIME DESTINATION bin)
 # The checkout's arrangement is kept, so that the links between the pages still work.
-install(FILES README.md DESTINATION ${shared} OPTIONAL)
+install(FILES README.md CHANGELOG.md DESTINATION ${shared} OPTIONAL)
 install(DIRECTORY docs layouts DESTINATION ${shared})
 install(DIRECTORY ci/examples DESTINATION ${shared}/ci)
 install(DIRECTORY tools/lava DESTINATION ${shared}/tools USE_SOURCE_PERMISSIONS)

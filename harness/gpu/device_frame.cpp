@@ -148,10 +148,8 @@ void DeviceFrame::bind(Encoder& encoder, const Descriptors& descriptors) const {
 void DeviceFrame::record_subpass(Encoder& encoder, const Scope& scope,
                                  const Scope::Subpass& subpass) {
   const Step& step = *subpass.step;
-  // Synchronization validation does not know of rasterization order access. The subpass path has
-  // the same dependencies between its subpasses, and nothing is dropped there.
-  const KnownFalseAlarm ordered(&path_ == &raster_order_path() && step.reads_own_target(),
-                                {"SYNC-HAZARD-READ-AFTER-WRITE", "SYNC-HAZARD-WRITE-AFTER-READ"});
+  const KnownFalseAlarm alarm(path_.misleads_sync_validation(scope, step),
+                              {"SYNC-HAZARD-READ-AFTER-WRITE", "SYNC-HAZARD-WRITE-AFTER-READ"});
   bool has_unordered_read = false;
   Descriptors bound;
   for (const Command& command : subpass.commands) {

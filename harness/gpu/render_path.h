@@ -43,6 +43,11 @@ class RenderPath {
   virtual void begin_subpass(Encoder& encoder, const Scope& scope, size_t subpass) const = 0;
   // Called between two commands of a step, one of which reads what the other writes.
   virtual void order_feedback(Encoder& /*encoder*/) const {}
+  // Whether the validation layer sees hazards in this step that are not there. The subpass path has
+  // the same dependencies, and nothing is dropped there.
+  virtual bool misleads_sync_validation(const Scope& /*scope*/, const Step& /*step*/) const {
+    return false;
+  }
   virtual void end(Encoder& encoder) const = 0;
 };
 

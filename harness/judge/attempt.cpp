@@ -39,8 +39,8 @@ class Attempt {
       }
     }
     if (result_.status != Status::fail) trial_.conclude(result_.metrics);
-    if (samples_ == 0) return;
-    result_.metrics["checked_samples"] = static_cast<double>(samples_ - unchecked_);
+    if (!has_judged_) return;
+    result_.metrics["checked_samples"] = static_cast<double>(checked_);
     result_.metrics["unchecked_samples"] = static_cast<double>(unchecked_);
     result_.metrics["digest"] = in_hex(digest_);
   }
@@ -62,7 +62,8 @@ class Attempt {
   // The digest tells whether a picture moved between two runs.
   void note_coverage(const Staged& staged) {
     const PhaseTimer timer(Phase::comparison);
-    samples_ += staged.samples;
+    checked_ += staged.samples - std::min(staged.samples, staged.unchecked + staged.undefined);
+    has_judged_ = true;
     unchecked_ += staged.unchecked;
     for (size_t plane = 0; plane < staged.has_undefined.size(); ++plane) {
       if (!staged.has_undefined[plane])
@@ -73,7 +74,8 @@ class Attempt {
   const Trial& trial_;
   Bench& bench_;
   CaseResult& result_;
-  size_t samples_ = 0;
+  bool has_judged_ = false;
+  size_t checked_ = 0;
   size_t unchecked_ = 0;
   uint64_t digest_ = 0;
 };

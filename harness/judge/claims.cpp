@@ -9,6 +9,7 @@
 #include "judge/merging.h"
 #include "judge/pictures.h"
 #include "judge/twins.h"
+#include "plan/validate.h"
 #include "reference/transfers.h"
 
 namespace tileproof {
@@ -22,7 +23,7 @@ class ClaimChecker {
   Finding check(const MatchesGolden& claim) {
     const Image ideal = ideal_light(plan_, frame_.checks.light);
     const Picture golden = claim.golden ? **claim.golden : display(ideal);
-    const Lit lit = staged_.lit(light());
+    const Lit lit = own_light();
     judged_.metrics["golden_difference"] =
         static_cast<double>(worst_difference(golden, display(lit.image), whole(ideal.size)));
     return matches_golden(lit, golden, ideal);
@@ -37,7 +38,7 @@ class ClaimChecker {
     });
     if (other.finding.failed() && path != frame_.path) other.finding.cause.on_path = name_of(path);
     if (!other.finding.failed()) {
-      other.finding.note(same_picture(other.lit(light()), staged_.lit(light()), claim.otherwise));
+      other.finding.note(same_picture(other.lit(light()), own_light(), claim.otherwise));
     }
     return std::move(other.finding);
   }
@@ -66,7 +67,7 @@ class ClaimChecker {
   }
 
   Finding check(const BandsWithin& claim) {
-    Picture picture = display(staged_.lit(light()).image);
+    Picture picture = display(own_light().image);
     const std::vector<double> scores = banding_scores(*claim.golden, picture);
     const std::vector<double> limits = banding_limits(frame_, staged_, claim);
     judged_.metrics["roughness"] = claim.roughness;
@@ -159,7 +160,16 @@ class ClaimChecker {
   }
 
   int light() const { return plan_.plane_of(frame_.checks.light); }
-  const Image& result(int view) const { return staged_.last().planes[plan_.plane_of(view)]; }
+
+  int defined(int plane) const {
+    if (!staged_.has_undefined[plane]) return plane;
+    throw InvalidPlan(text("a claim looks at {}, which is undefined", plan_.name_of_plane(plane)));
+  }
+
+  Lit own_light() const { return staged_.lit(defined(light())); }
+  const Image& result(int view) const {
+    return staged_.last().planes[defined(plan_.plane_of(view))];
+  }
   std::string last_step() const { return plan_.step_names().back(); }
 
   int first_plane_of(const std::string& field) const {

@@ -82,11 +82,29 @@ class Comparer {
     }
   }
 
+  // A channel that spans codes stands for the one of them that is nearest to the device's.
+  uint32_t bound(const Lane& lane, const Expected::Outcome& outcome,
+                 Codes TexelRange::* end) const {
+    return lane.code([&](int image) {
+      const TexelRange& range = outcome[image];
+      Codes codes = range.*end;
+      for (const Lane::Part& part : lane.parts) {
+        const int c = part.channel;
+        if (lane.kind == LaneKind::channel || part.image != image || !range.spans_codes(c))
+          continue;
+        const Channel& channel = info(actual_[image]->format).channels[c];
+        codes[c] = std::ranges::clamp(got_[image][c], range.low[c], range.high[c], {},
+                                      [&](uint32_t code) { return channel.rank(code); });
+      }
+      return codes;
+    });
+  }
+
   // How many codes the lane lies outside its range.
   int64_t excess(const Lane& lane, const Expected::Outcome& outcome) const {
     const int64_t got = lane.channel.rank(lane.code([&](int i) { return got_[i]; }));
-    const int64_t low = lane.channel.rank(lane.code([&](int i) { return outcome[i].low; }));
-    const int64_t high = lane.channel.rank(lane.code([&](int i) { return outcome[i].high; }));
+    const int64_t low = lane.channel.rank(bound(lane, outcome, &TexelRange::low));
+    const int64_t high = lane.channel.rank(bound(lane, outcome, &TexelRange::high));
     return std::max({low - got, got - high, int64_t{0}});
   }
 
@@ -188,8 +206,8 @@ class Comparer {
 
     const size_t pixel = tally.first_texel / image.samples;
     const size_t pixels = image.size.pixels();
-    const uint32_t low = lane.code([&](int i) { return outcome[i].low; });
-    const uint32_t high = lane.code([&](int i) { return outcome[i].high; });
+    const uint32_t low = bound(lane, outcome, &TexelRange::low);
+    const uint32_t high = bound(lane, outcome, &TexelRange::high);
     Mismatch mismatch{
         .lane = lane.name,
         .moment = comparison_.moment,

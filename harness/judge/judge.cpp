@@ -89,6 +89,11 @@ Judged judge(const Frame& frame, Bench& bench) {
   if (frame.checks.against_reference) {
     const Staged& staged = judged.staged = stages_on(frame, bench);
     if (!judged.finding.note(minding_engine_functions(frame, staged.finding))) return judged;
+    if (!staged.checks_anything) {
+      judged.finding =
+          breakdown(Blame::suite, Rule::valid_use, "the frame keeps no value that could be wrong");
+      return judged;
+    }
     if (static_cast<double>(staged.unchecked) >
         kMostUnchecked * static_cast<double>(staged.samples)) {
       judged.finding =
@@ -103,7 +108,7 @@ Judged judge(const Frame& frame, Bench& bench) {
     if (finding.failed() && fails_on_any_device(check, frame)) {
       finding = breakdown(Blame::suite, Rule::valid_use,
                           text("claim {} of the frame is untrue even of the reference: {}",
-                               &check - frame.checks.claims.data() + 1, sentence(finding)));
+                               &check - frame.checks.claims.data(), sentence(finding)));
     }
     if (!judged.finding.note(std::move(finding))) break;
   }

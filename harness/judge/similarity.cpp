@@ -13,11 +13,24 @@ namespace {
 constexpr int kDisplayRounding = 1;
 constexpr double kVisibleShare = 0.02;
 
+// Of each of its samples.
+std::string codes_of_pixel(const Image& image, size_t pixel) {
+  std::vector<std::string> samples;
+  for (int sample = 0; sample < image.samples; ++sample) {
+    const Codes codes = image.codes(pixel * image.samples + sample);
+    std::vector<std::string> channels(info(image.format).channel_count);
+    for (size_t c = 0; c < channels.size(); ++c) channels[c] = std::to_string(codes[c]);
+    samples.push_back(text("({})", joined(channels)));
+  }
+  return joined(samples);
+}
+
 // `excess` gives the levels by which a byte of the picture is out of bounds. The finding is a
-// failure with no basis yet.
+// failure with no basis yet. It gives the codes of `images`, where the pictures only stand for
+// them.
 template <class Excess>
 Finding compare_pictures(const Picture& expected, const Picture& actual, const std::string& what,
-                         Excess excess) {
+                         Excess excess, std::array<const Image*, 2> images = {}) {
   std::vector<Mark> marks(actual.rgb.size() / 3);
   int worst = 0;
   for (size_t at = 0; at < actual.rgb.size(); ++at) {
@@ -27,22 +40,24 @@ Finding compare_pictures(const Picture& expected, const Picture& actual, const s
   }
   if (worst == 0) return {};
   const size_t first = std::ranges::find(marks, Mark::wrong) - marks.begin();
-  const auto colour = [&](const Picture& picture) {
+  const auto colour = [&](const Picture& picture, const Image* image) {
+    if (image) return codes_of_pixel(*image, first);
     const uint8_t* rgb = &picture.rgb[3 * first];
     return text("({}, {}, {})", rgb[0], rgb[1], rgb[2]);
   };
   const size_t count = std::ranges::count(marks, Mark::wrong);
-  return {.status = Status::fail,
-          .cause = {Blame::driver},
-          .seen = text("{} at {} of {} pixels; first at ({}, {}): expected {}, got {}", what,
-                       with_commas(count), with_commas(marks.size()), first % actual.width,
-                       first / actual.width, colour(expected), colour(actual)),
-          .bad_pixels = count,
-          .first_pixel = {first % actual.width, first / actual.width},
-          .worst_error = static_cast<double>(worst),
-          .pictures = {{"expected", expected},
-                       {"actual", actual},
-                       {"difference", difference_view(expected, marks)}}};
+  return {
+      .status = Status::fail,
+      .cause = {Blame::driver},
+      .seen = text("{} at {} of {} pixels; first at ({}, {}): expected {}, got {}", what,
+                   with_commas(count), with_commas(marks.size()), first % actual.width,
+                   first / actual.width, colour(expected, images[0]), colour(actual, images[1])),
+      .bad_pixels = count,
+      .first_pixel = {first % actual.width, first / actual.width},
+      .worst_error = static_cast<double>(worst),
+      .pictures = {{"expected", expected},
+                   {"actual", actual},
+                   {"difference", difference_view(expected, marks)}}};
 }
 
 Finding citing(Finding finding, Basis basis, Rule rule) {
@@ -94,7 +109,8 @@ Finding identical(const Image& first, const Image& second, const std::string& wh
                                  [&](size_t at) -> int {
                                    return std::memcmp(&first.bytes[at / 3 * bytes],
                                                       &second.bytes[at / 3 * bytes], bytes) != 0;
-                                 }),
+                                 },
+                                 {&first, &second}),
                 Basis::spec, Rule::invariance);
 }
 

@@ -165,13 +165,35 @@ class StagedJudge {
     }
   }
 
-  void note_coverage(const std::shared_ptr<const Expected>& expected) {
-    result_.expected.push_back(expected);
+  // Those in which no channel of any image could be found wrong.
+  size_t undefined_samples(const Part& part, size_t samples) const {
+    std::vector<const Held*> kept;
+    for (const int plane : part.planes) {
+      if (held_[plane].codes->empty()) continue;
+      if (held_[plane].undefined.empty()) return 0;
+      kept.push_back(&held_[plane]);
+    }
+    size_t count = 0;
+    for (size_t texel = 0; texel < samples; ++texel) {
+      count += std::ranges::all_of(kept, [&](const Held* each) {
+        const uint32_t channels = all_ones(info(each->codes->format).channel_count);
+        return (each->undefined[texel] & channels) == channels;
+      });
+    }
+    return count;
+  }
+
+  void note_coverage(const Part& part, const std::shared_ptr<const Expected>& expected) {
     const size_t samples = expected->images[0].states.size();
+    const size_t undefined = undefined_samples(part, samples);
+    result_.checks_anything |= undefined < samples;
+    if (!draws(part)) return;
+    result_.expected.push_back(expected);
     if (result_.samples > 0 && expected->unchecked * result_.samples <= result_.unchecked * samples)
       return;
     result_.samples = samples;
     result_.unchecked = expected->unchecked;
+    result_.undefined = undefined;
   }
 
   bool check_part(const Part& part, const Capture& capture) {
@@ -180,13 +202,13 @@ class StagedJudge {
     }
     const Expectation& expectation =
         judged_.emplace_back(JudgedPart{&part, held_, expect(part, held_)}).expectation;
-    if (draws(part)) note_coverage(expectation.legal);
     {
       const PhaseTimer timer(Phase::comparison);
       for (size_t i = 0; i < part.planes.size(); ++i) {
         held_[part.planes[i]] = {&capture.planes[part.planes[i]],
                                  undefined_in(*expectation.legal, i)};
       }
+      note_coverage(part, expectation.legal);
     }
     return result_.finding.note(compare(comparison(part.planes, part.step, moment_of(part)),
                                         expectation, images_in(capture, part.planes)));

@@ -19,7 +19,9 @@ struct Staged {
   std::vector<bool> has_undefined;    // For each plane, at the end.
   // Of the part that left the largest share of its samples unchecked.
   size_t samples = 0;
-  size_t unchecked = 0;
+  size_t unchecked = 0;          // With too many legal outcomes.
+  size_t undefined = 0;          // In which Vulkan allows anything.
+  bool checks_anything = false;  // In any part.
 
   const Capture& last() const { return stages.back(); }
   // Of the first and of the last part that draws to a plane.

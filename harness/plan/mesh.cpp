@@ -16,22 +16,24 @@ bool is_on_grid(double coordinate, int extent) {
   return coordinate >= 0 && coordinate <= extent && steps == std::floor(steps);
 }
 
-double side_of(Point from, Point to, Point point) {
-  return (to.x - from.x) * (point.y - from.y) - (to.y - from.y) * (point.x - from.x);
-}
-
 bool has_edge_that_parts(const Corners& own, const Corners& other) {
   for (int i = 0; i < 3; ++i) {
     const Point from = own[i];
     const Point to = own[(i + 1) % 3];
-    const double inside = side_of(from, to, own[(i + 2) % 3]);
-    const auto is_outside = [&](Point point) { return side_of(from, to, point) * inside <= 0; };
+    const double inside = twice_the_area(from, to, own[(i + 2) % 3]);
+    const auto is_outside = [&](Point point) {
+      return twice_the_area(from, to, point) * inside <= 0;
+    };
     if (std::ranges::all_of(other, is_outside)) return true;
   }
   return false;
 }
 
 }  // namespace
+
+double twice_the_area(Point from, Point to, Point point) {
+  return (to.x - from.x) * (point.y - from.y) - (to.y - from.y) * (point.x - from.x);
+}
 
 Projected Mesh::project(size_t vertex, Size target) const {
   Vec4 clip{};
@@ -46,6 +48,20 @@ Projected Mesh::project(size_t vertex, Size target) const {
   return {
       at, clip[2] / clip[3], 1 / clip[3],
       is_on_grid(at.x, target.width) && is_on_grid(at.y, target.height) && transform == kIdentity};
+}
+
+std::array<Projected, 3> Mesh::project_triangle(size_t first_vertex, Size target) const {
+  return {project(first_vertex, target), project(first_vertex + 1, target),
+          project(first_vertex + 2, target)};
+}
+
+double Mesh::pixels_drawn(Size target) const {
+  double pixels = 0;
+  for (size_t v = 0; v + 2 < vertices.size(); v += 3) {
+    const auto [p, q, r] = project_triangle(v, target);
+    pixels += std::min<double>(std::abs(twice_the_area(p.at, q.at, r.at)) / 2, target.pixels());
+  }
+  return pixels;
 }
 
 bool Mesh::overlaps_itself(Size target) const {

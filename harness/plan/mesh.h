@@ -36,9 +36,15 @@ struct Mesh {
   bool unorm16_positions = false;  // Positions are then multiples of 1/65535 in [0, 1].
 
   Projected project(size_t vertex, Size target) const;
+  std::array<Projected, 3> project_triangle(size_t first_vertex, Size target) const;
+  // At most, if nothing hides them.
+  double pixels_drawn(Size target) const;
   // Whether two of its triangles may cover one sample. Sharing an edge is not overlapping.
   bool overlaps_itself(Size target) const;
   bool operator==(const Mesh&) const = default;
 };
+
+// Of a triangle. It is positive if the corners run clockwise in the picture.
+double twice_the_area(Point from, Point to, Point point);
 
 }  // namespace tileproof

@@ -18,11 +18,21 @@ int planes_before(const Plan& plan, size_t image) {
   return count;
 }
 
-template <class Wanted, class Variants>
-std::vector<Wanted*> those_that_are(Variants& variants) {
+template <class Wanted, class Commands>
+std::vector<Wanted*> draws_among(Commands& commands) {
   std::vector<Wanted*> found;
-  for (auto& each : variants) {
-    if (Wanted* wanted = std::get_if<std::remove_const_t<Wanted>>(&each)) found.push_back(wanted);
+  for (auto& each : commands)
+    match(each, [&](Wanted& draw) { found.push_back(&draw); }, [](const ClearRect&) {});
+  return found;
+}
+
+template <class Wanted, class Operations>
+std::vector<Wanted*> passes_among(Operations& operations) {
+  std::vector<Wanted*> found;
+  for (auto& each : operations) {
+    match(
+        each, [&](Wanted& pass) { found.push_back(&pass); }, [](const ViewTransfer&) {},
+        [](const Dispatch&) {});
   }
   return found;
 }
@@ -48,9 +58,9 @@ bool Step::reads_own_target() const {
   return std::ranges::any_of(commands, [&](const Command& each) { return reads_own_target(each); });
 }
 
-std::vector<const Draw*> Step::draws() const { return those_that_are<const Draw>(commands); }
+std::vector<const Draw*> Step::draws() const { return draws_among<const Draw>(commands); }
 
-std::vector<Draw*> Step::draws() { return those_that_are<Draw>(commands); }
+std::vector<Draw*> Step::draws() { return draws_among<Draw>(commands); }
 
 const Attachment* Pass::attachment(int view) const {
   const auto found = std::ranges::find(attachments, view, &Attachment::view);
@@ -169,9 +179,9 @@ bool Plan::uses(const Pass& pass, int view) const {
   return std::ranges::any_of(pass.steps, [&](const Step& step) { return uses(step, view); });
 }
 
-std::vector<const Pass*> Plan::passes() const { return those_that_are<const Pass>(operations); }
+std::vector<const Pass*> Plan::passes() const { return passes_among<const Pass>(operations); }
 
-std::vector<Pass*> Plan::passes() { return those_that_are<Pass>(operations); }
+std::vector<Pass*> Plan::passes() { return passes_among<Pass>(operations); }
 
 std::vector<const Step*> Plan::steps() const {
   std::vector<const Step*> all;

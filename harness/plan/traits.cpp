@@ -51,6 +51,19 @@ class TraitFinder {
     flag("integer_resolve", info(plan_.format_of(source)).is_integer());
   }
 
+  // A step that does not use it lies between two that do.
+  bool is_preserved(const Pass& pass, int view) const {
+    const auto uses = [&](const Step& step) { return plan_.uses(step, view); };
+    const auto end = pass.steps.end();
+    const auto pause = std::find_if_not(std::ranges::find_if(pass.steps, uses), end, uses);
+    return std::any_of(pause, end, uses);
+  }
+
+  static bool is_reordered(const Pass& pass, std::vector<int> views) {
+    std::erase(views, kUnused);
+    return !std::ranges::is_sorted(views, {}, [&](int view) { return pass.attachment(view); });
+  }
+
   void note(const Pass& pass) {
     flag("render_area", plan_.area_of(pass) != whole(plan_.size_of(pass)));
     flag("render_to_single_sampled", pass.on_chip_samples.has_value());
@@ -59,6 +72,7 @@ class TraitFinder {
          std::ranges::all_of(pass.steps, [](const Step& step) { return step.draws().empty(); }));
     for (const auto& [view, load, store, clear] : pass.attachments) {
       if (!plan_.uses(pass, view)) continue;
+      flag("preserved_attachments", is_preserved(pass, view));
       flag("load_contents", load == Load::load);
       flag("load_dont_care", load == Load::dont_care);
       flag("store_dont_care", store == Store::dont_care);
@@ -67,11 +81,20 @@ class TraitFinder {
     for (const Step& step : pass.steps) {
       flag("self_read", step.reads_own_target());
       flag("depth_read", step.reads_depth);
+      flag("attachment_remapping",
+           is_reordered(pass, step.outputs) || is_reordered(pass, step.inputs));
+      flag("subpass_after_resolve",
+           std::ranges::any_of(step.inputs, [&](int view) { return pass.resolves_into(view); }));
       for (const StepResolve& resolve : step.resolves)
         note_resolve("resolve_in_pass", resolve.from);
       for (const Command& command : step.commands) {
         match(
-            command, [&](const Draw& draw) { note(draw); },
+            command,
+            [&](const Draw& draw) {
+              note(draw);
+              flag("overlapping_self_read", step.reads_own_target(command) &&
+                                                draw.mesh->overlaps_itself(plan_.size_of(pass)));
+            },
             [&](const ClearRect&) { flag("clear_attachments", true); });
       }
     }
@@ -93,6 +116,8 @@ class TraitFinder {
     }
     flag("alpha_to_coverage", draw.alpha_to_coverage);
     flag("depth_bias", draw.depth.slope_bias != 0);
+    flag("reversed_depth", draw.depth.write && (draw.depth.test == Compare::greater ||
+                                                draw.depth.test == Compare::greater_or_equal));
     flag("culling", draw.cull != Cull::none);
     flag("unorm16_positions", draw.mesh->unorm16_positions);
   }

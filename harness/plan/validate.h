@@ -25,8 +25,7 @@ namespace limits {
 inline constexpr int kSide = 16384;
 inline constexpr size_t kPlanes = 256;
 inline constexpr size_t kViews = 256;
-inline constexpr size_t kImageBytes = size_t{256} << 20;  // Of all images and buffers together.
-inline constexpr size_t kSteps = 1024;                    // With the other operations.
+inline constexpr size_t kSteps = 1024;  // With the other operations.
 inline constexpr size_t kCommands = 16384;
 inline constexpr size_t kVertices = size_t{1} << 21;  // Of all draws together.
 inline constexpr size_t kColourAttachments = 8;

@@ -14,21 +14,25 @@ enum class Origin : uint8_t { kept, cleared, drawn, blended, fetched, resolved, 
 
 struct TexelState {
   Origin origin = Origin::kept;
-  uint8_t undefined = 0;  // Channels that may hold anything.
-  uint8_t written = 0;    // Channels that were written, and so may have been rounded.
+  uint8_t undefined = 0;    // Channels that may hold anything.
+  uint8_t written : 4 = 0;  // Channels that were written, and so may have been rounded.
+  // Channels that a shader packed. There `low` packs the lowest legal code of each field and `high`
+  // the highest, so the two bound the fields and not the channel.
+  uint8_t by_field : 4 = 0;
   uint8_t writes : 7 = 0;
   // Copied from memory in the middle of a pass, which may hold it more precisely than that.
   bool is_snapshot : 1 = false;
   bool operator==(const TexelState&) const = default;
 };
 
-// Where a channel holds packed bits, `low` packs the lowest legal code of each field in it and
-// `high` the highest, so the two bound the fields and not the channel.
 struct TexelRange {
   Codes ideal{};
   Codes low{};
   Codes high{};
   TexelState state;
+
+  // Whether the channel as a whole may be any code in a range, which bounds none of its fields.
+  bool spans_codes(int c) const { return low[c] != high[c] && !((state.by_field >> c) & 1); }
   bool operator==(const TexelRange&) const = default;
 };
 

@@ -13,6 +13,8 @@ namespace tileproof::reference {
 
 inline constexpr double kUnbounded = std::numeric_limits<double>::infinity();
 inline constexpr double kSingleUlp = 0x1p-23;
+inline constexpr double kSmallestSingle = std::numeric_limits<float>::min();
+inline constexpr double kLargestSingle = std::numeric_limits<float>::max();
 // Both float16 and the floor of RelaxedPrecision, whose range is only 2^-14 to 2^14.
 inline constexpr double kHalfUlp = 0x1p-10;
 inline constexpr double kSmallestHalf = 0x1p-14;
@@ -52,16 +54,22 @@ struct Real {
   Real widened(double error) const { return between(value, low - error, high + error, ulp); }
 };
 
-// The result of one operation, which may round either way and flush a denormal.
+// In a type that may overflow, and flush a denormal.
+inline Real within_range(Real x, double smallest, double largest) {
+  if (!(x.low >= -largest && x.high <= largest)) return Real::unbounded(x.value, x.ulp);
+  if (x.low != 0 && std::abs(x.low) < smallest) x.low = x.low > 0 ? 0 : -smallest;
+  if (x.high != 0 && std::abs(x.high) < smallest) x.high = x.high < 0 ? 0 : smallest;
+  return x;
+}
+
+// The result of one operation, which may round either way.
 inline Real rounded(double value, double low, double high, double ulp, double ulps = 1) {
-  low -= std::abs(low) * (ulp * ulps);
-  high += std::abs(high) * (ulp * ulps);
-  if (ulp == kHalfUlp) {
-    if (!(low >= -kLargestHalf && high <= kLargestHalf)) return Real::unbounded(value, ulp);
-    if (low != 0 && std::abs(low) < kSmallestHalf) low = low > 0 ? 0 : -kSmallestHalf;
-    if (high != 0 && std::abs(high) < kSmallestHalf) high = high < 0 ? 0 : kSmallestHalf;
-  }
-  return Real::between(value, low, high, ulp);
+  const Real x = Real::between(value, low - std::abs(low) * (ulp * ulps),
+                               high + std::abs(high) * (ulp * ulps), ulp);
+  if (ulp == kHalfUlp) return within_range(x, kSmallestHalf, kLargestHalf);
+  const double size = x.magnitude();
+  const bool is_ordinary = size < 0x1p100 && size > 0x1p-100;
+  return is_ordinary ? x : within_range(x, kSmallestSingle, kLargestSingle);
 }
 
 // Converted to a type. Widening, and 0 and 1 in any type, are exact.

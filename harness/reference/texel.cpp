@@ -3,6 +3,10 @@
 namespace tileproof::reference {
 namespace {
 
+double smallest_normal(const Channel& channel) {
+  return channel.bits < 32 ? kSmallestHalf : kSmallestSingle;
+}
+
 // Blending need only be as precise as the destination (framebuffer-blending), so an operand or a
 // product may lose one of its steps.
 Real coarsened(const Channel& channel, Real x) { return x.widened(channel.step(x.magnitude())); }
@@ -86,7 +90,7 @@ Real read(const FormatInfo& format, const TexelRange& texel, int c) {
   if (!format.held_exactly && texel.state.is_snapshot) error += channel.step(value);
   if (channel.numeric == Numeric::srgb) error += channel.step(value) / 2;
   if (channel.is_float()) {
-    if (std::abs(value) < kSmallestHalf && channel.bits < 32) error += std::abs(value);
+    if (std::abs(value) < smallest_normal(channel)) error += std::abs(value);
   } else if (channel.numeric != Numeric::uint && value != 1) {
     error += std::abs(value) * kFixedFunctionError;
   }
@@ -99,10 +103,11 @@ void store(const Channel& channel, Real value, TexelRange& texel, int c) {
   if (channel.bits == 24) value = value.widened(kFixedFunctionError * value.magnitude());
   double low = value.low;
   double high = value.high;
-  if (channel.is_float() && channel.bits < 32) {  // A denormal may be flushed.
-    if (low > 0 && low < kSmallestHalf) low = 0;
-    if (high < 0 && high > -kSmallestHalf) high = 0;
+  if (channel.is_float()) {  // A denormal may be flushed.
+    if (low > 0 && low < smallest_normal(channel)) low = 0;
+    if (high < 0 && high > -smallest_normal(channel)) high = 0;
   }
+  texel.state.by_field &= ~(1 << c);
   texel.ideal[c] = channel.encode(value.value);
   texel.low[c] = channel.encode(low, Rounding::down);
   texel.high[c] = channel.encode(high, Rounding::up);
@@ -138,6 +143,7 @@ void write(const FormatInfo& format, const Outputs& outputs, const Target& targe
       texel.ideal[c] = output.ideal;
       texel.low[c] = output.low;
       texel.high[c] = output.high;
+      texel.state.by_field |= 1 << c;
     } else {
       store(format.channels[c], output.real, texel, c);
     }

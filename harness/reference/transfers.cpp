@@ -125,7 +125,7 @@ ExpectedImage blit(const Contents& source, Size size, bool mirrored) {
       TexelRange texel = exactly(image.codes(from), Origin::copied);
       // A blit takes each value through a float, which may then round either way.
       for (int c = 0; !format.is_integer() && c < format.channel_count; ++c) {
-        texel.state = {Origin::copied, 0, kAllChannels, 1};
+        texel.state = {.origin = Origin::copied, .written = kAllChannels, .writes = 1};
         if (!((source.packed >> c) & 1))
           store(format.channels[c], read(format, texel, c), texel, c);
       }

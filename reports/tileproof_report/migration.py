@@ -1,4 +1,4 @@
-"""Brings a case of results format 1 up to format 2.
+"""Brings the cases of results format 1 up to format 2.
 
 Format 1 left these facts in its sentences and case names. Both are fixed for good, as the runner
 that wrote them is released, and no other module may know them.
@@ -131,7 +131,17 @@ _USE_OF_WORDS = {
 }
 
 
-def upgrade(case: Case) -> None:
+def upgrade(cases: list[Case]) -> None:
+    for case in cases:
+        _upgrade_one(case)
+    # These judge the normals that the engine's function stored, and cited rules of their own.
+    if any(case.blame == "layout" for case in cases):
+        for case in cases:
+            if case.basis and case.metrics.keys() & {"mean_degrees", "banding_scores"}:
+                case.rule_id = "engine_functions"
+
+
+def _upgrade_one(case: Case) -> None:
     test = case.test
     case.topic = _topic_of(test)
     _add_traits(case, test)

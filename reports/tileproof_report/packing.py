@@ -8,8 +8,6 @@ from tileproof_report.text import listed, one_line
 
 # A wrong function's codes can look like the device's rounding.
 _RULES_ON_BITS = ("engine_functions", "packed_bits")
-# Cases with these judge the normals that the engine's function stored, by rules of their own.
-_METRICS_OF_NORMALS = {"mean_degrees", "banding_scores"}
 
 
 def was_rounded(case: Case) -> bool:
@@ -36,9 +34,7 @@ def blame_wrong_function(cases: Collection[Case]) -> WrongFunction | None:
     if not proof:
         return None
     for case in cases:
-        if (case.status == "fail" and case.faults_driver and case.basis) and (
-            case.rule_id in _RULES_ON_BITS or case.metrics.keys() & _METRICS_OF_NORMALS
-        ):
+        if case.status == "fail" and case.faults_driver and case.rule_id in _RULES_ON_BITS:
             case.blame = "layout"
     name = "unpack or repack" if all(case.step == "ambient" for case in proof) else "pack"
     fields = (one_line(case.field, 80) for case in proof if case.field)

@@ -78,8 +78,7 @@ class Outcomes(_File):
     @model_validator(mode="after")
     def _upgrade_and_check(self) -> Self:
         if self.format == 1:
-            for case in self.cases:
-                migration.upgrade(case)
+            migration.upgrade(self.cases)
             self.format = 2
         if len({case.name for case in self.cases}) < len(self.cases):
             [(name, count)] = Counter(case.name for case in self.cases).most_common(1)

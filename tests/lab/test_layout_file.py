@@ -1,13 +1,16 @@
 """Reading a layout file: what it means, and how each mistake is named."""
 
 import json
+from xml.etree import ElementTree
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from lab.lab_tools import LAYOUTS, lab, written
 from lab.random_layouts import random_layout
+from machine import VULKAN
 from tileproof_lab.errors import InputError
+from tileproof_lab.layout.formats import COLOUR_FORMATS, DEPTH_BITS
 from tileproof_lab.layout.load import load_layout
 from tileproof_lab.layout.model import Slice
 
@@ -240,3 +243,17 @@ def test_any_value_gives_a_layout_or_a_message(tmp_path_factory, line, value):
         assert manifest_of(tmp_path_factory.getbasetemp(), "\n".join(lines))["fields"]
     except InputError as error:
         assert all("mine.toml:" in text for text in str(error).splitlines())
+
+
+def test_the_sizes_of_formats_are_those_of_the_registry():
+    registry = ElementTree.parse(VULKAN / "share/vulkan/registry/vk.xml")
+    bits = {
+        entry.get("name").removeprefix("VK_FORMAT_"): {
+            component.get("name"): component.get("bits") for component in entry.iter("component")
+        }
+        for entry in registry.iterfind("formats/format")
+    }
+    for name, texel in COLOUR_FORMATS.items():
+        assert texel.widths == tuple(int(bits[name][c]) for c in "RGBA" if c in bits[name])
+    for name, size in DEPTH_BITS.items():
+        assert size == sum(map(int, bits[name].values()))

@@ -1,6 +1,5 @@
 """Only the driver's failures say anything about a device, and a lone frame says nothing."""
 
-import csv
 import json
 from types import SimpleNamespace
 from xml.etree import ElementTree
@@ -111,9 +110,6 @@ def test_every_file_has_the_blame_field_step_and_call(tmp_path):
     for text in (junit, (tmp_path / "report.md").read_text()):
         for line in ("Blame: driver", "Field: =class", "Step: ambient", "Call: vkQueue", command):
             assert line in text
-    rows = {row[0]: row[3:] for row in csv.reader((tmp_path / "results.csv").read_text().split())}
-    assert rows.pop(PARITY) == ["driver", "'=class", "ambient", "vkQueueSubmit"]
-    assert {tuple(row) for row in rows.values()} == {("",) * 4}
 
 
 @pytest.mark.parametrize("members", [{}, FAIL], ids=["passes", "fails"])

@@ -39,6 +39,17 @@ def upgraded(tmp_path):
     return read
 
 
+@pytest.mark.parametrize(("proof", "blame"), [(failure(WRONG, ENGINE), "layout"), ({}, "driver")])
+def test_the_normals_of_a_wrong_function_are_the_layouts_fault(tmp_path, proof, blame):
+    normals = failure("too coarse", OUTPUT, "spec", metrics={"mean_degrees": 9})
+    cases = [
+        {"name": "RoundTrip.before_storage/sampled_highp", "status": "pass"} | proof,
+        {"name": "Normal.own_normals/subpass"} | normals,
+    ]
+    record = load(write(tmp_path, stored_results() | {"cases": cases}))
+    assert record.cases["Normal.own_normals/subpass"].blame == blame
+
+
 def test_a_stored_run_opens_whole():
     cases = load(FORMAT_1).cases
     assert [(c.name, c.status, c.message, c.rule, c.images) for c in cases.values()] == [

@@ -24,7 +24,7 @@ def advice_on(folder, changes):
 
 def test_a_wrong_pack_function_is_named_and_the_device_is_not_blamed(tmp_path):
     changes = {BEFORE_STORAGE: BY_LAYOUT, "Tile.size/subpass_1x1": BROKEN_BY_ROUNDING}
-    changes["Normal.own_normals/subpass"] = FAIL | {"metrics": {"mean_degrees": 9}}
+    changes["Normal.own_normals/subpass"] = BY_ENGINE
     changes |= on_every_path(BY_ENGINE, "Parity.scene/{}_gallery", "Msaa.lighting/{}_4x")
     changes |= on_every_path(ROUNDED, "Decal.stacked/{}")
     folder = write(tmp_path / "run", results(changes))

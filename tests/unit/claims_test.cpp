@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "base/errors.h"
+#include "deferred/bundle.h"
 #include "ideal_device.h"
 #include "judge/attempt.h"
 #include "judge/suite.h"
@@ -64,9 +65,10 @@ TEST(Claims, another_plan_must_give_the_same_bits) {
 
 TEST(Claims, a_clear_must_be_one_colour) {
   IdealDevice dithering([](const Plan&, Capture& capture) { add(capture.planes[0], 3, 0, -1); });
-  const Cause cause = result_of("LoadStore.clear_is_even/subpass_rgba8", dithering).cause;
-  EXPECT_EQ(cause.rule_id, "even_clear");
-  EXPECT_EQ(cause.blame, Blame::driver);
+  const CaseResult result = result_of("LoadStore.clear_is_even/subpass_rgba8", dithering);
+  EXPECT_EQ(result.cause.rule_id, "even_clear");
+  EXPECT_EQ(result.cause.blame, Blame::driver);
+  EXPECT_TRUE(result.message.ends_with("got (127, 77, 28, 255)")) << result.message;
 }
 
 TEST(Claims, normals_must_keep_their_directions) {
@@ -190,6 +192,42 @@ TEST(Attempt, a_frame_that_leaves_much_unchecked_is_the_suites_fault) {
   Frame frame = trial_of("Precision.smooth_highlight/subpass_float16").entries()[0].frame;
   frame.checks.against_reference = true;
   EXPECT_EQ(judged_with(frame).cause.blame, Blame::suite);
+}
+
+TEST(Attempt, counts_only_samples_that_could_be_wrong) {
+  const auto result_with = [](const std::function<void(Probe&)>& change) {
+    Probe probe({.formats = {Format::R8G8B8A8_UNORM}});
+    probe.add_step({probe.paint(probe.quad({0, 0, 10, 10}))});
+    change(probe);
+    Trial trial({}, builtin_layout("compact"), {});
+    trial.verify(probe).expect(OneColour{});
+    IdealDevice device;
+    return attempt([&] { return trial; }, device);
+  };
+  const CaseResult discarded =
+      result_with([](Probe& probe) { probe.attachment(0).store = Store::dont_care; });
+  EXPECT_EQ(discarded.cause.blame, Blame::suite);
+  EXPECT_EQ(discarded.message, "the frame keeps no value that could be wrong");
+  EXPECT_EQ(std::get<double>(discarded.metrics.at("checked_samples")), 0);
+
+  const CaseResult partly =
+      result_with([](Probe& probe) { probe.attachment(0).load = Load::dont_care; });
+  EXPECT_EQ(partly.cause.blame, Blame::suite);
+  EXPECT_TRUE(partly.message.ends_with("attachment 0, which is undefined")) << partly.message;
+}
+
+TEST(Traits, see_what_only_a_plans_shape_shows) {
+  const std::pair<const char*, const char*> cases[]{
+      {"attachment_remapping", "Visibility.remapped_attachments/subpass"},
+      {"preserved_attachments", "LoadStore.preserved/subpass"},
+      {"subpass_after_resolve", "Msaa.post_process_subpass/subpass_4x"},
+      {"overlapping_self_read", "Visibility.self_read_within_a_draw/raster_order_1x"},
+      {"reversed_depth", "Visibility.reversed_depth/subpass"}};
+  const Traits plain = trial_of("Visibility.self_read/subpass_1x_rgba8").traits();
+  for (const auto& [trait, name] : cases) {
+    EXPECT_TRUE(trial_of(name).traits().contains(trait)) << name;
+    EXPECT_FALSE(plain.contains(trait)) << trait;
+  }
 }
 
 TEST(Traits, come_from_the_plan_and_not_from_the_name) {

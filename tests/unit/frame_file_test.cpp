@@ -83,6 +83,8 @@ TEST(FrameFile, a_refusal_names_the_cause) {
       {with("/plan/images/0/sampels", 4), "plan.images[0]: \"sampels\" is not one of its members"},
       {with("/plan/images/0/samples", 1.5), "plan.images[0].samples: it must be a whole number"},
       {with("/plan/images/0/samples", 3), "invalid: image lighting: it must have 1, 2, 4 or 8"},
+      {with("/plan/images/-", {{"name", "large"}, {"format", "R32_UINT"}, {"size", {9000, 9000}}}),
+       "over the limit of 256"},
       {with("/plan/views/1/image", "none"), "plan.views[1].image: there is no image \"none\""},
       {with("/plan/operations/0", {{"jump", 1}}), "\"jump\" is not one of pass, copy"},
       {with("/programs/light/meaning/precision", "mediump"),

@@ -95,6 +95,19 @@ Finding one_code_off_before_storage(const Layout& layout) {
   return judge(frame, device).finding;
 }
 
+TEST(Judge, a_packed_byte_that_is_cleared_between_two_codes_may_be_either_and_no_other) {
+  Frame frame = with_steps(lower(two_pixels()), 1);
+  Pass& pass = *frame.plan.passes()[0];
+  pass.steps[0].commands.clear();
+  pass.attachments[1].load = Load::clear;
+  pass.attachments[1].clear[3] = 95.5 / 255;  // Between two classes.
+  for (const uint32_t code : {94, 95, 96, 97}) {
+    const Finding finding = judged_with(
+        frame, [&](const Plan&, Capture& capture) { capture.planes[1].fill({0, 0, 0, code}); });
+    EXPECT_EQ(finding.failed(), code == 94 || code == 97) << code << ": " << sentence(finding);
+  }
+}
+
 TEST(Judge, before_storage_one_code_is_wrong) {
   EXPECT_EQ(one_code_off_before_storage(builtin_layout("compact")).cause,
             (Cause{Blame::driver, Basis::spec, "output", "occlusion", "geometry"}));

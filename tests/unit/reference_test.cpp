@@ -30,6 +30,13 @@ TEST(Real, holds_what_single_precision_computes) {
   }
 }
 
+TEST(Real, single_precision_may_flush_and_may_overflow) {
+  EXPECT_EQ(squared(Real(1e-20, 0, kSingleUlp)).low, 0);
+  EXPECT_FALSE(squared(Real(1e20, 0, kSingleUlp)).is_bounded());
+  EXPECT_GT(squared(Real(1e-18, 0, kSingleUlp)).low, 0);
+  EXPECT_TRUE(squared(Real(1e18, 0, kSingleUlp)).is_bounded());
+}
+
 TEST(Real, half_precision_may_flush_and_may_overflow) {
   const Real small(0x1p-8, 0, kHalfUlp);
   EXPECT_EQ((small * small).low, 0);

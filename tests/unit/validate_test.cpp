@@ -4,6 +4,7 @@
 
 #include "cases/scenes.h"
 #include "deferred/bundle.h"
+#include "plan/budget.h"
 #include "plan/probe.h"
 #include "plan/validate.h"
 
@@ -22,6 +23,7 @@ void expect_refusals(const Frame& valid, std::initializer_list<Breach> breaches)
     commit(frame);
     try {
       validate(frame);
+      require_within_budget(frame);
       ADD_FAILURE() << "not refused: " << complaint;
     } catch (const InvalidPlan& error) {
       EXPECT_NE(std::string(error.what()).find(complaint), std::string::npos)
@@ -59,7 +61,8 @@ TEST(Validate, images_and_views) {
        {"1 to 6 levels", [](Frame& f) { f.plan.images[0].levels = 7; }},
        {"1 to 256 layers", [](Frame& f) { f.plan.images[0].layers = 0; }},
        {"between them", [](Frame& f) { f.plan.images[2].layers = 200; }},
-       {"over the limit of 256", [](Frame& f) { f.plan.images[0].size = {16384, 16384}; }},
+       {"over the limit of 256",
+        [](Frame& f) { f.plan.add_image({.name = "large", .size = {16384, 16384}}); }},
        {"more than one image is named", [](Frame& f) { f.plan.images[0].name = "depth"; }},
        {"each view needs a name", [](Frame& f) { f.plan.views[0].name.clear(); }},
        {"up to 256 views", [](Frame& f) { f.plan.views.resize(257); }},
@@ -183,7 +186,30 @@ TEST(Validate, draws) {
        {"three vertices", [](Frame& f) { change_mesh(f, [](Mesh& m) { m.vertices.pop_back(); }); }},
        {"near and far planes",
         [](Frame& f) { change_mesh(f, [](Mesh& m) { m.transform[14] = -1; }); }},
-       {"too far outside", [](Frame& f) { change_mesh(f, [](Mesh& m) { m.transform[12] = 99; }); }},
+       {"too far outside", [](Frame& f) { change_mesh(f, [](Mesh& m) { m.transform[12] = 40; }); }},
+       {"single precision cannot",
+        [](Frame& f) {
+          change_mesh(f, [](Mesh& m) {
+            for (float& term : m.transform) term *= 1e-30F;
+          });
+        }},
+       {"single precision cannot",
+        [](Frame& f) {
+          change_mesh(f, [](Mesh& m) {
+            for (Vertex& vertex : m.vertices) vertex.position[0] += 1e6F;
+            m.transform[12] = -1e6F;
+          });
+        }},
+       {"out of the depth range",
+        [](Frame& f) {
+          draw_of(f).depth.slope_bias = -4;
+          draw_of(f).mesh = Mesh{.vertices = {{{-1, -1, 0}}, {{1, -1, 0.5}}, {{-1, 1, 0}}}};
+        }},
+       {"can draw up to",
+        [](Frame& f) {
+          for (ImageSpec& image : f.plan.images) image.size = {2048, 2048};
+          step_of(f).commands.assign(65, ClearRect{0, {0, 0, 2048, 2048}});
+        }},
        {"is too long",
         [](Frame& f) { change_mesh(f, [](Mesh& m) { m.vertices[0].normal[0] = NAN; }); }},
        {"no UNORM16 value",
@@ -294,6 +320,31 @@ TEST(Validate, deferred_programs_and_checks) {
        {"outside its view's channels", [](Frame& f) { f.checks.lanes[0].parts[0].shift = 1; }},
        {"one whole channel", [](Frame& f) { f.checks.lanes[0].parts[0].bits = 7; }},
        {"1 to 32 parts", [](Frame& f) { f.checks.lanes[0].parts.clear(); }},
+       {"no field lies there",
+        [](Frame& f) { f.checks.lanes[0] = {"x", "", LaneKind::packed, {{1, 3, 2, 4}}}; }},
+       {"is packed and has no lane", [](Frame& f) { f.checks.lanes.clear(); }},
+       {"once for each checkpoint",
+        [](Frame& f) { f.checks.checkpoints.resize(99'999, "geometry"); }},
+       {"seen before storage cannot blend",
+        [](Frame& f) {
+          f.plan.images[1].poison = Poison::flat;
+          f.checks.before_storage = {1};
+        }},
+       {"intensity needs 1 real value",
+        [](Frame& f) { draw_of(f, 1).constants["intensity"] = {1e-40}; }},
+       {"each material of its mesh",
+        [](Frame& f) {
+          Plan other = f.plan;
+          other.buffers[0].entries = std::vector<Codes>(9);
+          f.expect_damage(JudgedAlike{other}, "too few materials");
+        }},
+       {"does not know what half_position",
+        [](Frame& f) {
+          Plan other = f.plan;
+          other.passes()[0]->steps[0].draws()[0]->vertex_program =
+              common_program({"half_position"});
+          f.expect(JudgedAlike{other});
+        }},
        {"is not colour", [](Frame& f) { f.checks.light = 3; }},
        {"needs flat poison", [](Frame& f) { f.checks.before_storage = {1}; }},
        {"no view is named as the light",

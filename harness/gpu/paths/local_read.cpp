@@ -112,6 +112,11 @@ struct LocalRead : DynamicRendering {
       encoder.record(&DeviceTable::CmdSetRenderingInputAttachmentIndices, &inputs);
   }
 
+  // It takes a shader's locations for attachment indices, whatever the location map says.
+  bool misleads_sync_validation(const Scope& scope, const Step& step) const override {
+    return !step.inputs.empty() && !are_in_place(*scope.plan, *scope.pass, step.outputs);
+  }
+
   void order_feedback(Encoder& encoder) const override { encoder.by_region_barrier(); }
 };
 

@@ -14,6 +14,11 @@ struct RasterOrder : RenderPassObjects {
   }
 
   void allow_feedback(PassShape::Subpass& subpass) const override { subpass.raster_order = true; }
+
+  // It does not know of rasterization order access.
+  bool misleads_sync_validation(const Scope& /*scope*/, const Step& step) const override {
+    return step.reads_own_target();
+  }
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include "base/errors.h"
 #include "base/text.h"
+#include "plan/budget.h"
 #include "plan/file/plan_json.h"
 #include "plan/frame_file.h"
 #include "plan/validate.h"
@@ -285,6 +286,7 @@ Frame frame_from_json(std::string_view json) {
       json, [&](Archive& archive) { frame_file::FrameJson(archive, frame).describe(""); }, kRules);
   try {
     validate(frame);
+    require_within_budget(frame);
   } catch (const InvalidPlan& error) {
     throw BadInput(text("the frame is invalid: {}", error.what()));
   }

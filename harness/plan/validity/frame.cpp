@@ -1,7 +1,7 @@
 // The recording and the checks beside a plan.
 
 #include <algorithm>
-#include <cmath>
+#include <set>
 
 #include "plan/validity/parts.h"
 
@@ -11,7 +11,16 @@ namespace {
 
 class FrameRules {
  public:
-  explicit FrameRules(const Frame& frame) : plan_(frame.plan), checks_(frame.checks) {}
+  explicit FrameRules(const Frame& frame) : plan_(frame.plan), checks_(frame.checks) {
+    for (const Step* step : plan_.steps()) {
+      for (const Draw* draw : step->draws()) {
+        const auto& packing = draw->program.meaning().packing;
+        for (int slot = 1; packing && slot < std::ssize(step->outputs); ++slot) {
+          packed_outputs_.emplace(&**packing, step->outputs[slot], slot);
+        }
+      }
+    }
+  }
 
   void check(const Recording& recording) const {
     for (const std::string& name : recording.unmerged_steps) require_step(name);
@@ -26,7 +35,7 @@ class FrameRules {
             "it has too many lanes or likenesses");
     for (const std::string& name : checks_.checkpoints) require_step(name);
     for (const FieldLane& lane : checks_.lanes) within("field", lane.field, [&] { check(lane); });
-    for (const int view : checks_.packed_views) require_colour(view);
+    for (const int view : checks_.packed_views) check_packed(view);
     for (const auto [view, original] : checks_.likenesses) {
       require_colour(view);
       require_colour(original);
@@ -36,8 +45,13 @@ class FrameRules {
     if (checks_.light != kUnused) require_colour(checks_.light);
     for (const int view : checks_.before_storage) check_before_storage(view);
     for (const Check& each : checks_.claims) {
-      within("claim", std::to_string(&each - checks_.claims.data()),
-             [&] { std::visit([&](const auto& claim) { check(claim); }, each.claim); });
+      within("claim", std::to_string(&each - checks_.claims.data()), [&] {
+        if (const Plan* other = other_plan_of(each.claim)) {
+          const Purpose purpose = each.control ? Purpose::rendering : Purpose::judging;
+          within("its", "plan", [&] { validate(*other, purpose); });
+        }
+        std::visit([&](const auto& claim) { check(claim); }, each.claim);
+      });
     }
   }
 
@@ -103,7 +117,6 @@ class FrameRules {
   }
 
   void require_twin(const Plan& other) const {
-    within("its", "plan", [&] { validate(other, Purpose::rendering); });
     const auto shapes = [](const Plan& plan) {
       std::vector<std::tuple<Format, Size, int>> all;
       for (const Plane& each : plan.planes())
@@ -120,6 +133,21 @@ class FrameRules {
     require(Size{golden.width, golden.height} == size &&
                 static_cast<size_t>(size.width) == size.height * roughness.size(),
             "the light and the golden must be a row of squares, one for each roughness");
+  }
+
+  // The reference bounds each field of a packed channel, and no other run of its bits.
+  void require_packed_alike(const FieldLane::Part& part) const {
+    for (const auto& [packing, view, slot] : packed_outputs_) {
+      if (view != part.view) continue;
+      bool is_a_slice = false;
+      for (const Field& field : packing->fields) {
+        for (const Component& component : field.components) {
+          is_a_slice |= std::ranges::count(component.slices, Slice{slot - 1, part.channel,
+                                                                   part.shift, part.bits}) > 0;
+        }
+      }
+      require(is_a_slice, "no field lies there in the packing of the programs that write it");
+    }
   }
 
   void check(const FieldLane& lane) const {
@@ -140,11 +168,22 @@ class FrameRules {
       require(plan_.size_of(part.view) == plan_.size_of(first) &&
                   plan_.image_of(part.view).samples == plan_.image_of(first).samples,
               "its parts must lie in views of one size");
+      require_packed_alike(part);
       bits += part.bits;
     }
     require(bits <= 32, "it can have up to 32 bits");
     if (!lane.from.empty()) require_step(lane.from);
     if (!lane.until.empty()) require_step(lane.until);
+  }
+
+  void check_packed(int view) const {
+    require_colour(view);
+    const auto lies_there = [&](const FieldLane& lane) {
+      return std::ranges::count(lane.parts, view, &FieldLane::Part::view) > 0;
+    };
+    require(std::ranges::any_of(checks_.lanes, lies_there),
+            "{} is packed and has no lane, so nothing of it would be compared",
+            plan_.views[view].name);
   }
 
   // The judge gives such an image another format, which only passes can do with.
@@ -162,6 +201,13 @@ class FrameRules {
                 std::ranges::none_of(plan_.passes(), is_on_chip) &&
                 std::ranges::none_of(plan_.views, has_format),
             "a frame that is seen before storage has only plain passes, and no claims");
+    const auto blends = [](const Target& target) { return target.op != BlendOp::off; };
+    for (const Step* step : plan_.steps()) {
+      for (const Draw* draw : step->draws()) {
+        require(std::ranges::none_of(draw->targets, blends),
+                "a frame that is seen before storage cannot blend");
+      }
+    }
   }
 
   void check(const MatchesGolden& claim) const {
@@ -216,7 +262,6 @@ class FrameRules {
 
   void check(const BandsLike& claim) const {
     require_panels(claim.roughness, *claim.golden);
-    within("its", "plan", [&] { validate(claim.plan, Purpose::rendering); });
     const int light = checks_.light;
     require(is_index(light, claim.plan.views.size()) &&
                 claim.plan.size_of(light) == plan_.size_of(light) &&
@@ -267,6 +312,7 @@ class FrameRules {
 
   const Plan& plan_;
   const Checks& checks_;
+  std::set<std::tuple<const Packing*, int, int>> packed_outputs_;  // With the view and the slot.
 };
 
 }  // namespace

@@ -13,6 +13,8 @@ namespace {
 
 // Further out than this, a rasteriser's guard band and not Vulkan would decide the picture.
 constexpr double kFurthestInTargets = 16;
+// How far a transform's terms may outweigh w before single precision loses the position.
+constexpr double kMostCancellation = 64;
 constexpr uint32_t kMostGroups = 65535;
 
 void check_program(const Program& program, ShaderStage stage) {
@@ -31,7 +33,8 @@ void check_program(const Program& program, ShaderStage stage) {
 }
 
 bool fits_constant(double value, Scalar type) {
-  if (type != Scalar::integer) return std::abs(value) <= 0x1p100;
+  if (type != Scalar::integer)
+    return value == 0 || (std::abs(value) >= 0x1p-100 && std::abs(value) <= 0x1p100);
   return value >= 0 && value <= UINT32_MAX && value == std::trunc(value);
 }
 
@@ -74,6 +77,33 @@ void check_invocation(const Plan& plan, const Invocation& invocation, ShaderStag
       "{} needs {} buffer", invocation.program.name(), has_buffer ? "a" : "no");
 }
 
+// The device transforms in single precision, and the reference in double.
+bool transforms_precisely(const Mesh& mesh, const Vertex& vertex, double inverse_w) {
+  for (int row = 0; row < 4; ++row) {
+    double terms = std::abs(mesh.transform[12 + row]);
+    for (int axis = 0; axis < 3; ++axis) {
+      terms += std::abs(double{mesh.transform[4 * axis + row]} * vertex.position[axis]);
+    }
+    if (terms * inverse_w > kMostCancellation) return false;
+  }
+  return inverse_w >= 0x1p-20 && inverse_w <= 0x1p20;
+}
+
+// Without depth clamping, Vulkan leaves a depth outside 0 to 1 undefined.
+void check_biased_depth(const Draw& draw, Size target) {
+  for (size_t v = 0; v < draw.mesh->vertices.size(); v += 3) {
+    const auto [p, q, r] = draw.mesh->project_triangle(v, target);
+    const double area = twice_the_area(p.at, q.at, r.at);
+    if (area == 0) continue;
+    const double across = twice_the_area({p.depth, p.at.y}, {q.depth, q.at.y}, {r.depth, r.at.y});
+    const double down = twice_the_area({p.at.x, p.depth}, {q.at.x, q.depth}, {r.at.x, r.depth});
+    const double bias = draw.depth.slope_bias * std::hypot(across, down) / std::abs(area);
+    const auto [nearest, furthest] = std::minmax({p.depth, q.depth, r.depth});
+    require(nearest + bias >= 0 && furthest + bias <= 1,
+            "its slope bias takes triangle {} out of the depth range", v / 3);
+  }
+}
+
 void check_mesh(const Draw& draw, Size target) {
   const Mesh& mesh = *draw.mesh;
   require(!mesh.vertices.empty() && mesh.vertices.size() % 3 == 0,
@@ -82,6 +112,8 @@ void check_mesh(const Draw& draw, Size target) {
     const auto [at, depth, inverse_w, is_on_grid] = mesh.project(v, target);
     require(inverse_w > 0 && depth >= 0 && depth < 1 && std::isfinite(inverse_w),
             "vertex {} is not between the near and far planes, and the reference does not clip", v);
+    require(transforms_precisely(mesh, mesh.vertices[v], inverse_w),
+            "single precision cannot transform vertex {} well enough", v);
     require(std::abs(at.x) <= kFurthestInTargets * target.width &&
                 std::abs(at.y) <= kFurthestInTargets * target.height,
             "vertex {} lies too far outside the target", v);
@@ -142,8 +174,10 @@ void check_draw(const Plan& plan, const Pass& pass, const Step& step, const Draw
   }
   check_state(plan, pass, step, draw);
   check_mesh(draw, plan.size_of(pass));
-  if (purpose == Purpose::rendering) return;
-  require(draw.vertex_program.meaning().name == kMeshMeaning,
+  if (draw.depth.slope_bias != 0) check_biased_depth(draw, plan.size_of(pass));
+  // Only its meaning knows how far into a buffer a program reads.
+  if (purpose == Purpose::rendering && interface.buffer == BufferUse::none) return;
+  require(purpose == Purpose::rendering || draw.vertex_program.meaning().name == kMeshMeaning,
           "the reference does not know what {} means", draw.vertex_program.name());
   const auto make_shader = meaning_named(draw.program.meaning().name).for_draw;
   require(make_shader != nullptr, "the reference does not know what {} means", draw.program.name());

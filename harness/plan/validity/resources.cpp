@@ -88,12 +88,6 @@ void check_resources(const Plan& plan) {
   check_each(plan.buffers, "buffer", check_buffer);
   require(static_cast<size_t>(plan.plane_of_buffer(0)) <= limits::kPlanes,
           "the images can have up to {} levels, layers and aspects between them", limits::kPlanes);
-  size_t bytes = 0;
-  for (const Plane& plane : plan.planes()) {
-    bytes += plane.size.pixels() * plane.samples * info(plane.format).bytes;
-  }
-  require(bytes <= limits::kImageBytes, "the images and buffers take {} MiB, over the limit of {}",
-          bytes >> 20, limits::kImageBytes >> 20);
 }
 
 }  // namespace tileproof::validity

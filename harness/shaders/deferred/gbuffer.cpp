@@ -40,7 +40,9 @@ uint32_t join_bits(const Fragment& fragment, const Component& component,
   uint32_t joined = 0;
   int position = 0;
   for (const Slice& slice : component.slices) {
-    const uint32_t channel = (fragment.input_texel(slice.slot()).*codes)[slice.channel];
+    const TexelRange& texel = fragment.input_texel(slice.slot());
+    fragment.is_undefined |= texel.spans_codes(slice.channel);
+    const uint32_t channel = (texel.*codes)[slice.channel];
     joined |= ((channel >> slice.shift) & all_ones(slice.bits)) << position;
     position += slice.bits;
   }
@@ -153,7 +155,7 @@ FieldReals GBufferShader::material_value(const Fragment& fragment, const Field& 
   FieldReals value;
   for (size_t c = 0; c < value.size(); ++c) {
     const auto number = std::bit_cast<float>(entry[c]);
-    fragment.is_undefined |= !std::isfinite(number);
+    fragment.is_undefined |= number != 0 && !std::isnormal(number);
     value[c] = narrowed(Real(number, 0, kSingleUlp));
   }
   if (!field.is_normal()) return value;
@@ -176,6 +178,7 @@ void GBufferShader::pass_through_all_but(uint32_t channels, const Fragment& frag
     if (is_chosen || c >= format.channel_count) return;
     const TexelRange& texel = fragment.input_texel(slot);
     Output& output = outputs[slot][c];
+    fragment.is_undefined |= output.is_code && texel.spans_codes(c);
     output = output.is_code
                  ? Output(format.channels[c], texel.ideal[c], texel.low[c], texel.high[c])
                  : Output(fragment.input(slot, c));

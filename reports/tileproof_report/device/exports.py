@@ -22,16 +22,10 @@ _JUNIT_ELEMENT = {
 def deqp_csv(record: Record) -> str:
     stream = io.StringIO()
     writer = csv.writer(stream, lineterminator="\n")
-    missing = [(Case(name, "skip"), "Missing") for name in record.not_run]
-    for case, status in [(c, c.status.capitalize()) for c in record.cases.values()] + missing:
-        facts = map(_never_a_formula, case.facts.values())
-        writer.writerow([printable(case.name), status, f"{case.seconds:.6f}", *facts])
+    for case in record.cases.values():
+        writer.writerow([printable(case.name), case.status.capitalize(), f"{case.seconds:.6f}"])
+    writer.writerows([printable(name), "Missing", "0.000000"] for name in record.not_run)
     return stream.getvalue()
-
-
-def _never_a_formula(text: str) -> str:
-    shown = one_line(text, 200)
-    return f"'{shown}" if shown.startswith(("=", "+", "-", "@")) else shown
 
 
 def junit_xml(record: Record) -> str:

@@ -1,4 +1,4 @@
-"""The Vulkan formats that a layout may use; the runner knows the same ones."""
+"""The Vulkan formats that a layout may use. A test holds their sizes to Vulkan's registry."""
 
 import re
 from dataclasses import dataclass

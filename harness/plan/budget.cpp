@@ -1,0 +1,55 @@
+#include "plan/budget.h"
+
+#include "base/visit.h"
+#include "plan/traits.h"
+#include "plan/validity/parts.h"
+
+namespace tileproof {
+namespace {
+
+constexpr size_t kMostImageMib = 256;
+constexpr size_t kMostMibOfAllStages = 512;
+constexpr size_t kMostSamplesDrawn = size_t{1} << 28;
+
+size_t bytes_in(const Plan& plan) {
+  size_t bytes = 0;
+  for (const Plane& plane : plan.planes()) {
+    bytes += plane.size.pixels() * plane.samples * info(plane.format).bytes;
+  }
+  return bytes;
+}
+
+double samples_drawn_by(const Plan& plan) {
+  double samples = 0;
+  for (const Pass* pass : plan.passes()) {
+    for (const Step& step : pass->steps) {
+      for (const Command& command : step.commands) {
+        const double pixels = match(
+            command, [&](const Draw& draw) { return draw.mesh->pixels_drawn(plan.size_of(*pass)); },
+            [](const ClearRect& clear) { return 1.0 * clear.area.width * clear.area.height; });
+        samples += pixels * plan.samples_of(*pass, step);
+      }
+    }
+  }
+  return samples;
+}
+
+}  // namespace
+
+void require_within_budget(const Frame& frame) {
+  using validity::require;
+  for (const Plan* plan : plans_of(frame)) {
+    const size_t bytes = bytes_in(*plan);
+    require(bytes <= kMostImageMib << 20,
+            "the images and buffers take {} MiB, over the limit of {}", bytes >> 20, kMostImageMib);
+    // The judge keeps what the device held after each.
+    const size_t stages = frame.checks.checkpoints.size() + plan->operations.size();
+    require(stages * bytes <= kMostMibOfAllStages << 20,
+            "the images, once for each checkpoint and operation, take over the limit of {} MiB",
+            kMostMibOfAllStages);
+    require(samples_drawn_by(*plan) <= kMostSamplesDrawn, "a plan can draw up to {} samples",
+            with_commas(kMostSamplesDrawn));
+  }
+}
+
+}  // namespace tileproof
