@@ -91,9 +91,9 @@ std::vector<uint8_t> deflated(Bytes bytes) {
 
 std::optional<std::vector<uint8_t>> inflated(Bytes bytes, size_t size) {
   std::vector<uint8_t> whole(size);
-  const int count =
-      stbi_zlib_decode_buffer(reinterpret_cast<char*>(whole.data()), static_cast<int>(size),
-                              as_text(bytes).data(), static_cast<int>(bytes.size()));
+  const int count = stbi_zlib_decode_buffer(
+      reinterpret_cast<char*>(whole.data()), static_cast<int>(size),
+      reinterpret_cast<const char*>(bytes.data()), static_cast<int>(bytes.size()));
   if (count != static_cast<int>(size)) return std::nullopt;
   return whole;
 }

@@ -52,6 +52,7 @@ class Call<Result(VKAPI_PTR*)(Parameters...)> {
   Result(VKAPI_PTR* function_)(Parameters...) = nullptr;
 };
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the name is being declared.
 #define TILEPROOF_CALL(name) Call<PFN_vk##name> name{"vk" #name};
 
 struct InstanceTable {

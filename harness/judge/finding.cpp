@@ -32,11 +32,10 @@ std::string words_for(const Mismatch& seen, const Cause& cause) {
       text("{}{} at {} of {} pixels; first at ({}, {}){}", words_for(seen.moment, cause.step),
            words_for(seen.circumstance), with_commas(seen.wrong_pixels), with_commas(seen.pixels),
            seen.x, seen.y, seen.sample ? text(" sample {}", *seen.sample) : "");
-  const std::string words =
-      seen.was_to_be_kept
-          ? text("{} changed {}: {}, now {}", seen.lane, extent, seen.expected, seen.actual)
-          : text("{} is wrong {}: expected {}, got {}", seen.lane, extent, seen.expected,
-                 seen.actual);
+  std::string words = seen.was_to_be_kept ? text("{} changed {}: {}, now {}", seen.lane, extent,
+                                                 seen.expected, seen.actual)
+                                          : text("{} is wrong {}: expected {}, got {}", seen.lane,
+                                                 extent, seen.expected, seen.actual);
   if (!seen.is_legal_rounding) return words;
   return words + "; the channel was rounded to a neighbouring code, which is legal";
 }

@@ -66,10 +66,15 @@ inline Real within_range(Real x, double smallest, double largest) {
 inline Real rounded(double value, double low, double high, double ulp, double ulps = 1) {
   const Real x = Real::between(value, low - std::abs(low) * (ulp * ulps),
                                high + std::abs(high) * (ulp * ulps), ulp);
-  if (ulp == kHalfUlp) return within_range(x, kSmallestHalf, kLargestHalf);
+  return ulp == kHalfUlp ? within_range(x, kSmallestHalf, kLargestHalf) : x;
+}
+
+// For a product: no sum takes single precision out of its range.
+inline Real within_single_range(const Real& x) {
   const double size = x.magnitude();
-  const bool is_ordinary = size < 0x1p100 && size > 0x1p-100;
-  return is_ordinary ? x : within_range(x, kSmallestSingle, kLargestSingle);
+  if (size < 0x1p100 && (size > 0x1p-100 || size == 0)) [[likely]]
+    return x;
+  return within_range(x, kSmallestSingle, kLargestSingle);
 }
 
 // Converted to a type. Widening, and 0 and 1 in any type, are exact.
@@ -91,8 +96,8 @@ inline Real product(const Real& a, const Real& b, double ulps) {
   const double r = a.high * b.low;
   const double s = a.high * b.high;
   if (!std::isfinite(p + q + r + s)) return Real::unbounded(a.value * b.value, ulp);
-  return rounded(a.value * b.value, std::min(std::min(p, q), std::min(r, s)),
-                 std::max(std::max(p, q), std::max(r, s)), ulp, ulps);
+  return within_single_range(rounded(a.value * b.value, std::min(std::min(p, q), std::min(r, s)),
+                                     std::max(std::max(p, q), std::max(r, s)), ulp, ulps));
 }
 inline Real operator*(const Real& a, const Real& b) { return product(a, b, 1); }
 
@@ -112,7 +117,8 @@ inline Real abs(const Real& x) {
 // Tighter than x * x, which forgets that both factors err alike.
 inline Real squared(const Real& x) {
   const Real size = abs(x);
-  return rounded(x.value * x.value, size.low * size.low, size.high * size.high, x.ulp);
+  return within_single_range(
+      rounded(x.value * x.value, size.low * size.low, size.high * size.high, x.ulp));
 }
 
 inline Real max(const Real& a, const Real& b) {

@@ -61,8 +61,8 @@ Fault WorkerHandle::hang() const {
   const bool is_in_driver = std::ranges::any_of(
       fault.whereabouts, [](const auto& thread) { return !thread.second.call.empty(); });
   if (has_a_case && !is_in_driver) fault.blame = Blame::suite;
-  fault.event = text("{} hung for {} s", fault.blame == Blame::suite ? kOurselves : "the driver",
-                     timeout_);
+  fault.event =
+      text("{} hung for {} s", fault.blame == Blame::suite ? kOurselves : "the driver", timeout_);
   return fault;
 }
 

@@ -20,7 +20,7 @@ std::vector<Attachment> framebuffer_of(const Scope& scope) {
 }
 
 // A resolve target's stencil has its depth's operations.
-const Attachment& stencil_beside(const Scope& scope, const Attachment& depth) {
+Attachment stencil_beside(const Scope& scope, const Attachment& depth) {
   const bool is_drawn = depth.view == scope.plan->depth_of(*scope.pass);
   return is_drawn ? *scope.attachment(scope.plan->stencil_of(*scope.pass)) : depth;
 }

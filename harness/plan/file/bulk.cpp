@@ -53,7 +53,8 @@ std::vector<uint8_t> Bulk::exchange(Bytes written, size_t row_bytes) {
   });
   if (!archive_.is_reading()) return {};
   const size_t size = rows.count * row_bytes;
-  if ((bytes_read_ += size) > kMostUnpackedBytes) {
+  bytes_read_ += size;
+  if (bytes_read_ > kMostUnpackedBytes) {
     archive_.refuse(
         text("the file unpacks to more than the limit of {} MiB", kMostUnpackedBytes >> 20));
   }

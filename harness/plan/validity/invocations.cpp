@@ -108,11 +108,12 @@ void check_mesh(const Draw& draw, Size target) {
   const Mesh& mesh = *draw.mesh;
   require(!mesh.vertices.empty() && mesh.vertices.size() % 3 == 0,
           "its mesh needs three vertices for each triangle");
+  const bool is_transformed = mesh.transform != kIdentity;
   for (size_t v = 0; v < mesh.vertices.size(); ++v) {
     const auto [at, depth, inverse_w, is_on_grid] = mesh.project(v, target);
     require(inverse_w > 0 && depth >= 0 && depth < 1 && std::isfinite(inverse_w),
             "vertex {} is not between the near and far planes, and the reference does not clip", v);
-    require(transforms_precisely(mesh, mesh.vertices[v], inverse_w),
+    require(!is_transformed || transforms_precisely(mesh, mesh.vertices[v], inverse_w),
             "single precision cannot transform vertex {} well enough", v);
     require(std::abs(at.x) <= kFurthestInTargets * target.width &&
                 std::abs(at.y) <= kFurthestInTargets * target.height,
