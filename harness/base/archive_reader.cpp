@@ -173,12 +173,12 @@ class JsonReader : public Archive {
 
   const Parsed& expect(bool holds, std::string_view what) const {
     if (holds) return here();
-    refuse(text("it must be {}", what));
+    JsonReader::refuse(text("it must be {}", what));
   }
 
   size_t position_among(const std::string& name, Names names) const {
     if (const std::optional<size_t> position = position_of(name, names)) return *position;
-    refuse(text("\"{:.80}\" is not one of {:.300}", name, joined(names)));
+    JsonReader::refuse(text("\"{:.80}\" is not one of {:.300}", name, joined(names)));
   }
 
   void within(Place place, const Body& body) {

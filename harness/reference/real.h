@@ -54,27 +54,31 @@ struct Real {
   Real widened(double error) const { return between(value, low - error, high + error, ulp); }
 };
 
-// In a type that may overflow, and flush a denormal.
-inline Real within_range(Real x, double smallest, double largest) {
-  if (!(x.low >= -largest && x.high <= largest)) return Real::unbounded(x.value, x.ulp);
-  if (x.low != 0 && std::abs(x.low) < smallest) x.low = x.low > 0 ? 0 : -smallest;
-  if (x.high != 0 && std::abs(x.high) < smallest) x.high = x.high < 0 ? 0 : smallest;
-  return x;
+// For a type that may overflow, and flush a denormal.
+inline Real within_range(double value, double low, double high, double ulp, double smallest,
+                         double largest) {
+  if (!(low >= -largest && high <= largest)) return Real::unbounded(value, ulp);
+  if (low != 0 && std::abs(low) < smallest) low = low > 0 ? 0 : -smallest;
+  if (high != 0 && std::abs(high) < smallest) high = high < 0 ? 0 : smallest;
+  return Real::between(value, low, high, ulp);
 }
 
 // The result of one operation, which may round either way.
 inline Real rounded(double value, double low, double high, double ulp, double ulps = 1) {
-  const Real x = Real::between(value, low - std::abs(low) * (ulp * ulps),
-                               high + std::abs(high) * (ulp * ulps), ulp);
-  return ulp == kHalfUlp ? within_range(x, kSmallestHalf, kLargestHalf) : x;
+  low -= std::abs(low) * (ulp * ulps);
+  high += std::abs(high) * (ulp * ulps);
+  if (ulp == kHalfUlp) return within_range(value, low, high, ulp, kSmallestHalf, kLargestHalf);
+  return Real::between(value, low, high, ulp);
 }
 
-// For a product: no sum takes single precision out of its range.
-inline Real within_single_range(const Real& x) {
-  const double size = x.magnitude();
-  if (size < 0x1p100 && (size > 0x1p-100 || size == 0)) [[likely]]
-    return x;
-  return within_range(x, kSmallestSingle, kLargestSingle);
+// The same for a product, which can also leave the range of single precision.
+inline Real rounded_product(double value, double low, double high, double ulp, double ulps = 1) {
+  const double size = std::max(-low, high);
+  if (size > 0x1p100 || (size < 0x1p-100 && size > 0)) [[unlikely]] {
+    const Real x = within_range(value, low, high, ulp, kSmallestSingle, kLargestSingle);
+    return x.is_bounded() ? rounded(value, x.low, x.high, ulp, ulps) : x;
+  }
+  return rounded(value, low, high, ulp, ulps);
 }
 
 // Converted to a type. Widening, and 0 and 1 in any type, are exact.
@@ -96,8 +100,8 @@ inline Real product(const Real& a, const Real& b, double ulps) {
   const double r = a.high * b.low;
   const double s = a.high * b.high;
   if (!std::isfinite(p + q + r + s)) return Real::unbounded(a.value * b.value, ulp);
-  return within_single_range(rounded(a.value * b.value, std::min(std::min(p, q), std::min(r, s)),
-                                     std::max(std::max(p, q), std::max(r, s)), ulp, ulps));
+  return rounded_product(a.value * b.value, std::min(std::min(p, q), std::min(r, s)),
+                         std::max(std::max(p, q), std::max(r, s)), ulp, ulps);
 }
 inline Real operator*(const Real& a, const Real& b) { return product(a, b, 1); }
 
@@ -117,8 +121,7 @@ inline Real abs(const Real& x) {
 // Tighter than x * x, which forgets that both factors err alike.
 inline Real squared(const Real& x) {
   const Real size = abs(x);
-  return within_single_range(
-      rounded(x.value * x.value, size.low * size.low, size.high * size.high, x.ulp));
+  return rounded_product(x.value * x.value, size.low * size.low, size.high * size.high, x.ulp);
 }
 
 inline Real max(const Real& a, const Real& b) {

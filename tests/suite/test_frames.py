@@ -8,7 +8,8 @@ import pytest
 from machine import ROOT, results_in, tileproof
 
 SCHEMA = ROOT / "docs/frame.schema.json"
-FINDING = "status", "basis", "blame", "rule_id", "field", "step", "message"
+# Not the message: a broken driver's values can depend on what earlier cases left in memory.
+FINDING = "status", "basis", "blame", "rule_id", "field", "step"
 
 
 def judged(frame, folder, *options, **machine):
@@ -18,7 +19,7 @@ def judged(frame, folder, *options, **machine):
 
 
 def finding_of(case):
-    return {member: case.get(member) for member in FINDING}
+    return [*map(case.get, FINDING), case["metrics"]["first_pixel"]]
 
 
 def test_the_published_schema_is_the_runners_and_a_frame_of_each_case_follows_it(tmp_path):
