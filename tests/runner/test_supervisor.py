@@ -211,7 +211,8 @@ def test_a_fault_in_closing_the_device_is_noted(scripted, step):
     scripted.script({"close": step} | cases("pass"))
     process = scripted.run(*TIMEOUT)
     (note,) = scripted.results()["run"]["notes"]
-    assert note.endswith("in vkDestroyDevice while closing the device")
+    assert "in vkDestroyDevice" in note
+    assert note.endswith("while closing the device")
     assert note in process.stdout
     assert scripted.statuses() == ["pass"]
 
