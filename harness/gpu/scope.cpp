@@ -2,20 +2,16 @@
 
 #include <algorithm>
 
-#include "base/visit.h"
-
 namespace tileproof::gpu {
 namespace {
 
 // The attachments of its own step that a command reads.
 std::vector<int> read_while_attached(const Plan& plan, const Pass& pass, const Step& step,
                                      const Command& command) {
-  const bool fetches = match(
-      command, [](const Draw& draw) { return draw.program.interface().reads_attachments(); },
-      [](const ClearRect&) { return false; });
+  if (!reads_attachments(command)) return {};
   std::vector<int> views;
   for (const Attachment& each : pass.attachments) {
-    if (fetches && plan.attaches(step, each.view) && plan.reads(step, each.view)) {
+    if (plan.attaches(step, each.view) && plan.reads(step, each.view)) {
       views.push_back(each.view);
     }
   }

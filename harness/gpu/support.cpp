@@ -102,11 +102,7 @@ class Support {
   // What says more of a lesser device than any one of the formats would.
   void require_outline(const Pass& pass) const {
     refuse_if(way_.missing_for(device_, plan_, pass));
-    const auto is_colour = [&](const Attachment& each) {
-      return is_color(plan_.format_of(each.view));
-    };
-    need_limit(std::ranges::count_if(pass.attachments, is_colour), limits_.maxColorAttachments,
-               "maxColorAttachments");
+    need_limit(plan_.colours_of(pass).size(), limits_.maxColorAttachments, "maxColorAttachments");
     need_limit(plan_.size_of(pass).width, limits_.maxFramebufferWidth, "maxFramebufferWidth");
     need_limit(plan_.size_of(pass).height, limits_.maxFramebufferHeight, "maxFramebufferHeight");
     need_extension(

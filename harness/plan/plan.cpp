@@ -43,15 +43,19 @@ Size ImageSpec::size_of_level(int level) const {
   return {std::max(size.width >> level, 1), std::max(size.height >> level, 1)};
 }
 
+bool reads_attachments(const Command& command) {
+  return match(
+      command, [](const Draw& draw) { return draw.program.interface().reads_attachments(); },
+      [](const ClearRect&) { return false; });
+}
+
 bool Step::writes(int view) const { return view != kUnused && std::ranges::count(outputs, view); }
 
 bool Step::reads(int view) const { return view != kUnused && std::ranges::count(inputs, view); }
 
 bool Step::reads_own_target(const Command& command) const {
-  const bool fetches = match(
-      command, [](const Draw& draw) { return draw.program.interface().reads_attachments(); },
-      [](const ClearRect&) { return false; });
-  return fetches && std::ranges::any_of(inputs, [&](int input) { return writes(input); });
+  return reads_attachments(command) &&
+         std::ranges::any_of(inputs, [&](int input) { return writes(input); });
 }
 
 bool Step::reads_own_target() const {
@@ -141,6 +145,14 @@ std::string Plan::name_of_plane(int plane) const {
   if (unseen.buffer != kUnused) return buffers[unseen.buffer].name;
   return text("{}{} level {} layer {}", images[unseen.image].name,
               unseen.format == Format::S8_UINT ? " stencil" : "", unseen.level, unseen.layer);
+}
+
+std::vector<int> Plan::colours_of(const Pass& pass) const {
+  std::vector<int> colours;
+  for (const Attachment& attachment : pass.attachments) {
+    if (is_color(format_of(attachment.view))) colours.push_back(attachment.view);
+  }
+  return colours;
 }
 
 int Plan::depth_of(const Pass& pass) const {

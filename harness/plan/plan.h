@@ -72,6 +72,8 @@ struct ClearRect {
 
 using Command = std::variant<Draw, ClearRect>;
 
+bool reads_attachments(const Command& command);
+
 // A resolve that ends a step. One of depth takes stencil with it.
 struct StepResolve {
   int from = 0;
@@ -180,6 +182,8 @@ struct Plan {
   int plane_of_buffer(int buffer) const;
   std::string name_of_plane(int plane) const;
 
+  // A pass's colour attachments, in order.
+  std::vector<int> colours_of(const Pass& pass) const;
   // A pass's views of depth and of stencil, or kUnused.
   int depth_of(const Pass& pass) const;
   int stencil_of(const Pass& pass) const;

@@ -117,8 +117,7 @@ Step& Probe::add_step(std::vector<Command> commands) {
   Step step{.name = "paint", .has_depth = depth() != kUnused, .commands = std::move(commands)};
   step.outputs.resize(colours_);
   std::iota(step.outputs.begin(), step.outputs.end(), 0);
-  const auto reads = [](const Draw* draw) { return draw->program.interface().reads_attachments(); };
-  if (std::ranges::any_of(step.draws(), reads)) {
+  if (std::ranges::any_of(step.commands, reads_attachments)) {
     step.name = "self-read";
     step.inputs = step.outputs;
   }

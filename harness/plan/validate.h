@@ -30,6 +30,7 @@ inline constexpr size_t kCommands = 16384;
 inline constexpr size_t kVertices = size_t{1} << 21;  // Of all draws together.
 inline constexpr size_t kColourAttachments = 8;
 inline constexpr size_t kTextures = 4;
+inline constexpr size_t kLanes = 4096;
 inline constexpr size_t kClaims = 64;
 inline constexpr size_t kNameLength = 200;
 

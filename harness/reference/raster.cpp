@@ -43,7 +43,7 @@ Triangle::Triangle(const Mesh& mesh, size_t first_vertex, Size target)
   }
 
   const auto [p, q, r] = corners;
-  const double clockwise = (q.x - p.x) * (r.y - p.y) - (q.y - p.y) * (r.x - p.x);
+  const double clockwise = twice_the_area(p, q, r);
   area_ = std::abs(clockwise);
   faces_front_ = clockwise < 0;
   min_ = {std::min({p.x, q.x, r.x}) - slack_, std::min({p.y, q.y, r.y}) - slack_};

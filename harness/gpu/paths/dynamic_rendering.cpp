@@ -6,17 +6,6 @@
 #include "gpu/translate.h"
 
 namespace tileproof::gpu {
-namespace {
-
-std::vector<int> colour_views(const Plan& plan, const Pass& pass) {
-  std::vector<int> views;
-  for (const Attachment& each : pass.attachments) {
-    if (is_color(plan.format_of(each.view))) views.push_back(each.view);
-  }
-  return views;
-}
-
-}  // namespace
 
 std::optional<Lack> DynamicRendering::missing_from(const Capabilities& device) const {
   return unless(device.dynamic.dynamicRendering, LackKind::extension, "VK_KHR_dynamic_rendering");
@@ -24,14 +13,14 @@ std::optional<Lack> DynamicRendering::missing_from(const Capabilities& device) c
 
 std::vector<int> DynamicRendering::colors_of(const Scope& scope) const {
   if (read() == Read::texture) return scope.subpasses[0].step->outputs;
-  std::vector<int> colors = colour_views(*scope.plan, *scope.pass);
+  std::vector<int> colors = scope.plan->colours_of(*scope.pass);
   std::ranges::replace_if(colors, [&](int view) { return !scope.attachment(view); }, kUnused);
   return colors;
 }
 
 std::vector<int> DynamicRendering::places_of(const Plan& plan, const Pass& pass,
                                              std::vector<int> views) {
-  const std::vector<int> colours = colour_views(plan, pass);
+  const std::vector<int> colours = plan.colours_of(pass);
   for (int& view : views) {
     if (view != kUnused)
       view = static_cast<int>(std::ranges::find(colours, view) - colours.begin());

@@ -45,10 +45,7 @@ struct LocalRead : DynamicRendering {
         return Lack{LackKind::feature, "dynamicRenderingLocalReadMultisampledAttachments"};
       }
       // A location can only be the index of some colour attachment.
-      const auto is_colour = [&](const Attachment& each) {
-        return is_color(plan.format_of(each.view));
-      };
-      if (std::ssize(step.outputs) > std::ranges::count_if(pass.attachments, is_colour)) {
+      if (step.outputs.size() > plan.colours_of(pass).size()) {
         return Lack{LackKind::path, "local_read",
                     "more locations than the pass has colour attachments"};
       }

@@ -99,7 +99,7 @@ class FrameJson {
           "Steps after which the device's images are fetched, to judge the rest from.");
       members.optional("light", &Checks::light, "The view that holds light.", own_.view());
       members.optional("lanes", &Checks::lanes, "Where each number of each field lies.",
-                       list_of(parts(), {0, 4096}));
+                       list_of(parts(), {0, limits::kLanes}));
       members.optional("packed_views", &Checks::packed_views, "Only their fields are compared.",
                        views);
       members.optional("likenesses", &Checks::likenesses, "",

@@ -31,7 +31,7 @@ class FrameRules {
     require(checks_.against_reference || !checks_.claims.empty(), "it has nothing to be judged by");
     require(checks_.claims.size() <= limits::kClaims, "it can have up to {} claims",
             limits::kClaims);
-    require(checks_.lanes.size() <= 4096 && checks_.likenesses.size() <= limits::kViews,
+    require(checks_.lanes.size() <= limits::kLanes && checks_.likenesses.size() <= limits::kViews,
             "it has too many lanes or likenesses");
     for (const std::string& name : checks_.checkpoints) require_step(name);
     for (const FieldLane& lane : checks_.lanes) within("field", lane.field, [&] { check(lane); });

@@ -41,7 +41,6 @@ class PassRules {
  private:
   void check_attachments() const {
     std::set<int> planes;
-    size_t colours = 0;
     for (const Attachment& attachment : pass_.attachments) {
       require_view(plan_, attachment.view);
       const View& view = plan_.views[attachment.view];
@@ -53,8 +52,8 @@ class PassRules {
               view.name);
       require(plan_.size_of(attachment.view) == plan_.size_of(pass_),
               "{} differs in size from the first attachment", view.name);
-      colours += is_color(plan_.format_of(attachment.view));
     }
+    const size_t colours = plan_.colours_of(pass_).size();
     require(colours <= limits::kColourAttachments, "it can have up to {} colour attachments",
             limits::kColourAttachments);
     const int depth = plan_.depth_of(pass_);
