@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <cctype>
 
+#include "base/archive.h"
 #include "base/files.h"
 #include "base/text.h"
 #include "run/console.h"
-#include "run/json_text.h"
 
 namespace tileproof {
 namespace {
@@ -37,6 +37,25 @@ std::vector<std::string> own_files(const std::string& folder, const CaseRecord& 
 
 }  // namespace
 
+static void transfer(Archive& archive, ValueWindow::Lane& lane) {
+  archive.object("lane", lane, [](Members<ValueWindow::Lane> members) {
+    members.required("name", &ValueWindow::Lane::name);
+    members.required("labels", &ValueWindow::Lane::labels);
+    members.required("expected", &ValueWindow::Lane::expected);
+    members.required("actual", &ValueWindow::Lane::actual);
+  });
+}
+
+static void transfer(Archive& archive, ValueWindow& window) {
+  archive.object("value_window", window, [](Members<ValueWindow> members) {
+    members.required("x", &ValueWindow::x);
+    members.required("y", &ValueWindow::y);
+    members.required("width", &ValueWindow::width);
+    members.required("height", &ValueWindow::height);
+    members.required("lanes", &ValueWindow::lanes);
+  });
+}
+
 // A name's only dot follows its group, so turning slashes into dots keeps names apart.
 std::string file_name_of(std::string case_name) {
   std::ranges::replace(case_name, '/', '.');
@@ -55,7 +74,7 @@ void save_pictures(const std::string& folder, const CaseResult& result, CaseReco
     }
     if (result.values) {
       const std::string path = own + "/values.json";
-      write_file(text("{}/{}", folder, path), values_to_json(*result.values));
+      write_file(text("{}/{}", folder, path), to_json(*result.values));
       record.values = path;
     }
   } catch (const std::runtime_error&) {

@@ -218,25 +218,6 @@ static void transfer(Archive& archive, Results& results) {
   }
 }
 
-static void transfer(Archive& archive, ValueWindow::Lane& lane) {
-  archive.object("lane", lane, [](Members<ValueWindow::Lane> members) {
-    members.required("name", &ValueWindow::Lane::name);
-    members.required("labels", &ValueWindow::Lane::labels);
-    members.required("expected", &ValueWindow::Lane::expected);
-    members.required("actual", &ValueWindow::Lane::actual);
-  });
-}
-
-static void transfer(Archive& archive, ValueWindow& window) {
-  archive.object("value_window", window, [](Members<ValueWindow> members) {
-    members.required("x", &ValueWindow::x);
-    members.required("y", &ValueWindow::y);
-    members.required("width", &ValueWindow::width);
-    members.required("height", &ValueWindow::height);
-    members.required("lanes", &ValueWindow::lanes);
-  });
-}
-
 static void transfer(Archive& archive, Fault& fault) {
   archive.object("fault", fault, [](Members<Fault> members) {
     members.required("blame", &Fault::blame);
@@ -276,8 +257,6 @@ std::string devices_to_json(const std::vector<DeviceInfo>& devices) {
 std::vector<DeviceInfo> devices_from_json(std::string_view json) {
   return from_json<std::vector<DeviceInfo>>(json, kLenient);
 }
-
-std::string values_to_json(const ValueWindow& window) { return to_json(window); }
 
 std::string valid_utf8(const std::string& bytes) { return from_json<std::string>(to_json(bytes)); }
 

@@ -20,8 +20,6 @@ Fault fault_from_json(std::string_view json);
 std::string devices_to_json(const std::vector<DeviceInfo>& devices);
 std::vector<DeviceInfo> devices_from_json(std::string_view json);
 
-std::string values_to_json(const ValueWindow& window);
-
 // With U+FFFD in place of whatever is not UTF-8.
 std::string valid_utf8(const std::string& bytes);
 

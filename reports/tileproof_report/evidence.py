@@ -16,8 +16,8 @@ from tileproof_report.case import Case
 from tileproof_report.causes import Cause
 from tileproof_report.files import MIB, InputError
 from tileproof_report.record import Record
-from tileproof_report.results import ValueWindow
 from tileproof_report.text import clipped, printable
+from tileproof_report.values import ValueWindow
 
 PAGE_BUDGET = 6 * MIB
 

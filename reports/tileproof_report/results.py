@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Literal, Self
 
-from pydantic import BaseModel, Field, FiniteFloat, model_validator
+from pydantic import BaseModel, Field, model_validator
 
 from tileproof_report import migration
 from tileproof_report.case import FAILING, Case
@@ -91,18 +91,3 @@ class Outcomes(_File):
 
 class Results(Outcomes, Header):
     run: Run
-
-
-class Lane(BaseModel):
-    name: str
-    labels: list[str]
-    expected: list[FiniteFloat | None]
-    actual: list[FiniteFloat | None]
-
-
-class ValueWindow(BaseModel):
-    x: int
-    y: int
-    width: int = Field(ge=0, le=64)
-    height: int = Field(ge=0, le=64)
-    lanes: list[Lane]
