@@ -32,6 +32,8 @@ _LIT_SCENE = "golden_difference"
 _PACKED_BITS = "stored_bytes"
 # More separate things than this to avoid suggest a deeper fault.
 _MOST_WORKAROUNDS = 4
+# Of a path's cases. A device with no MSAA at all skips about a third.
+_MOST_SKIPPED = 0.5
 
 _SAMPLED_PATH = Feature("sampled_path", "mixing in the sampled path")
 _UNMERGED = Feature("subpass_merging", "counting on merged subpasses")
@@ -264,12 +266,14 @@ def _judge_path(
     real = [case for case in failing if case.faults_driver]
     avoid = [each for each in all_avoid if any(map(bears_on_path, each.cases))]
     avoidable = {case.name for each in avoid for case in each.cases}
-    is_whole = not (
-        record.narrowed
-        or record.missing_shards
-        or (record.unfinished and not record.not_run)
-        or any(path_in(case) == name for case in record.not_run)
+    coverage = record.coverage
+    is_whole = bool(record.runs) and not (
+        coverage.narrowed
+        or coverage.missing_shards
+        or (coverage.unfinished and not coverage.not_run)
+        or any(path_in(case) == name for case in coverage.not_run)
     )
+    skips = sum(case.status == "skip" for case in cases)
     seen = passing + [case for case in real if case.on_path]
     unproven = {group for group in essential if not any(case.group == group for case in seen)}
     is_lit = any(_LIT_SCENE in case.metrics for case in seen)
@@ -288,6 +292,8 @@ def _judge_path(
         not is_whole or unproven or not is_lit or len(real) < len(failing) or record.wrong_function
     ):
         state, reason = "partial", f"{tally}; the rest is unknown"
+    elif skips > _MOST_SKIPPED * len(cases):
+        state, reason = "partial", f"{tally}, but {skips:,} were skipped"
     else:
         state, reason = "conditional" if failing else "safe", tally
     return PathAdvice(name, state, reason, len(failing), avoid)
@@ -310,7 +316,7 @@ def _verdict(
     if record.device is None and (of_driver or not failing):
         return "unsafe", "The driver did not open the device", "It crashed or hung at every try."
     if ship and ship.state == "safe":
-        if not failing and not record.unfinished:
+        if not failing and not record.coverage.unfinished:
             return "safe", "A packed G-buffer is safe on this device", tally
         safe = listed(path.name for path in paths if path.state == "safe")
         return "some_paths", f"A packed G-buffer is safe on {safe}", tally
@@ -318,7 +324,7 @@ def _verdict(
         return "conditional", "A packed G-buffer is safe only with workarounds", tally
     if any(path.state == "unsafe" for path in paths):
         return "unsafe", "A packed G-buffer is not safe on this device", tally
-    if not record.runs:
+    if not record.runs and not failing:
         return "unknown", "Not known: only measured", "There is no results.json to judge by."
     if not checked:
         return "unknown", "Not known: nothing was tested", "No case was checked."
@@ -326,6 +332,8 @@ def _verdict(
         return "failures", "Not shown to be safe: a partial run has failures", tally
     if failing:
         return "unknown", "Not known: cases failed, but not by the driver's fault", tally
+    if record.is_whole:
+        return "unknown", "Not known: too many cases were skipped", tally
     return "unknown", "Nothing failed, but only part of the suite ran", tally
 
 
@@ -369,10 +377,11 @@ def _ship_reason(ship: PathAdvice, record: Record) -> str:
 
 def _not_tested(record: Record, paths: dict[str, PathAdvice]) -> list[str]:
     gaps = [] if record.runs else ["Conformance: there is no results.json"]
-    gaps += [f"Cases outside {one_line(options, 120)}" for options in record.narrowed]
-    gaps += [one_line(reason, 300) for reason in record.unfinished + record.missing_shards]
-    if record.not_run:
-        gaps.append(f"{counted(len(record.not_run), 'selected case')} did not run")
+    coverage = record.coverage
+    reasons = coverage.narrowed + coverage.unfinished + coverage.missing_shards
+    gaps += [one_line(reason, 300) for reason in reasons]
+    if coverage.not_run:
+        gaps.append(f"{counted(len(coverage.not_run), 'selected case')} did not run")
     lacking = [name for name, path in paths.items() if path.state == "unsupported"]
     if lacking:
         gaps.append(f"{listed(lacking)}: the device lacks {'them' if lacking[1:] else 'this path'}")
@@ -380,7 +389,11 @@ def _not_tested(record: Record, paths: dict[str, PathAdvice]) -> list[str]:
         gaps.append(f"{listed(idle)}: no case was checked")
     skips = (c for c in record.cases.values() if c.status == "skip" and c.path not in lacking)
     gaps += _reasons_for(skips)
-    return gaps + ([] if record.measurements else ["Tile budget and costs: not measured"])
+    if not record.measurements:
+        gaps.append("Tile budget and costs: not measured")
+    elif not record.measurements.complete:
+        gaps.append("Tile budget and costs: measuring did not finish")
+    return gaps
 
 
 def _reasons_for(skips: Iterable[Case]) -> Iterator[str]:

@@ -25,6 +25,9 @@ FAILING = frozenset({"fail", "flake", "crash", "timeout"})
 # A trait that begins so names one of the colour formats in use.
 FORMAT_TRAIT = "format."
 
+# The group of the frames that `measure` times.
+MEASURED = "measure"
+
 _NUMBER = int | float
 
 
@@ -95,6 +98,11 @@ class Case:
     def faults_driver(self) -> bool:
         """No other failure says anything about a device."""
         return self.blame == "driver" and self.failing
+
+    @property
+    def is_judged(self) -> bool:
+        """Its pictures were drawn and compared."""
+        return self.status in ("pass", "warn", "flake") or bool(self.failing and self.basis)
 
     @property
     def facts(self) -> dict[str, str]:

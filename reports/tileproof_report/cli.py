@@ -1,34 +1,37 @@
 """`tileproof-report`: its commands, their output and their exit codes."""
 
+import errno
 import math
-import sys
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
-from io import TextIOWrapper
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from tileproof_report.advice import advise
+from tileproof_report.console import COULD_NOT_FINISH, Program
 from tileproof_report.device import report as device_report
 from tileproof_report.drivers import device_title, driver_title
 from tileproof_report.files import InputError
 from tileproof_report.fleet import report as fleet_report
 from tileproof_report.fleet.collect import collect
 from tileproof_report.gate import report as gate_report
-from tileproof_report.gate.compare import Allowed
+from tileproof_report.gate.comparable import Allowed
 from tileproof_report.gate.decision import decide
 from tileproof_report.gate.waivers import read_waivers
+from tileproof_report.outputs import all_or_none, withdraw
 from tileproof_report.record import load
 from tileproof_report.text import counted, listed, printable
 from tileproof_report.version import version
 
-BLOCKED, BAD_INPUT, COULD_NOT_FINISH = 1, 2, 3
+BLOCKED, BAD_INPUT = 1, 2
+_FAULTS_OF_THE_DISK = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO)
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app = Program()
 
 
 def _say(line: str, *, err: bool = False) -> None:
@@ -46,14 +49,19 @@ def _reported_errors() -> Iterator[None]:
     except InputError as error:
         _say(str(error), err=True)
         raise typer.Exit(BAD_INPUT) from error
-    except BrokenPipeError:
-        raise
     except (OSError, BrokenExecutor) as error:
-        # A full disk has no file name; a path that cannot be written has, and is the user's.
         path = getattr(error, "filename", None)
         reason = getattr(error, "strerror", None) or error
         _say(f"cannot write {path}: {reason}" if path else f"cannot finish: {reason}", err=True)
-        raise typer.Exit(BAD_INPUT if path else COULD_NOT_FINISH) from error
+        is_the_users = path and getattr(error, "errno", None) not in _FAULTS_OF_THE_DISK
+        raise typer.Exit(BAD_INPUT if is_the_users else COULD_NOT_FINISH) from error
+
+
+def _path(word: str) -> Path:
+    """An unset variable in a script must not come to mean the current folder."""
+    if not word:
+        raise typer.BadParameter("the name is empty")
+    return Path(word)
 
 
 def _print_version(wanted: bool) -> None:
@@ -76,26 +84,32 @@ def main(
     ] = False,
 ) -> None:
     """Reports on the result folders of the tileproof Vulkan suite. Needs no GPU."""
-    if isinstance(sys.stdout, TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 @app.command()
 def html(
     folder: Annotated[
-        Path, typer.Argument(metavar="DIR", help="A result folder, or a folder of its shards.")
+        Path,
+        typer.Argument(
+            metavar="DIR", parser=_path, help="A result folder, or a folder of its shards."
+        ),
     ],
     out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Where to write, if not into DIR.")
+        Path | None,
+        typer.Option(metavar="DIR", parser=_path, help="Where to write, if not into DIR."),
     ] = None,
 ) -> None:
     """Write one device's report: report.html, report.md, junit.xml and results.csv."""
     with _reported_errors():
-        record = load(folder)
+        record = load(folder, out)
         advice = advise(record)
         written = device_report.write_report(record, advice, out or _beside(folder))
     device = f"{device_title(record.device)}, {driver_title(record.device)}"
     _say(f"{device}, layout {record.suite.layout}")
+    for host in record.hosts:
+        _say(f"On {host}")
+    for caution in record.cautions:
+        _say(caution)
     _say(f"{'SIMULATED: ' if record.simulation else ''}{advice.headline}. {advice.summary}")
     if advice.ship:
         _say(f"Ship: {advice.ship.name}")
@@ -108,13 +122,31 @@ def html(
     _say_written(written)
 
 
-@app.command()
+class _Gate(TyperCommand):
+    """An earlier verdict goes first, so that no refusal, crash or kill can leave it standing."""
+
+    def make_context(self, info_name: str | None, args: list[str], *rest: Any, **more: Any) -> Any:
+        lenient: dict[str, Any] = more | {"resilient_parsing": True}
+        given = super().make_context(info_name, list(args), *rest, **lenient).params
+        if "--help" not in args and (folder := given.get("out") or given.get("candidate")):
+            with suppress(OSError):
+                withdraw(_beside(folder), gate_report.FILES)
+        return super().make_context(info_name, args, *rest, **more)
+
+
+@app.command(cls=_Gate)
 def gate(
-    baseline: Annotated[Path, typer.Argument(metavar="BASELINE_DIR", help="The trusted driver.")],
-    candidate: Annotated[Path, typer.Argument(metavar="CANDIDATE_DIR", help="The new driver.")],
+    baseline: Annotated[
+        Path, typer.Argument(metavar="BASELINE_DIR", parser=_path, help="The trusted driver.")
+    ],
+    candidate: Annotated[
+        Path, typer.Argument(metavar="CANDIDATE_DIR", parser=_path, help="The new driver.")
+    ],
     waivers: Annotated[
         list[Path] | None,
-        typer.Option(metavar="FILE", help="A TOML file of waivers. May be given several times."),
+        typer.Option(
+            metavar="FILE", parser=_path, help="A TOML file of waivers. May be given several times."
+        ),
     ] = None,
     max_slowdown: Annotated[
         float | None,
@@ -133,16 +165,18 @@ def gate(
     ] = False,
     out: Annotated[
         Path | None,
-        typer.Option(metavar="DIR", help="Where to write, if not into CANDIDATE_DIR."),
+        typer.Option(
+            metavar="DIR", parser=_path, help="Where to write, if not into CANDIDATE_DIR."
+        ),
     ] = None,
 ) -> None:
-    """Compare a driver with a baseline, and exit 1 if it is worse. Writes gate.html and gate.md."""
+    """Compare a driver with a baseline; exit 1 if it is worse. Writes gate.html, .md and .json."""
     if max_slowdown is not None and not math.isfinite(max_slowdown):
         raise typer.BadParameter("must be a finite number", param_hint="--max-slowdown")
     with _reported_errors():
         decision = decide(
-            load(baseline),
-            load(candidate),
+            load(baseline, out, is_strict=True),
+            load(candidate, out, is_strict=True),
             allowed=Allowed(allow_different_gpu, allow_different_suite, allow_different_layout),
             waivers=[waiver for file in waivers or [] for waiver in read_waivers(file)],
             today=datetime.now(UTC).date(),
@@ -161,12 +195,14 @@ def gate(
 def fleet(
     folders: Annotated[
         list[Path],
-        typer.Argument(metavar="DIR...", help="Result folders, or folders that hold them."),
+        typer.Argument(
+            metavar="DIR...", parser=_path, help="Result folders, or folders that hold them."
+        ),
     ],
-    out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", parser=_path, help="Where to write.")],
 ) -> None:
     """Write a page of many devices, a report on each, and fleet.json for an engine."""
-    with _reported_errors():
+    with _reported_errors(), all_or_none(out, fleet_report.FILES):
         collected = collect(folders, out)
         for problem in collected.problems:
             _say(f"left out: {problem}", err=True)

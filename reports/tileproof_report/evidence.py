@@ -112,7 +112,7 @@ class Evidence:
         return self._windows[content]
 
     def _failure(self, case: Case) -> dict[str, object]:
-        folder = self._record.folders[case.name].name if self._record.runs > 1 else ""
+        folder = self._record.folders[case.name].name if self._record.runs[1:] else ""
         return {
             "metrics": _shown_metrics(case),
             "basis": case.basis,

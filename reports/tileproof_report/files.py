@@ -1,5 +1,6 @@
 """Reading the user's files, with errors that name the file and the cause, and writing ours."""
 
+import os
 from pathlib import Path
 from typing import TypeVar
 
@@ -7,6 +8,8 @@ from pydantic import BaseModel, ValidationError
 
 MIB = 1 << 20
 LARGEST_JSON = 64 * MIB
+# Each takes memory, however few bytes it has. A whole run has about 80,000.
+MOST_JSON_VALUES = 2_000_000
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -43,6 +46,8 @@ def read_text(file: Path, limit: int) -> str:
 
 def read_json(file: Path, model: type[Model]) -> Model:
     content = _read_bytes(file, LARGEST_JSON)
+    if sum(map(content.count, b",[{")) > MOST_JSON_VALUES:
+        raise InputError(f"{file}: has more than the limit of {MOST_JSON_VALUES:,} values")
     text = content if content.isascii() else _decoded(file, content)
     try:
         return model.model_validate_json(text)
@@ -55,6 +60,8 @@ def cause_of(error: ValidationError) -> str:
     if first["type"] == "json_invalid":
         detail = first["ctx"]["error"]
         return f"truncated ({detail})" if "EOF" in detail else f"not JSON ({detail})"
+    if first["type"] == "too_long":
+        return f"has more than the limit of {first['ctx']['max_length']:,} {first['loc'][-1]}"
     if first["type"] == "value_error":
         return f"damaged: {first['ctx']['error']}"
     if first["loc"] not in ((), ("format",)):
@@ -67,15 +74,9 @@ def cause_of(error: ValidationError) -> str:
 def write_text(file: Path, text: str) -> None:
     """A reader sees the old file or the new one, never a part."""
     file.parent.mkdir(parents=True, exist_ok=True)
-    partial = file.with_name(file.name + ".partial")
+    partial = file.with_name(f".{file.name}.{os.getpid()}.partial")
     try:
         partial.write_bytes(text.encode(errors="replace"))
         partial.replace(file)
     finally:
         partial.unlink(missing_ok=True)
-
-
-def write_all(folder: Path, texts: dict[str, str]) -> list[Path]:
-    for name, text in texts.items():
-        write_text(folder / name, text)
-    return [folder / name for name in texts]

@@ -4,7 +4,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, Field, model_validator
 
-from tileproof_report.results import Header
+from tileproof_report.case import MEASURED, Blame, Case
+from tileproof_report.results import Header, Moment
 
 _Amount = Annotated[float, Field(ge=0, le=1e18)]
 _Count = Annotated[int, Field(ge=0, le=10**18)]
@@ -23,7 +24,7 @@ class Temperature(BaseModel):
 
 
 class Conditions(BaseModel):
-    started: str
+    started: Moment
     seconds: float
     width: int
     height: int
@@ -45,6 +46,18 @@ class Timing(BaseModel):
     ms: Interval | None
     samples_ms: list[_Amount]
     yardstick_ms: list[_Amount] = []
+    blame: Blame = "driver"
+    basis: Literal["spec", "contract"] | None = None
+    rule_id: str = ""
+
+
+class Breakdown(BaseModel):
+    """What ended the measuring while the driver had a frame."""
+
+    status: Literal["fail", "crash", "timeout"]
+    blame: Blame
+    timing: str
+    path: str
 
 
 class MergeLimit(BaseModel):
@@ -139,6 +152,7 @@ class Measurements(Header):
     format: Literal[1]
     complete: bool
     stopped: str | None
+    breakdown: Breakdown | None = None
     merge_budget_bits: _Count | None
     conditions: Conditions
     budget: Budget | None
@@ -155,6 +169,28 @@ class Measurements(Header):
 
     def timings_by_id(self) -> dict[str, Timing]:
         return {timing.id: timing for timing in self.timings}
+
+    def failures(self) -> list[Case]:
+        """A frame that is wrong counts as a case that fails, and so does one that crashes."""
+        cases = [
+            Case(
+                f"{MEASURED}.{each.id}",
+                "fail",
+                each.basis,
+                each.message,
+                blame=each.blame,
+                rule_id=each.rule_id,
+                traits={"path": each.path},
+            )
+            for each in self.timings
+            if each.status == "wrong"
+        ]
+        if end := self.breakdown:
+            name, traits = f"{MEASURED}.{end.timing}", {"path": end.path}
+            cases.append(
+                Case(name, end.status, None, self.stopped or "", blame=end.blame, traits=traits)
+            )
+        return cases
 
     @model_validator(mode="after")
     def _timings_exist(self) -> Self:

@@ -4,6 +4,7 @@ Format 1 left these facts in its sentences and case names. Both are fixed for go
 that wrote them is released, and no other module may know them.
 """
 
+import hashlib
 import re
 from fnmatch import fnmatchcase
 from functools import lru_cache
@@ -139,6 +140,12 @@ def upgrade(cases: list[Case]) -> None:
         for case in cases:
             if case.basis and case.metrics.keys() & {"mean_degrees", "banding_scores"}:
                 case.rule_id = "engine_functions"
+
+
+def run_id(times: tuple[float, float], cases: list[Case]) -> str:
+    """Format 1 has none. No two runs take the same microseconds, and every copy of one does."""
+    outcomes = [(case.name, case.status, case.seconds) for case in cases]
+    return hashlib.sha256(ascii((times, outcomes)).encode()).hexdigest()[:32]
 
 
 def _upgrade_one(case: Case) -> None:

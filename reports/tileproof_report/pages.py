@@ -25,10 +25,6 @@ def script_json(value: object) -> Markup:
     return Markup(to_json(value, inf_nan_mode="null").replace(b"<", b"\\u003c").decode())
 
 
-def _moment(utc: str) -> str:
-    return text.one_line(f"{utc[:10]} {utc[11:16]} UTC")
-
-
 def _amount(value: float | None, digits: int = 3) -> str:
     if value is None:
         return "n/a"
@@ -49,11 +45,12 @@ def _environment(is_html: bool) -> Environment:
     )
     environment.filters.update(
         amount=_amount,
+        block=text.markdown_block,
         code=text.markdown_code,
         counted=text.counted,
         line=text.one_line,
         listed=text.listed,
-        moment=_moment,
+        moment=text.moment,
         sentence_case=text.sentence_case,
         device_title=drivers.device_title,
         driver_title=drivers.driver_title,

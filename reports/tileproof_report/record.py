@@ -1,51 +1,57 @@
 """All that is known of one driver on one GPU, from one result folder or several."""
 
-import os
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 from operator import attrgetter
 from pathlib import Path
 
 from tileproof_report.case import SEVERITY, Case
-from tileproof_report.drivers import driver_identity
+from tileproof_report.coverage import Coverage, coverage_of
+from tileproof_report.drivers import driver_identity, driver_title
 from tileproof_report.files import InputError, read_json
+from tileproof_report.folders import ATTEMPTS, MEASUREMENTS, RESULTS, find
 from tileproof_report.measurements import Measurements
 from tileproof_report.packing import WrongFunction, blame_wrong_function
-from tileproof_report.results import Device, Header, Results, Selection, Suite
-from tileproof_report.text import counted, listed
-
-RESULTS = "results.json"
-MEASUREMENTS = "measurements.json"
+from tileproof_report.results import Attempt, Device, Header, Host, Results, Suite
+from tileproof_report.runs import Names, Round, Run, rounds_of, run_of
+from tileproof_report.standing import Standing
+from tileproof_report.text import listed, moment
 
 
 @dataclass
 class Record:
     suite: Suite
     device: Device | None
+    # Of its newest run or measurement.
     started: str = ""
-    seconds: float = 0
-    # When each run of cases began. `started` also counts measurements.
-    run_starts: list[str] = field(default_factory=list)
+    # Both from the oldest to the newest. Copies of a run count once.
+    runs: list[Run] = field(default_factory=list)
+    rounds: list[Round] = field(default_factory=list)
+    # With the failures of `measure`.
     cases: dict[str, Case] = field(default_factory=dict)
     # The real path of the folder that each case's pictures are in.
     folders: dict[str, Path] = field(default_factory=dict)
-    not_run: list[str] = field(default_factory=list)
-    # Why the run is not complete.
-    unfinished: list[str] = field(default_factory=list)
-    # The options that kept it from being the whole suite.
-    narrowed: list[str] = field(default_factory=list)
-    # Which shards have no results. Empty if all have.
-    missing_shards: list[str] = field(default_factory=list)
+    # Cases that failed in one run and passed in another.
+    unsteady: set[str] = field(default_factory=set)
+    # Cases whose flakes no longer count.
+    outlived: list[str] = field(default_factory=list)
+    coverage: Coverage = field(default_factory=Coverage)
+    # Each tells of newer results that should be here and are not.
+    failed_attempts: list[str] = field(default_factory=list)
+    # What lies in its folder and is no part of it.
+    left_out: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    hosts: list[Host] = field(default_factory=list)
+    # The newest.
     measurements: Measurements | None = None
     # It ran a saved frame and not the suite, so it covers nothing of the device.
     is_of_a_frame: bool = False
     wrong_function: WrongFunction | None = None
 
     @property
-    def runs(self) -> int:
-        return len(self.run_starts)
+    def seconds(self) -> float:
+        return sum(run.seconds for run in self.runs)
 
     @property
     def simulation(self) -> str:
@@ -57,42 +63,21 @@ class Record:
 
     @property
     def is_whole(self) -> bool:
-        return bool(self.runs) and not (self.unfinished or self.missing_shards or self.narrowed)
+        return bool(self.runs) and self.coverage.is_whole
+
+    @property
+    def cautions(self) -> list[str]:
+        """What a reader must know about the runs behind it, beside their gaps."""
+        lines = [*self.failed_attempts, *(f"Left out: {each}" for each in self.left_out)]
+        lines += [f"{gap}. A later run made up for it" for gap in self.coverage.made_up_for]
+        if self.outlived:
+            lines.append(f"Flaked, and no longer counted: {listed(self.outlived, most=4)}")
+        return lines
 
     def counts(self) -> dict[str, int]:
         """By status, the worst first."""
         counts = Counter(map(attrgetter("status"), self.cases.values()))
         return {status: counts[status] for status in reversed(SEVERITY) if counts[status]}
-
-
-def _refuse(problem: str) -> None:
-    raise InputError(problem)
-
-
-def files_in(folder: Path, on_problem: Callable[[str], None] = _refuse) -> list[Path]:
-    """The result files in a folder and, if it has no results.json, in the folders below it."""
-    if folder.name in (RESULTS, MEASUREMENTS) and folder.is_file():
-        return [folder]
-    if not folder.is_dir():
-        raise InputError(f"{folder}: {'not a folder' if folder.exists() else 'no such folder'}")
-    found: list[Path] = []
-    visited: set[Path] = set()
-    for parent, children, names in os.walk(
-        folder,
-        onerror=lambda error: on_problem(f"{error.filename}: {error.strerror}"),
-        followlinks=True,
-    ):
-        place = Path(parent).resolve()
-        children[:] = [] if RESULTS in names or place in visited else sorted(children)
-        if place in visited:
-            continue
-        visited.add(place)
-        found += [Path(parent, name) for name in (RESULTS, MEASUREMENTS) if name in names]
-        if RESULTS not in names and "results.journal" in names:
-            on_problem(f"{parent}: a result folder with no {RESULTS}")
-    if not found:
-        raise InputError(f"{folder}: holds no {RESULTS} or {MEASUREMENTS}")
-    return found
 
 
 def identity(header: Header | Record) -> Hashable:
@@ -101,109 +86,133 @@ def identity(header: Header | Record) -> Hashable:
     return header.suite, device and (driver_identity(device), device.simulation)
 
 
-def load(folder: Path) -> Record:
-    record = merge(files_in(folder), _refuse)
+def tell_attempt(file: Path) -> str:
+    attempt = read_json(file, Attempt)
+    what = "run" if file.name == ATTEMPTS[RESULTS] else "measurement"
+    return f"{file}: the {what} of {moment(attempt.started)} did not start: {attempt.reason}"
+
+
+def load(source: Path, out: Path | None = None, *, is_strict: bool = False) -> Record:
+    """A strict reader lets no flake expire, and refuses another driver's run below this one."""
+    found = find(source, out)
+    if found.problems:
+        raise InputError(found.problems[0])
+    if not found.files:
+        raise InputError(tell_attempt(found.attempts[0]))
+    top = source / RESULTS
+    merger = _Merger(found.passed_over)
+    frames = []
+    for file in found.files:
+        content = _read(file)
+        if _is_of_a_frame(content) and file != top:
+            frames.append((file, content))
+        elif top in found.files and file.parent != source and not is_strict:
+            merger.add_or_leave_out(file, content)
+        else:
+            merger.add(file, content)
+    for file, content in frames:
+        if len(frames) == len(found.files):
+            merger.add(file, content)
+        else:
+            merger.left_out.append(f"{file}: a run of one frame")
+    record = merger.conclude(lets_flakes_expire=not is_strict)
     assert record is not None
+    record.failed_attempts += map(tell_attempt, _alone_and_last(found.attempts, record))
     return record
 
 
 def merge(files: list[Path], on_problem: Callable[[str], None]) -> Record | None:
-    """Where runs disagree about a case, its worst result stands."""
-    record: Record | None = None
-    progress = _Progress()
+    """Of files with one identity. Those that cannot be read are told of, and the rest still are."""
+    merger = _Merger([])
     for file in files:
         try:
-            content = _read(file)
+            merger.add(file, _read(file))
         except InputError as error:
             on_problem(str(error))
-            continue
-        if record is None:
-            record, first = Record(content.suite, content.device), identity(content)
-        if identity(content) != first:
-            raise InputError(
-                f"{file}: from another device, driver, layout or suite build than {files[0]}. "
-                "Give each its own folder; `tileproof-report fleet` takes many"
-            )
-        if isinstance(content, Results):
-            _add_run(record, content, file.parent.resolve())
-            progress.add(content)
-        elif not record.measurements or content.started > record.measurements.started:
-            record.measurements = content
-            record.started = max(record.started, content.started)
-    if record:
-        progress.conclude(record)
-        record.wrong_function = blame_wrong_function(record.cases.values())
-    return record
+    return merger.conclude(lets_flakes_expire=True)
 
 
 def _read(file: Path) -> Results | Measurements:
     return read_json(file, Results) if file.name == RESULTS else read_json(file, Measurements)
 
 
-def _add_run(record: Record, results: Results, folder: Path) -> None:
-    record.run_starts.append(results.run.started)
-    record.started = max(record.started, results.run.started)
-    record.seconds += results.run.seconds
-    record.notes = _unique([*record.notes, *results.run.notes])
-    record.is_of_a_frame |= results.run.selection.frame is not None
-    for case in results.cases:
-        known = record.cases.get(case.name)
-        if known is None or _gravity(case) > _gravity(known):
+def _is_of_a_frame(content: Results | Measurements) -> bool:
+    return isinstance(content, Results) and content.run.selection.frame is not None
+
+
+def _alone_and_last(attempts: list[Path], record: Record) -> Iterable[Path]:
+    """Those in folders of their own, after which nothing started."""
+    newest = {
+        RESULTS: record.runs[-1].started if record.runs else "",
+        MEASUREMENTS: record.measurements.started if record.measurements else "",
+    }
+    return (
+        file
+        for name, started in newest.items()
+        for file in attempts
+        if file.name == ATTEMPTS[name]
+        and not file.with_name(name).exists()
+        and read_json(file, Attempt).started >= started
+    )
+
+
+class _Merger:
+    def __init__(self, left_out: list[str]) -> None:
+        self.left_out = left_out
+        self._record: Record | None = None
+        self._first = Path()
+        self._runs: dict[Hashable, Run] = {}
+        self._names: dict[Names, Names] = {}
+        self._standing = Standing()
+
+    def add_or_leave_out(self, file: Path, content: Results | Measurements) -> None:
+        if self._record and identity(content) != identity(self._record):
+            what = f"{driver_title(content.device)}, layout {content.suite.layout.name}"
+            self.left_out.append(f"{file}: from another driver, layout or build ({what})")
+        else:
+            self.add(file, content)
+
+    def add(self, file: Path, content: Results | Measurements) -> None:
+        if self._record is None:
+            self._record, self._first = Record(content.suite, content.device), file
+        record = self._record
+        if identity(content) != identity(record):
+            raise InputError(
+                f"{file}: from another device, driver, layout or suite build than {self._first}. "
+                "Give each its own folder; `tileproof-report fleet` takes many"
+            )
+        if (attempt := file.with_name(ATTEMPTS[file.name])).exists():
+            kept = f"{file.name} is from {moment(content.started)}"
+            record.failed_attempts.append(f"{tell_attempt(attempt)}. The {kept}")
+        record.started = max(record.started, content.started)
+        if content.host and content.host not in record.hosts:
+            record.hosts.append(content.host)
+        if isinstance(content, Results):
+            self._add_run(record, file, content)
+        elif not record.measurements or content.started > record.measurements.started:
+            record.measurements = content
+        cases = content.cases if isinstance(content, Results) else content.failures()
+        self._standing.add(cases, content.started, file.parent.resolve())
+
+    def _add_run(self, record: Record, file: Path, results: Results) -> None:
+        run = run_of(results, file, self._names)
+        # A copy may have been taken while the run was under way.
+        self._runs[run.id] = max(self._runs.get(run.id, run), run, key=lambda each: len(each.ran))
+        record.notes += [note for note in results.run.notes if note not in record.notes[:100]]
+        record.is_of_a_frame |= _is_of_a_frame(results)
+
+    def conclude(self, *, lets_flakes_expire: bool) -> Record | None:
+        if (record := self._record) is None:
+            return None
+        record.left_out = self.left_out
+        record.runs = sorted(self._runs.values(), key=attrgetter("started"))
+        record.rounds = rounds_of(record.runs)
+        record.coverage = coverage_of(record.rounds)
+        record.unsteady = self._standing.unsteady()
+        if lets_flakes_expire:
+            record.outlived = self._standing.outlived_flakes(record.rounds)
+        for _, case, folder in self._standing.results(record.outlived):
             record.cases[case.name] = case
             record.folders[case.name] = folder
-
-
-def _gravity(case: Case) -> tuple[bool, int]:
-    """A run that was killed must not hide what another found in the driver."""
-    return case.faults_driver, SEVERITY[case.status]
-
-
-def _unique(items: Iterable[str]) -> list[str]:
-    return list(dict.fromkeys(items))
-
-
-def _narrowing(selection: Selection) -> str:
-    globs = [] if "*" in selection.filter else selection.filter
-    options = [f"--filter {glob}" for glob in globs]
-    options += ["--caselist"] * bool(selection.caselist) + ["--quick"] * selection.quick
-    return " ".join(options + ["--frame"] * (selection.frame is not None))
-
-
-class _Progress:
-    """Whether runs and their shards add up to what was asked for."""
-
-    def __init__(self) -> None:
-        self.shards: dict[tuple[str, int], set[int]] = defaultdict(set)
-        self.left_out: list[tuple[str, list[str]]] = []
-
-    def add(self, results: Results) -> None:
-        index, count = map(int, (results.run.selection.shard or "1/1").split("/"))
-        self.shards[_narrowing(results.run.selection), count].add(index)
-        if results.not_run or not results.complete:
-            reason = results.run.stopped or "it was cut off, or is still under way"
-            self.left_out.append((reason, results.not_run))
-
-    def conclude(self, record: Record) -> None:
-        for reason, names in self.left_out:
-            # Another run may have made up for this one.
-            lacking = [name for name in names if name not in record.cases]
-            if lacking or not names:
-                record.not_run += lacking
-                record.unfinished.append(f"The run did not finish: {reason}")
-        record.not_run = _unique(record.not_run)
-        record.unfinished = _unique(record.unfinished)
-
-        absent = {
-            key: [index for index in range(1, key[1] + 1) if index not in present]
-            for key, present in self.shards.items()
-        }
-        whole = {options for (options, _), indices in absent.items() if not indices}
-        if "" in whole:
-            return
-        record.narrowed = _unique(options for options, _ in absent if options)
-        for (options, count), indices in absent.items():
-            if options not in whole:
-                record.missing_shards.append(
-                    f"No results from {counted(len(indices), 'shard')} of {count}: "
-                    f"{listed(map(str, indices))}"
-                )
+        record.wrong_function = blame_wrong_function(record.cases.values())
+        return record

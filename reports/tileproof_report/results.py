@@ -1,12 +1,29 @@
 """results.json: the members that reports use. Others are ignored."""
 
 from collections import Counter
-from typing import Literal, Self
+from datetime import UTC, datetime
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import AfterValidator, BaseModel, Field, model_validator
 
 from tileproof_report import migration
 from tileproof_report.case import FAILING, Case
+
+MOST_CASES = 100_000
+
+
+def _in_utc(text: str) -> str:
+    """In the runner's spelling, which sorts as text."""
+    try:
+        time = datetime.fromisoformat(text)
+        time = time.astimezone(UTC) if time.tzinfo else time
+    except (ValueError, OverflowError) as error:
+        raise ValueError(f"{text[:40]!r} is not a time") from error
+    return time.replace(tzinfo=None).isoformat(timespec="seconds") + "Z"
+
+
+Moment = Annotated[str, AfterValidator(_in_utc)]
+_Names = Annotated[list[str], Field(max_length=MOST_CASES, fail_fast=True)]
 
 
 class Layout(BaseModel, frozen=True):
@@ -41,20 +58,62 @@ class Device(BaseModel):
     simulation: str = ""
 
 
+class Host(BaseModel, frozen=True):
+    """The phone or board."""
+
+    brand: str = ""
+    model: str = ""
+    soc: str = ""
+    build: str = ""
+    kernel: str = ""
+
+    @property
+    def title(self) -> str:
+        has_brand = self.model.casefold().startswith(self.brand.casefold())
+        return self.model if has_brand else f"{self.brand} {self.model}".strip()
+
+    def __str__(self) -> str:
+        parts = self.title, self.soc, self.build and f"build {self.build}", self.kernel
+        return ", ".join(filter(None, parts))
+
+
 class Selection(BaseModel, frozen=True):
     filter: tuple[str, ...] = ()
     caselist: str | None = None
     quick: bool = False
     frame: str | None = None
-    shard: str | None = Field(None, pattern=r"^[1-9][0-9]{0,5}/[1-9][0-9]{0,5}$")
+    shard: str | None = Field(None, pattern=r"^0*[1-9][0-9]{0,5}/0*[1-9][0-9]{0,5}$", max_length=40)
+
+    @property
+    def shard_numbers(self) -> tuple[int, int]:
+        index, count = (self.shard or "1/1").split("/")
+        return int(index), int(count)
+
+    @property
+    def options(self) -> str:
+        """Those that may have left cases out, in words."""
+        keeps_all = "*" in self.filter and not any("-" in glob for glob in self.filter)
+        words = [] if keeps_all else [f"--filter {glob}" for glob in self.filter]
+        words += [f"--caselist {self.caselist}"] * bool(self.caselist) + ["--quick"] * self.quick
+        return " ".join(words + ["--frame"] * (self.frame is not None))
 
 
 class Run(BaseModel):
-    started: str
+    id: str = ""
+    started: Moment
     seconds: float = 0
+    cpu_seconds: float = 0
     selection: Selection
     stopped: str | None = None
-    notes: list[str] = []
+    notes: _Names = []
+
+
+class Attempt(BaseModel):
+    """A run or a measurement that did not start."""
+
+    format: Literal[1]
+    started: Moment
+    reason: str
 
 
 class _File(BaseModel):
@@ -66,14 +125,15 @@ class Header(_File):
 
     suite: Suite
     device: Device | None
+    host: Host | None = None
 
 
 class Outcomes(_File):
     """Every reader of cases derives from this, and so sees only the newest format."""
 
     complete: bool
-    not_run: list[str] = []
-    cases: list[Case]
+    not_run: _Names = []
+    cases: Annotated[list[Case], Field(max_length=MOST_CASES, fail_fast=True)]
 
     @model_validator(mode="after")
     def _upgrade_and_check(self) -> Self:
@@ -91,3 +151,15 @@ class Outcomes(_File):
 
 class Results(Outcomes, Header):
     run: Run
+    suite_cases: _Names | None = None
+    in_other_shards: _Names | None = None
+
+    @property
+    def started(self) -> str:
+        return self.run.started
+
+    @model_validator(mode="after")
+    def _identify(self) -> Self:
+        times = self.run.seconds, self.run.cpu_seconds
+        self.run.id = self.run.id or migration.run_id(times, self.cases)
+        return self

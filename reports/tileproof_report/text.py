@@ -42,6 +42,15 @@ def markdown_code(text: str) -> Markdown:
     return Markdown(f"`{shown}`" if fence == "`" else f"{fence} {shown} {fence}")
 
 
+def markdown_block(text: str, language: str) -> Markdown:
+    fence = "`" * (1 + max([2, *map(len, re.findall("`+", text))]))
+    return Markdown("\n".join([fence + language, *map(printable, text.splitlines()), fence]))
+
+
+def moment(utc: str) -> str:
+    return one_line(f"{utc[:10]} {utc[11:16]} UTC")
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 

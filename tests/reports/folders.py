@@ -1,6 +1,7 @@
 """Result folders for the tests: a small made-up suite around the header of a real run."""
 
 import dataclasses
+import itertools
 import json
 import shutil
 from pathlib import Path
@@ -15,6 +16,7 @@ MEASURED = Path(__file__).parent / "fixtures/simulated-tiler"
 PATHS = ["sampled", "subpass", "dynamic", "local_read", "raster_order"]
 PARITY = "Parity.scene/subpass_gallery"
 
+_RUN_NUMBERS = itertools.count()
 _MSAA = {"msaa": "yes", "samples": "4x"}
 _AREA = {"render_area": "yes"}
 # What the plan of every case has, unless its variant says otherwise.
@@ -94,6 +96,7 @@ def case(name, **members):
 def results(changes=None, *, failing=lambda traits: False, **device):
     """A whole run. `changes` holds members by case name, or None to leave a case out."""
     content = real_results()
+    content["run"]["id"] = f"{next(_RUN_NUMBERS):032x}"
     content["run"]["selection"]["filter"] = []
     content["device"] |= {"paths": PATHS, **device}
     cases = {}
@@ -108,13 +111,40 @@ def results(changes=None, *, failing=lambda traits: False, **device):
     for each in filter(None, cases.values()):
         if each["status"] in FAILING:
             each.setdefault("blame", "driver")
-    return content | {"cases": [each for each in cases.values() if each]}
+    kept = {name: each for name, each in cases.items() if each}
+    return content | {"suite_cases": list(kept), "cases": list(kept.values())}
+
+
+def again(content, day=None):
+    """Another run with the same outcome, on that day of one month if a day is given."""
+    copy = json.loads(json.dumps(content))
+    copy["run"]["id"] = f"{next(_RUN_NUMBERS):032x}"
+    if day:
+        copy["run"]["started"] = f"2030-01-{day:02}T02:00:00Z"
+    return copy
+
+
+def only(content, keeps, **selection):
+    """As if the options in `selection` had chosen the cases whose name `keeps` accepts."""
+    part = again(content)
+    part["run"]["selection"] |= selection
+    return part | {"cases": [each for each in part["cases"] if keeps(each["name"])]}
 
 
 def shard(content, index, count):
-    part = json.loads(json.dumps(content))
-    part["run"]["selection"]["shard"] = f"{index}/{count}"
-    return part | {"cases": part["cases"][index - 1 :: count]}
+    names = [each["name"] for each in content["cases"]]
+    own = names[index - 1 :: count]
+    part = only(content, own.__contains__, shard=f"{index}/{count}")
+    return part | {"in_other_shards": [name for name in names if name not in own]}
+
+
+def cut_off(content, after=10):
+    not_run = [each["name"] for each in content["cases"][after:]]
+    return again(content) | {
+        "complete": False,
+        "not_run": not_run,
+        "cases": content["cases"][:after],
+    }
 
 
 def write(folder, content):

@@ -5,7 +5,7 @@ import random
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from reports.folders import FAIL, PARITY, PATHS, results, shard, write
+from reports.folders import FAIL, PARITY, PATHS, only, results, shard, write
 from tileproof_report.advice import advise
 from tileproof_report.record import load
 
@@ -167,9 +167,7 @@ def test_a_warning_is_listed_and_the_device_stays_safe(advice_on):
 
 
 def quick():
-    content = results()
-    content["run"]["selection"]["quick"] = True
-    return content
+    return only(results(), lambda name: "Tile" not in name, quick=True)
 
 
 def only_skips():
@@ -179,7 +177,7 @@ def only_skips():
 @pytest.mark.parametrize(
     ("content", "gap"),
     [
-        (quick(), "Cases outside --quick"),
+        (quick(), "30 cases of Tile, left out by --quick"),
         (shard(results(), 1, 2), "No results from 1 shard of 2: 2"),
         (results() | {"complete": False}, "The run did not finish"),
         (only_skips(), "no case was checked"),

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import pytest
-from reports.folders import FAIL, PARITY, PATHS, case, gate, report, results, sections, write
+from reports.folders import FAIL, PARITY, PATHS, again, case, gate, report, results, sections, write
 from tileproof_lab import faults
 from tileproof_report.advice import advise
 from tileproof_report.record import load
@@ -71,9 +71,9 @@ def test_the_gate_blocks_whatever_the_blame(tmp_path, blame):
     done = gate(tmp_path, results(), changed)
     assert (done.exit_code, sections(done)) == (1, {"BLOCKS New failures": 1})
     assert f"Blame: {blame}" in (tmp_path / "new/gate.md").read_text()
-    done = gate(tmp_path, changed, results({PARITY: FAIL}))
-    assert (done.exit_code, sections(done)) == (1, {"BLOCKS Known failures that got worse": 1})
-    assert gate(tmp_path, changed, changed).exit_code == 0
+    assert gate(tmp_path, changed, results({PARITY: FAIL})).exit_code == 1
+    # Of a case that the host ended, nothing is known.
+    assert gate(tmp_path, changed, again(changed)).exit_code == (blame == "host")
 
 
 @pytest.mark.parametrize(("members", "outcome"), [(FAIL, "caught"), (OTHERS["suite"], "MISSED")])
@@ -125,4 +125,4 @@ def test_a_lone_frame_covers_nothing_of_a_device(tmp_path, members):
     assert len(advice.causes) == bool(members)
     assert "only a saved frame ran" in report("html", folder).output
     assert entries(tmp_path) == []
-    assert "Run with --frame" in report("gate", folder, folder).output
+    assert "left out by --frame" in gate(tmp_path, content, again(content)).output

@@ -3,7 +3,17 @@
 import json
 import re
 
-from reports.folders import FAIL, FORMAT_1, PARITY, real_measurements, report, results, shard, write
+from reports.folders import (
+    FAIL,
+    FORMAT_1,
+    PARITY,
+    only,
+    real_measurements,
+    report,
+    results,
+    shard,
+    write,
+)
 
 MALI = {"name": "Mali-G52", "vendor_id": 0x13B5, "device_id": 7, "driver_id": 9}
 
@@ -53,7 +63,8 @@ def run_in(year, folder, content, *, whole=False):
     """Each year has its own build of the suite."""
     content["suite"]["build"] = str(year)
     content["run"]["started"] = f"{year}-01-01T00:00:00Z"
-    content["run"]["selection"]["quick"] = not whole
+    if not whole:
+        content = only(content, lambda name: "Tile" not in name, quick=True)
     return write(folder / f"farm/{year}", content)
 
 

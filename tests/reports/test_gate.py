@@ -1,13 +1,15 @@
 """What blocks a candidate, what is only reported, and what is refused."""
 
+import json
 import os
 import subprocess
 import sys
 
 import pytest
-from reports.folders import FAIL, PARITY, gate, report, results, sections, shard, write
+from reports.folders import FAIL, PARITY, again, gate, report, results, sections, shard, write
 
 SKIP = {"status": "skip", "message": "the device lacks it"}
+KILLED = {"status": "crash", "blame": "host"}
 MERGE = "Merge.gbuffer_pass/subpass_1x"
 NEW, WORSE = "BLOCKS New failures", "BLOCKS Known failures that got worse"
 
@@ -41,7 +43,13 @@ def failed(**metrics):
         (FAIL, FAIL | {"rule": "In other words."}, "note Known failures, no worse"),
         (FAIL, FAIL, "note Known failures, no worse"),
         (FAIL, failed(bad_pixels=104), "note Known failures, no worse"),
-        ({"status": "crash"}, FAIL, "note Known failures, no worse"),
+        ({"status": "crash"}, FAIL, NEW),
+        ({"status": "crash"}, {"status": "crash"}, "note Known failures, no worse"),
+        ({"status": "flake", "rule_id": "renders"}, FAIL | {"status": "flake"}, WORSE),
+        (FAIL | {"status": "flake"}, {}, "note Flakes that passed this time"),
+        (FAIL | {"status": "flake"}, SKIP, "BLOCKS Passes that became skips"),
+        (KILLED, {}, "note Newly passing, not checked in the baseline"),
+        (KILLED, KILLED, NEW),
         (FAIL, SKIP, "note Known failures that are now skipped"),
         (FAIL, {}, "note Fixes"),
         ({}, {"status": "warn"}, "note New warnings"),
@@ -53,7 +61,13 @@ def test_each_change_of_a_case(tmp_path, old, new, heading):
     done = gate(tmp_path, results({PARITY: old}), results({PARITY: new}))
     assert sections(done) == {heading: 1}
     assert done.exit_code == heading.startswith("BLOCKS")
-    for text in (done.output, *(file.read_text() for file in tmp_path.glob("new/gate.*"))):
+    data = json.loads((tmp_path / "new/gate.json").read_text())
+    [finding] = data["blocking" if done.exit_code else "reported"]
+    assert (data["verdict"], finding["case"]) == (["passed", "blocked"][done.exit_code], PARITY)
+    for text in (
+        done.output,
+        *((tmp_path / "new" / n).read_text() for n in ("gate.html", "gate.md")),
+    ):
         assert PARITY in text
         assert heading.split(" ", 1)[1] in text
 
@@ -104,7 +118,7 @@ def test_an_unfinished_run_blocks(tmp_path, role):
 
 def test_two_runs_of_only_skips_do_not_pass(tmp_path):
     skips = results({each["name"]: SKIP for each in results()["cases"]})
-    assert gate(tmp_path, skips, skips).exit_code == 1
+    assert gate(tmp_path, skips, again(skips)).exit_code == 1
 
 
 def test_a_candidate_that_never_opened_blocks(tmp_path):
@@ -117,7 +131,9 @@ def test_shards_are_merged_and_a_lost_one_blocks(tmp_path):
     for index in (1, 2):
         write(tmp_path / "parts" / str(index), shard(results(), index, 3))
     assert report("gate", whole, tmp_path / "parts").exit_code == 1
-    assert report("gate", tmp_path / "parts", tmp_path / "parts").exit_code == 1
+    for index in (1, 2):
+        write(tmp_path / "others" / str(index), shard(results(), index, 3))
+    assert report("gate", tmp_path / "others", tmp_path / "parts").exit_code == 1
     write(tmp_path / "parts/3", shard(results(), 3, 3))
     assert report("gate", whole, tmp_path / "parts").exit_code == 0
 

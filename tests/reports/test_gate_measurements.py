@@ -86,7 +86,7 @@ def test_the_merge_budget_may_only_grow(tmp_path, bits, heading):
 
 def test_a_frame_that_is_no_longer_timed_blocks():
     new = measured()
-    new["timings"][0] |= {"status": "wrong", "samples_ms": [], "ms": None}
+    new["timings"][0] |= {"status": "skip", "samples_ms": [], "ms": None}
     assert alarms(measured(), new, 10) == [f"measure.{new['timings'][0]['id']}"]
 
 
@@ -99,11 +99,19 @@ def with_last_frame(status, **members):
 
 
 @pytest.mark.parametrize(
-    ("before", "expected"),
-    [("skip", ["measure.extra"]), ("absent", ["measure.extra"]), ("wrong", [])],
+    ("before", "after", "heading"),
+    [
+        ("timed", "wrong", "BLOCKS New failures"),
+        ("skip", "wrong", "BLOCKS New failures"),
+        ("absent", "wrong", "BLOCKS New failures"),
+        ("wrong", "wrong", "note Known failures, no worse"),
+        ("wrong", "timed", "note Fixes"),
+    ],
 )
-def test_a_wrong_frame_blocks_unless_it_was_wrong_before(before, expected):
-    assert alarms(with_last_frame(before), with_last_frame("wrong"), None) == expected
+def test_a_wrong_frame_blocks_unless_it_was_wrong_before(tmp_path, before, after, heading):
+    done = gate(tmp_path, with_last_frame(before), with_last_frame(after, seed=1))
+    assert (done.exit_code, sections(done)) == (heading.startswith("BLOCKS"), {heading: 1})
+    assert "measure.extra" in done.output
 
 
 def test_a_wrong_frame_blocks_though_the_baseline_was_not_measured(tmp_path):
@@ -127,8 +135,15 @@ def test_a_threshold_without_measurements_is_refused(tmp_path):
     assert "measurements.json" in done.stderr
 
 
-def test_a_candidate_that_was_not_measured_blocks(tmp_path):
+def test_a_candidate_that_was_not_measured_gets_a_note_unless_its_times_must_be_checked(tmp_path):
     header = {key: results()[key] for key in ("suite", "device")}
     old = write(write(tmp_path / "old", results()), measured(**header))
     done = report("gate", old, write(tmp_path / "new", results()))
-    assert (done.exit_code, sections(done)) == (1, {"BLOCKS Missing cases": 1})
+    assert (done.exit_code, sections(done)) == (0, {})
+    assert "The candidate was not measured" in done.output
+    assert report("gate", old, tmp_path / "new", "--max-slowdown", 10).exit_code == 2
+
+
+def test_measurements_are_not_gated_against_their_copy(tmp_path):
+    done = gate(tmp_path, measured(), measured())
+    assert (done.exit_code, "the same measurements" in done.stderr) == (2, True)

@@ -222,7 +222,7 @@ def test_hostile_strings_stay_text_in_every_output(page, tmp_path):
         assert page.run("return document.getElementById('injected')") is None
     for name in ("report.md", "gate.md"):
         text = (folder / name).read_text()
-        prose = re.sub(r"(?<!\\)`` .*? ``", "", text)
+        prose = re.sub(r"(?<!\\)`` .*? ``|(?s:\n```toml\n.*\n```\n$)", "", text)
         assert "&lt;img" in prose
         assert not re.search(r"<|\n# heading|@someone|(?<!\\)(\[link|`code|\| \\\[)", prose)
         assert all(line.isprintable() for line in text.split("\n"))

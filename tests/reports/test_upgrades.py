@@ -6,7 +6,7 @@ import pytest
 from machine import ROOT, results_in, tileproof
 from reports.folders import report, sections
 from tileproof_report.advice import advise
-from tileproof_report.gate.compare import Allowed
+from tileproof_report.gate.comparable import Allowed
 from tileproof_report.gate.decision import decide
 from tileproof_report.gate.findings import Kind
 from tileproof_report.gate.waivers import read_waivers
@@ -33,7 +33,7 @@ def test_the_shipped_waiver_covers_lavapipe_22s_failures_and_nothing_else(whole_
     [waiver] = read_waivers(ROOT / "waivers/lavapipe-22.toml")
     failing = {name for name, case in new.cases.items() if case.failing}
     checked = (name for name, case in new.cases.items() if case.status != "skip")
-    assert set(filter(waiver.covers, checked)) == failing
+    assert {name for name in checked if waiver.covers(name, [Kind.NEW_FAILURE])} == failing
     assert not waiver.is_for(old.device)
 
     decision = decide(

@@ -19,21 +19,26 @@ _JUNIT_ELEMENT = {
 }
 
 
+def _never_run(record: Record) -> list[str]:
+    return [name for name in record.coverage.not_run if name not in record.cases]
+
+
 def deqp_csv(record: Record) -> str:
     stream = io.StringIO()
     writer = csv.writer(stream, lineterminator="\n")
     for case in record.cases.values():
         writer.writerow([printable(case.name), case.status.capitalize(), f"{case.seconds:.6f}"])
-    writer.writerows([printable(name), "Missing", "0.000000"] for name in record.not_run)
+    writer.writerows([printable(name), "Missing", "0.000000"] for name in _never_run(record))
     return stream.getvalue()
 
 
 def junit_xml(record: Record) -> str:
     """A run that did not finish, or checked nothing, has an error, so that it cannot look green."""
     cases = list(record.cases.values())
-    cases += [Case(name, "crash", message="the case did not run") for name in record.not_run]
+    cases += [Case(name, "crash", message="the case did not run") for name in _never_run(record)]
     # A lone shard is one job's whole share. Among several, a missing one has been lost.
-    if reasons := record.unfinished + record.missing_shards * (record.runs > 1):
+    lost = record.coverage.missing_shards * (len(record.runs) > 1)
+    if reasons := record.failed_attempts + record.coverage.unfinished + lost:
         cases.append(Case("Run.complete", "crash", message="; ".join(reasons)))
     elif all(case.status == "skip" for case in cases):
         cases.append(Case("Run.complete", "crash", message="no case was checked"))
@@ -43,6 +48,7 @@ def junit_xml(record: Record) -> str:
     properties = {
         "device": device_title(record.device),
         "driver": driver_title(record.device),
+        "host": "; ".join(map(str, record.hosts)),
         "simulation": record.simulation,
         "suite": f"{record.suite.version} {record.suite.build}",
         "layout": f"{record.suite.layout.name} {record.suite.layout.hash}",

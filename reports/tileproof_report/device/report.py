@@ -8,8 +8,9 @@ from tileproof_report.case import SEVERITY
 from tileproof_report.device import exhibits
 from tileproof_report.device.exports import deqp_csv, junit_xml
 from tileproof_report.evidence import PAGE_BUDGET, ROUTINE_METRICS, Evidence, in_turns
-from tileproof_report.files import MIB, write_all
+from tileproof_report.files import MIB
 from tileproof_report.merging import could_merge
+from tileproof_report.outputs import withdraw, write_all
 from tileproof_report.pages import render, script_json
 from tileproof_report.record import Record
 
@@ -47,6 +48,8 @@ def write_report(record: Record, advice: Advice, folder: Path) -> list[Path]:
         "report.html": page(record, advice),
         "report.md": render("device.md", record=record, advice=advice),
     }
-    if record.runs:
+    if record.runs or record.cases:
         texts |= {"junit.xml": junit_xml(record), "results.csv": deqp_csv(record)}
+    else:
+        withdraw(folder, ["junit.xml", "results.csv"])
     return write_all(folder, texts)

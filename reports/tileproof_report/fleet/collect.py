@@ -19,7 +19,8 @@ from tileproof_report.device.report import page
 from tileproof_report.drivers import device_title, driver_title
 from tileproof_report.files import MIB, InputError, read_json, write_text
 from tileproof_report.fleet.summary import Summary, summarise
-from tileproof_report.record import RESULTS, files_in, identity, merge
+from tileproof_report.folders import find
+from tileproof_report.record import identity, merge, tell_attempt
 from tileproof_report.results import Header
 
 REPORTS = "devices"
@@ -41,10 +42,12 @@ def collect(folders: list[Path], out: Path) -> Collected:
     files: dict[Path, Path] = {}
     for folder in folders:
         try:
-            files |= {file.resolve(): file for file in files_in(folder, collected.problems.append)}
+            found = find(folder, out)
+            files |= {file.resolve(): file for file in found.files}
+            collected.problems += found.problems + found.passed_over
+            collected.problems += map(tell_attempt, found.attempts)
         except InputError as error:
             collected.problems.append(str(error))
-    collected.problems += _empty_folders(folders, out)
 
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     workers = max(1, min(cores or 1, _MOST_WORKERS, len(files)))
@@ -66,21 +69,6 @@ def _collect_garbage_by_hand() -> None:
     """Each record is thousands of objects that die together, which the default keeps scanning."""
     gc.freeze()
     gc.disable()
-
-
-def _empty_folders(folders: list[Path], out: Path) -> list[str]:
-    """A device that died before its first result leaves one, and must not vanish unnoticed."""
-    children = (
-        child
-        for folder in folders
-        if not (folder / RESULTS).exists()
-        for child in sorted(folder.glob("[!.]*/"))
-    )
-    return [
-        f"{child}: the folder is empty"
-        for child in children
-        if child.resolve() != out.resolve() and not any(child.glob("*"))
-    ]
 
 
 def _header_at_the_start(file: Path) -> Header | None:

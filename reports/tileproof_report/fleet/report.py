@@ -7,12 +7,14 @@ from dataclasses import asdict
 from pathlib import Path
 
 from tileproof_report.drivers import driver_identity, driver_version, gpu_ids, gpu_name
-from tileproof_report.files import write_all
 from tileproof_report.fleet.builds import by_driver
 from tileproof_report.fleet.collect import Collected
 from tileproof_report.fleet.summary import COLUMNS, Summary
+from tileproof_report.outputs import write_all
 from tileproof_report.pages import render
 from tileproof_report.results import Device
+
+FILES = ("index.html", "fleet.json")
 
 
 def histories(summaries: list[Summary]) -> list[list[Summary]]:

@@ -8,6 +8,7 @@ from typing import Literal
 
 from tileproof_report.advice import Advice, Avoid, PathState, Verdict
 from tileproof_report.case import FAILING, Case
+from tileproof_report.coverage import judges_too_little
 from tileproof_report.features import FEATURE_OF_TOPIC, FEATURES, Feature, feature_of_trait
 from tileproof_report.record import Record
 from tileproof_report.results import Device, Suite
@@ -76,9 +77,9 @@ def summarise(record: Record, advice: Advice, report: str) -> Summary:
         device=record.device and record.device.model_copy(update=unneeded),
         suite=record.suite,
         started=record.started,
-        first_run=min(record.run_starts, default=""),
-        last_run=max(record.run_starts, default=""),
-        complete=record.is_whole,
+        first_run=record.runs[0].started if record.runs else "",
+        last_run=record.runs[-1].started if record.runs else "",
+        complete=record.is_whole and not judges_too_little(record.cases.values()),
         counts=record.counts(),
         failing=sum(len(cause.cases) for cause in advice.causes),
         driver_faults=sum(case.faults_driver for each in advice.causes for case in each.cases),

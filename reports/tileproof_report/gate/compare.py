@@ -1,75 +1,94 @@
-"""Whether two records may be compared, and what changed between their cases."""
+"""What changed between the cases of two records."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import replace
 
-from tileproof_report.case import SEVERITY, Case
-from tileproof_report.drivers import device_title, gpu_ids, same_gpu
-from tileproof_report.files import InputError
+from tileproof_report.case import MEASURED, SEVERITY, Case
+from tileproof_report.coverage import judges_too_little
+from tileproof_report.gate.comparable import is_same_driver
 from tileproof_report.gate.findings import Finding, Kind
 from tileproof_report.merging import could_merge
 from tileproof_report.record import Record
-from tileproof_report.text import listed
+from tileproof_report.text import counted, listed
 
 # A race damages a few more or fewer pixels from one run to the next.
 _WORSE_BY = 1.05
 
 
-@dataclass
-class Allowed:
-    gpu: bool = False
-    suite: bool = False
-    layout: bool = False
+def _suite_cases(record: Record) -> list[Case]:
+    return [case for case in record.cases.values() if case.group != MEASURED]
 
 
-def require_comparable(baseline: Record, candidate: Record, allowed: Allowed) -> list[str]:
-    """Returns the differences that the user has allowed."""
-    differences = []
-    old, new = baseline.device, candidate.device
-    if old and new and not same_gpu(old, new):
-        names = [f"{device_title(each)} [{gpu_ids(each)}]" for each in (old, new)]
-        differences.append(("GPUs", *names, "gpu", allowed.gpu))
-    was, now = baseline.suite, candidate.suite
-    if was.build != now.build:
-        builds = [f"{each.version} {each.build}" for each in (was, now)]
-        differences.append(("suite builds", *builds, "suite", allowed.suite))
-    if was.layout.hash != now.layout.hash:
-        differences.append(("layouts", str(was.layout), str(now.layout), "layout", allowed.layout))
-
-    notes, refusals = [], []
-    for what, before, after, flag, is_allowed in differences:
-        notes.append(f"Different {what}: the baseline has {before} and the candidate {after}.")
-        if not is_allowed:
-            refusals.append(f"{notes[-1]} To compare them anyway, give --allow-different-{flag}.")
-    if refusals:
-        raise InputError(" ".join(refusals))
-    return notes
+def why_it_excuses_nothing(baseline: Record, candidate: Record) -> str:
+    if baseline.simulation and not candidate.simulation:
+        return "it is simulated, and the candidate is not"
+    if baseline.runs and judges_too_little(_suite_cases(baseline)):
+        return "it judged too few cases"
+    return ""
 
 
-def compare_cases(baseline: Record, candidate: Record) -> Iterator[Finding]:
+def unfinished_runs(baseline: Record, candidate: Record) -> Iterator[Finding]:
+    for reason in candidate.failed_attempts:
+        yield Finding(Kind.INCOMPLETE, "run.candidate", reason)
     if not baseline.runs and not candidate.runs:
         return
     # One shard against the same shard is a whole comparison.
-    by_shard = (
-        baseline.runs == candidate.runs == 1 and baseline.cases.keys() == candidate.cases.keys()
+    by_shard = len(baseline.runs) == len(candidate.runs) == 1 and (
+        baseline.runs[0].ran <= candidate.runs[0].ran
     )
     for role, record in (("baseline", baseline), ("candidate", candidate)):
-        reasons = record.unfinished + ([] if by_shard else record.missing_shards)
+        cases, gaps = _suite_cases(record), record.coverage
+        reasons = gaps.unfinished + ([] if by_shard else gaps.missing_shards)
         if not record.runs:
             reasons = ["There is no results.json"]
-        if not reasons and all(case.status == "skip" for case in record.cases.values()):
-            reasons = ["No case was checked"]
+        if not reasons and judges_too_little(cases):
+            judged = sum(case.is_judged for case in cases)
+            reasons = [f"Too few were judged: {judged:,} of {counted(len(cases), 'case')}"]
         yield from (Finding(Kind.INCOMPLETE, f"run.{role}", reason) for reason in reasons)
-    for name in baseline.cases:
-        if name not in candidate.cases:
+
+
+def compare_cases(baseline: Record, candidate: Record) -> Iterator[Finding]:
+    timings = candidate.measurements.timings if candidate.measurements else []
+    timed = {f"{MEASURED}.{each.id}" for each in timings if each.status == "timed"}
+    for name, old in baseline.cases.items():
+        if name in candidate.cases:
+            continue
+        if old.group != MEASURED:
             yield Finding(Kind.MISSING, name, "only the baseline has a result")
+        elif name in timed:
+            yield Finding(Kind.FIXED, name, f"{old.status} → timed; it was: {old.message}")
     same_suite = baseline.suite.build == candidate.suite.build
+    only_the_suite_differs = not same_suite and is_same_driver(baseline, candidate)
+    excuses = not why_it_excuses_nothing(baseline, candidate)
     for name, new in candidate.cases.items():
-        for kind, detail in _changes(baseline.cases.get(name), new, same_suite):
-            yield Finding(kind, name, detail, new)
+        was = baseline.cases.get(name)
+        if was and name in baseline.unsteady:
+            was = replace(was, status="flake")
+        is_unseen = only_the_suite_differs and not was and _is_new(new, baseline, candidate)
+        for kind, detail in _changes(was, new, same_suite, excuses):
+            yield Finding(Kind.NEW_CASE if is_unseen and new.failing else kind, name, detail, new)
 
 
-def _changes(old: Case | None, new: Case, same_suite: bool) -> Iterator[tuple[Kind, str]]:
+def _is_new(case: Case, baseline: Record, candidate: Record) -> bool:
+    """The baseline's suite never had it, as opposed to not running it."""
+    if case.group == MEASURED:
+        return False
+    if (suite := baseline.coverage.suite) is not None:
+        return case.name not in suite
+    # Format 1 does not list its suite, but the same options would have chosen the case.
+    old, new = ({run.options for run in each.runs} for each in (baseline, candidate))
+    return old == new and not (baseline.coverage.missing_shards or baseline.coverage.unfinished)
+
+
+def _can_excuse(old: Case, new: Case) -> bool:
+    """A baseline that never got to the picture cannot know that it was wrong."""
+    never_drew = old.status in ("crash", "timeout")
+    return old.failing and old.blame != "host" and not (never_drew and new.basis)
+
+
+def _changes(
+    old: Case | None, new: Case, same_suite: bool, excuses: bool
+) -> Iterator[tuple[Kind, str]]:
     step = f"{old.status if old else 'absent'} → {new.status}"
     change = f"{step}: {new.message}" if new.message else step
     unmerged = _unmerged(old, new) if old else ""
@@ -77,7 +96,7 @@ def _changes(old: Case | None, new: Case, same_suite: bool) -> Iterator[tuple[Ki
         yield Kind.UNMERGED, unmerged
 
     if new.failing:
-        if not (old and old.failing):
+        if not (old and excuses and _can_excuse(old, new)):
             yield Kind.NEW_FAILURE, change
         elif worse := _worsening(old, new, same_suite):
             yield Kind.WORSE, f"{worse}: {new.message}"
@@ -85,7 +104,12 @@ def _changes(old: Case | None, new: Case, same_suite: bool) -> Iterator[tuple[Ki
             yield Kind.KNOWN, change
     elif new.status == "skip":
         if old and old.status != "skip":
-            yield Kind.HIDDEN if old.failing else Kind.LOST, change
+            # A flake's other attempts passed, so it has a pass to lose.
+            yield Kind.HIDDEN if old.failing and old.status != "flake" else Kind.LOST, change
+    elif old and old.status == "flake":
+        yield Kind.QUIET_FLAKE, f"{step}; it was: {old.message}"
+    elif old and old.blame == "host":
+        yield Kind.GAINED, change
     elif old and (old.failing or (old.status, new.status) == ("warn", "pass")):
         yield Kind.FIXED, f"{step}; it was: {old.message}"
     elif new.status == "warn" and not (old and old.status == "warn"):
@@ -104,8 +128,6 @@ def _worsening(old: Case, new: Case, same_suite: bool) -> str:
     # It is another failure, which the known one must not hide.
     if old.blame != new.blame:
         return f"the {old.blame}'s fault before, and now the {new.blame}'s"
-    if (old.status, new.status) != ("fail", "fail"):
-        return ""
     changes = []
     was_illegal, is_illegal = old.basis == "spec", new.basis == "spec"
     if is_illegal and not was_illegal:
@@ -114,6 +136,9 @@ def _worsening(old: Case, new: Case, same_suite: bool) -> str:
     # Another build may come upon another of a frame's faults first.
     elif same_suite and was_illegal == is_illegal and old.rule_id != new.rule_id:
         changes.append("it breaks another rule")
+    # A flake's damage differs each time.
+    if (old.status, new.status) != ("fail", "fail"):
+        return listed(changes)
     for metric, label in (("bad_pixels", "wrong pixels"), ("worst_error", "worst error")):
         before, after = old.number(metric), new.number(metric)
         if before is None or metric not in new.metrics:

@@ -12,6 +12,7 @@ class Kind(Enum):
     INCOMPLETE = "Incomplete runs", True
     NEW_FAILURE = "New failures", True
     WORSE = "Known failures that got worse", True
+    EXPIRED = "Waivers that expired before a fix", True
     LOST = "Passes that became skips", True
     MISSING = "Missing cases", True
     UNMERGED = "Subpasses that no longer merge", True
@@ -20,6 +21,8 @@ class Kind(Enum):
     FIXED = "Fixes", False
     NEW_WARNING = "New warnings", False
     KNOWN = "Known failures, no worse", False
+    NEW_CASE = "Failures in cases that are new to the suite", False
+    QUIET_FLAKE = "Flakes that passed this time", False
     HIDDEN = "Known failures that are now skipped", False
     GAINED = "Newly passing, not checked in the baseline", False
     LARGER_BUDGET = "Larger merge budget", False
@@ -30,6 +33,11 @@ class Kind(Enum):
         self.title = title
         self.blocks = blocks
 
+    @property
+    def id(self) -> str:
+        """In a waiver, and in gate.json."""
+        return self.name.lower()
+
 
 @dataclass
 class Finding:
@@ -39,6 +47,8 @@ class Finding:
     detail: str
     # The candidate's result.
     case: Case | None = None
+    # Where a waiver has expired, the change that a new one must name.
+    renewal: Kind | None = None
 
 
 @dataclass

@@ -29,18 +29,17 @@ def compare_measurements(
             role = "candidate" if old else "baseline"
             raise InputError(f"--max-slowdown needs a measurements.json, and the {role} has none")
         if old:
-            return Performance([Finding(Kind.MISSING, "measure", "measured only in the baseline")])
+            return Performance(notes=["The candidate was not measured, and the baseline was."])
         if new:
             return Performance(
-                [*_newly_wrong(None, new)], notes=["Only the candidate was measured."]
+                [*_unfinished(candidate=new)], notes=["Only the candidate was measured."]
             )
         return Performance()
 
     result = Performance(
         [
-            *_unfinished(old, new),
+            *_unfinished(baseline=old, candidate=new),
             *_budget_change(old, new),
-            *_newly_wrong(old, new),
             *_lost(old, new),
         ]
     )
@@ -56,7 +55,7 @@ def compare_measurements(
     if max_slowdown is None:
         result.notes.append("Times cannot block without --max-slowdown.")
         return result
-    if not result.timings and not result.findings:
+    if not (result.timings or result.findings or new.failures()):
         raise InputError("--max-slowdown cannot be checked: no frame was timed in both folders")
 
     limit = 1 + max_slowdown / 100
@@ -82,8 +81,8 @@ def _why_times_differ(old: Measurements, new: Measurements) -> str:
     )
 
 
-def _unfinished(old: Measurements, new: Measurements) -> Iterator[Finding]:
-    for role, each in (("baseline", old), ("candidate", new)):
+def _unfinished(**by_role: Measurements) -> Iterator[Finding]:
+    for role, each in by_role.items():
         if not each.complete:
             reason = f"Measuring did not finish: {each.stopped or 'it was cut off'}"
             yield Finding(Kind.INCOMPLETE, f"measure.{role}", reason)
@@ -99,13 +98,6 @@ def _budget_change(old: Measurements, new: Measurements) -> Iterator[Finding]:
     else:
         kind = Kind.SMALLER_BUDGET if now < was else Kind.LARGER_BUDGET
         yield Finding(kind, "measure.budget", f"{was} → {now} colour bits per pixel")
-
-
-def _newly_wrong(old: Measurements | None, new: Measurements) -> Iterator[Finding]:
-    before = {each.id: each.status for each in old.timings} if old else {}
-    for now in new.timings:
-        if now.status == "wrong" and (was := before.get(now.id, "absent")) != "wrong":
-            yield Finding(Kind.NEW_FAILURE, f"measure.{now.id}", f"{was} → wrong: {now.message}")
 
 
 def _lost(old: Measurements, new: Measurements) -> Iterator[Finding]:

@@ -5,13 +5,17 @@ from pathlib import Path
 
 from tileproof_report.drivers import device_title, driver_title
 from tileproof_report.evidence import PAGE_BUDGET, Evidence, in_turns
-from tileproof_report.files import write_all
+from tileproof_report.gate.data import gate_json
 from tileproof_report.gate.decision import Decision, Section
 from tileproof_report.gate.findings import Kind
+from tileproof_report.outputs import write_all
 from tileproof_report.pages import render, script_json
 from tileproof_report.text import listed, one_line
 
+FILES = ("gate.html", "gate.md", "gate.json")
+
 _MOST_LINES = 8
+_MOST_WAIVER_LINES = 40
 
 
 def terminal_lines(decision: Decision) -> Iterator[str]:
@@ -20,6 +24,8 @@ def terminal_lines(decision: Decision) -> Iterator[str]:
         yield f"{role} {device_title(record.device)}, {driver_title(record.device)}{simulated}"
     yield f"Layout:    {decision.candidate.suite.layout}"
     yield from decision.notes
+    for title, names in decision.titled_device_changes.items():
+        yield f"{title}: {', '.join(names)}."
     for section in decision.blocking + decision.reported:
         yield ""
         label = "BLOCKS" if section.kind.blocks else "note"
@@ -34,6 +40,12 @@ def terminal_lines(decision: Decision) -> Iterator[str]:
         waiver = use.waiver
         terms = f"{waiver.ticket}, until {waiver.expires}"
         yield f"Waiver {use}: {listed(waiver.case, most=3)} ({terms})"
+    if lines := decision.ready_waiver.splitlines():
+        yield ""
+        if len(lines) > _MOST_WAIVER_LINES:
+            yield "A ready waiver for what blocks is at the end of gate.md."
+        else:
+            yield from ("To let this through for now, add to your waivers:", "", *lines)
 
 
 def _examples(section: Section) -> Iterator[str]:
@@ -59,5 +71,6 @@ def write_report(decision: Decision, folder: Path) -> list[Path]:
             "gate.html", decision=decision, Kind=Kind, data=data, has_cases=bool(failing)
         ),
         "gate.md": render("gate.md", decision=decision, Kind=Kind),
+        "gate.json": gate_json(decision),
     }
     return write_all(folder, texts)

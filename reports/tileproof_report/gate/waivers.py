@@ -1,9 +1,12 @@
 """Waivers: known regressions that may pass the gate on some drivers until some date."""
 
+import re
 import tomllib
+from collections.abc import Iterable
 from datetime import date
 from difflib import get_close_matches
-from fnmatch import fnmatchcase
+from fnmatch import fnmatchcase, translate
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated
 
@@ -24,7 +27,9 @@ from tileproof_report.results import Device
 
 _Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 # Nobody can vouch for what an unfinished run would have found.
-_WAIVABLE: list[Kind] = [kind for kind in Kind if kind.blocks and kind is not Kind.INCOMPLETE]
+WAIVABLE: list[Kind] = [
+    kind for kind in Kind if kind.blocks and kind not in (Kind.INCOMPLETE, Kind.EXPIRED)
+]
 
 
 def _matches(glob: str, *texts: str) -> bool:
@@ -36,7 +41,7 @@ def _as_list(value: object) -> list[object]:
 
 
 def _kinds(value: object) -> list[Kind | None]:
-    by_name = {kind.name.lower(): kind for kind in _WAIVABLE}
+    by_name = {kind.id: kind for kind in WAIVABLE}
     return [by_name.get(str(name).strip().lower()) for name in _as_list(value)]
 
 
@@ -47,7 +52,7 @@ class Waiver(BaseModel):
     device: _Text = "*"
     # As a number, 26.10 would become 26.1.
     driver: Annotated[_Text, Field(coerce_numbers_to_str=False)] = "*"
-    changes: Annotated[list[Kind], BeforeValidator(_kinds), Field(min_length=1)] = _WAIVABLE
+    changes: Annotated[list[Kind], BeforeValidator(_kinds), Field(min_length=1)] = WAIVABLE
     reason: _Text
     ticket: _Text
     expires: date
@@ -59,9 +64,15 @@ class Waiver(BaseModel):
         names = (device.name, gpu_name(device), gpu_ids(device))
         return _matches(self.device, *names) and _matches(self.driver, *drivers)
 
-    def covers(self, name: str) -> bool:
+    def covers(self, name: str, kinds: Iterable[Kind]) -> bool:
         """A test's name stands for all its variants."""
-        return any(_matches(glob, name, name.partition("/")[0]) for glob in self.case)
+        names = name.strip().casefold(), name.partition("/")[0].strip().casefold()
+        return any(kind in self.changes for kind in kinds) and any(map(self._cases.match, names))
+
+    @cached_property
+    def _cases(self) -> re.Pattern[str]:
+        """One pattern, as a ready waiver may list a thousand names."""
+        return re.compile("|".join(translate(glob.casefold()) for glob in self.case))
 
 
 class _File(BaseModel, extra="forbid"):
@@ -71,10 +82,14 @@ class _File(BaseModel, extra="forbid"):
 def read_waivers(file: Path) -> list[Waiver]:
     try:
         return _File.model_validate(tomllib.loads(read_text(file, MIB))).waiver
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{file}: not TOML: {error}") from error
     except ValidationError as error:
         raise InputError(f"{file}: {'; '.join(map(_mistake, error.errors()[:4]))}") from error
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{file}: not TOML: {error}") from error
+    except RecursionError as error:
+        raise InputError(f"{file}: it is nested too deeply") from error
+    except ValueError as error:
+        raise InputError(f"{file}: it has a number that is too long") from error
 
 
 def _mistake(error: ErrorDetails) -> str:
@@ -90,7 +105,7 @@ def _mistake(error: ErrorDetails) -> str:
     if error["type"] == "missing":
         return f"{where}'{key}' is missing"
     if key == "changes":
-        return f"{where}'changes' must be among {', '.join(k.name.lower() for k in _WAIVABLE)}"
+        return f"{where}'changes' must be among {', '.join(k.id for k in WAIVABLE)}"
     if key == "expires":
-        return f"{where}'expires' must be a date such as 2027-03-31, not {error['input']}"
+        return f"{where}'expires' must be a date such as 2027-03-31"
     return f"{where}'{key}' must be text in quotes, and not empty"

@@ -3,6 +3,7 @@
 from typing import Annotated
 
 import typer
+from tileproof_report.console import Program
 from tileproof_report.version import version
 
 from tileproof_lab.benchmark import benchmark
@@ -11,7 +12,7 @@ from tileproof_lab.golden.commands import app as golden
 from tileproof_lab.layout.commands import app as layout
 from tileproof_lab.remote.command import remote
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app = Program()
 app.add_typer(layout, name="layout")
 app.add_typer(golden, name="golden")
 app.command()(faults)

@@ -21,8 +21,6 @@ def reported_errors() -> Iterator[None]:
     except LabError as error:
         say(str(error), err=True)
         raise typer.Exit(error.exit_code) from error
-    except BrokenPipeError:
-        raise
     except OSError as error:
         say(f"{error.filename}: {error.strerror}" if error.filename else str(error), err=True)
         raise typer.Exit(InputError.exit_code) from error

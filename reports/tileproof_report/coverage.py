@@ -1,0 +1,94 @@
+"""Whether runs add up to what was asked for, and that to the whole suite.
+
+A later run can make up for an earlier one. An earlier run never fills a later one's gaps.
+"""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+
+from tileproof_report.case import Case
+from tileproof_report.runs import Names, Round, Run, selection_of
+from tileproof_report.text import counted, listed
+
+# A device with half of the paths and no MSAA still judges a third of the suite.
+_LEAST_JUDGED = 1 / 5
+
+
+@dataclass
+class Coverage:
+    not_run: list[str] = field(default_factory=list)
+    # Why the runs are not complete.
+    unfinished: list[str] = field(default_factory=list)
+    missing_shards: list[str] = field(default_factory=list)
+    # What no run asked for, in words. Empty if they asked for the whole suite.
+    narrowed: list[str] = field(default_factory=list)
+    # Gaps that later runs have filled.
+    made_up_for: list[str] = field(default_factory=list)
+    # Every case that the suite has, where that is known.
+    suite: Names | None = None
+
+    @property
+    def is_whole(self) -> bool:
+        return not (self.unfinished or self.missing_shards or self.narrowed)
+
+
+def judges_too_little(cases: Collection[Case]) -> bool:
+    return not cases or sum(case.is_judged for case in cases) < _LEAST_JUDGED * len(cases)
+
+
+def coverage_of(rounds: list[Round]) -> Coverage:
+    coverage = Coverage()
+    runs = [run for each in rounds for run in each.runs]
+    # Then no run is a repeat of another, and their order does not matter.
+    are_disjoint = sum(len(run.ran) for run in runs) == len(_union(run.ran for run in runs))
+
+    def is_made_up_for(since: Run, lacking: Collection[str]) -> bool:
+        later = (run.ran for run in runs if are_disjoint or run.started > since.started)
+        return (bool(lacking) and _union(later).issuperset(lacking)) or any(
+            each.started > since.started
+            and (each.is_whole or selection_of(each.runs[0]) == selection_of(since))
+            and each.is_complete
+            for each in rounds
+        )
+
+    for each in rounds:
+        first = each.runs[0]
+        for run in each.runs:
+            if not run.stopped:
+                continue
+            which = f"The run in {run.file.parent}" if runs[1:] else "The run"
+            gap = f"{which} did not finish: {run.stopped}"
+            if is_made_up_for(run, run.not_run):
+                coverage.made_up_for.append(gap)
+            else:
+                coverage.unfinished.append(gap)
+                coverage.not_run += run.not_run
+        if missing := each.missing_shards:
+            which = f", to go with {first.file.parent}" if rounds[1:] else ""
+            count = f"{counted(len(missing), 'shard')} of {first.shards}"
+            gap = f"No results from {count}{which}: {listed(map(str, missing))}"
+            dealt = _union(run.ran.union(run.not_run) for run in each.runs)
+            is_filled = is_made_up_for(first, (first.asked or dealt) - dealt)
+            (coverage.made_up_for if is_filled else coverage.missing_shards).append(gap)
+    coverage.not_run = list(dict.fromkeys(coverage.not_run))
+    _add_narrowing(coverage, runs)
+    return coverage
+
+
+def _union(sets: Iterable[Names]) -> Names:
+    return frozenset().union(*set(sets))
+
+
+def _add_narrowing(coverage: Coverage, runs: list[Run]) -> None:
+    asked = _union(run.asked or run.ran for run in runs)
+    options = list(dict.fromkeys(run.options for run in runs if run.options))
+    coverage.suite = _union(run.suite for run in runs if run.suite) or None
+    if coverage.suite is None:
+        if not any(run.asks_for_all for run in runs):
+            coverage.narrowed = [f"Cases outside {each}" for each in options]
+        elif not coverage.missing_shards:
+            coverage.suite = asked
+    elif left_out := coverage.suite - asked:
+        groups = listed(sorted({name.partition(".")[0] for name in left_out}), most=5)
+        how = f" by {listed(options, most=3)}" if options else ""
+        coverage.narrowed = [f"{counted(len(left_out), 'case')} of {groups}, left out{how}"]

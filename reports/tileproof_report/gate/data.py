@@ -1,0 +1,75 @@
+"""gate.json: the decision for a program to read."""
+
+import json
+
+from tileproof_report.drivers import driver_version
+from tileproof_report.gate.comparable import has_lower_version, is_same_driver, ran_earlier
+from tileproof_report.gate.decision import Decision, Section
+from tileproof_report.gate.findings import Finding
+from tileproof_report.gate.waiving import WaiverUse
+from tileproof_report.record import Record
+from tileproof_report.version import version
+
+_OF_DEVICE = {"name", "vendor_id", "device_id", "driver_id", "driver_version", "driver_info"}
+
+
+def gate_json(decision: Decision) -> str:
+    pair = decision.baseline, decision.candidate
+    content = {
+        "format": 1,
+        "written_by": f"tileproof-report {version()}",
+        "verdict": "blocked" if decision.blocking else "passed",
+        "simulated": decision.is_simulated,
+        "summary": decision.summary,
+        "baseline": _side(decision.baseline),
+        "candidate": _side(decision.candidate),
+        "same_driver": is_same_driver(*pair),
+        "candidate_ran_earlier": ran_earlier(*pair),
+        "candidate_has_lower_version": has_lower_version(*pair),
+        "device_changes": decision.device_changes,
+        "notes": decision.notes,
+        "blocking": _findings(decision.blocking),
+        "reported": _findings(decision.reported),
+        "waivers": list(map(_waiver, decision.waivers)),
+        "ready_waiver": decision.ready_waiver or None,
+    }
+    return json.dumps(content, indent=1) + "\n"
+
+
+def _side(record: Record) -> dict[str, object]:
+    device = record.device
+    return {
+        "device": device and device.model_dump(include=_OF_DEVICE | {"simulation"}),
+        "driver": device and driver_version(device),
+        "hosts": [host.model_dump() for host in record.hosts],
+        "suite": record.suite.model_dump(),
+        "runs": [
+            {"id": run.id[0], "started": run.started, "file": str(run.file)} for run in record.runs
+        ],
+        "whole_suite": record.is_whole,
+        "measured": record.measurements is not None,
+        "counts": record.counts(),
+    }
+
+
+def _findings(sections: list[Section]) -> list[dict[str, object]]:
+    return [_finding(finding) for section in sections for finding in section.findings]
+
+
+def _finding(finding: Finding) -> dict[str, object]:
+    case = finding.case
+    return {
+        "change": finding.kind.id,
+        "case": finding.name,
+        "status": case and case.status,
+        "blame": case and case.blame,
+        "detail": finding.detail,
+    }
+
+
+def _waiver(use: WaiverUse) -> dict[str, object]:
+    return {
+        **use.waiver.model_dump(mode="json", include={"case", "reason", "ticket", "expires"}),
+        "state": use.state,
+        "waived": list(map(_finding, use.findings)),
+    }

@@ -1,0 +1,135 @@
+"""The little that is kept of each run, and which runs are the shards of one."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from itertools import pairwise
+from pathlib import Path
+
+from tileproof_report.case import Status
+from tileproof_report.results import Host, Results
+
+Names = frozenset[str]
+
+# Shards that start further apart than this may be of different nights.
+_PAUSE = timedelta(hours=1)
+
+
+@dataclass
+class Run:
+    """One results.json."""
+
+    # With its start. Every copy of the run has the same.
+    id: tuple[str, str]
+    file: Path
+    started: str
+    seconds: float
+    host: Host | None
+    shard: int
+    shards: int
+    # Those that chose its cases, in words.
+    options: str
+    # Why it is not complete. Empty if it is.
+    stopped: str
+    ran: Names
+    not_run: list[str]
+    # The cases of all its shards, and all of its suite's. Format 1 does not always tell.
+    asked: Names | None
+    suite: Names | None
+    asks_for_all: bool
+    # Those that say something about the device.
+    failures: dict[str, Status]
+
+
+def run_of(results: Results, file: Path, shared: dict[Names, Names]) -> Run:
+    """A year of runs has the same names over and over, so equal sets are kept once in `shared`."""
+
+    def once(names: Iterable[str]) -> Names:
+        made = frozenset(names)
+        return shared.setdefault(made, made)
+
+    selection = results.run.selection
+    shard, shards = selection.shard_numbers
+    ran = once(case.name for case in results.cases)
+    others = results.in_other_shards if shards > 1 else []
+    asked = None if others is None else once(ran.union(results.not_run, others))
+    suite = None if results.suite_cases is None else once(results.suite_cases)
+    is_complete = results.complete and not results.not_run
+    return Run(
+        id=(results.run.id, results.run.started),
+        file=file,
+        started=results.run.started,
+        seconds=results.run.seconds,
+        host=results.host,
+        shard=shard,
+        shards=shards,
+        options=selection.options,
+        stopped="" if is_complete else results.run.stopped or "it was cut off, or is under way",
+        ran=ran,
+        not_run=results.not_run,
+        asked=asked,
+        suite=suite,
+        asks_for_all=suite <= asked if suite and asked is not None else not selection.options,
+        failures={case.name: case.status for case in results.cases if case.faults_driver},
+    )
+
+
+@dataclass
+class Round:
+    """A run with all its shards, and the second tries of those that were cut off."""
+
+    runs: list[Run]
+
+    @property
+    def started(self) -> str:
+        return self.runs[0].started
+
+    @property
+    def missing_shards(self) -> list[int]:
+        present = {run.shard for run in self.runs}
+        return [shard for shard in range(1, self.runs[0].shards + 1) if shard not in present]
+
+    @property
+    def is_complete(self) -> bool:
+        return len({run.shard for run in self.runs if not run.stopped}) == self.runs[0].shards
+
+    @property
+    def is_whole(self) -> bool:
+        return self.is_complete and self.runs[0].asks_for_all
+
+    @property
+    def failures(self) -> dict[str, Status]:
+        return {name: status for run in self.runs for name, status in run.failures.items()}
+
+
+def selection_of(run: Run) -> Hashable:
+    """Only runs with the same can be shards of one another."""
+    return run.shards, run.options if run.asked is None else run.asked
+
+
+def rounds_of(runs: list[Run]) -> list[Round]:
+    """Both are in the order of their starts. A shard that is there already begins a new round."""
+    rounds = []
+    under_way: dict[Hashable, list[Run]] = defaultdict(list)
+    for run in runs:
+        members = under_way[selection_of(run)]
+        done = [
+            index
+            for index, each in enumerate(members)
+            if each.shard == run.shard and (run.shards == 1 or not each.stopped)
+        ]
+        members.append(run)
+        if done:
+            end = done[-1] + _after_the_pause(members[done[-1] :])
+            rounds.append(Round(members[:end]))
+            del members[:end]
+    rounds += map(Round, under_way.values())
+    return sorted(rounds, key=lambda each: each.started)
+
+
+def _after_the_pause(runs: list[Run]) -> int:
+    """The index of the run that follows the longest pause. With no pause, of the last."""
+    times = [datetime.fromisoformat(run.started) for run in runs]
+    pauses = (max(later - earlier, _PAUSE) for earlier, later in pairwise(times))
+    return max((pause, index) for index, pause in enumerate(pauses, 1))[1]
