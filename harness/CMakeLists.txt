@@ -23,7 +23,8 @@ set_source_files_properties(${descriptions} PROPERTIES COMPILE_OPTIONS -O1)
 add_subdirectory(shaders)
 file(GLOB goldens CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/golden/*.png)
 add_library(tileproof_embedded OBJECT)
-embed_files(tileproof_embedded ${bundles} ${goldens})
+embed_files(tileproof_embedded ${bundles} ${goldens}
+  ${PROJECT_SOURCE_DIR}/reports/tileproof_report/own_files.json)
 add_dependencies(tileproof_embedded tileproof_bundles)
 target_link_libraries(tileproof_embedded PRIVATE tileproof_options)
 

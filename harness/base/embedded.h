@@ -7,7 +7,7 @@
 
 namespace tileproof {
 
-// The files that the build puts inside the runner: bundles and golden images.
+// The files that the build puts inside the runner: bundles, golden images and own_files.json.
 struct EmbeddedFile {
   std::string_view name;
   const uint8_t* begin;

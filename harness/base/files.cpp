@@ -72,7 +72,7 @@ void write_file(const std::string& path, std::string_view bytes) {
 }
 
 void replace_file(const std::string& path, std::string_view bytes) {
-  const std::string draft = path + ".new";
+  const std::string draft = path + ".tileproof-draft";
   const Descriptor file = create_file(draft);
   try {
     write_all(file, bytes, path);

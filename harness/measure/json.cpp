@@ -79,16 +79,22 @@ Json write(const Timing& timing) {
   for (const Attachment& each : plan.passes()[0]->attachments) {
     if (!plan.views[each.view].is_stencil) formats.push_back(info(plan.format_of(each.view)).name);
   }
-  return {{"id", timing.workload.id},
-          {"status", kStatusNames[static_cast<size_t>(timing.status)]},
-          {"message", timing.message},
-          {"path", name_of(timing.workload.frame.path)},
-          {"formats", formats},
-          {"samples", plan.images[0].samples},
-          {"unchecked_share", write(timing.unchecked_share)},
-          {"ms", timing.samples_ms.empty() ? Json() : write(estimate(timing.samples_ms))},
-          {"samples_ms", write(timing.samples_ms)},
-          {"yardstick_ms", write(timing.yardstick_ms)}};
+  Json written{{"id", timing.workload.id},
+               {"status", kStatusNames[static_cast<size_t>(timing.status)]},
+               {"message", timing.message},
+               {"path", name_of(timing.workload.frame.path)},
+               {"formats", formats},
+               {"samples", plan.images[0].samples},
+               {"unchecked_share", write(timing.unchecked_share)},
+               {"ms", timing.samples_ms.empty() ? Json() : write(estimate(timing.samples_ms))},
+               {"samples_ms", write(timing.samples_ms)},
+               {"yardstick_ms", write(timing.yardstick_ms)}};
+  if (const Cause& cause = timing.cause; cause.blame) {
+    written["blame"] = name_of(*cause.blame);
+    written["basis"] = cause.basis ? Json(name_of(*cause.basis)) : Json();
+    written["rule_id"] = cause.rule_id;
+  }
+  return written;
 }
 
 Json write(const Sweep& sweep) {

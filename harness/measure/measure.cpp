@@ -36,6 +36,7 @@ class Survey {
     if (m_.request.only != "budget") m_.costs = plan_costs(layout, m_.pace.size, workloads);
     for (Workload& workload : workloads) m_.timings.push_back({std::move(workload)});
     check_pictures(renderer_, m_, announce_);
+    keep_wrong_frames(keep);
 
     const auto before = read_temperatures();
     time_in_rounds(renderer_, m_, announce_);
@@ -53,6 +54,16 @@ class Survey {
   }
 
  private:
+  // A driver that draws wrongly may well crash next.
+  void keep_wrong_frames(const Keep& keep) const {
+    const auto is_wrong = [](const Timing& each) { return each.status == Timing::Status::wrong; };
+    if (std::ranges::none_of(m_.timings, is_wrong)) return;
+    Measurements so_far = m_;
+    so_far.costs.reset();
+    std::erase_if(so_far.timings, std::not_fn(is_wrong));
+    keep(so_far);
+  }
+
   std::optional<MergeFeedback::Subpass> merging_of(const Plan& plan) const {
     try {
       return renderer_.merge_feedback(plan, Path::subpass).subpasses.back();
@@ -62,7 +73,7 @@ class Survey {
   }
 
   void ask_about_merging(std::vector<Sweep>& sweeps, const std::vector<Workload>& workloads) {
-    announce_("saying which subpasses merge");
+    announce_({"saying which subpasses merge"});
     std::vector<SweepPoint> single_sampled;
     for (const Plan& plan : fine_sweep(m_.pace.size)) {
       single_sampled.emplace_back(point_of(plan)).merge = merging_of(plan);
@@ -101,13 +112,13 @@ class Survey {
   // After the timing, which a query would disturb. Many systems keep counters for root alone.
   void read_counters() {
     try {
-      announce_("listing its counters");
+      announce_({"listing its counters"});
       const std::vector<gpu::CounterInfo> offered = renderer_.list_counters();
       for (const gpu::CounterInfo& info : offered) m_.counters.push_back({info});
       for (const Timing& timing : m_.timings) {
         const auto& [id, frame, obstacle] = timing.workload;
         if (offered.empty() || timing.samples_ms.empty() || !id.starts_with("cost/")) continue;
-        announce_("counting " + id);
+        announce_({"counting", &timing.workload});
         const std::vector<double> values = renderer_.read_counters(offered, frame.plan, frame.path);
         for (size_t i = 0; i < values.size(); ++i) m_.counters[i].values[id] = values[i];
       }
@@ -127,11 +138,11 @@ Measurements measure(const Request& request, const Layout& layout, const Announc
                      const Keep& keep) {
   Measurements measurements{request};
   {
-    announce("opening the device");
+    announce({"opening the device"});
     gpu::Renderer renderer(request.device.value_or(""), request.validate, /*profiling=*/true);
     Survey(renderer, measurements, announce).run(layout, keep);
     keep(measurements);
-    announce("closing the device");
+    announce({"closing the device"});
   }
   std::vector<std::string>& messages = measurements.validation_messages;
   std::ranges::move(gpu::take_validation_messages(), std::back_inserter(messages));

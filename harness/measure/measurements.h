@@ -2,6 +2,7 @@
 
 #include "gpu/renderer.h"
 #include "gpu/timed_frame.h"
+#include "judge/case_result.h"
 #include "measure/knee.h"
 #include "measure/ledger.h"
 #include "measure/request.h"
@@ -16,6 +17,7 @@ struct Timing {
   Workload workload;
   Status status = Status::timed;
   std::string message;
+  Cause cause;  // Of a wrong picture.
   double unchecked_share = 0;
   std::vector<double> samples_ms;
   std::vector<double> yardstick_ms;

@@ -32,13 +32,13 @@ class Checker {
   Capture render(const Workload& workload, const Plan& plan) {
     const std::scoped_lock turn(turn_);
     if (failure_) std::rethrow_exception(failure_);
-    announce_("rendering " + workload.id);
+    announce_({"rendering", &workload});
     try {
       Capture capture = renderer_.render(plan, workload.frame.path);
-      announce_("");
+      announce_({});
       return capture;
     } catch (const Unsupported&) {
-      announce_("");
+      announce_({});
       throw;
     } catch (...) {
       failure_ = std::current_exception();
@@ -64,6 +64,7 @@ class Checker {
       if (!staged.finding.failed()) return;
       timing.status = Timing::Status::wrong;
       timing.message = sentence(staged.finding);
+      timing.cause = staged.finding.cause;
     } catch (const Unsupported& missing) {
       timing.status = Timing::Status::skip;
       timing.message = missing.what();

@@ -32,7 +32,7 @@ class Rounds {
         pace_(measurements.pace) {
     for (Timing& timing : measurements.timings) {
       if (timing.status != Timing::Status::timed) continue;
-      announce("compiling " + timing.workload.id);
+      announce({"compiling", &timing.workload});
       families_[timing.workload.family()].push_back(&entrants_.emplace_back(renderer, timing));
     }
   }
@@ -51,7 +51,7 @@ class Rounds {
  private:
   void sit(std::vector<Entrant*>& family, int rounds, double warm_up) {
     for (Entrant* entrant : family) {
-      announce_("timing " + entrant->timing.workload.id);
+      announce_({"timing", &entrant->timing.workload});
       entrant->frame.load(pace_.frames_per_sample);
       entrant->timing.tile = entrant->frame.tile_shape();
     }
@@ -71,7 +71,7 @@ class Rounds {
   }
 
   gpu::Elapsed sample(Entrant& entrant) const {
-    announce_("timing " + entrant.timing.workload.id);
+    announce_({"timing", &entrant.timing.workload});
     const double start = now();
     const gpu::Elapsed elapsed = entrant.frame.run();
     if (const auto cap = measurements_.request.frame_cap) {

@@ -6,9 +6,12 @@
 
 namespace tileproof::measure {
 
-// Told what the driver is about to be asked for, such as "timing cost/fetch/subpass". Empty while
-// only the host works.
-using Announce = std::function<void(const std::string&)>;
+// What the driver is about to be asked for. Empty while only the host works.
+struct Task {
+  std::string doing;  // Such as "timing".
+  const Workload* workload = nullptr;
+};
+using Announce = std::function<void(const Task&)>;
 
 // Fills in the samples of every timing whose status is `timed`, and says which clock took them.
 void time_in_rounds(gpu::Renderer& renderer, Measurements& measurements, const Announce& announce);

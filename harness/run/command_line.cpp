@@ -6,6 +6,7 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <algorithm>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 
@@ -230,6 +231,8 @@ Exit dispatch(int argc, char** argv) {
 }  // namespace
 
 int obey_command_line(int argc, char** argv) {
+  // A reader that leaves, as `head` does, must not end the work or change its exit code.
+  std::signal(SIGPIPE, SIG_IGN);
   try {
     const Exit exit = dispatch(argc, argv);
     // A run's verdict is in its folder, but a list that was cut short must not look whole.

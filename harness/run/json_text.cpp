@@ -11,9 +11,8 @@ namespace tileproof {
 namespace {
 
 constexpr size_t kLineWidth = 100;
-// The size of a file has its own limit.
 constexpr ReadingRules kLenient{
-    .refuses_unknown_members = false, .reads_null_as_nan = true, .most_values = SIZE_MAX};
+    .refuses_unknown_members = false, .reads_null_as_nan = true, .most_values = 2'000'000};
 
 // A member of the file that the struct does not hold as it stands.
 template <class T>
@@ -143,6 +142,16 @@ static void transfer(Archive& archive, DeviceInfo& device) {
   });
 }
 
+static void transfer(Archive& archive, Host& host) {
+  archive.object("host", host, [](Members<Host> members) {
+    members.optional("brand", &Host::brand);
+    members.optional("model", &Host::model);
+    members.optional("soc", &Host::soc);
+    members.optional("build", &Host::build);
+    members.optional("kernel", &Host::kernel);
+  });
+}
+
 static void transfer(Archive& archive, Selection& selection) {
   archive.object("selection", selection, [](Members<Selection> members) {
     members.required("filter", &Selection::filter);
@@ -174,6 +183,7 @@ static void transfer(Archive& archive, PhaseTotal& total) {
 
 static void describe_run(Members<Results> run) {
   Members<Cost> cost(run.archive, run.value.cost);
+  run.optional("id", &Results::id);
   run.required("started", &Results::started);
   cost.required("seconds", &Cost::seconds, "", to_microseconds);
   cost.required("cpu_seconds", &Cost::cpu_seconds, "", to_microseconds);
@@ -206,7 +216,11 @@ static void transfer(Archive& archive, Results& results) {
       suite.required("layout", &Results::layout);
     });
     members.required("device", &Results::device);
+    derived_if(true, archive, "host", results.host);
     section(members, "run", describe_run);
+    members.optional("suite_cases", &Results::suite_cases);
+    derived_if(results.selection.shard.has_value(), archive, "in_other_shards",
+               results.in_other_shards);
     derived(archive, "not_run", not_run);
     derived(archive, "cases", records);
   });
@@ -216,6 +230,16 @@ static void transfer(Archive& archive, Results& results) {
     results.selected.push_back(record.name);
     results.cases[results.selected.back()] = std::move(record);
   }
+}
+
+static void transfer(Archive& archive, Subject& subject) {
+  archive.object("subject", subject, [](Members<Subject> members) {
+    section(members, "suite", [](Members<Subject> suite) {
+      suite.required("build", &Subject::build);
+      suite.required("layout", &Subject::layout);
+    });
+    members.required("device", &Subject::device);
+  });
 }
 
 static void transfer(Archive& archive, Fault& fault) {
@@ -241,6 +265,10 @@ std::string results_to_json(const Results& results) {
 }
 
 Results results_from_json(std::string_view json) { return from_json<Results>(json, kLenient); }
+
+Subject subject_from_json(std::string_view json) { return from_json<Subject>(json, kLenient); }
+
+std::string host_to_json(const Host& host) { return to_json(host); }
 
 std::string record_to_json(const CaseRecord& record) { return to_json(record); }
 

@@ -2,12 +2,18 @@
 
 #include "run/fault.h"
 #include "run/results.h"
+#include "run/subject.h"
 
 // All of the runner's JSON. What it writes is ASCII; what it cannot read is a BadInput.
 namespace tileproof {
 
 std::string results_to_json(const Results& results);
 Results results_from_json(std::string_view json);
+
+// Of results.json or measurements.json.
+Subject subject_from_json(std::string_view json);
+
+std::string host_to_json(const Host& host);
 
 // One line, with no line break in it.
 std::string record_to_json(const CaseRecord& record);

@@ -14,6 +14,7 @@
 #include "run/console.h"
 #include "run/device_text.h"
 #include "run/json_text.h"
+#include "run/own_files.h"
 #include "run/result_folder.h"
 
 namespace tileproof {
@@ -37,14 +38,20 @@ std::string to_json(const Measurements& measurements, const Layout& layout) {
                    {"build", kBuildHash},
                    {"layout", {{"name", layout.name}, {"hash", layout.hash}}}};
   file["device"] = Json::parse(devices_to_json({measurements.device})).front();
+  file["host"] = Json::parse(host_to_json(this_host()));
   measure::add_measurements(measurements, file);
   return dump(file);
 }
 
 // The child's whole life. Its last message is the exit code, or else why nothing was timed.
 void serve(const measure::Request& request, const Layout& layout, MessageChannel& parent) {
-  const auto announce = [&](const std::string& doing) {
-    parent.send({.kind = Kind::activity, .body = doing});
+  const auto announce = [&](const measure::Task& task) {
+    Json body{{"doing", task.doing}};
+    if (const measure::Workload* workload = task.workload) {
+      body["doing"] = text("{} {}", task.doing, workload->id);
+      body["frame"] = {{"timing", workload->id}, {"path", name_of(workload->frame.path)}};
+    }
+    parent.send({.kind = Kind::activity, .body = body.dump()});
   };
   const auto keep = [&](const Measurements& so_far) {
     parent.send({.kind = Kind::result, .body = to_json(so_far, layout)});
@@ -53,7 +60,7 @@ void serve(const measure::Request& request, const Layout& layout, MessageChannel
     parent.send({.kind = Kind::summary, .body = line});
   };
   const Measurements all = measure::measure(request, layout, announce, keep);
-  announce("");
+  announce({});
   keep(all);
   say(text("{}, layout {}", device_title(all.device), layout.name));
   if (!all.device.simulation.empty()) say("SIMULATED: " + all.device.simulation);
@@ -69,21 +76,49 @@ void serve(const measure::Request& request, const Layout& layout, MessageChannel
   parent.send({.kind = Kind::answer, .body = failing ? "failing" : ""});
 }
 
+// A failed call is the driver's doing, unless all that it asked for was memory.
+void serve_or_tell_why_not(const measure::Request& request, const Layout& layout,
+                           MessageChannel& parent) {
+  const auto tell = [&](Status status, Blame blame, const std::exception& error) {
+    const Json body{{"status", name_of(status)}, {"blame", name_of(blame)}, {"why", error.what()}};
+    parent.send({.kind = Kind::fault, .body = dump(body)});
+  };
+  try {
+    serve(request, layout, parent);
+  } catch (const DeviceLost& error) {
+    tell(Status::crash, Blame::driver, error);
+  } catch (const DriverError& error) {
+    tell(Status::fail, error.is_out_of_memory ? Blame::host : Blame::driver, error);
+  }
+}
+
 // measurements.json, replaced whole each time that more is known.
 class MeasurementsFile {
  public:
-  explicit MeasurementsFile(std::string path) : path_(std::move(path)) {}
+  MeasurementsFile(ResultFolder& folder, std::string path)
+      : folder_(folder), path_(std::move(path)) {}
 
   void update(const std::string& json) {
+    const bool is_first = file_.is_null();
+    if (is_first) {
+      folder_.require_runs_of(subject_from_json(json));
+      folder_.remove_reports();
+    }
     file_ = Json::parse(json);
+    save();
+    if (is_first) folder_.notice().take_down();
+  }
+
+  void finish() {
+    file_["complete"] = true;
     save();
   }
 
-  // If the device never opened, an earlier file must not pass for this one.
-  void finish(const std::optional<std::string>& stopped) {
-    if (file_.is_null()) return static_cast<void>(unlink(path_.c_str()));
-    file_["complete"] = !stopped;
-    if (stopped) file_["stopped"] = *stopped;
+  // If the device never opened, an earlier file stays as it is.
+  void stop(const std::string& why, const Json& breakdown) {
+    if (file_.is_null()) return;
+    file_["stopped"] = why;
+    if (!breakdown.is_null()) file_["breakdown"] = breakdown;
     save();
   }
 
@@ -94,57 +129,97 @@ class MeasurementsFile {
     replace_file(path_, dump(file_));
   }
 
+  ResultFolder& folder_;
   std::string path_;
   std::string started_ = utc_now();
   double start_ = now();
   Json file_;
 };
 
-// Follows the child to its last message. Throws CannotRun, and keeps `doing` up to date.
-Exit follow(Child& child, double timeout, MeasurementsFile& file, std::string& doing) {
-  for (double heard = now(); doing.empty() || now() < heard + timeout;) {
-    const std::optional<Message> message = child.receive();
-    if (child.gone()) {
-      throw CannotRun(
-          text("the {} {}", doing.empty() ? "worker" : "driver", describe(child.stop())));
+// Follows one child from its start to its last message.
+class Sitting {
+ public:
+  Sitting(const MeasureOptions& options, const Layout& layout, MeasurementsFile& file)
+      : timeout_(options.timeout),
+        file_(file),
+        child_([&](MessageChannel& to) { serve_or_tell_why_not(options.request, layout, to); }) {}
+
+  // Throws CannotRun with what the driver was doing, and puts the same in the file.
+  Exit follow() {
+    try {
+      return listen();
+    } catch (const CannotRun& error) {
+      const std::string why =
+          doing_.empty() ? error.what() : text("while {}: {}", doing_, error.what());
+      file_.stop(why, frame_.contains("blame") ? frame_ : Json());
+      throw CannotRun(why);
     }
-    if (!message) continue;
-    if (message->kind == Kind::answer) {
-      return message->body.empty() ? Exit::nothing_failing : Exit::something_failing;
-    }
-    if (message->kind == Kind::activity) doing = message->body;
-    if (message->kind == Kind::result) file.update(message->body);
-    if (message->kind == Kind::summary) print_line(message->body);
-    heard = now();
   }
-  throw CannotRun(text("the driver hung for {} s", timeout));
-}
+
+ private:
+  Exit listen() {
+    for (double heard = now(); doing_.empty() || now() < heard + timeout_;) {
+      const std::optional<Message> message = child_.receive();
+      if (child_.gone()) {
+        const Child::Ending& ending = child_.stop();
+        break_down("crash", was_killed(ending) ? "host" : "driver",
+                   text("the {} {}", doing_.empty() ? "worker" : "driver", describe(ending)));
+      }
+      if (!message) continue;
+      if (message->kind == Kind::answer) {
+        return message->body.empty() ? Exit::nothing_failing : Exit::something_failing;
+      }
+      take(*message);
+      heard = now();
+    }
+    break_down("timeout", "driver", text("the driver hung for {} s", timeout_));
+  }
+
+  void take(const Message& message) {
+    if (message.kind == Kind::result) return file_.update(message.body);
+    if (message.kind == Kind::summary) return print_line(message.body);
+    const Json body = Json::parse(message.body);
+    if (message.kind == Kind::fault) break_down(body["status"], body["blame"], body["why"]);
+    doing_ = body["doing"];
+    frame_ = body.value("frame", Json());
+  }
+
+  [[noreturn]] void break_down(const std::string& status, const std::string& blame,
+                               const std::string& why) {
+    if (!frame_.is_null()) frame_.update({{"status", status}, {"blame", blame}});
+    throw CannotRun(why);
+  }
+
+  const double timeout_;
+  MeasurementsFile& file_;
+  Child child_;
+  std::string doing_;
+  Json frame_;  // The one that the driver has, if any.
+};
 
 }  // namespace
 
 Exit measure_command(const MeasureOptions& options) {
-  const Layout layout = options.layout ? load_bundle(*options.layout) : builtin_layout("compact");
-  const ResultFolder lock(options.out);
-  const std::string path = options.out + "/measurements.json";
-  if (!options.overwrite && access(path.c_str(), F_OK) == 0) {
+  ResultFolder folder(options.out, "measure");
+  folder.require_room_for(kMeasurementsFile);
+  const std::string path = text("{}/{}", options.out, kMeasurementsFile);
+  if (exists(path) && !options.overwrite) {
     throw BadInput(
         text("{} holds earlier measurements; add --overwrite to replace them, or choose another "
              "--out",
              options.out));
   }
-  MeasurementsFile file(path);
-  Child child([&](MessageChannel& parent) { serve(options.request, layout, parent); });
-  std::string doing;
+  if (exists(path)) folder.notice().post_in_advance();
   try {
-    const Exit exit = follow(child, options.timeout, file, doing);
-    file.finish({});
+    const Layout layout = options.layout ? load_bundle(*options.layout) : builtin_layout("compact");
+    MeasurementsFile file(folder, path);
+    const Exit exit = Sitting(options, layout, file).follow();
+    file.finish();
     print_line("Measurements: " + path);
     return exit;
-  } catch (const CannotRun& error) {
-    const std::string why =
-        doing.empty() ? error.what() : text("while {}: {}", doing, error.what());
-    file.finish(why);
-    throw CannotRun(why);
+  } catch (const std::exception& error) {
+    folder.notice().record_failure(error);
+    throw;
   }
 }
 

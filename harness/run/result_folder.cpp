@@ -9,18 +9,18 @@
 
 #include "base/errors.h"
 #include "base/text.h"
+#include "run/console.h"
 #include "run/evidence.h"
 #include "run/json_text.h"
+#include "run/own_files.h"
 
 namespace tileproof {
 namespace {
 
-constexpr size_t kResultsLimitMib = 256;
+constexpr const char* kJournalFile = "results.journal";
 
 // Besides records, the journal has lines "boot <id> <case about to run alone, or nothing>".
 constexpr std::string_view kBootMark = "boot ";
-
-bool exists(const std::string& path) { return access(path.c_str(), F_OK) == 0; }
 
 // Differs each time that the machine starts.
 std::string boot_id() {
@@ -56,11 +56,12 @@ void replay(std::string_view journal, ResultFolder::Earlier& earlier) {
 
 }  // namespace
 
-ResultFolder::ResultFolder(std::string path)
+ResultFolder::ResultFolder(std::string path, const std::string& command)
     : path_(std::move(path)),
-      results_path_(path_ + "/results.json"),
-      journal_path_(path_ + "/results.journal"),
-      made_here_(!exists(path_)) {
+      results_path_(path_ + "/" + kResultsFile),
+      journal_path_(path_ + "/" + kJournalFile),
+      made_here_(!exists(path_)),
+      notice_(path_, command + ".attempt.json") {
   make_folder(path_);
   folder_ = Descriptor(open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   if (!folder_) throw_write_error(path_);
@@ -76,6 +77,56 @@ ResultFolder::~ResultFolder() {
 
 bool ResultFolder::holds_a_run() const { return exists(results_path_) || exists(journal_path_); }
 
+void ResultFolder::require_room_for(const std::string& name) const {
+  if (name == kResultsFile) require_ours(path_, kJournalFile);
+  // A tool that sorts members puts our signature out of sight.
+  if (!is_ours(path_, name) && !subject_of_file(path_ + "/" + name)) require_ours(path_, name);
+}
+
+void ResultFolder::require_runs_of(const Subject& subject) const {
+  std::vector<std::string> files{results_path_};
+  if (!exists(results_path_)) {
+    std::error_code ignored;  // What cannot be listed holds no shard.
+    for (const auto& entry : std::filesystem::directory_iterator(path_, ignored)) {
+      files.push_back(entry.path() / kResultsFile);
+    }
+  }
+  std::string complaint;
+  for (const std::string& file : files) {
+    const std::optional<Subject> theirs = subject_of_file(file);
+    if (!theirs) continue;
+    const std::string difference = what_differs(*theirs, subject);
+    if (difference.empty()) return;
+    complaint =
+        text("{} is of {}; replace that run first, or choose another --out", file, difference);
+  }
+  if (!complaint.empty()) throw BadInput(complaint);
+}
+
+void ResultFolder::remove_reports() const {
+  remove_if_ours(path_, {"report.html", "report.md", "junit.xml", "results.csv", "gate.html",
+                         "gate.md", "gate.json"});
+}
+
+// Reports could not open a folder with two subjects.
+void ResultFolder::settle_measurements(const Results& results) const {
+  const std::string file = path_ + "/" + kMeasurementsFile;
+  const std::optional<Subject> theirs = subject_of_file(file);
+  if (!theirs) return;
+  const std::string difference =
+      what_differs(*theirs, {results.build, results.layout, results.device});
+  if (difference.empty()) return;
+  if (!results.device) throw CannotRun("the device did not open");
+  if (!is_cleared_) {
+    throw BadInput(text("{} is of {}; add --overwrite to set it aside, or choose another --out",
+                        file, difference));
+  }
+  const std::string aside = path_ + "/measurements.replaced.json";
+  if (exists(aside) && !subject_of_file(aside)) throw BadInput(aside + " is in the way");
+  if (rename(file.c_str(), aside.c_str()) != 0) throw_write_error(aside);
+  print_error_line(text("tileproof: {} is of {}; it is now {}", file, difference, aside));
+}
+
 ResultFolder::Earlier ResultFolder::read() const {
   Earlier earlier;
   const std::string json = read_file(results_path_, kResultsLimitMib);
@@ -89,25 +140,24 @@ ResultFolder::Earlier ResultFolder::read() const {
 }
 
 void ResultFolder::clear() {
+  is_cleared_ = true;
   if (!holds_a_run()) return;
   try {
     for (const auto& [name, record] : read().results.cases) remove_evidence(path_, record);
   } catch (const BadInput&) {
     // Nothing says which pictures and frames are ours, so all of them stay.
   }
-  std::vector<std::string> files{journal_path_, results_path_};
-  for (const char* report :
-       {"report.html", "report.md", "junit.xml", "results.csv", "gate.html", "gate.md"}) {
-    files.push_back(path_ + "/" + report);
-  }
-  for (const std::string& file : files) {
+  for (const std::string& file : {journal_path_, results_path_}) {
     if (unlink(file.c_str()) != 0 && errno != ENOENT) throw_write_error(file);
   }
 }
 
 // An earlier journal is emptied only when results.json has everything from it.
 void ResultFolder::begin(const Results& results) {
+  settle_measurements(results);
+  if (is_cleared_ || !results.complete()) remove_reports();
   save(results);
+  notice_.take_down();
   journal_ = create_file(journal_path_);
   announce("");
   fsync(folder_.get());

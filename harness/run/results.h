@@ -3,6 +3,7 @@
 #include <array>
 #include <string_view>
 
+#include "base/host.h"
 #include "base/phase_clock.h"
 #include "judge/suite.h"
 #include "run/options.h"
@@ -11,6 +12,7 @@
 namespace tileproof {
 
 inline constexpr int kResultsFormat = 2;
+inline constexpr size_t kResultsLimitMib = 64;
 inline constexpr std::string_view kStoppedAtFirstFailure = "--fail-fast";
 
 inline bool is_failing(Status status) { return status >= Status::fail; }
@@ -51,7 +53,9 @@ struct Results {
   std::string build;
   LayoutIdentity layout;
   std::optional<DeviceInfo> device;
+  Host host;
 
+  std::string id;  // Random. Every copy of the run has the same, and --resume keeps it.
   std::string started;
   Cost cost;
   int jobs = 1;
@@ -60,6 +64,8 @@ struct Results {
   std::optional<std::string> stopped;
   std::vector<std::string> notes;
 
+  std::vector<std::string> suite_cases;
+  std::vector<std::string> in_other_shards;
   std::vector<std::string> selected;
   std::map<std::string, CaseRecord> cases;  // Those of `selected` that have a result.
 

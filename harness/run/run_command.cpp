@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <random>
 #include <set>
 
 #include "base/clock.h"
@@ -79,17 +81,48 @@ std::vector<size_t> cases_to_resume(const Suite& suite, const Selection& selecti
   return indices;
 }
 
-}  // namespace
+std::string new_run_id() {
+  std::random_device dice;
+  return text("{:08x}{:08x}{:08x}{:08x}", dice(), dice(), dice(), dice());
+}
 
-Exit run_command(RunOptions options) {
-  ResultFolder folder(options.out);
-  const bool resuming = options.resume && folder.holds_a_run();
-  if (folder.holds_a_run() && !options.resume && !options.overwrite) {
+Results new_results(const Suite& suite, const Selection& selection,
+                    const std::vector<size_t>& of_all_shards, const std::vector<size_t>& own) {
+  Results results{.version = kVersion,
+                  .build = kBuildHash,
+                  .layout = suite.layout(),
+                  .host = this_host(),
+                  .id = new_run_id(),
+                  .started = utc_now(),
+                  .selection = selection};
+  for (const CaseInfo& info : suite.cases()) results.suite_cases.push_back(info.name);
+  for (const size_t index : of_all_shards) {
+    if (std::ranges::binary_search(own, index)) continue;
+    results.in_other_shards.push_back(suite.cases()[index].name);
+  }
+  return results;
+}
+
+// Whether the run in the folder is to be finished. Throws if it is in the way.
+bool is_resuming(const RunOptions& options, ResultFolder& folder) {
+  folder.require_room_for(kResultsFile);
+  if (!folder.holds_a_run() || options.overwrite) return false;
+  if (!options.resume) {
     throw BadInput(
         text("{} holds an earlier run; add --resume to finish it or --overwrite to "
              "replace it, or choose another --out",
              options.out));
   }
+  if (folder.notice().is_posted()) {
+    throw BadInput(
+        text("the run that was to replace the one in {} did not start; repeat it with "
+             "--overwrite, or delete {} to keep the earlier run",
+             options.out, folder.notice().path()));
+  }
+  return true;
+}
+
+Exit run_into(ResultFolder& folder, RunOptions options, bool resuming) {
   ResultFolder::Earlier earlier;
   Results& results = earlier.results;
   if (resuming) {
@@ -99,14 +132,15 @@ Exit run_command(RunOptions options) {
 
   check_frame_options(options);
   const Suite suite(source_of(options.selection));
-  const std::vector<size_t> indices = resuming ? cases_to_resume(suite, options.selection, results)
-                                               : select_cases(suite, options.selection);
-  if (!resuming) {
-    results = {.version = kVersion,
-               .build = kBuildHash,
-               .layout = suite.layout(),
-               .started = utc_now(),
-               .selection = options.selection};
+  std::vector<size_t> indices;
+  if (resuming) {
+    indices = cases_to_resume(suite, options.selection, results);
+  } else {
+    Selection& selection = options.selection;
+    const std::vector<size_t> of_all_shards = cases_of_all_shards(suite, selection);
+    if (selection.shard) selection.shard = plain_shard(*selection.shard);
+    indices = take_shard(of_all_shards, selection.shard.value_or("1/1"));
+    results = new_results(suite, selection, of_all_shards, indices);
   }
 
   Agenda agenda{.careful = earlier.machine_restarted || !earlier.last_alone.empty()};
@@ -133,6 +167,21 @@ Exit run_command(RunOptions options) {
     throw CannotRun(text("{}; put that right, and --resume finishes the run", error.what()));
   }
   return print_summary(results, options.out);
+}
+
+}  // namespace
+
+Exit run_command(RunOptions options) {
+  ResultFolder folder(options.out, "run");
+  const bool resuming = is_resuming(options, folder);
+  if (!resuming && folder.holds_a_run()) folder.notice().post_in_advance();
+  try {
+    return run_into(folder, std::move(options), resuming);
+  } catch (const std::exception& error) {
+    // A run that is resumed says for itself how far it has come.
+    if (!resuming) folder.notice().record_failure(error);
+    throw;
+  }
 }
 
 }  // namespace tileproof

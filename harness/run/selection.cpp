@@ -16,6 +16,7 @@ namespace tileproof {
 namespace {
 
 constexpr size_t kCaselistLimitMib = 8;
+constexpr size_t kMostShards = 100'000;
 
 // GoogleTest's form: globs joined by ':', and after a '-' the globs to leave out.
 class Filter {
@@ -91,14 +92,24 @@ size_t number_in(std::string_view digits) {
   return std::from_chars(first, end, number).ptr == end ? number : 0;
 }
 
-// Dealt out like cards, so that each shard gets its share of every group.
-std::vector<size_t> take_shard(const std::vector<size_t>& indices, const std::string& shard) {
+std::pair<size_t, size_t> shard_numbers(const std::string& shard) {
   const size_t slash = shard.find('/');
   const size_t part = number_in(shard.substr(0, slash));
   const size_t parts = slash == std::string::npos ? 0 : number_in(shard.substr(slash + 1));
   if (part < 1 || part > parts) {
     throw BadInput(text("--shard must be I/N with I from 1 to N, such as 1/4, not '{}'", shard));
   }
+  if (parts > kMostShards) {
+    throw BadInput(text("--shard {} has more than {} shards", shard, with_commas(kMostShards)));
+  }
+  return {part, parts};
+}
+
+}  // namespace
+
+// Dealt out like cards, so that each shard gets its share of every group.
+std::vector<size_t> take_shard(const std::vector<size_t>& indices, const std::string& shard) {
+  const auto [part, parts] = shard_numbers(shard);
   std::vector<size_t> taken;
   for (size_t i = 0; i < indices.size(); ++i) {
     if (i % parts == part - 1) taken.push_back(indices[i]);
@@ -109,13 +120,16 @@ std::vector<size_t> take_shard(const std::vector<size_t>& indices, const std::st
   return taken;
 }
 
-}  // namespace
+std::string plain_shard(const std::string& shard) {
+  const auto [part, parts] = shard_numbers(shard);
+  return text("{}/{}", part, parts);
+}
 
 SuiteSource source_of(const Selection& selection) {
   return {.bundle_file = selection.layout, .frame_file = selection.frame, .path = selection.path};
 }
 
-std::vector<size_t> select_cases(const Suite& suite, const Selection& selection) {
+std::vector<size_t> cases_of_all_shards(const Suite& suite, const Selection& selection) {
   const std::vector<CaseInfo>& cases = suite.cases();
   std::vector<size_t> indices(cases.size());
   std::iota(indices.begin(), indices.end(), 0);
@@ -138,7 +152,11 @@ std::vector<size_t> select_cases(const Suite& suite, const Selection& selection)
     keep("--caselist", [&](size_t i) { return listed.contains(i); });
   }
   if (selection.quick) keep("--quick", [&](size_t i) { return cases[i].quick; });
-  return selection.shard ? take_shard(indices, *selection.shard) : indices;
+  return indices;
+}
+
+std::vector<size_t> select_cases(const Suite& suite, const Selection& selection) {
+  return take_shard(cases_of_all_shards(suite, selection), selection.shard.value_or("1/1"));
 }
 
 }  // namespace tileproof

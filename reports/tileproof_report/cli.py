@@ -126,9 +126,12 @@ class _Gate(TyperCommand):
     """An earlier verdict goes first, so that no refusal, crash or kill can leave it standing."""
 
     def make_context(self, info_name: str | None, args: list[str], *rest: Any, **more: Any) -> Any:
-        lenient: dict[str, Any] = more | {"resilient_parsing": True}
-        given = super().make_context(info_name, list(args), *rest, **lenient).params
-        if "--help" not in args and (folder := given.get("out") or given.get("candidate")):
+        lenient: dict[str, Any] = more | {"resilient_parsing": True, "ignore_unknown_options": True}
+        # The empty word stands in for the value that a last option may lack.
+        given = super().make_context(info_name, [*args, ""], *rest, **lenient).params
+        # An unknown option that comes first takes the baseline's place, and shifts the rest.
+        candidate = None if str(given.get("baseline")).startswith("-") else given.get("candidate")
+        if "--help" not in args and (folder := given.get("out") or candidate):
             with suppress(OSError):
                 withdraw(_beside(folder), gate_report.FILES)
         return super().make_context(info_name, args, *rest, **more)

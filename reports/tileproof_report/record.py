@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from operator import attrgetter
 from pathlib import Path
 
@@ -86,8 +87,17 @@ def identity(header: Header | Record) -> Hashable:
     return header.suite, device and (driver_identity(device), device.simulation)
 
 
+def _attempt_in(file: Path) -> Attempt:
+    """A full disk leaves it empty, and it still means that nothing started."""
+    try:
+        return read_json(file, Attempt)
+    except InputError:
+        written = datetime.fromtimestamp(file.lstat().st_mtime, UTC).isoformat()
+        return Attempt(format=1, started=written, reason="the reason cannot be read")
+
+
 def tell_attempt(file: Path) -> str:
-    attempt = read_json(file, Attempt)
+    attempt = _attempt_in(file)
     what = "run" if file.name == ATTEMPTS[RESULTS] else "measurement"
     return f"{file}: the {what} of {moment(attempt.started)} did not start: {attempt.reason}"
 
@@ -152,7 +162,7 @@ def _alone_and_last(attempts: list[Path], record: Record) -> Iterable[Path]:
         for file in attempts
         if file.name == ATTEMPTS[name]
         and not file.with_name(name).exists()
-        and read_json(file, Attempt).started >= started
+        and _attempt_in(file).started >= started
     )
 
 

@@ -12,6 +12,11 @@ from tileproof_report.cli import app as report
 from typer.testing import CliRunner
 
 SMALL = ("--size", "64x64", "--rounds", "6")
+ONE_CASE = ("--filter", "Decal.blending/subpass_rgba8")
+
+
+def reported(*arguments):
+    return CliRunner().invoke(report, list(map(str, arguments)), catch_exceptions=False)
 
 
 def schema(name):
@@ -156,21 +161,62 @@ def test_a_driver_that_dies_ends_in_one_line_and_a_file_that_says_so(tmp_path, f
     assert re.fullmatch(line, file["stopped"])
     assert done.stderr == f"tileproof: {file['stopped']}\n"
     assert file["merge_budget_bits"] == (None if "--only" in options else 128)
+    assert (file["breakdown"]["blame"], file["breakdown"]["timing"] in file["stopped"]) == ("driver", True)
+    assert "is not safe" in reported("html", tmp_path).output
 
 
 def test_earlier_measurements_are_neither_lost_nor_mistaken_for_new(tmp_path):
-    earlier = tmp_path / "measurements.json"
-    earlier.write_text("earlier")
-    refused = tileproof("measure", "--out", tmp_path)
+    old, new = tmp_path / "old", tmp_path / "new"
+    for folder in old, new:
+        measure(folder, "--only", "budget")
+    earlier = (new / "measurements.json").read_text()
+    refused = tileproof("measure", "--out", new)
     assert refused.returncode == 2
     assert "--overwrite" in refused.stderr
-    assert tileproof("measure", "--out", tmp_path, "--overwrite", "--device", "9").returncode == 2
-    assert earlier.read_text() == "earlier"
-    options = ("--out", tmp_path, "--overwrite", "--timeout", "0.5")
+    assert reported("gate", old, new).exit_code == 0
+
+    options = ("--out", new, "--overwrite", "--timeout", "0.5")
+    assert tileproof("measure", *options, "--device", "9").returncode == 2
     hung = tileproof("measure", *options, fault="hang_in_create_device")
     assert hung.returncode == 3
     assert "while opening the device" in hung.stderr
-    assert not earlier.exists()
+    assert (new / "measurements.json").read_text() == earlier
+    blocked = reported("gate", old, new)
+    assert (blocked.exit_code, "while opening the device" in blocked.output) == (1, True)
+
+    measure(new, "--only", "budget", "--overwrite")
+    assert reported("gate", old, new).exit_code == 0
+
+
+def test_another_tools_measurements_are_not_replaced(tmp_path):
+    (tmp_path / "measurements.json").write_text('{"format": 1}')
+    refused = tileproof("measure", "--out", tmp_path, "--overwrite")
+    assert (refused.returncode, "not written by tileproof" in refused.stderr) == (2, True)
+    assert [file.read_text() for file in tmp_path.iterdir()] == ['{"format": 1}']
+
+
+@pytest.mark.parametrize("below", ["", "shard-1"])
+@pytest.mark.parametrize("other", [{"driver": "swiftshader"}, {"fault": "tiler_128"}], ids=str)
+def test_another_drivers_folder_is_refused_and_still_opens(tmp_path, below, other):
+    tileproof("run", "--out", tmp_path / below, *ONE_CASE, **other)
+    refused = tileproof("measure", "--out", tmp_path, *SMALL)
+    assert (refused.returncode, "another device or driver" in refused.stderr) == (2, True)
+    assert [file.name for file in tmp_path.iterdir()] == [below or "results.json"]
+    assert reported("html", tmp_path).exit_code == 0
+
+
+def test_a_new_drivers_run_sets_the_old_ones_measurements_aside(tmp_path):
+    _, earlier = measure(tmp_path, "--only", "budget", fault="tiler_128")
+    refused = tileproof("run", "--out", tmp_path, *ONE_CASE)
+    assert (refused.returncode, "another device or driver" in refused.stderr) == (2, True)
+    assert tileproof("run", "--out", tmp_path, *ONE_CASE, "--overwrite").returncode == 0
+    assert json.loads((tmp_path / "measurements.replaced.json").read_text()) == earlier
+    assert reported("html", tmp_path).exit_code == 0
+
+    measure(tmp_path, "--only", "budget", "--overwrite")
+    assert not (tmp_path / "report.html").exists()
+    assert tileproof("run", "--out", tmp_path, *ONE_CASE, "--overwrite").returncode == 0
+    assert (tmp_path / "measurements.json").exists()
 
 
 @pytest.mark.parametrize(

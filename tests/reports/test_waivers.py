@@ -1,5 +1,6 @@
 """Waivers: what they cover, when they lapse, and how mistakes in their files are named."""
 
+import json
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -100,3 +101,40 @@ def test_a_mistake_is_named_in_one_line(tmp_path, text, cause):
     [line] = done.stderr.splitlines()
     assert "waivers.toml" in line
     assert cause in line
+
+
+EXPIRED = {"expires": TODAY - timedelta(1)}
+SKIP = {"status": "skip"}
+UNMERGED = {"status": "warn", "rule_id": "merging"}
+
+
+@pytest.mark.parametrize(
+    ("text", "state", "blocks"),
+    [
+        (waiver(**EXPIRED), FAIL, True),
+        (waiver(**EXPIRED, changes='"worse"'), FAIL, True),
+        (waiver(**EXPIRED, driver='"22.3.*"'), FAIL, True),
+        (waiver(**EXPIRED, changes='"lost"'), SKIP, True),
+        (waiver(**EXPIRED, case=f'"{PARITY}"'), SKIP, True),
+        (waiver(**EXPIRED, changes='"unmerged"'), UNMERGED, True),
+        (waiver(**EXPIRED) + waiver(), FAIL, False),
+        (waiver(**EXPIRED, changes='"lost"') + waiver(), SKIP, False),
+        (waiver(**EXPIRED), {}, False),
+        (waiver(**EXPIRED), SKIP, False),
+        (waiver(**EXPIRED, device='"Mali*"'), FAIL, False),
+        (waiver(**EXPIRED, driver='"1.*"'), FAIL, False),
+        (waiver(**EXPIRED, case='"Msaa.*"'), FAIL, False),
+    ],
+    ids=range(13),
+)
+def test_accepting_a_baseline_does_not_defeat_a_waivers_date(tmp_path, text, state, blocks):
+    runs = (
+        results({PARITY: state}),
+        results({PARITY: state}, driver_version=26 << 22, driver_info=""),
+    )
+    done = gate_with(tmp_path, text, *runs)
+    assert done.exit_code == blocks
+    if blocks:
+        assert sections(done) == {"BLOCKS Waivers that expired before a fix": 1}
+        renewal = json.loads((tmp_path / "new/gate.json").read_text())["ready_waiver"]
+        assert gate_with(tmp_path, text + renewal, *runs).exit_code == 0

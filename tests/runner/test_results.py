@@ -53,7 +53,7 @@ def test_a_failure_keeps_its_evidence(scripted, schema):
 def test_the_schema_describes_every_member(scripted, schema):
     steps = "fail", "lost", "no_format", "low_limit"
     scripted.script({"close": "killed"} | {f"Decal.{step}/subpass": step for step in steps})
-    scripted.run()
+    scripted.run("--shard", "1/1")
     results = scripted.results()
     parts = {
         "device": [results["device"]],
