@@ -161,7 +161,10 @@ def test_a_driver_that_dies_ends_in_one_line_and_a_file_that_says_so(tmp_path, f
     assert re.fullmatch(line, file["stopped"])
     assert done.stderr == f"tileproof: {file['stopped']}\n"
     assert file["merge_budget_bits"] == (None if "--only" in options else 128)
-    assert (file["breakdown"]["blame"], file["breakdown"]["timing"] in file["stopped"]) == ("driver", True)
+    assert (file["breakdown"]["blame"], file["breakdown"]["timing"] in file["stopped"]) == (
+        "driver",
+        True,
+    )
     assert "is not safe" in reported("html", tmp_path).output
 
 

@@ -167,6 +167,12 @@ def test_the_ready_waiver_lets_through_what_blocks_and_no_more(tmp_path):
         assert done.exit_code == code
 
 
+def test_a_lost_path_is_one_glob_in_the_ready_waiver(tmp_path):
+    gate(tmp_path, results(), results({name: SKIP for name in EVERY if "local_read" in name}))
+    [waiver] = tomllib.loads(data(tmp_path)["ready_waiver"])["waiver"]
+    assert (waiver["case"], waiver["changes"]) == (["*/local_read*"], ["lost"])
+
+
 def test_no_waiver_is_offered_for_a_run_that_did_not_finish(tmp_path):
     gate(tmp_path, results(), cut_off(results()))
     assert data(tmp_path)["ready_waiver"] is None

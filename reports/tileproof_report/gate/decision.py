@@ -108,5 +108,5 @@ def decide(
         performance.timings,
         notes + performance.notes,
         comparable.device_changes(baseline, candidate),
-        ready_waivers(waivable, [*baseline.cases, *candidate.cases], candidate, today),
+        ready_waivers(waivable, baseline, candidate, today),
     )

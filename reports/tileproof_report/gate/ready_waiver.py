@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from datetime import date, timedelta
 
+from tileproof_report.case import PATHS, path_in
 from tileproof_report.drivers import driver_title, gpu_name
 from tileproof_report.gate.findings import Finding, Kind
 from tileproof_report.gate.waivers import WAIVABLE
@@ -16,32 +17,48 @@ _TERM = timedelta(days=30)
 
 
 def ready_waivers(
-    blocking: Iterable[Finding], known: Iterable[str], on: Record, today: date
+    blocking: Iterable[Finding], baseline: Record, candidate: Record, today: date
 ) -> str:
-    """`known` has the name of every case in either run."""
     by_kind: dict[Kind, list[Finding]] = defaultdict(list)
     for finding in blocking:
         by_kind[finding.renewal or finding.kind].append(finding)
-    variants: dict[str, set[str]] = defaultdict(set)
-    for name in known:
-        variants[name.partition("/")[0]].add(name)
-    # Only a whole run shows that it has every variant of a test.
-    tests = variants if on.is_whole else {}
+    # Only a whole run shows that it has all that a glob stands for.
+    families = _families(baseline, candidate) if by_kind and candidate.is_whole else {}
     return "\n".join(
-        _waiver(kind, by_kind[kind], tests, on, today) for kind in WAIVABLE if by_kind[kind]
+        _waiver(kind, by_kind[kind], families, candidate, today)
+        for kind in WAIVABLE
+        if by_kind[kind]
     )
 
 
+def _families(*records: Record) -> dict[str, set[str]]:
+    """Globs with the cases that they stand for: each path, and then each test."""
+    paths: dict[str, set[str]] = defaultdict(set)
+    tests: dict[str, set[str]] = defaultdict(set)
+    for case in (case for record in records for case in record.cases.values()):
+        tests[_escaped(case.test)].add(case.name)
+        if case.status != "skip" and (path := path_in(case.name)) in PATHS:
+            paths[f"*/{path}*"].add(case.name)
+    return paths | tests
+
+
+def _globs(names: set[str], families: dict[str, set[str]]) -> list[str]:
+    globs, left = [], set(names)
+    for pattern, members in families.items():
+        if members <= names and members & left:
+            globs.append(pattern)
+            left -= members
+    return sorted([*globs, *map(_escaped, left)])
+
+
 def _waiver(
-    kind: Kind, findings: list[Finding], tests: dict[str, set[str]], on: Record, today: date
+    kind: Kind, findings: list[Finding], families: dict[str, set[str]], on: Record, today: date
 ) -> str:
-    names = {finding.name for finding in findings}
-    whole = {test for test, variants in tests.items() if variants <= names}
-    globs = sorted({test if (test := name.partition("/")[0]) in whole else name for name in names})
-    lines = ["[[waiver]]", "case = [", *(f"  {_matching(each)}," for each in globs), "]"]
+    globs = _globs({finding.name for finding in findings}, families)
+    lines = ["[[waiver]]", "case = [", *(f"  {_quoted(each)}," for each in globs), "]"]
     if on.device:
-        lines.append(f"device = {_matching(gpu_name(on.device))}")
-        lines.append(f"driver = {_matching(driver_title(on.device))}")
+        lines.append(f"device = {_quoted(_escaped(gpu_name(on.device)))}")
+        lines.append(f"driver = {_quoted(_escaped(driver_title(on.device)))}")
     lines += [
         f"changes = [{_quoted(kind.id)}]",
         f"reason = {_quoted(one_line(findings[0].detail, 160) or kind.title)}",
@@ -51,9 +68,8 @@ def _waiver(
     return "\n".join(lines) + "\n"
 
 
-def _matching(text: str) -> str:
-    escaped = glob.escape(text.strip())
-    return _quoted("".join(letter if letter.isprintable() else "?" for letter in escaped))
+def _escaped(text: str) -> str:
+    return "".join(each if each.isprintable() else "?" for each in glob.escape(text.strip()))
 
 
 def _quoted(printable: str) -> str:

@@ -43,7 +43,7 @@ def terminal_lines(decision: Decision) -> Iterator[str]:
     if lines := decision.ready_waiver.splitlines():
         yield ""
         if len(lines) > _MOST_WAIVER_LINES:
-            yield "A ready waiver for what blocks is at the end of gate.md."
+            yield "A ready waiver for what blocks is in gate.html and gate.json."
         else:
             yield from ("To let this through for now, add to your waivers:", "", *lines)
 
