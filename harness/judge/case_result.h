@@ -8,6 +8,7 @@
 
 #include "base/names.h"
 #include "base/picture.h"
+#include "judge/value_window.h"
 #include "plan/lack.h"
 
 namespace tileproof {
@@ -36,21 +37,6 @@ struct Cause {
 
 using Metric = std::variant<double, std::string, std::vector<double>, std::vector<std::string>>;
 using Traits = std::map<std::string, std::string>;
-
-// Decoded values in a small window around a failure's first wrong pixel.
-struct ValueWindow {
-  struct Lane {
-    std::string name;
-    std::vector<std::string> labels;  // Names of the values 0, 1, 2…, where they have names.
-    std::vector<double> expected;     // Row by row. NaN where there is no value.
-    std::vector<double> actual;
-  };
-  int x = 0;
-  int y = 0;
-  int width = 0;
-  int height = 0;
-  std::vector<Lane> lanes;
-};
 
 struct CaseResult {
   Status status = Status::pass;

@@ -4,6 +4,7 @@
 
 #include "base/phase_clock.h"
 #include "judge/evidence.h"
+#include "judge/wrong_values.h"
 
 namespace tileproof {
 namespace {
@@ -28,11 +29,22 @@ class Comparer {
   Finding run() {
     std::vector<size_t> suspects;
     for (int image = 0; image < std::ssize(actual_); ++image) {
-      if (has(image)) find_suspects(image, suspects);
+      if (!has(image)) continue;
+      samples_ = actual_[image]->samples;
+      find_suspects(image, suspects);
     }
     std::ranges::sort(suspects);
     suspects.erase(std::unique(suspects.begin(), suspects.end()), suspects.end());
-    for (const size_t texel : suspects) examine(texel);
+    std::vector<WrongValue> at_pixel;
+    for (size_t i = 0; i < suspects.size(); ++i) {
+      examine(suspects[i], [&](const WrongValue& value, Fit fit) {
+        count(value, fit);
+        at_pixel.push_back(value);
+      });
+      if (i + 1 < suspects.size() && suspects[i + 1] / samples_ == suspects[i] / samples_) continue;
+      log_.add(at_pixel);
+      at_pixel.clear();
+    }
     const auto worst = std::ranges::max_element(tallies_, {}, &Tally::fit);
     if (worst == tallies_.end() || worst->fit == Fit::right) return {};
     return describe(comparison_.lanes[worst - tallies_.begin()], *worst);
@@ -169,18 +181,44 @@ class Comparer {
     return best;
   }
 
-  void examine(size_t texel) {
+  // Gives `report` each lane of the sample that is not right.
+  template <class Report>
+  void examine(size_t texel, Report report) {
     const Expected::Outcome* outcome = closest_outcome(texel);
-    for (size_t i = 0; outcome && i < tallies_.size(); ++i) {
+    for (int i = 0; outcome && i < std::ssize(comparison_.lanes); ++i) {
       const Lane& lane = comparison_.lanes[i];
       const Fit fit = fit_of(lane, *outcome);
       if (fit == Fit::right) continue;
-      Tally& tally = tallies_[i];
-      if (fit > tally.fit) std::tie(tally.fit, tally.first_texel) = std::pair(fit, texel);
-      const size_t pixel = texel / actual_[lane.parts[0].image]->samples;
-      if (tally.pixels.empty() || tally.pixels.back() != pixel) tally.pixels.push_back(pixel);
-      tally.worst_error = std::max<double>(tally.worst_error, excess(lane, *outcome));
+      report({.pixel = texel / samples_,
+              .sample = static_cast<int>(texel % samples_),
+              .lane = i,
+              .low = logged(lane.channel, bound(lane, *outcome, &TexelRange::low)),
+              .high = logged(lane.channel, bound(lane, *outcome, &TexelRange::high)),
+              .actual = logged(lane.channel, lane.code([&](int n) { return got_[n]; })),
+              .is_legal_rounding = fit != Fit::wrong,
+              .has_other_outcomes = expected_.alternatives.contains(texel)},
+             fit);
     }
+  }
+
+  void count(const WrongValue& value, Fit fit) {
+    Tally& tally = tallies_[value.lane];
+    if (fit > tally.fit) {
+      tally.fit = fit;
+      tally.first_texel = value.pixel * samples_ + value.sample;
+    }
+    if (tally.pixels.empty() || tally.pixels.back() != value.pixel)
+      tally.pixels.push_back(value.pixel);
+    const Channel& channel = comparison_.lanes[value.lane].channel;
+    tally.worst_error = std::max(tally.worst_error, static_cast<double>(value.excess(channel)));
+  }
+
+  std::vector<WrongValue> wrong_values_at(size_t pixel) {
+    std::vector<WrongValue> values;
+    for (size_t texel = pixel * samples_; texel < (pixel + 1) * samples_; ++texel) {
+      examine(texel, [&](const WrongValue& value, Fit /*fit*/) { values.push_back(value); });
+    }
+    return values;
   }
 
   static Rule rule_for(Format format, Origin origin) {
@@ -241,6 +279,7 @@ class Comparer {
     finding.first_pixel = {pixel % image.size.width, pixel / image.size.width};
     finding.worst_error = tally.worst_error;
     add_evidence(comparison_, expected_, actual_, lane, tally.first_texel, marks, finding);
+    finding.values->wrong = log_.finish(comparison_.lanes, samples_, wrong_values_at(pixel));
     return finding;
   }
 
@@ -249,7 +288,9 @@ class Comparer {
   const Images& actual_;
   std::vector<Codes> got_;
   Expected::Outcome likeliest_;
+  int samples_ = 1;
   std::vector<Tally> tallies_;
+  WrongValueLog log_;
 };
 
 }  // namespace

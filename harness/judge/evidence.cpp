@@ -26,7 +26,8 @@ ValueWindow values_around(const std::vector<Lane>& lanes, const Expected& expect
   const auto pixel = static_cast<int>(first_texel / shape.samples);
   const auto sample = static_cast<int>(first_texel % shape.samples);
   ValueWindow window{.width = std::min(kWindow, shape.size.width),
-                     .height = std::min(kWindow, shape.size.height)};
+                     .height = std::min(kWindow, shape.size.height),
+                     .sample = sample};
   window.x = std::clamp(pixel % shape.size.width - kWindow / 2, 0, shape.size.width - window.width);
   window.y =
       std::clamp(pixel / shape.size.width - kWindow / 2, 0, shape.size.height - window.height);

@@ -41,17 +41,6 @@ void add_lane(const Plan& plan, const FieldLane& from, std::span<const int> plan
   lanes.push_back(std::move(lane));
 }
 
-void add_channels(const std::string& name, Format format, int image, std::vector<Lane>& lanes) {
-  constexpr std::array kColours{"red", "green", "blue", "alpha"};
-  for (int c = 0; c < info(format).channel_count; ++c) {
-    const Channel& channel = info(format).channels[c];
-    lanes.push_back({.name = is_color(format) ? text("{} {}", name, kColours[c]) : name,
-                     .parts = {{image, c, 0, channel.bits}},
-                     .channel = channel,
-                     .whole = name});
-  }
-}
-
 bool has_only_fields(const Plan& plan, const Checks& checks, int plane) {
   std::vector<int> views = checks.packed_views;
   for (const auto [view, original] : checks.likenesses) {
@@ -69,6 +58,17 @@ double Lane::number(uint32_t code) const {
 std::string Lane::describe(uint32_t code) const {
   if (code < labels.size()) return text("{} ({})", code, labels[code]);
   return channel.is_float() ? text("{:.7g}", number(code)) : text("{}", channel.rank(code));
+}
+
+void add_channels(const std::string& name, Format format, int image, std::vector<Lane>& lanes) {
+  constexpr std::array kColours{"red", "green", "blue", "alpha"};
+  for (int c = 0; c < info(format).channel_count; ++c) {
+    const Channel& channel = info(format).channels[c];
+    lanes.push_back({.name = is_color(format) ? text("{} {}", name, kColours[c]) : name,
+                     .parts = {{image, c, 0, channel.bits}},
+                     .channel = channel,
+                     .whole = name});
+  }
 }
 
 std::vector<Lane> lanes_of(const Plan& plan, const Checks& checks, std::span<const int> planes,

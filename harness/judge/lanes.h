@@ -46,6 +46,8 @@ struct Lane {
 // Images that are compared together, wherever each is kept.
 using Images = std::vector<const Image*>;
 
+// A lane for each channel of a format, named after a view.
+void add_channels(const std::string& name, Format format, int image, std::vector<Lane>& lanes);
 // Everything that these planes hold after a step or operation, the most telling first.
 std::vector<Lane> lanes_of(const Plan& plan, const Checks& checks, std::span<const int> planes,
                            const std::string& step);

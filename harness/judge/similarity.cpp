@@ -5,6 +5,7 @@
 #include "base/phase_clock.h"
 #include "base/text.h"
 #include "judge/pictures.h"
+#include "judge/wrong_values.h"
 
 namespace tileproof {
 namespace {
@@ -25,21 +26,82 @@ std::string codes_of_pixel(const Image& image, size_t pixel) {
   return joined(samples);
 }
 
-// `excess` gives the levels by which a byte of the picture is out of bounds. The finding is a
-// failure with no basis yet. It gives the codes of `images`, where the pictures only stand for
-// them.
-template <class Excess>
-Finding compare_pictures(const Picture& expected, const Picture& actual, const std::string& what,
-                         Excess excess, std::array<const Image*, 2> images = {}) {
-  std::vector<Mark> marks(actual.rgb.size() / 3);
+// The wrong values of two pictures, or of the images that they stand for.
+struct Differences {
+  std::vector<Lane> lanes;
+  int samples = 1;
+  std::vector<Mark> marks;
   int worst = 0;
-  for (size_t at = 0; at < actual.rgb.size(); ++at) {
-    const int levels = excess(at);
-    if (levels > 0) marks[at / 3] = Mark::wrong;
-    worst = std::max(worst, levels);
+  std::vector<WrongValue> first;  // At the first wrong pixel.
+  WrongValueLog log;
+
+  Differences(const Image& image, const std::string& name, Format format)
+      : samples(image.samples), marks(image.size.pixels()) {
+    add_channels(name, format, 0, lanes);
   }
-  if (worst == 0) return {};
-  const size_t first = std::ranges::find(marks, Mark::wrong) - marks.begin();
+
+  // All those of one pixel, which it takes away.
+  void add(std::vector<WrongValue>& values) {
+    if (values.empty()) return;
+    marks[values[0].pixel] = Mark::wrong;
+    log.add(values);
+    if (first.empty()) first = values;
+    values.clear();
+  }
+};
+
+// `allowed` gives the lowest and the highest level for a byte of the image's picture.
+template <class Allowed>
+Differences levels_outside(const Image& image, const Picture& picture, Allowed allowed) {
+  Differences found(image, "displayed", Format::R8G8B8A8_UNORM);
+  std::vector<WrongValue> values;
+  for (size_t pixel = 0; pixel < found.marks.size(); ++pixel) {
+    for (int c = 0; c < 3; ++c) {
+      const int level = picture.rgb[3 * pixel + c];
+      const auto [low, high] = allowed(3 * pixel + c);
+      if (level >= low && level <= high) continue;
+      found.worst = std::max({found.worst, low - level, level - high});
+      // A range is cut to the levels that exist, unless it has none of them.
+      values.push_back({pixel, 0, c, std::max(low, std::min(high, 0)),
+                        std::min(high, std::max(low, 255)), level});
+    }
+    found.add(values);
+  }
+  return found;
+}
+
+Differences changed_codes(const Image& first, const Image& second) {
+  const Format format = first.format;
+  Differences found(first,
+                    is_color(format)   ? "stored"
+                    : is_depth(format) ? "depth"
+                                       : "stencil",
+                    format);
+  std::vector<WrongValue> values;
+  for (size_t pixel = 0; pixel < found.marks.size(); ++pixel) {
+    for (int sample = 0; sample < first.samples; ++sample) {
+      const Codes was = first.codes(pixel * first.samples + sample);
+      const Codes now = second.codes(pixel * first.samples + sample);
+      for (int c = 0; c < std::ssize(found.lanes); ++c) {
+        if (was[c] == now[c]) continue;
+        const Channel& channel = found.lanes[c].channel;
+        const int64_t wanted = logged(channel, was[c]);
+        values.push_back({pixel, sample, c, wanted, wanted, logged(channel, now[c])});
+        found.worst = 1;
+      }
+    }
+    found.add(values);
+  }
+  return found;
+}
+
+// The finding is a failure with no basis yet. It gives the codes of `images`, where the pictures
+// only stand for them.
+Finding as_finding(Differences found, const Picture& expected, const Picture& actual,
+                   const std::string& what, std::array<const Image*, 2> images = {}) {
+  if (found.first.empty()) return {};
+  const std::vector<Mark>& marks = found.marks;
+  const size_t first = found.first[0].pixel;
   const auto colour = [&](const Picture& picture, const Image* image) {
     if (image) return codes_of_pixel(*image, first);
     const uint8_t* rgb = &picture.rgb[3 * first];
@@ -54,10 +116,11 @@ Finding compare_pictures(const Picture& expected, const Picture& actual, const s
                    first / actual.width, colour(expected, images[0]), colour(actual, images[1])),
       .bad_pixels = count,
       .first_pixel = {first % actual.width, first / actual.width},
-      .worst_error = static_cast<double>(worst),
+      .worst_error = static_cast<double>(found.worst),
       .pictures = {{"expected", expected},
                    {"actual", actual},
-                   {"difference", difference_view(expected, marks)}}};
+                   {"difference", difference_view(expected, marks)}},
+      .values = ValueWindow{.wrong = found.log.finish(found.lanes, found.samples, found.first)}};
 }
 
 Finding citing(Finding finding, Basis basis, Rule rule) {
@@ -76,12 +139,12 @@ Finding matches_golden(const Lit& lit, const Picture& golden, const Image& ideal
   const Picture low = display(lit.allowed.low);
   const Picture high = display(lit.allowed.high);
   const Picture unrounded = display(ideal);
-  return citing(compare_pictures(
-                    golden, got, "the picture differs from its golden",
-                    [&](size_t at) {
-                      const int level = got.rgb[at] + unrounded.rgb[at] - golden.rgb[at];
-                      return std::max(low.rgb[at] - level, level - high.rgb[at]) - kDisplayRounding;
-                    }),
+  Differences found = levels_outside(lit.image, got, [&](size_t at) {
+    const int shift = golden.rgb[at] - unrounded.rgb[at];
+    return std::pair(low.rgb[at] + shift - kDisplayRounding,
+                     high.rgb[at] + shift + kDisplayRounding);
+  });
+  return citing(as_finding(std::move(found), golden, got, "the picture differs from its golden"),
                 Basis::contract, Rule::one_picture);
 }
 
@@ -92,9 +155,11 @@ Finding same_picture(const Lit& first, const Lit& second, const std::string& wha
   const Picture other = display(second.image);
   const Picture low = display(first.allowed.low);
   const Picture high = display(first.allowed.high);
-  Finding finding = compare_pictures(one, other, what, [&](size_t at) {
-    return std::abs(one.rgb[at] - other.rgb[at]) - (high.rgb[at] - low.rgb[at]) - kDisplayRounding;
+  Differences found = levels_outside(second.image, other, [&](size_t at) {
+    const int reach = high.rgb[at] - low.rgb[at] + kDisplayRounding;
+    return std::pair(one.rgb[at] - reach, one.rgb[at] + reach);
   });
+  Finding finding = as_finding(std::move(found), one, other, what);
   if (finding.failed() && finding.bad_pixels <= kVisibleShare * one.width * one.height) {
     return warning(Rule::one_picture, sentence(finding));
   }
@@ -104,13 +169,8 @@ Finding same_picture(const Lit& first, const Lit& second, const std::string& wha
 Finding identical(const Image& first, const Image& second, const std::string& what) {
   const PhaseTimer timer(Phase::comparison);
   if (first == second) return {};
-  const size_t bytes = static_cast<size_t>(info(first.format).bytes) * first.samples;
-  return citing(compare_pictures(raw_view(first), raw_view(second), what,
-                                 [&](size_t at) -> int {
-                                   return std::memcmp(&first.bytes[at / 3 * bytes],
-                                                      &second.bytes[at / 3 * bytes], bytes) != 0;
-                                 },
-                                 {&first, &second}),
+  return citing(as_finding(changed_codes(first, second), raw_view(first), raw_view(second), what,
+                           {&first, &second}),
                 Basis::spec, Rule::invariance);
 }
 

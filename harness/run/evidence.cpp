@@ -37,6 +37,32 @@ std::vector<std::string> own_files(const std::string& folder, const CaseRecord& 
 
 }  // namespace
 
+static void transfer(Archive& archive, WrongValues::Lane& lane) {
+  archive.object("wrong_lane", lane, [](Members<WrongValues::Lane> members) {
+    members.required("name", &WrongValues::Lane::name);
+    members.required("labels", &WrongValues::Lane::labels);
+    members.optional("exponent_bits", &WrongValues::Lane::exponent_bits);
+    members.optional("mantissa_bits", &WrongValues::Lane::mantissa_bits);
+  });
+}
+
+static void transfer(Archive& archive, WrongValues::Block& block) {
+  archive.object("block", block, [](Members<WrongValues::Block> members) {
+    members.required("first_pixel", &WrongValues::Block::first_pixel);
+    members.required("last_pixel", &WrongValues::Block::last_pixel);
+    members.required("size", &WrongValues::Block::size);
+    members.required("data", &WrongValues::Block::data);
+  });
+}
+
+static void transfer(Archive& archive, WrongValues& wrong) {
+  archive.object("wrong_values", wrong, [](Members<WrongValues> members) {
+    members.required("samples", &WrongValues::samples);
+    members.required("lanes", &WrongValues::lanes);
+    members.required("blocks", &WrongValues::blocks);
+  });
+}
+
 static void transfer(Archive& archive, ValueWindow::Lane& lane) {
   archive.object("lane", lane, [](Members<ValueWindow::Lane> members) {
     members.required("name", &ValueWindow::Lane::name);
@@ -53,6 +79,8 @@ static void transfer(Archive& archive, ValueWindow& window) {
     members.required("width", &ValueWindow::width);
     members.required("height", &ValueWindow::height);
     members.required("lanes", &ValueWindow::lanes);
+    members.required("sample", &ValueWindow::sample);
+    members.optional("wrong", &ValueWindow::wrong);
   });
 }
 
