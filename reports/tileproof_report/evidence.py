@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 from io import FileIO
-from itertools import chain, count, zip_longest
+from itertools import chain, count, filterfalse, zip_longest
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -23,6 +23,9 @@ PAGE_BUDGET = 6 * MIB
 
 _PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _LONGEST_LIST = 32
+_LARGEST_VALUES = 4 * MIB
+# Of the room that is left, so that one large frame does not crowd out the other failures.
+_SHARE_OF_WRONG_VALUES = 1 / 4
 _NO_DETAILS: dict[str, object] = {}
 # On a passing case these would double the page and tell a reader nothing.
 ROUTINE_METRICS = {"digest", "checked_samples", "unchecked_samples"}
@@ -38,7 +41,8 @@ class Evidence:
         self._record = record
         self._room = budget
         self._pictures: dict[bytes, int] = {}
-        self._windows: dict[bytes, int] = {}
+        self._windows: list[str] = []
+        self._window_numbers: dict[bytes, int] = {}
         self._real_folders: dict[tuple[Path, str], str] = {}
         self._attached: dict[str, dict[str, object]] = {}
 
@@ -51,16 +55,19 @@ class Evidence:
         attached = self._attached[case.name] = {"pictures": pictures}
         if case.images_omitted:
             attached["absent"] = "The runner had no room for this case's pictures."
+        fields = [name for name in case.images if name.startswith("field_")]
         try:
-            for name in sorted(case.images, key=lambda each: each.startswith("field_")):
+            for name in filterfalse(fields.__contains__, case.images):
                 pictures[name] = self._picture(case, case.images[name])
             if case.values:
                 attached["values"] = self._values(case)
+            for name in fields:
+                pictures[name] = self._picture(case, case.images[name])
         except InputError as error:
             attached["absent"] = str(error)
         return pictures
 
-    def _read(self, case: Case, relative: str) -> bytes:
+    def _read(self, case: Case, relative: str, largest: int) -> bytes:
         shown = clipped(relative, 200)
         try:
             # A page is sent to other people, so it takes in nothing from outside the folder.
@@ -68,8 +75,8 @@ class Evidence:
             if file is None:
                 raise InputError(f"{shown} is missing from the results folder.")
             with FileIO(file) as stream:
-                if os.fstat(stream.fileno()).st_size > self._room:
-                    raise InputError(f"This page has no room for {shown}; see the results folder.")
+                if os.fstat(stream.fileno()).st_size > largest:
+                    raise _no_room_for(relative)
                 return stream.readall()
         except (OSError, ValueError) as error:
             raise InputError(f"{shown} cannot be read.") from error
@@ -92,7 +99,7 @@ class Evidence:
         return file if stat.S_ISREG(mode) and file.startswith(f"{folder}{os.sep}") else None
 
     def _picture(self, case: Case, relative: str) -> int:
-        content = self._read(case, relative)
+        content = self._read(case, relative, self._room)
         if not content.startswith(_PNG_SIGNATURE):
             raise InputError(f"{clipped(relative, 200)} is not a PNG file.")
         if content not in self._pictures:
@@ -101,15 +108,19 @@ class Evidence:
         return self._pictures[content]
 
     def _values(self, case: Case) -> int:
-        content = self._read(case, case.values)
-        if content not in self._windows:
+        content = self._read(case, case.values, _LARGEST_VALUES if self._room > 0 else 0)
+        if content not in self._window_numbers:
             try:
-                ValueWindow.model_validate_json(content, strict=True)
+                window = ValueWindow.model_validate_json(content, strict=True)
             except ValidationError as error:
                 raise InputError(f"{clipped(case.values, 200)} is damaged.") from error
-            self._windows[content] = len(self._windows)
-            self._room -= len(content)
-        return self._windows[content]
+            packed = window.packed(int(self._room * _SHARE_OF_WRONG_VALUES))
+            if len(packed) > self._room:
+                raise _no_room_for(case.values)
+            self._window_numbers[content] = len(self._windows)
+            self._windows.append(packed)
+            self._room -= len(packed)
+        return self._window_numbers[content]
 
     def _failure(self, case: Case) -> dict[str, object]:
         folder = self._record.folders[case.name].name if self._record.runs > 1 else ""
@@ -143,8 +154,12 @@ class Evidence:
             "causes": members,
             "texts": [clipped(text, 1000) for text in texts],
             "pictures": pictures,
-            "windows": [content.decode() for content in self._windows],
+            "windows": self._windows,
         }
+
+
+def _no_room_for(file: str) -> InputError:
+    return InputError(f"This page has no room for {clipped(file, 200)}; see the results folder.")
 
 
 @lru_cache(4096)

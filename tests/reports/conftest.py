@@ -10,16 +10,33 @@ class Page:
         self.browser = browser
         self.run = browser.execute_script
 
-    def open(self, file, width=1280, height=720, scheme="light"):
+    def open(self, file, width=1280, height=720, scheme="light", address=""):
         size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
         self.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
         media = {"features": [{"name": "prefers-color-scheme", "value": scheme}]}
         self.browser.execute_cdp_cmd("Emulation.setEmulatedMedia", media)
-        self.browser.get(file.as_uri())
+        # From the same file, another address would not load it again.
+        self.browser.get("about:blank")
+        self.browser.get(file.as_uri() + address)
+
+    @property
+    def address(self):
+        return self.run("return location.hash")
+
+    def until(self, holds):
+        return WebDriverWait(self.browser, 30, poll_frequency=0.05).until(lambda _: holds())
 
     def find(self, selector):
-        wait = WebDriverWait(self.browser, 30, poll_frequency=0.05)
-        return wait.until(lambda browser: browser.find_element("css selector", selector))
+        return self.until(lambda: self.browser.find_element("css selector", selector))
+
+    def shows(self, selector):
+        """Whether its middle is in the window, with nothing over it."""
+        probe = """
+            const found = document.querySelector(arguments[0]);
+            const box = found?.getBoundingClientRect();
+            return Boolean(found?.contains(
+              document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2)));"""
+        return self.run(probe, selector)
 
     def texts(self, selector):
         shown = "[...document.querySelectorAll(arguments[0])].filter((e) => e.checkVisibility())"

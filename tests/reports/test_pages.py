@@ -5,6 +5,7 @@ import re
 from xml.etree import ElementTree
 
 import pytest
+from machine import results_in, tileproof
 from reports.folders import (
     FAIL,
     FORMAT_1,
@@ -18,6 +19,9 @@ from reports.folders import (
     write,
 )
 from selenium.webdriver import ActionChains, Keys
+from tileproof_report.advice import advise
+from tileproof_report.device.report import page as device_page
+from tileproof_report.record import load
 
 HOSTILE = (
     "</script></title><img id=injected src=x onerror=alert(1)>\"'&amp; {{7*7}} ]]>\n"
@@ -78,7 +82,7 @@ def test_cases_are_searched_with_failures_first(page, site):
     assert page.texts("#list .tag")[:3] == ["fail", "fail", "pass"]
     page.find("#search").send_keys("is:failing CORNER")
     assert page.texts("#list summary code") == ["Tile.resolved_area/subpass_to_the_corner"]
-    page.find("td.cell a[data-search^='group:Banding']").click()
+    page.find("td.cell a[href^='#search=group:Banding']").click()
     assert [name.split(".")[0] for name in page.texts("#list summary code")] == ["Banding"] * 2
 
 
@@ -89,8 +93,8 @@ def test_a_failure_shows_its_pixels_its_rule_and_its_command(page, site):
     x, y, expected, actual = re.search(
         r"\((\d+), (\d+)\).*: (\d+), now (\d+)", case["message"]
     ).groups()
-    assert page.texts(".readout th")[0] == f"Pixel ({x}, {y})"
-    assert page.texts(".readout .differs td")[1:3] == [expected, actual]
+    assert page.texts(".pixel b") == [f"Pixel ({x}, {y})"]
+    assert f"attachment 0 red\t{expected}\t{actual}" in page.texts(".readout tr")
     assert case["rule"] in page.find(".cause .facts").text
     assert page.texts(".command pre") == [case["reproduce"]]
 
@@ -100,12 +104,12 @@ def test_a_failure_shows_its_pixels_its_rule_and_its_command(page, site):
         seen.add(page.canvas())
     assert len(seen) == 3
     page.find("canvas").send_keys(Keys.ARROW_RIGHT)
-    assert page.texts(".readout th")[0] == f"Pixel ({int(x) + 1}, {y})"
+    page.until(lambda: page.texts(".pixel b") == [f"Pixel ({int(x) + 1}, {y})"])
     page.set(".zoom", 0)
     ActionChains(page.browser).move_to_element_with_offset(
         page.find("canvas"), -150, 0
     ).click().perform()
-    assert page.texts(".readout td")[0] == "red, as shown"
+    page.until(lambda: page.texts(".readout th")[0] == "As pictured")
 
 
 def test_a_failure_shows_its_blame_and_the_command_for_its_frame(page, tmp_path):
@@ -124,19 +128,6 @@ def test_a_failure_shows_its_blame_and_the_command_for_its_frame(page, tmp_path)
     assert "in the result folder b." in page.find("#list .facts").text
 
 
-def test_the_slider_shows_expected_on_the_left_and_actual_on_the_right(page, site):
-    page.open(site / "report.html")
-    page.find(".readout table")
-    page.set(".zoom", 100)
-    centre = """
-        const copy = new OffscreenCanvas(1, 1).getContext("2d");
-        copy.drawImage(document.querySelector("canvas"), -256, -200);
-        return copy.getImageData(0, 0, 1, 1).data[0];"""
-    for position, column in ((100, 1), (0, 2)):
-        page.set(".wipe", position)
-        assert str(page.run(centre)) == page.texts(".readout .differs td")[column]
-
-
 def test_the_grid_marks_wrong_bytes_and_banding_has_its_pictures(page, site, tmp_path):
     page.open(site / "report.html")
     assert len(page.texts(".bytes td.pass")) == 256
@@ -147,6 +138,19 @@ def test_the_grid_marks_wrong_bytes_and_banding_has_its_pictures(page, site, tmp
     report("html", write(tmp_path, results({"RoundTrip.class_by_mask/subpass": FAIL | wrong})))
     page.open(tmp_path / "report.html")
     assert page.texts(".bytes td.fail") == ["254"]
+
+
+def test_a_byte_or_a_score_that_the_runner_allows_is_not_red(page, tmp_path):
+    rounded = {"status": "warn", "metrics": {"stored_bytes": [*range(255), 254]}}
+    scores = {"roughness": [0.1, 0.2], "banding_scores": [47, 48], "banding_limits": [46, 46]}
+    changes = {
+        "RoundTrip.class_by_mask/subpass": rounded,
+        "Banding.highlight/subpass": FAIL | {"metrics": scores},
+    }
+    report("html", write(tmp_path, results(changes)))
+    page.open(tmp_path / "report.html")
+    assert (page.texts(".bytes td.warn"), page.texts(".bytes td.fail")) == (["254"], [])
+    assert (page.texts(".scores .warn b"), page.texts(".scores .fail b")) == (["47"], ["48"])
 
 
 def test_merged_subpasses_share_an_outline(page, tmp_path):
@@ -164,6 +168,68 @@ def test_merged_subpasses_share_an_outline(page, tmp_path):
     assert page.texts(".run:last-child small") == ["insufficient_storage: No room"]
 
 
+@pytest.mark.parametrize(
+    "fault",
+    [
+        "tiler_contradicts",
+        "tiler_miscounts",
+        "tiler_ignores_pass_disallow",
+        "tiler_merges_single_subpass",
+    ],
+)
+def test_wrong_merge_feedback_is_not_drawn_as_merged(page, tmp_path, fault):
+    tileproof("run", "--filter", "Merge.*", "--out", tmp_path, fault=fault)
+    content = results_in(tmp_path)
+    write(tmp_path, real_measurements() | {key: content[key] for key in ("suite", "device")})
+    report("html", tmp_path)
+    page.open(tmp_path / "report.html")
+    failing = [case for case in content["cases"] if case["status"] == "fail"]
+    cards = ".card:has(> .subpasses):has(.tag.fail)"
+    assert len(page.texts(cards)) == len(failing) > 0
+    assert all(any(case["message"] in card for card in page.texts(cards)) for case in failing)
+    assert page.texts(f"{cards} .merged, {cards} .run, .point.merged") == []
+    assert page.texts(".sweep .point")
+    assert "Subpasses merge up to" not in page.find("main").text
+    assert "cannot be trusted" in page.find("#ship").text
+
+
+def test_a_first_subpass_that_nothing_joins_is_not_drawn_as_merged(page, tmp_path):
+    metrics = {
+        "merge_subpasses": ["geometry", "light"],
+        "merge_statuses": ["merged", "insufficient_storage"],
+        "merge_descriptions": ["", ""],
+        "merge_indices": [0, 1],
+    }
+    report("html", write(tmp_path, results({"Merge.gbuffer_pass/subpass": {"metrics": metrics}})))
+    page.open(tmp_path / "report.html")
+    assert (page.texts(".run b"), page.texts(".run .merged")) == (["geometry", "light"], [])
+
+
+def test_markdown_says_what_is_legal(tmp_path):
+    changes = {
+        "Merge.gbuffer_pass/subpass": {"status": "warn", "rule_id": "merging"},
+        "Msaa.lighting/subpass_4x": FAIL | {"basis": "contract"},
+        "Tile.render_area/dynamic_offset": FAIL,
+    }
+    report("html", write(tmp_path, results(changes)))
+    lines = (tmp_path / "report.md").read_text().splitlines()
+    warning, example = (line for line in lines if "legal" in line)
+    assert warning.startswith("- Counting on merged subpasses (legal): 1 warning")
+    assert "Msaa.lighting/subpass_4x" in example
+
+
+def test_a_report_links_to_its_fleet_only_if_it_has_one(page, site):
+    page.open(site / "report.html")
+    assert page.texts("header a") == []
+    record = load(FORMAT_1)
+    file = site / "devices/linked.html"
+    file.write_text(device_page(record, advise(record), fleet="../index.html"))
+    page.open(file)
+    assert page.shows("header a")
+    page.find("header a").click()
+    assert page.browser.current_url.startswith((site / "index.html").as_uri())
+
+
 def test_every_measurement_is_plotted(page, site):
     page.open(site / "measured/report.html")
     content = real_measurements()
@@ -179,7 +245,7 @@ def test_every_measurement_is_plotted(page, site):
 def test_the_gate_shows_the_evidence_of_a_new_failure(page, site):
     page.open(site / "gate.html")
     assert "Blocked" in page.find("#decision").text
-    assert "Pixel" in page.find(".readout table").text
+    assert "Pixel" in page.find(".readout .pixel").text
 
 
 def hostile(value, key=""):

@@ -7,8 +7,11 @@ from itertools import groupby
 
 from tileproof_report.case import FAILING, Case
 from tileproof_report.evidence import Evidence
+from tileproof_report.merging import has_wrong_feedback
 
 SMOOTH_LEVELS = 2
+# The runner's limit comes from the extreme codes, and it allows one between them a level more.
+_LEVELS_PAST_LIMIT = 1
 
 
 @dataclass
@@ -57,6 +60,8 @@ class ByteGrid:
     paths: list[str]
     # By class * 32 + mask. None where the value is not a byte.
     stored: list[int | None]
+    # Of a byte that is not exact. Rounding to the next code can be a mere warning.
+    tone: str
 
     @property
     def wrong(self) -> int:
@@ -65,20 +70,39 @@ class ByteGrid:
 
 def byte_grids(cases: list[Case]) -> list[ByteGrid]:
     """One for each different outcome, the worst first."""
-    paths: dict[tuple[int | None, ...], list[str]] = defaultdict(list)
+    alike: dict[tuple[int | None, ...], list[Case]] = defaultdict(list)
     for case in cases:
         if len(stored := case.numbers("stored_bytes")) == 256:
             as_bytes = (int(v) if v is not None and 0 <= v < 256 else None for v in stored)
-            paths[tuple(as_bytes)].append(case.path)
-    grids = [ByteGrid(names, list(stored)) for stored, names in paths.items()]
+            alike[tuple(as_bytes)].append(case)
+    grids = [
+        ByteGrid(
+            [case.path for case in own],
+            list(stored),
+            "fail" if any(case.failing for case in own) else "warn",
+        )
+        for stored, own in alike.items()
+    ]
     return sorted(grids, key=lambda grid: -grid.wrong)
+
+
+@dataclass
+class Panel:
+    roughness: float | None
+    score: float | None
+    limit: float | None
+
+    @property
+    def tone(self) -> str:
+        if self.score is None or self.limit is None or self.score > self.limit + _LEVELS_PAST_LIMIT:
+            return "fail"
+        return "pass" if self.score <= SMOOTH_LEVELS else "warn"
 
 
 @dataclass
 class BandingRow:
     label: str
-    # Roughness, score and limit for each panel.
-    panels: list[tuple[float | None, float | None, float | None]]
+    panels: list[Panel]
     picture: int | None
 
 
@@ -100,7 +124,7 @@ def banding_views(cases: list[Case], evidence: Evidence) -> list[BandingView]:
         pictures = evidence.attach(case)
         view.golden = pictures.get("highlight_golden", view.golden)
         columns = map(case.numbers, ("roughness", "banding_scores", "banding_limits"))
-        panels = list(zip(*columns, strict=False))
+        panels = [Panel(*each) for each in zip(*columns, strict=False)]
         view.rows.append(BandingRow(_normals_label(case), panels, pictures.get("highlight")))
     return sorted(views.values(), key=lambda view: view.path != "subpass")
 
@@ -141,10 +165,21 @@ def subpasses_of(case: Case) -> list[Subpass]:
     return [Subpass(*each) for each in zip(*texts, case.numbers("merge_indices"), strict=False)]
 
 
-def merge_feedback(cases: Iterable[Case]) -> list[tuple[Case, list[list[Subpass]]]]:
-    """For each case with feedback, its subpasses in the runs that the driver merged."""
-    return [
-        (case, [list(run) for _, run in groupby(subpasses_of(case), lambda each: each.index)])
-        for case in cases
-        if case.texts("merge_statuses")
-    ]
+@dataclass
+class MergeCard:
+    case: Case
+    is_wrong: bool
+    # Its subpasses, in the runs that the driver merged. Wrong feedback shows no run.
+    runs: list[list[Subpass]]
+
+
+def merge_feedback(cases: Iterable[Case]) -> list[MergeCard]:
+    return [_merge_card(case) for case in cases if case.texts("merge_statuses")]
+
+
+def _merge_card(case: Case) -> MergeCard:
+    subpasses = subpasses_of(case)
+    if has_wrong_feedback(case):
+        return MergeCard(case, True, [[each] for each in subpasses])
+    runs = groupby(subpasses, lambda each: each.index)
+    return MergeCard(case, False, [list(run) for _, run in runs])

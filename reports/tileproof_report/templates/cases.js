@@ -1,6 +1,5 @@
 // The list of cases and the details of one. Text only ever enters the page as text nodes.
 const DATA = JSON.parse(document.getElementById("data").textContent);
-const FAILING = ["fail", "flake", "crash", "timeout"];
 const ROWS_AT_ONCE = 25;
 const BASES = {spec: "The driver broke the specification.", contract: "Not against the specification, but it breaks the G-buffer."};
 
@@ -36,7 +35,7 @@ function command(text) {
 function details(of) {
   const pictures = of.pictures ?? {};
   const evidence = "expected" in pictures && "actual" in pictures
-    ? [new Viewer(pictures, JSON.parse(DATA.windows[of.values] ?? "null"), of.metrics?.first_pixel).root]
+    ? [new Viewer(pictures, DATA.windows[of.values], of.metrics?.first_pixel, of.absent).root]
     : Object.entries(pictures).map(([name, index]) =>
       element("figure", {}, picture(index, name), element("figcaption", {}, name)));
   const facts = Object.entries({
@@ -50,6 +49,7 @@ function details(of) {
     Metrics: Object.entries(of.metrics ?? {}).map(([name, value]) => `${name}: ${metric(value)}`).join(" · "),
     Time: `${number(Math.round(of.seconds * 1e4) / 10)} ms`,
     Pictures: of.absent,
+    Link: element("a", {href: addressOf({case: of.name})}, of.name),
   }).filter(([, value]) => value);
   return element("div", {className: "details"},
     element("p", {}, element("b", {}, of.message)), ...evidence,
@@ -57,75 +57,95 @@ function details(of) {
       ...facts.flatMap(([name, value]) => [element("dt", {}, name), element("dd", {}, value)])));
 }
 
-function whenFirstOpen(disclosure, fill) {
-  if (disclosure.open) fill();
-  else disclosure.addEventListener("toggle", fill, {once: true});
-}
-
-function row(of) {
-  const made = element("details", {className: "case"}, element("summary", {},
-    element("span", {className: `tag ${of.status}`}, of.status),
-    element("code", {}, of.name),
-    element("span", {className: "faint"}, of.message)));
-  whenFirstOpen(made, () => made.append(details(of)));
-  return made;
-}
-
-function matches(of, word) {
-  const [key, value] = word.split(":");
-  if (key === "group") return of.name.toLowerCase().startsWith(`${value}.`);
-  if (key === "path") return of.path === value;
-  if (key === "blame") return of.facts?.Blame === value;
-  if (key === "is") return value === "failing" ? FAILING.includes(of.status) : of.status === value;
-  return `${of.name} ${of.message} ${of.traits}`.toLowerCase().includes(word);
-}
-
-function setUpSearch() {
-  const [search, list, more, count] = ["search", "list", "more", "count"].map((id) => document.getElementById(id));
-  let found = [];
-  const extend = (rows) => {
-    list.append(...found.slice(list.children.length, list.children.length + rows).map(row));
-    more.hidden = list.children.length === found.length;
+// Returns a function that opens it, and fills it at once.
+function fillWhenOpen(disclosure, fill) {
+  let isFilled = false;
+  const update = () => {
+    if (isFilled || !disclosure.open) return;
+    isFilled = true;
+    fill();
   };
-  search.oninput = () => {
-    const words = search.value.toLowerCase().split(/\s+/);
-    found = CASES.filter((of) => words.every((word) => matches(of, word)));
-    count.textContent = `${found.length.toLocaleString("en")} of ${CASES.length.toLocaleString("en")}`;
-    list.replaceChildren();
-    extend(ROWS_AT_ONCE);
-    if (found.length === 1) list.firstChild.open = true;
+  disclosure.addEventListener("toggle", update);
+  update();
+  return () => {
+    disclosure.open = true;
+    update();
   };
-  more.onclick = () => extend(8 * ROWS_AT_ONCE);
-  document.addEventListener("click", (event) => {
-    const link = event.target.closest("[data-search]");
-    if (!link) return;
-    search.value = link.dataset.search;
-    search.oninput();
-  });
-  search.oninput();
 }
 
-function setUpCause(cause, index) {
-  whenFirstOpen(cause, () => {
-    const members = DATA.causes[index].map((each) => CASES[each]);
-    const choice = element("select", {ariaLabel: "Case"},
-      ...members.map((of) => element("option", {}, `${of.name} (${of.status})`)));
-    const shown = element("div");
-    choice.onchange = () => shown.replaceChildren(details(members[choice.selectedIndex]));
-    cause.append(choice, shown);
-    choice.onchange();
-  });
+class CaseList {
+  constructor() {
+    for (const id of ["search", "list", "more", "count"]) this[id] = document.getElementById(id);
+    this.noSuchCase = document.getElementById("no-such-case");
+    this.more.onclick = () => this.extendTo(this.rows.length + 8 * ROWS_AT_ONCE);
+  }
+
+  // A list that already shows this search keeps its length and its open rows.
+  find(search) {
+    this.noSuchCase.hidden = true;
+    if (search === this.searched) return;
+    this.searched = search;
+    if (this.search.value !== search) this.search.value = search;
+    this.found = casesFound(search);
+    this.count.textContent = `${this.found.length.toLocaleString("en")} of ${CASES.length.toLocaleString("en")}`;
+    this.rows = [];
+    this.list.replaceChildren();
+    this.extendTo(ROWS_AT_ONCE);
+    if (this.found.length === 1) this.rows[0].open();
+  }
+
+  extendTo(length) {
+    for (const of of this.found.slice(this.rows.length, length)) {
+      const root = element("details", {className: "case"}, element("summary", {},
+        element("span", {className: `tag ${of.status}`}, of.status),
+        element("code", {}, of.name),
+        element("span", {className: "faint"}, of.message)));
+      root.dataset.name = of.name;
+      this.rows.push({root, open: fillWhenOpen(root, () => root.append(details(of)))});
+      this.list.append(root);
+    }
+    this.more.hidden = this.rows.length === this.found.length;
+  }
+
+  // Returns its row, or else the note that there is none.
+  open(name) {
+    const indexOf = () => this.found.findIndex((of) => of.name === name);
+    if (indexOf() < 0) this.find("");
+    const index = indexOf();
+    if (index < 0) return Object.assign(this.noSuchCase, {hidden: false, textContent: `This page has no case ${name}.`});
+    if (index >= this.rows.length) this.extendTo(index + ROWS_AT_ONCE);
+    this.rows[index].open();
+    return this.rows[index].root;
+  }
+
+  close(name) {
+    for (const {root} of this.rows) if (root.dataset.name === name && this.rows.length > 1) root.open = false;
+  }
 }
 
-function openLinkedCause() {
-  const target = document.getElementById(location.hash.slice(1));
-  if (target instanceof HTMLDetailsElement) target.open = true;
+class CauseCard {
+  constructor(root, index) {
+    this.root = root;
+    this.members = DATA.causes[index].map((each) => CASES[each]);
+    this.choice = element("select", {ariaLabel: "Case"});
+    this.shown = element("div");
+    this.open = fillWhenOpen(root, () => {
+      for (const of of this.members) this.choice.add(new Option(`${of.name} (${of.status})`, of.name));
+      root.append(this.choice, this.shown);
+      this.choose();
+    });
+  }
+
+  // Without a name of its own, the first.
+  choose(name) {
+    const of = this.members.find((each) => each.name === name) ?? this.members[0];
+    if (of === this.chosen) return;
+    this.chosen = of;
+    this.choice.value = of.name;
+    this.shown.replaceChildren(details(of));
+  }
 }
 
 for (const image of document.querySelectorAll("img[data-picture]")) {
   image.replaceWith(picture(image.dataset.picture, image.alt));
 }
-document.querySelectorAll(".cause").forEach(setUpCause);
-if (document.getElementById("search")) setUpSearch();
-addEventListener("hashchange", openLinkedCause);
-openLinkedCause();

@@ -2,22 +2,23 @@
 class Viewer {
   static WIDTH = 512;
   static HEIGHT = 400;
+  // A red pixel can be too small to hit, so a click within this many screen pixels takes it.
+  static AIM = 4;
 
-  constructor(pictures, values, firstWrong) {
-    this.values = values;
+  constructor(pictures, packedValues, firstWrong, absent) {
     this.images = Object.fromEntries(
       Object.entries(pictures).map(([name, index]) => [name, picture(index, name)]));
     this.beside = "difference" in pictures ? "difference" : "actual";
-    this.pixel = firstWrong?.length === 2 && Array.from(firstWrong).every(Number.isInteger) ? firstWrong
-      : values ? [values.x + (values.width >> 1), values.y + (values.height >> 1)] : [0, 0];
+    this.pixel = firstWrong?.length === 2 && Array.from(firstWrong).every(Number.isInteger) ? firstWrong : [0, 0];
 
     const slider = (name, attributes) =>
       element("input", {type: "range", className: name, oninput: () => this.draw(), ...attributes});
-    this.wipe = slider("wipe", {value: 50, ariaLabel: "Expected on the left, actual on the right"});
+    this.wipe = slider("wipe", {value: 50, ariaLabel: "From all expected to all actual"});
     this.zoom = slider("zoom", {max: 100, value: 0});
     this.canvases = ["Expected and actual", "Second picture"].map((label) => this.canvas(label));
     this.caption = element("figcaption");
-    this.readout = element("div", {className: "readout scroll"});
+    this.readout = new Readout(this.images, packedValues, absent);
+    this.sides = ["Expected", "Actual"].map((name) => element("span", {}, name));
     const others = Object.keys(pictures).filter((name) => name !== "expected" && name !== "actual");
     this.buttons = others.map((name) => element("button", {
       name, onclick: () => { this.beside = name; this.draw(); },
@@ -26,10 +27,11 @@ class Viewer {
     this.root = element("div", {},
       element("div", {className: "viewer"},
         element("figure", {},
-          element("figcaption", {}, "Click a pixel, or use the arrow keys"), this.canvases[0],
+          element("figcaption", {}, "Click a pixel, or use the arrow keys"),
+          element("div", {className: "sides"}, this.canvases[0], ...this.sides),
           element("label", {}, "Expected", this.wipe, "Actual")),
         element("figure", {}, this.caption, this.canvases[1], element("label", {}, "Zoom", this.zoom)),
-        this.readout),
+        this.readout.root),
       element("div", {className: "thumbnails", hidden: others.length < 2}, ...this.buttons));
     Promise.all(Object.values(this.images).map((image) => image.decode())).then(
       () => this.select(...this.pixel),
@@ -41,8 +43,9 @@ class Viewer {
     canvas.onclick = (event) => {
       const {scale, left, top} = this.view();
       const ratio = canvas.width / canvas.clientWidth;
-      this.select(Math.floor((event.offsetX * ratio - left) / scale),
-        Math.floor((event.offsetY * ratio - top) / scale));
+      const at = [Math.floor((event.offsetX * ratio - left) / scale), Math.floor((event.offsetY * ratio - top) / scale)];
+      const showsMarks = canvas === this.canvases[1] && this.beside === "difference";
+      this.select(...showsMarks ? this.readout.nearestWrong(...at, Math.floor(Viewer.AIM * ratio / scale)) : at);
     };
     canvas.onkeydown = (event) => {
       const step = {ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1]}[event.key];
@@ -70,7 +73,7 @@ class Viewer {
     const {width, height} = this.view();
     this.pixel = [clamp(x, 0, width - 1), clamp(y, 0, height - 1)];
     this.draw();
-    this.showValues();
+    this.readout.show(...this.pixel);
   }
 
   draw() {
@@ -84,7 +87,10 @@ class Viewer {
       context.drawImage(this.images[name], left, top, width * scale, height * scale);
       context.restore();
     };
-    const split = Viewer.WIDTH * this.wipe.value / 100;
+    // Expected lies on the left, and fills the picture when the slider is at its name.
+    const split = Viewer.WIDTH * (1 - this.wipe.value / 100);
+    this.sides[0].hidden = split < Viewer.WIDTH / 4;
+    this.sides[1].hidden = split > Viewer.WIDTH * 3 / 4;
     paint(both, "expected", 0);
     paint(both, "actual", split);
     paint(beside, this.beside, 0);
@@ -99,41 +105,7 @@ class Viewer {
       outline(context, left + x * scale - 3, top + y * scale - 3, scale + 6, scale + 6);
     }
     this.caption.textContent = this.beside === "difference"
-      ? "Difference: red is wrong, yellow unchecked" : this.beside.replace("field_", "The device's ");
+      ? "Red is wrong, yellow unchecked" : this.beside.replace("field_", "The device's ");
     for (const button of this.buttons) button.ariaPressed = button.name === this.beside;
-  }
-
-  showValues() {
-    const [x, y] = this.pixel;
-    const box = this.values;
-    const isDecoded = box && x >= box.x && x < box.x + box.width && y >= box.y && y < box.y + box.height;
-    const rows = isDecoded ? this.decoded((y - box.y) * box.width + x - box.x) : this.displayed();
-    const note = isDecoded ? "A value may differ from the ideal one and still be within tolerance."
-      : box ? `Decoded values cover (${box.x}, ${box.y}) to (${box.x + box.width - 1}, ${box.y + box.height - 1}).` : "";
-    const row = (tag, cells, className = "") =>
-      element("tr", {className}, ...cells.map((cell) => element(tag, {}, cell)));
-    this.readout.replaceChildren(
-      element("table", {},
-        element("thead", {}, row("th", [`Pixel (${x}, ${y})`, "Expected", "Actual"])),
-        element("tbody", {}, ...rows.map((cells) =>
-          row("td", cells, cells[1] !== cells[2] && cells[1] !== "any" ? "differs" : "")))),
-      element("small", {}, note));
-  }
-
-  decoded(index) {
-    return this.values.lanes.map((lane) => {
-      const shown = (value, absent) => value === null || value === undefined ? absent
-        : number(value) + (lane.labels[value] ? ` (${lane.labels[value]})` : "");
-      return [lane.name, shown(lane.expected[index], "any"), shown(lane.actual[index], "not finite")];
-    });
-  }
-
-  displayed() {
-    const [expected, actual] = ["expected", "actual"].map((name) => {
-      const context = new OffscreenCanvas(1, 1).getContext("2d");
-      context.drawImage(this.images[name], -this.pixel[0], -this.pixel[1]);
-      return context.getImageData(0, 0, 1, 1).data;
-    });
-    return ["red", "green", "blue"].map((name, c) => [`${name}, as shown`, `${expected[c]}`, `${actual[c]}`]);
   }
 }
