@@ -30,7 +30,7 @@ int64_t logged(const Channel& channel, uint32_t code);
 class WrongValueLog {
  public:
   static constexpr size_t kLeadingBytes = size_t{1024} * 1024;
-  static constexpr size_t kOtherBytes = size_t{128} * 1024;
+  static constexpr size_t kOtherBytes = size_t{256} * 1024;
 
   // All those of one pixel. Pixels come in order.
   void add(std::span<const WrongValue> values);

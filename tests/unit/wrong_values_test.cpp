@@ -178,7 +178,7 @@ size_t bytes_in(const WrongValues& wrong) {
 TEST(WrongValues, of_a_phones_frame_that_is_evenly_wrong_reach_its_last_pixel) {
   constexpr size_t kPixels = size_t{2400} * 1080;
   const WrongValues wrong = logged_for(kPixels, [](size_t) { return 7; });
-  EXPECT_LT(bytes_in(wrong), 512U * 1024);
+  EXPECT_LT(bytes_in(wrong), kPixels / 8 + WrongValueLog::kOtherBytes);
   size_t next = 0;
   for (const WrongValues::Block& block : wrong.blocks) {
     if (block.first_pixel == next) next = block.last_pixel + 1;
