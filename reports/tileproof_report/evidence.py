@@ -57,12 +57,11 @@ class Evidence:
             attached["absent"] = "The runner had no room for this case's pictures."
         fields = [name for name in case.images if name.startswith("field_")]
         try:
-            for name in filterfalse(fields.__contains__, case.images):
-                pictures[name] = self._picture(case, case.images[name])
+            pictures |= self._all_or_none(case, filterfalse(fields.__contains__, case.images))
             if case.values:
                 attached["values"] = self._values(case)
             for name in fields:
-                pictures[name] = self._picture(case, case.images[name])
+                pictures |= self._all_or_none(case, [name])
         except InputError as error:
             attached["absent"] = str(error)
         return pictures
@@ -98,14 +97,21 @@ class Evidence:
             return None
         return file if stat.S_ISREG(mode) and file.startswith(f"{folder}{os.sep}") else None
 
-    def _picture(self, case: Case, relative: str) -> int:
-        content = self._read(case, relative, self._room)
-        if not content.startswith(_PNG_SIGNATURE):
-            raise InputError(f"{clipped(relative, 200)} is not a PNG file.")
-        if content not in self._pictures:
-            self._pictures[content] = len(self._pictures)
-            self._room -= len(content) * 4 // 3
-        return self._pictures[content]
+    def _all_or_none(self, case: Case, names: Iterable[str]) -> dict[str, int]:
+        """An actual picture without its expected one would take room and show nothing."""
+        contents: dict[str, bytes] = {}
+        room = self._room
+        for name in names:
+            relative = case.images[name]
+            content = self._read(case, relative, room * 3 // 4)
+            if not content.startswith(_PNG_SIGNATURE):
+                raise InputError(f"{clipped(relative, 200)} is not a PNG file.")
+            if content not in self._pictures and content not in contents.values():
+                room -= len(content) * 4 // 3
+            contents[name] = content
+        self._room = room
+        numbers = self._pictures
+        return {name: numbers.setdefault(each, len(numbers)) for name, each in contents.items()}
 
     def _values(self, case: Case) -> int:
         content = self._read(case, case.values, _LARGEST_VALUES if self._room > 0 else 0)

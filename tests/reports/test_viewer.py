@@ -6,9 +6,10 @@ import re
 import shutil
 import zlib
 
+import jsonschema
 import numpy as np
 import pytest
-from machine import results_in, tileproof
+from machine import ROOT, results_in, tileproof
 from OpenImageIO import UINT8, ImageBuf
 from reports.folders import FORMAT_1, report, write
 from selenium.webdriver import ActionChains
@@ -107,6 +108,14 @@ def test_each_red_pixel_shows_values_outside_their_range_and_no_other_pixel_does
         assert notes[0].endswith(("within tolerance", "unchecked"))
 
 
+@pytest.mark.parametrize("name", RUNS)
+def test_the_schema_describes_the_values(failure, name):
+    schema = json.loads((ROOT / "docs/results.schema.json").read_text())["$defs"]["value_window"]
+    values = json.loads((failure(name) / first_failure(failure(name))["values"]).read_text())
+    jsonschema.validate(values, schema)
+    assert values.keys() == schema["properties"].keys()
+
+
 @pytest.mark.parametrize("name", list(RUNS)[:5])
 def test_the_first_pixel_reads_as_the_message_does(page, failure, name):
     case = first_failure(failure(name))
@@ -115,7 +124,7 @@ def test_the_first_pixel_reads_as_the_message_does(page, failure, name):
     ).groups()
     [(rows, _)] = visit(page, failure(name), [tuple(case["metrics"]["first_pixel"])]).values()
     heading, _, *shown = next(row for row in rows if case["message"].startswith(f"{row[1]} "))
-    assert heading == (f"Wrong in{sample}" if sample else "Wrong")
+    assert heading == rows[0][0] == (f"Wrong in{sample}" if sample else "Wrong")
     numbers = [
         [float(each) for each in re.findall(r"-?\d[\d.e-]*", " ".join(texts))]
         for texts in (shown, (allowed, actual))
@@ -186,6 +195,18 @@ def test_values_too_large_for_the_page_lose_their_last_blocks(page, failure, tmp
     assert 100_000 < file.stat().st_size < 300_000
     page.open(file)
     assert all(rows for rows, _ in page.run(VISIT, SAMPLES, pixels(folder, red=True)))
+
+
+def test_pictures_too_large_for_the_page_take_no_room_from_other_failures(page, tmp_path):
+    folder = shutil.copytree(FORMAT_1, tmp_path / "run")
+    for name in ("actual", "expected"):
+        with (folder / first_failure(folder)["images"][name]).open("ab") as file:
+            file.write(name.encode().ljust(4_700_000))
+    report("html", folder)
+    assert (folder / "report.html").stat().st_size < 500_000
+    page.open(folder / "report.html", address="#case=Tile.resolved_area/subpass_to_the_corner")
+    assert "no room for" in page.find(".cause .facts").text
+    assert page.find("#list .pixel").text.endswith("wrong")
 
 
 @pytest.mark.parametrize(

@@ -57,7 +57,10 @@ class Readout {
       wrong.some((each) => each.hasOtherOutcomes) && "Several outcomes are legal here. These ranges are the nearest one's.",
       wrong.some((each) => each.isLegalRounding) && "* The channel was rounded to a neighbouring code. That is legal, but it changes the packed bits.",
     ].filter(Boolean);
-    const tables = [...new Set(wrong.map((each) => each.sample))].map((sample) =>
+    // The sample that the pictures show comes first.
+    const isPictured = (sample) => sample === values.file.sample;
+    const samples = [...new Set(wrong.map((each) => each.sample))].sort((a, b) => isPictured(b) - isPictured(a));
+    const tables = samples.map((sample) =>
       Readout.table([hasSamples ? `Wrong in sample ${sample}` : "Wrong", "Allowed", "Actual"],
         wrong.filter((each) => each.sample === sample)
           .map((each) => [each.name, each.allowed, each.actual + (each.isLegalRounding ? " *" : "")]), "wrong"));
@@ -76,7 +79,8 @@ class Readout {
     const decoded = values?.windowAt(x, y);
     const isListed = (name) => wrong.some((each) => each.sample === sample && each.name === name);
     const [expected, actual] = ["expected", "actual"].map((name) => this.coloursAt(name, x, y));
-    const rows = decoded?.filter(([name]) => !isListed(name))
+    const differs = ([, ideal, got]) => ideal !== got && ideal !== "any";
+    const rows = decoded?.filter(([name]) => !isListed(name)).sort((a, b) => differs(b) - differs(a))
       ?? ["red", "green", "blue"].map((name, c) => [name, `${expected[c]}`, `${actual[c]}`]);
     const title = !decoded ? "As pictured" : wrong.length ? "Other values" : "Values";
     return rows.length ? [Readout.table([title + (hasSamples ? `, sample ${sample}` : ""), "Ideal", "Actual"], rows, "others")] : [];
