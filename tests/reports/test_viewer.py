@@ -137,7 +137,7 @@ def test_red_pixels_outside_the_window_and_in_other_samples_show_their_own_value
     expected, actual = picture(folder, "expected"), picture(folder, "actual")
     seen = visit(page, folder, pixels(folder, red=True))
     assert any(x > 16 for x, _ in seen)
-    assert len({rows[0][0] for rows, _ in seen.values()}) > 1
+    assert len({frozenset(row[0] for row in rows) for rows, _ in seen.values()}) > 1
     for (x, y), (rows, _) in seen.items():
         pictured = [row[2:] for row in rows if row[:2] == ["Wrong in sample 3", "attachment 0 red"]]
         was, now = expected[y, x, 0], actual[y, x, 0]
