@@ -4,6 +4,7 @@
 
 #include "base/errors.h"
 #include "base/text.h"
+#include "judge/merging.h"
 #include "measure/costs.h"
 #include "measure/pictures.h"
 #include "measure/sweeps.h"
@@ -64,9 +65,12 @@ class Survey {
     keep(so_far);
   }
 
-  std::optional<MergeFeedback::Subpass> merging_of(const Plan& plan) const {
+  std::optional<MergeFeedback::Subpass> merging_of(const Plan& plan) {
     try {
-      return renderer_.merge_feedback(plan, Path::subpass).subpasses.back();
+      const MergeFeedback feedback = renderer_.merge_feedback(plan, Path::subpass);
+      const Finding finding = is_consistent(feedback, *plan.passes()[0], {});
+      if (finding.failed()) contradiction_ = sentence(finding);
+      return feedback.subpasses.back();
     } catch (const Unsupported&) {
       return {};
     }
@@ -87,6 +91,16 @@ class Survey {
       sweep.merge_limit = merge_limit_of(sweep.points);
     }
     m_.budget = {most_merged_bits(single_sampled), merge_limit_of(single_sampled)};
+    if (!contradiction_.empty()) forget_merging(sweeps);
+  }
+
+  void forget_merging(std::vector<Sweep>& sweeps) {
+    m_.notes.push_back("the merge feedback contradicts itself, and is not used: " + contradiction_);
+    m_.budget = Budget{};
+    for (Sweep& sweep : sweeps) {
+      sweep.merge_limit.reset();
+      for (SweepPoint& point : sweep.points) point.merge.reset();
+    }
   }
 
   std::span<const double> samples_of(const std::string& id) const {
@@ -130,6 +144,7 @@ class Survey {
   gpu::Renderer& renderer_;
   Measurements& m_;
   const Announce& announce_;
+  std::string contradiction_;
 };
 
 }  // namespace

@@ -7,7 +7,7 @@ from tileproof_report.case import MEASURED, SEVERITY, Case
 from tileproof_report.coverage import judges_too_little
 from tileproof_report.gate.comparable import is_same_driver
 from tileproof_report.gate.findings import Finding, Kind
-from tileproof_report.merging import could_merge
+from tileproof_report.merging import could_merge, has_wrong_feedback
 from tileproof_report.record import Record
 from tileproof_report.text import counted, listed
 
@@ -157,7 +157,7 @@ def _worsening(old: Case, new: Case, same_suite: bool) -> str:
 
 
 def _unmerged(old: Case, new: Case) -> str:
-    if not could_merge(new):
+    if not could_merge(new) or has_wrong_feedback(old):
         return ""
     names = new.texts("merge_subpasses")
     statuses = zip(names, old.texts("merge_statuses"), new.texts("merge_statuses"), strict=False)
