@@ -168,6 +168,13 @@ def test_a_driver_that_dies_ends_in_one_line_and_a_file_that_says_so(tmp_path, f
     assert "is not safe" in reported("html", tmp_path).output
 
 
+def test_feedback_that_contradicts_itself_gives_no_budget(tmp_path):
+    _, file = measure(tmp_path, "--only", "budget", fault="tiler_contradicts")
+    assert (file["merge_budget_bits"], "contradicts itself" in file["notes"][0]) == (None, True)
+    points = [point for sweep in file["budget"]["sweeps"] for point in sweep["points"]]
+    assert {point["merge_status"] for point in points} == {None}
+
+
 def test_earlier_measurements_are_neither_lost_nor_mistaken_for_new(tmp_path):
     old, new = tmp_path / "old", tmp_path / "new"
     for folder in old, new:
