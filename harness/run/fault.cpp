@@ -2,6 +2,7 @@
 
 #include <new>
 
+#include "base/archive.h"
 #include "base/errors.h"
 #include "base/text.h"
 #include "judge/rules.h"
@@ -43,5 +44,19 @@ Fault fault_from(const std::exception& error) {
   return {
       .blame = Blame::suite, .event = "the case ended in an unexpected error", .detail = detail};
 }
+
+static void transfer(Archive& archive, Fault& fault) {
+  archive.object("fault", fault, [](Members<Fault> members) {
+    members.required("blame", &Fault::blame);
+    members.required("event", &Fault::event);
+    members.required("call", &Fault::call);
+    members.required("detail", &Fault::detail);
+    members.required("named_case", &Fault::named_case);
+  });
+}
+
+std::string fault_to_json(const Fault& fault) { return to_json(fault); }
+
+Fault fault_from_json(std::string_view json) { return from_json<Fault>(json); }
 
 }  // namespace tileproof

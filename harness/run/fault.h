@@ -31,4 +31,8 @@ struct Fault {
 // For what Session::run throws.
 Fault fault_from(const std::exception& error);
 
+// What a worker can tell of a fault that it has caught.
+std::string fault_to_json(const Fault& fault);
+Fault fault_from_json(std::string_view json);
+
 }  // namespace tileproof

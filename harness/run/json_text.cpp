@@ -218,16 +218,6 @@ static void transfer(Archive& archive, Results& results) {
   }
 }
 
-static void transfer(Archive& archive, Fault& fault) {
-  archive.object("fault", fault, [](Members<Fault> members) {
-    members.required("blame", &Fault::blame);
-    members.required("event", &Fault::event);
-    members.required("call", &Fault::call);
-    members.required("detail", &Fault::detail);
-    members.required("named_case", &Fault::named_case);
-  });
-}
-
 // A case a line, so that grep, diff and the sed of tools/lava/run-suite work on the file.
 std::string results_to_json(const Results& results) {
   std::vector<std::string> lines;
@@ -245,10 +235,6 @@ Results results_from_json(std::string_view json) { return from_json<Results>(jso
 std::string record_to_json(const CaseRecord& record) { return to_json(record); }
 
 CaseRecord record_from_json(std::string_view json) { return from_json<CaseRecord>(json, kLenient); }
-
-std::string fault_to_json(const Fault& fault) { return to_json(fault); }
-
-Fault fault_from_json(std::string_view json) { return from_json<Fault>(json); }
 
 std::string devices_to_json(const std::vector<DeviceInfo>& devices) {
   return to_json(devices, kLineWidth);

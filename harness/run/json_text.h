@@ -1,6 +1,5 @@
 #pragma once
 
-#include "run/fault.h"
 #include "run/results.h"
 
 // All of the runner's JSON. What it writes is ASCII; what it cannot read is a BadInput.
@@ -12,10 +11,6 @@ Results results_from_json(std::string_view json);
 // One line, with no line break in it.
 std::string record_to_json(const CaseRecord& record);
 CaseRecord record_from_json(std::string_view json);
-
-// What a worker can tell of a fault that it has caught.
-std::string fault_to_json(const Fault& fault);
-Fault fault_from_json(std::string_view json);
 
 std::string devices_to_json(const std::vector<DeviceInfo>& devices);
 std::vector<DeviceInfo> devices_from_json(std::string_view json);
