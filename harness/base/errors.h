@@ -21,7 +21,7 @@ struct DriverError : std::runtime_error {
       : std::runtime_error(message), call(std::move(failed_call)), is_out_of_memory(lacks_memory) {}
 
   std::string call;
-  bool is_out_of_memory;  // In a call that only asked for memory.
+  bool is_out_of_memory;  // And that can be believed.
 };
 
 // The device is gone for good. The message has VK_EXT_device_fault's details where offered.

@@ -5,5 +5,7 @@ namespace tileproof {
 
 void return_large_blocks_when_freed();
 void return_free_memory();
+// Before the first thread starts.
+void fit_heaps_to_memory_limit();
 
 }  // namespace tileproof

@@ -1,6 +1,7 @@
 #include "gpu/vulkan.h"
 
 #include "base/errors.h"
+#include "base/shortage.h"
 #include "base/text.h"
 
 namespace tileproof::gpu {
@@ -22,7 +23,7 @@ void check(VkResult result, std::string_view call) {
   // Drivers give these results for much else, such as a shader that would not compile.
   const bool lacks_memory =
       (result == VK_ERROR_OUT_OF_HOST_MEMORY || result == VK_ERROR_OUT_OF_DEVICE_MEMORY) &&
-      call == "vkAllocateMemory";
+      (call == "vkAllocateMemory" || memory_is_scarce());
   throw DriverError(text("{} returned {}", call, result_name(result)), std::string(call),
                     lacks_memory);
 }

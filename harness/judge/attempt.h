@@ -5,7 +5,7 @@
 namespace tileproof {
 
 // Makes a trial, validates and judges its frames, and says whose fault anything that goes wrong
-// is. Only DeviceLost and std::bad_alloc come out of it.
+// is. Only DeviceLost and a lack of memory or threads come out of it.
 CaseResult attempt(const std::function<Trial()>& make_trial, Bench& bench);
 
 // Puts a finding into a result, in place of whatever it held.

@@ -77,8 +77,9 @@ CaseResult Session::run(const Suite& suite, size_t case_index) {
   CaseBench bench(state_->renderer);
   CaseResult result = attempt([&] { return suite.trial(case_index, device()); }, bench);
   if (bench.has_rendered()) state_->renderer.end_captured_frame();
-  // They outrank any other finding, which they may have caused.
-  if (const auto messages = gpu::take_validation_messages(); !messages.empty()) {
+  // They outrank any other finding, which they may have caused. They cannot cause lack of memory.
+  const auto messages = gpu::take_validation_messages();
+  if (!messages.empty() && result.cause.blame != Blame::host) {
     record(breakdown(Blame::suite, Rule::valid_use, "validation: " + messages[0]), result);
     result.metrics["validation_messages"] = static_cast<double>(messages.size());
   }

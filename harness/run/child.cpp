@@ -7,6 +7,7 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <csignal>
@@ -16,14 +17,20 @@
 
 #include "base/clock.h"
 #include "base/errors.h"
+#include "base/heap.h"
 #include "base/text.h"
 #include "run/console.h"
+#include "run/crash_watch.h"
 
 namespace tileproof {
 namespace {
 
 constexpr int kMomentMs = 20;
 constexpr double kDyingSeconds = 5;  // A process stuck in the kernel's driver may never die.
+constexpr double kLeastPatienceWithSleep = 3;
+constexpr int kLoaderFailure = 127;  // How the dynamic loader exits when it is refused memory.
+constexpr std::array kSignalsFromOutside{SIGKILL, SIGTERM, SIGINT,  SIGHUP,
+                                         SIGQUIT, SIGXCPU, SIGUSR1, SIGUSR2};
 constexpr size_t kLongestLine = 1 << 14;
 constexpr size_t kMostOutput = 4 << 20;
 constexpr int kInheritedDescriptors = 256;
@@ -34,7 +41,21 @@ size_t output_relayed = 0;
   throw CannotRun(text("cannot start a worker process: {}", std::strerror(errno)));
 }
 
-[[noreturn]] void become_child(pid_t parent, Descriptor socket, int output,
+// Tells the parent what came out of the child's work.
+void pass_on(const std::exception& error, MessageChannel& parent, Vitals& vitals) {
+  if (const Shortage shortage = shortage_behind(error); shortage != Shortage::none) {
+    vitals.note(shortage);
+    _exit(EXIT_FAILURE);
+  }
+  const bool is_bad_input = dynamic_cast<const BadInput*>(&error) != nullptr;
+  const Shortage shortage = shortage_so_far();
+  parent.send({.kind = is_bad_input ? Message::Kind::bad_input : Message::Kind::cannot_run,
+               .body = shortage == Shortage::none
+                           ? error.what()
+                           : text("{}; {}", error.what(), sentence(shortage))});
+}
+
+[[noreturn]] void become_child(pid_t parent, Descriptor socket, int output, Vitals& vitals,
                                const std::function<void(MessageChannel&)>& body) noexcept {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != parent) _exit(EXIT_FAILURE);
@@ -49,12 +70,20 @@ size_t output_relayed = 0;
   }
 
   MessageChannel channel(std::move(socket));
+  fit_heaps_to_memory_limit();
+  static Vitals* const own_vitals = &vitals;
+  std::atexit([] { own_vitals->note(shortage_so_far()); });  // A driver may call exit().
+  const CrashWatch watch([&](int signal) {
+    vitals.note(shortage_so_far());
+    int none = 0;
+    vitals.fatal_signal.compare_exchange_strong(none, signal);
+  });
   try {
+    const SignalStack stack;
+    start_pulse(vitals);
     body(channel);
-  } catch (const BadInput& error) {
-    channel.send({.kind = Message::Kind::bad_input, .body = error.what()});
   } catch (const std::exception& error) {
-    channel.send({.kind = Message::Kind::cannot_run, .body = error.what()});
+    pass_on(error, channel, vitals);
   }
   std::exit(EXIT_SUCCESS);  // Not _exit: drivers save their shader caches on the way out.
 }
@@ -69,6 +98,10 @@ std::string signal_name(int number) {
     case SIGTRAP: return "SIGTRAP";
     case SIGKILL: return "SIGKILL";
     case SIGTERM: return "SIGTERM";
+    case SIGINT: return "SIGINT";
+    case SIGHUP: return "SIGHUP";
+    case SIGQUIT: return "SIGQUIT";
+    case SIGXCPU: return "SIGXCPU";
     default: return text("signal {}", number);
   }
 }
@@ -77,7 +110,8 @@ double in_seconds(timeval time) { return time.tv_sec + time.tv_usec * 1e-6; }
 
 }  // namespace
 
-Child::Child(const std::function<void(MessageChannel&)>& body) {
+Child::Child(const std::function<void(MessageChannel&)>& body, double timeout)
+    : patience_(std::max(2 * timeout, kLeastPatienceWithSleep)) {
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) throw_start_error();
   channel_.emplace(Descriptor(ends[0]));
@@ -93,7 +127,9 @@ Child::Child(const std::function<void(MessageChannel&)>& body) {
   const pid_t parent = getpid();
   pid_ = fork();
   if (pid_ < 0) throw_start_error();
-  if (pid_ == 0) become_child(parent, std::move(childs_socket), childs_output.get(), body);
+  if (pid_ == 0) {
+    become_child(parent, std::move(childs_socket), childs_output.get(), *vitals_, body);
+  }
   setpgid(pid_, pid_);  // On both sides, since either may run first.
 }
 
@@ -108,8 +144,10 @@ std::optional<Message> Child::receive() {
     // The socket alone cannot tell: a process that the driver started may hold it open.
     const bool exited = has_exited();
     message = channel_->take();
-    gone_ = exited && !message;
+    ending_.never_woke = !exited && !message && clock_.seconds_still() > patience_;
+    gone_ = (exited && !message) || ending_.never_woke;
   }
+  clock_.take_pulse(*vitals_);
   if (message && message->kind == Message::Kind::bad_input) throw BadInput(message->body);
   if (message && message->kind == Message::Kind::cannot_run) throw CannotRun(message->body);
   return message;
@@ -123,6 +161,9 @@ bool Child::has_exited() const {
 
 const Child::Ending& Child::stop() {
   if (pid_ <= 0) return ending_;
+  const bool ended_by_itself = has_exited();
+  // A hung child cannot look for itself, and it shares this limit with its parent.
+  if (!ended_by_itself && !can_start_a_thread()) vitals_->note(Shortage::threads);
   kill(-pid_, SIGKILL);
   kill(pid_, SIGKILL);
   int status = 0;
@@ -136,6 +177,14 @@ const Child::Ending& Child::stop() {
   if (!unfinished_line_.empty()) relay_line(unfinished_line_);
   ending_.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
   ending_.exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
+  // A sanitizer turns the signal into an exit code, and a core dump stills the pulse.
+  if (const int seen = vitals_->fatal_signal) {
+    ending_.signal = seen;
+    ending_.never_woke = false;
+  }
+  ending_.was_killed = ended_by_itself && std::ranges::count(kSignalsFromOutside, ending_.signal);
+  if (ending_.exit_code == kLoaderFailure && memory_limit()) vitals_->note(Shortage::memory);
+  ending_.shortage = vitals_->shortage;
   ending_.cpu_seconds = in_seconds(usage.ru_utime) + in_seconds(usage.ru_stime);
   ending_.peak_memory_bytes = static_cast<uint64_t>(usage.ru_maxrss) * 1024;
   return ending_;
@@ -165,19 +214,21 @@ void Child::relay_line(const std::string& line) {
   }
 }
 
-bool was_killed(const Child::Ending& ending) {
-  return ending.signal == SIGKILL || ending.signal == SIGTERM || ending.signal == SIGINT ||
-         ending.signal == SIGHUP;
+std::optional<std::string> host_trouble(const Child::Ending& ending) {
+  if (ending.was_killed || ending.never_woke) return "the worker " + manner_of(ending);
+  if (ending.shortage != Shortage::none) return sentence(ending.shortage);
+  return {};
 }
 
 std::string manner_of(const Child::Ending& ending) {
+  if (ending.never_woke) return "was stopped and did not wake";
   if (ending.signal == 0) return text("ended the process with exit code {}", ending.exit_code);
   const std::string name = signal_name(ending.signal);
-  return was_killed(ending) ? text("was killed ({})", name) : text("crashed with {}", name);
+  return ending.was_killed ? text("was killed ({})", name) : text("crashed with {}", name);
 }
 
 std::string detail_of(const Child::Ending& ending) {
-  if (ending.signal == SIGKILL) return ", perhaps for lack of memory";
+  if (ending.was_killed && ending.signal == SIGKILL) return ", perhaps for lack of memory";
   const bool on_purpose = ending.signal == SIGABRT || ending.signal == 0;
   if (!on_purpose || ending.last_line.empty()) return "";
   return text(" after printing \"{:.300}\"", ending.last_line);
@@ -187,12 +238,20 @@ std::string describe(const Child::Ending& ending) { return manner_of(ending) + d
 
 std::string ask_child(const std::function<std::string()>& ask, double timeout,
                       const std::string& doing) {
-  Child child([&](MessageChannel& to) { to.send({.kind = Message::Kind::answer, .body = ask()}); });
-  for (const double deadline = now() + timeout; now() < deadline;) {
-    if (const auto answer = child.receive()) return answer->body;
-    if (child.gone()) throw CannotRun(text("the driver {} {}", describe(child.stop()), doing));
+  const auto answer = [&](MessageChannel& parent) {
+    parent.send({.kind = Message::Kind::answer, .body = ask()});
+  };
+  for (int tries = 1;; ++tries) {
+    Child child(answer, timeout);
+    while (!child.gone() && child.awake_seconds() < timeout) {
+      if (const auto message = child.receive()) return message->body;
+    }
+    const bool hung = !child.gone();
+    const std::optional<std::string> trouble = host_trouble(child.stop());
+    if (!trouble && hung) throw CannotRun(text("the driver hung for {} s {}", timeout, doing));
+    if (!trouble) throw CannotRun(text("the driver {} {}", describe(child.stop()), doing));
+    if (tries == kTriesAfterHostTrouble) throw CannotRun(text("{} {}", *trouble, doing));
   }
-  throw CannotRun(text("the driver hung for {} s {}", timeout, doing));
 }
 
 }  // namespace tileproof

@@ -5,6 +5,9 @@
 #include <functional>
 
 #include "run/channel.h"
+#include "run/options.h"
+#include "run/shared_page.h"
+#include "run/vitals.h"
 
 namespace tileproof {
 
@@ -12,7 +15,9 @@ namespace tileproof {
 // driver loaded. The child dies with its parent, and what it prints goes to standard error as text.
 class Child {
  public:
-  explicit Child(const std::function<void(MessageChannel&)>& body);
+  // One that is stopped or frozen for much longer than `timeout` is given up, and is then gone.
+  explicit Child(const std::function<void(MessageChannel&)>& body,
+                 double timeout = kDefaultTimeout);
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
   // NOLINTNEXTLINE(bugprone-exception-escape): valid_utf8 reads only JSON that it has just written.
@@ -26,9 +31,20 @@ class Child {
   // It has ended, and every message has been received.
   bool gone() const { return gone_; }
 
+  // The clock for every deadline. It runs only while both processes are awake, and only as long as
+  // receive() is being called.
+  double awake_seconds() const { return clock_.seconds(); }
+
+  // How often it has slept and woken.
+  int sleeps() const { return vitals_->sleeps; }
+
   struct Ending {
     int signal = 0;
     int exit_code = 0;
+    bool was_killed =
+        false;  // By a user or by the kernel, and not by stop() or a fault of its own.
+    bool never_woke = false;
+    Shortage shortage = Shortage::none;
     std::string last_line;  // Of its output: an assertion's text, often.
     double cpu_seconds = 0;
     uint64_t peak_memory_bytes = 0;
@@ -42,6 +58,9 @@ class Child {
   bool relay_output();
   void relay_line(const std::string& line);
 
+  const double patience_;
+  SharedPage<Vitals> vitals_;
+  AwakeClock clock_;
   pid_t pid_ = 0;
   std::optional<MessageChannel> channel_;
   Descriptor output_;
@@ -50,15 +69,18 @@ class Child {
   Ending ending_;
 };
 
-// It was ended by a user or by the kernel, and not by a fault of its own.
-bool was_killed(const Child::Ending& ending);
+// What the machine did to it, if that is why it ended or hung: "the worker was killed (SIGKILL)".
+// Such an ending says nothing about the driver, and the work is worth another try.
+std::optional<std::string> host_trouble(const Child::Ending& ending);
+inline constexpr int kTriesAfterHostTrouble = 3;
 
 // Such as "crashed with SIGABRT", then " after printing …" or nothing, and the two together.
 std::string manner_of(const Child::Ending& ending);
 std::string detail_of(const Child::Ending& ending);
 std::string describe(const Child::Ending& ending);
 
-// What `ask` returns in a child. A crash or hang becomes a CannotRun that ends with `doing`.
+// What `ask` returns in a child. A crash, a hang or lasting host trouble becomes a CannotRun that
+// ends with `doing`.
 std::string ask_child(const std::function<std::string()>& ask, double timeout,
                       const std::string& doing);
 

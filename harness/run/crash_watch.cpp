@@ -17,12 +17,19 @@ CrashWatch::CrashWatch(std::function<void(int)> last_act) : last_act_(std::move(
 
 CrashWatch::~CrashWatch() {
   for (const int number : kFatalSignals) sigaction(number, &earlier_[number], nullptr);
+  active_ = outer_;
 }
 
 // Passes the signal on, so that core dumps, tombstones and sanitizer reports still appear.
 void CrashWatch::on_signal(int number) {
-  active_->last_act_(number);
-  sigaction(number, &active_->earlier_[number], nullptr);
+  if (const CrashWatch* watch = active_) {
+    // All at once, since a driver's handler between two of them may end the process.
+    for (const CrashWatch* each = watch; each; each = each->outer_) each->last_act_(number);
+    sigaction(number, &watch->earlier_[number], nullptr);
+    active_ = watch->outer_;
+  } else {
+    std::signal(number, SIG_DFL);
+  }
   raise(number);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <csignal>
 #include <functional>
 #include <memory>
@@ -8,7 +9,7 @@
 namespace tileproof {
 
 // While it lives, a fatal signal first calls `last_act` on the thread that it strikes. That must be
-// safe in a signal handler. A process has one at a time.
+// safe in a signal handler. One may live within another, and then both act.
 class CrashWatch {
  public:
   explicit CrashWatch(std::function<void(int signal)> last_act);
@@ -19,7 +20,8 @@ class CrashWatch {
  private:
   static void on_signal(int number);
 
-  static inline CrashWatch* active_ = nullptr;
+  static inline std::atomic<CrashWatch*> active_ = nullptr;
+  CrashWatch* const outer_ = active_;
   std::function<void(int)> last_act_;
   std::array<struct sigaction, NSIG> earlier_{};
 };

@@ -1,7 +1,5 @@
 #include "run/fault.h"
 
-#include <new>
-
 #include "base/archive.h"
 #include "base/errors.h"
 #include "base/text.h"
@@ -29,28 +27,53 @@ CaseRecord Fault::attempt_of(long case_index) const {
           .fatal_frame = place.frame};
 }
 
+Fault& Fault::put_down_to(Shortage found) {
+  if (found == Shortage::none || blame == Blame::host) return *this;
+  blame = Blame::host;
+  shortage = found;
+  detail = text(": {}{}", event, detail);
+  event = sentence(found);
+  return *this;
+}
+
+bool Fault::met_a_limit() const {
+  return shortage == Shortage::memory ? memory_limit().has_value() : shortage != Shortage::none;
+}
+
+std::optional<Fault> host_trouble_behind(const CaseResult& result) {
+  if (!is_failing(result.status)) return {};
+  Shortage shortage = shortage_so_far();
+  if (shortage == Shortage::none && result.cause.blame == Blame::host) shortage = Shortage::memory;
+  if (shortage == Shortage::none) return {};
+  return Fault{.status = result.status, .event = result.message, .call = result.cause.call}
+      .put_down_to(shortage);
+}
+
 Fault fault_from(const std::exception& error) {
-  const std::string detail = text(": {}", error.what());
+  if (const Shortage shortage = shortage_behind(error); shortage != Shortage::none) {
+    return {.blame = Blame::host, .event = sentence(shortage), .shortage = shortage};
+  }
+  Fault fault{.detail = text(": {}", error.what())};
   if (const auto* loss = dynamic_cast<const DeviceLost*>(&error)) {
-    return {.event = "the device was lost", .call = loss->call, .detail = detail};
+    fault.event = "the device was lost";
+    fault.call = loss->call;
+  } else if (dynamic_cast<const CannotRun*>(&error)) {  // Only in opening the device again.
+    fault.event = "the device did not open";
+  } else {
+    fault.blame = Blame::suite;
+    fault.event = "the case ended in an unexpected error";
   }
-  if (dynamic_cast<const std::bad_alloc*>(&error)) {
-    return {.blame = Blame::host, .event = "the machine ran out of memory"};
-  }
-  // Only in opening the device again.
-  if (dynamic_cast<const CannotRun*>(&error)) {
-    return {.event = "the device did not open", .detail = detail};
-  }
-  return {
-      .blame = Blame::suite, .event = "the case ended in an unexpected error", .detail = detail};
+  return fault.put_down_to(shortage_so_far());
 }
 
 static void transfer(Archive& archive, Fault& fault) {
   archive.object("fault", fault, [](Members<Fault> members) {
+    members.required("status", &Fault::status);
     members.required("blame", &Fault::blame);
     members.required("event", &Fault::event);
     members.required("call", &Fault::call);
     members.required("detail", &Fault::detail);
+    members.required("shortage", &Fault::shortage);
     members.required("named_case", &Fault::named_case);
   });
 }

@@ -9,6 +9,7 @@
 #include "base/activity.h"
 #include "base/errors.h"
 #include "base/files.h"
+#include "base/heap.h"
 #include "base/text.h"
 #include "judge/rules.h"
 #include "run/commands.h"
@@ -68,10 +69,17 @@ void print_fatal_call(const Activity& test_thread) {
   const auto& call = test_thread.call_name;
   if (call[0] == '\0') return;
   const std::string_view name(call.data(), strnlen(call.data(), call.size()));
-  for (const std::string_view part :
-       std::array<std::string_view, 3>{"tileproof: the driver crashed in ", name, "\n"}) {
+  const std::string_view event = shortage_so_far() == Shortage::none
+                                     ? "tileproof: the driver crashed in "
+                                     : "tileproof: the machine's limits ended the process in ";
+  for (const std::string_view part : std::array<std::string_view, 3>{event, name, "\n"}) {
     if (write(STDERR_FILENO, part.data(), part.size()) < 0) return;
   }
+}
+
+CaseResult result_of(const Fault& fault) {
+  const CaseRecord attempt = fault.attempt_of(kNoCase);
+  return {.status = attempt.status, .cause = attempt.cause, .message = attempt.message};
 }
 
 // The device of all the tests. It is opened again after it has been lost.
@@ -95,11 +103,12 @@ class SharedDevice {
     const StdoutDiverted diverted;
     try {
       if (!session_) open();
-      return session_->run(suite_, index);
+      const CaseResult result = session_->run(suite_, index);
+      const std::optional<Fault> trouble = host_trouble_behind(result);
+      return trouble ? result_of(*trouble) : result;
     } catch (const std::exception& error) {
       if (dynamic_cast<const DeviceLost*>(&error)) session_.reset();
-      const CaseRecord crash = fault_from(error).attempt_of(kNoCase);
-      return {.status = crash.status, .cause = crash.cause, .message = crash.message};
+      return result_of(fault_from(error));
     }
   }
 
@@ -135,6 +144,7 @@ Exit gtest_command(int argc, char** argv) {
   testing::InitGoogleTest(&argc, argv);
   if (argc > 1) throw BadInput(text("'{}' is not a GoogleTest option", argv[1]));
 
+  fit_heaps_to_memory_limit();
   const Suite suite;
   const SignalStack stack;
   const CrashWatch watch([&test_thread = activity()](int) { print_fatal_call(test_thread); });

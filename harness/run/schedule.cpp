@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/clock.h"
 #include "base/text.h"
 
 namespace tileproof {
@@ -30,18 +29,28 @@ Schedule::Schedule(const Suite& suite, const std::vector<size_t>& indices,
       waiting_(indices.begin(), indices.end()) {}
 
 std::optional<size_t> Schedule::start_next() {
+  if (control_ && running_.empty() && suspects_.empty()) {
+    if (const std::optional<size_t> index = start_control_case()) return index;
+    if (clock_ < put_off_.control_seconds()) return {};
+    pass_control();
+  }
   const bool alone = !suspects_.empty() || serial_cases_left_ > 0;
   if (!running_.empty()) {
     // With an overdue case the others drain away, which leaves it no one to hide behind.
-    const bool overdue = now() - running_.front().since > timeout_;
+    const bool overdue = clock_ - running_.front().since > timeout_;
     if (alone || running_alone_ || overdue || running_.size() >= jobs_) return {};
   }
   std::deque<size_t>& queue = suspects_.empty() ? waiting_ : suspects_;
   if (queue.empty()) return {};
-  running_alone_ = alone;
-  running_.push_back({queue.front(), now()});
+  const size_t index = queue.front();
   queue.pop_front();
-  return running_.back().index;
+  return start(index, alone);
+}
+
+size_t Schedule::start(size_t index, bool alone) {
+  running_alone_ = alone;
+  running_.push_back({index, clock_});
+  return index;
 }
 
 const CaseRecord* Schedule::kept_attempt(size_t index) const {
@@ -50,21 +59,36 @@ const CaseRecord* Schedule::kept_attempt(size_t index) const {
 }
 
 void Schedule::case_finished(size_t index, CaseRecord record) {
-  if (!std::erase_if(running_, [&](const Running& one) { return one.index == index; })) return;
+  const auto finished = std::ranges::find(running_, index, &Running::index);
+  if (finished == running_.end()) return;
+  if (incident_) incident_->seconds_alone += clock_ - finished->since;
+  running_.erase(finished);
   worker_is_fresh_ = false;
+  if (control_ && record.status != Status::skip) control_->has_case_through = true;
+  if (!is_failing(record.status) && drop_rerun(index)) return;
+  note_progress(index, record.status);
   serial_cases_left_ = std::max(serial_cases_left_ - 1, 0);
-  if (incident_) incident_->seconds_alone += record.seconds;
   const bool closes_incident = incident_ && incident_->blamed == index;
   if (closes_incident) close_incident();
   count(index, std::move(record));
   decide_or_repeat(index);
   if (closes_incident) limit_hangs(index);
+  plan_control();
 }
 
 void Schedule::worker_failed(const Fault& fault) {
-  if (running_.size() == 1) fault_alone(fault);
-  if (running_.size() > 1) fault_in_company(fault);
+  if (fault.blame == Blame::host) {
+    meet_host_trouble(fault);
+  } else if (running_.size() == 1) {
+    note_progress(running_.front().index, fault.status);
+    fault_alone(fault);
+  } else if (running_.size() > 1) {
+    fault_in_company(fault);
+  } else if (control_) {
+    fail_control(fault);
+  }
   worker_is_fresh_ = true;
+  plan_control();
 }
 
 void Schedule::fault_alone(const Fault& fault) {
@@ -73,10 +97,10 @@ void Schedule::fault_alone(const Fault& fault) {
   if (incident_ && incident_->fault.status == fault.status) {
     incident_->repeated = true;
     if (incident_->blamed == index || worker_is_fresh_) {
-      count_fault(index, fault, now() - since);  // The incident was its first attempt.
+      count_fault(index, fault, clock_ - since);  // The incident was its first attempt.
     }
   }
-  count_fault(index, fault, now() - since);
+  count_fault(index, fault, clock_ - since);
   if (incident_ && incident_->blamed == index) close_incident();
 
   if (tallies_[index].faults > 1 || serial_cases_left_ > 0) {
@@ -97,7 +121,7 @@ void Schedule::fault_in_company(const Fault& fault) {
     return static_cast<long>(one.index) == fault.named_case;
   });
   const Running blamed = named != running_.end() ? *named : running_.front();
-  incident_ = {fault, blamed.index, now() - blamed.since, running_.size()};
+  incident_ = {fault, blamed.index, clock_ - blamed.since, running_.size()};
   if (named == running_.end()) {
     incident_->fault.detail +=
         text(" (no case was named; this was the oldest of {} in flight)", running_.size());
@@ -131,7 +155,8 @@ void Schedule::blame_for_incident() {
 }
 
 void Schedule::opening_failed(const Fault& fault) {
-  const size_t next = (suspects_.empty() ? waiting_ : suspects_).front();
+  const std::deque<size_t>& queue = suspects_.empty() ? waiting_ : suspects_;
+  const size_t next = queue.empty() ? *put_off_.first_waiting() : queue.front();
   count(incident_ ? incident_->blamed : next, fault.attempt_of(kNoCase));
 }
 
@@ -172,21 +197,26 @@ void Schedule::decide(size_t index) {
     record.message =
         text("failed {} of {} attempts: {}", tally.failures, tally.attempts, record.message);
   }
+  if (record.status == Status::pass &&
+      (!quickest_pass_ || record.seconds < quickest_pass_->tally.kept->seconds)) {
+    quickest_pass_ = {index, tally};
+  }
   decided_(index, std::move(record));
 }
 
 void Schedule::limit_hangs(size_t index) {
   const std::string hanging = group(index);
-  const size_t before = waiting_.size() + suspects_.size();
-  std::string reason;
   if (hangs_ >= kHangsInRun) {
-    reason = text("the driver hung {} times", hangs_);
-    leave_out([](size_t) { return true; });
+    const std::string reason = text("the driver hung {} times", hangs_);
+    if (leave_out([](size_t) { return true; })) give_up(reason);
   } else if (hangs_in_group_[hanging] >= kHangsInGroup) {
-    reason = text("the driver hung {} times in {}", hangs_in_group_[hanging], hanging);
-    leave_out([&](size_t other) { return group(other) == hanging; });
+    const std::string reason =
+        text("the driver hung {} times in {}", hangs_in_group_[hanging], hanging);
+    if (leave_out([&](size_t other) { return group(other) == hanging; })) give_up(reason);
   }
-  if (waiting_.size() + suspects_.size() == before) return;
+}
+
+void Schedule::give_up(const std::string& reason) {
   gave_up_ = gave_up_ ? text("{}; {}", *gave_up_, reason) : reason;
 }
 
@@ -196,15 +226,18 @@ void Schedule::abandon() {
   leave_out([](size_t) { return true; });
 }
 
-void Schedule::leave_out(const std::function<bool(size_t)>& unwanted) {
+bool Schedule::leave_out(const std::function<bool(size_t)>& unwanted) {
+  for (const auto& [index, suspect] : put_off_.take(unwanted)) waiting_.push_back(index);
+  size_t left_out = 0;
   if (incident_ && unwanted(incident_->blamed)) blame_for_incident();
   for (std::deque<size_t>* queue : {&suspects_, &waiting_}) {
     for (const size_t index : *queue) {
       const auto tally = tallies_.find(index);
       if (unwanted(index) && tally != tallies_.end() && tally->second.failures > 0) decide(index);
     }
-    std::erase_if(*queue, unwanted);
+    left_out += std::erase_if(*queue, unwanted);
   }
+  return left_out > 0;
 }
 
 }  // namespace tileproof

@@ -3,7 +3,7 @@
 #include <deque>
 #include <functional>
 
-#include "run/fault.h"
+#include "run/put_off.h"
 
 namespace tileproof {
 
@@ -16,7 +16,11 @@ class Schedule {
   Schedule(const Suite& suite, const std::vector<size_t>& indices, const RunOptions& options,
            Decided decided);
 
-  bool done() const { return waiting_.empty() && suspects_.empty() && running_.empty(); }
+  bool done() const { return nothing_at_hand() && !put_off_.first_waiting(); }
+
+  // The schedule's clock is the time for which the present worker has been awake.
+  void worker_opened(double seconds) { opening_seconds_ = clock_ = seconds; }
+  void set_clock(double seconds) { clock_ = seconds; }
 
   // A case to start now, if there is room for one.
   std::optional<size_t> start_next();
@@ -27,14 +31,20 @@ class Schedule {
   void case_finished(size_t index, CaseRecord record);
   void worker_failed(const Fault& fault);
 
+  bool is_idle() const { return running_.empty(); }
+
+  // Host trouble has struck even the control, so the machine needs a moment.
+  bool host_is_unwell() const { return failed_controls_ > 0; }
+
   // Counts a crash or hang in opening the device against the case that last brought the device
   // down, if that one is still undecided, and otherwise against the next.
   void opening_failed(const Fault& fault);
+  void opening_met_host_trouble() { put_off_.control_failed(); }
 
   // Ends the run. Cases that have failed are decided by what is known, and the rest not at all.
   void abandon();
 
-  // Why hangs made it leave cases out, if they did.
+  // Why hangs or host trouble made it leave cases out, if they did.
   const std::optional<std::string>& gave_up() const { return gave_up_; }
 
  private:
@@ -58,6 +68,30 @@ class Schedule {
     double seconds_alone = 0;
   };
 
+  // See PutOff.
+  struct Control {
+    bool has_case_through = false;
+    std::optional<size_t> rerun;  // Its case, if that already has a result.
+  };
+  struct Passed {
+    size_t index;
+    Tally tally;
+  };
+
+  bool nothing_at_hand() const { return waiting_.empty() && suspects_.empty() && running_.empty(); }
+  size_t start(size_t index, bool alone);
+
+  // In schedule_host.cpp.
+  void meet_host_trouble(const Fault& trouble);
+  void note_progress(size_t index, Status status);
+  void plan_control();
+  std::optional<size_t> start_control_case();
+  bool drop_rerun(size_t index);
+  void pass_control();
+  void fail_control(const Fault& fault);
+  void settle_put_off();
+
+  void give_up(const std::string& reason);
   void fault_alone(const Fault& fault);
   void fault_in_company(const Fault& fault);
   void blame_for_incident();
@@ -67,7 +101,8 @@ class Schedule {
   void decide_or_repeat(size_t index);
   void decide(size_t index);
   void limit_hangs(size_t index);
-  void leave_out(const std::function<bool(size_t)>& unwanted);
+  // True if there were any.
+  bool leave_out(const std::function<bool(size_t)>& unwanted);
   std::string group(size_t index) const { return group_of(suite_.cases()[index].name); }
 
   const Suite& suite_;
@@ -87,6 +122,15 @@ class Schedule {
   int hangs_ = 0;
   std::map<std::string, int> hangs_in_group_;
   std::optional<std::string> gave_up_;
+
+  double clock_ = 0;
+  double opening_seconds_ = 0;
+  PutOff put_off_;
+  std::optional<Control> control_;
+  std::optional<Passed> quickest_pass_;  // The case for a control, when there is one.
+  bool any_case_got_through_ = false;
+  int troubles_in_a_row_ = 0;
+  int failed_controls_ = 0;  // Since a case last got further.
 };
 
 }  // namespace tileproof

@@ -19,6 +19,7 @@ namespace tileproof {
 namespace {
 
 constexpr int kOpeningTries = 3;
+constexpr int kOpeningsLostToTheHost = 8;
 constexpr double kLongestRecoverySeconds = 5;
 constexpr double kSaveSeconds = 1;
 constexpr double kMostTimeSaving = 0.02;
@@ -46,6 +47,31 @@ uint64_t own_memory_bytes() {
   }
 }
 
+// Keeps a line in the run's notes for each kind of host trouble.
+class TroubleNotes {
+ public:
+  explicit TroubleNotes(std::vector<std::string>& notes) : notes_(notes) {}
+
+  void count(const std::string& event, int times = 1) {
+    if (times == 0) return;
+    const auto [found, is_new] = kinds_.try_emplace(event, Kind{.line = notes_.size()});
+    if (is_new) notes_.emplace_back();
+    Kind& kind = found->second;
+    kind.times += times;
+    notes_[kind.line] = text("host trouble, {}: {}",
+                             kind.times == 1 ? "once" : text("{} times", kind.times), event);
+  }
+
+ private:
+  struct Kind {
+    size_t line;
+    int times = 0;
+  };
+
+  std::vector<std::string>& notes_;
+  std::map<std::string, Kind> kinds_;
+};
+
 class Supervisor {
  public:
   Supervisor(const Suite& suite, const RunOptions& options, const Agenda& agenda,
@@ -56,6 +82,7 @@ class Supervisor {
         folder_(folder),
         results_(results),
         earlier_cost_(results.cost),
+        troubles_(results.notes),
         schedule_(suite, agenda.cases, options,
                   [this](size_t index, CaseRecord record) { enter(index, std::move(record)); }) {
     for (const auto& [name, record] : results.cases) count(record);
@@ -69,10 +96,12 @@ class Supervisor {
       }
       if (!schedule_.done()) cut_short(*stop_reason());
       if (worker_) close_device();
-    } catch (const std::runtime_error& error) {
-      if (!begun_) throw;
+    } catch (const std::exception& error) {
+      const Shortage shortage = shortage_behind(error);
+      if (!begun_ && shortage == Shortage::none) throw;
       worker_.reset();
-      results_.stopped = error.what();
+      results_.stopped = shortage == Shortage::none ? error.what() : sentence(shortage);
+      if (!begun_) throw CannotRun(*results_.stopped);
     }
     if (!begun_) throw CannotRun("interrupted before the device was open");
     if (!results_.stopped) results_.stopped = schedule_.gave_up();
@@ -101,27 +130,58 @@ class Supervisor {
       worker_->start_case(*index, what_to_keep(*index));
     }
     show_progress(results_.cases.size(), results_.selected.size(), failing_, latest_);
-    WorkerHandle::Event event = worker_->wait();
+    WorkerHandle::Event event = wait();
+    schedule_.set_clock(worker_->awake_seconds());
     if (auto* finished = std::get_if<WorkerHandle::Finished>(&event)) {
       schedule_.case_finished(finished->case_index, std::move(finished->record));
     } else if (const auto* fault = std::get_if<Fault>(&event)) {
-      worker_.reset();
-      schedule_.worker_failed(*fault);
+      replace_worker_after(*fault);
     }
     if (unsaved_ && now() >= next_save_) save();
   }
 
+  WorkerHandle::Event wait() {
+    WorkerHandle::Event event = worker_->wait();
+    troubles_.count("the worker slept, and that time was not counted", worker_->take_sleeps());
+    return event;
+  }
+
+  void replace_worker_after(const Fault& fault) {
+    worker_.reset();
+    // If the machine goes down now, it is not the last case's doing.
+    if (agenda_.careful) folder_.announce("");
+    if (fault.blame == Blame::host) {
+      troubles_.count(fault.event);
+    } else if (schedule_.is_idle()) {
+      results_.notes.push_back(fault.attempt_of(kNoCase).message + " while no case was running");
+    }
+    schedule_.worker_failed(fault);
+    if (schedule_.host_is_unwell() && !schedule_.done()) wait_for_recovery();
+  }
+
   void open_device() {
     std::string trouble;
-    for (int tries = 0; tries < kOpeningTries && !interrupted; ++tries) {
-      if (tries > 0) wait_for_recovery();
+    int tries = 0;
+    int lost_to_host = 0;
+    for (; tries - lost_to_host < kOpeningTries && lost_to_host < kOpeningsLostToTheHost &&
+           !interrupted;
+         ++tries) {
+      // Host trouble leaves the device as it was, so only the last of those tries wait.
+      if (tries > lost_to_host || lost_to_host + kOpeningTries > kOpeningsLostToTheHost)
+        wait_for_recovery();
       try {
         std::optional<Fault> fault = start_worker();
         if (!fault) return;
         fault->detail += " while opening the device";
         trouble = fault->attempt_of(kNoCase).message;
-        if (schedule_.done()) throw CannotRun(trouble);
-        schedule_.opening_failed(*fault);
+        if (fault->blame == Blame::host) {
+          ++lost_to_host;
+          troubles_.count(fault->event);
+          schedule_.opening_met_host_trouble();
+        } else {
+          if (schedule_.done()) throw CannotRun(trouble);
+          schedule_.opening_failed(*fault);
+        }
       } catch (const std::runtime_error& error) {
         if (!begun_) throw;
         trouble = error.what();
@@ -129,8 +189,12 @@ class Supervisor {
       worker_.reset();
     }
     if (interrupted) return;
+    const std::string reason = text("the device did not open in {} tries: {}", tries, trouble);
+    // Old results are worth more than a record of this.
+    const bool would_replace = options_.overwrite && folder_.holds_a_run();
+    if (!begun_ && (would_replace || schedule_.done())) throw CannotRun(reason);
     begin();
-    device_dead_ = text("the device did not open in {} tries: {}", kOpeningTries, trouble);
+    device_dead_ = reason;
   }
 
   // A GPU reset takes a moment.
@@ -142,13 +206,14 @@ class Supervisor {
   std::optional<Fault> start_worker() {
     worker_.emplace(suite_, options_, workers_cost_);
     while (!interrupted) {
-      WorkerHandle::Event event = worker_->wait();
+      WorkerHandle::Event event = wait();
       if (const auto* fault = std::get_if<Fault>(&event)) return *fault;
       if (const auto* device = std::get_if<DeviceInfo>(&event)) {
         // When a GPU drops off the bus, the next best device must not finish its run.
         if (results_.device) require_same_device(*results_.device, *device);
         results_.device = *device;
         begin();
+        schedule_.worker_opened(worker_->awake_seconds());
         return {};
       }
     }
@@ -240,6 +305,7 @@ class Supervisor {
   Results& results_;
   const double start_ = now();
   const Cost earlier_cost_;
+  TroubleNotes troubles_;
   Cost workers_cost_;
   Schedule schedule_;
   std::optional<WorkerHandle> worker_;

@@ -1,10 +1,8 @@
 #include "run/worker_handle.h"
 
-#include <sys/mman.h>
-
 #include <algorithm>
+#include <utility>
 
-#include "base/clock.h"
 #include "base/errors.h"
 #include "base/text.h"
 #include "run/json_text.h"
@@ -14,23 +12,13 @@ namespace {
 
 constexpr const char* kOurselves = "tileproof, in no Vulkan call,";
 
-Witness* shared_witness() {
-  void* memory =
-      mmap(nullptr, sizeof(Witness), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-  if (memory == MAP_FAILED) throw CannotRun("cannot start a worker process: out of memory");
-  return new (memory) Witness;
-}
-
 }  // namespace
-
-void WorkerHandle::Unmap::operator()(Witness* witness) const { munmap(witness, sizeof(Witness)); }
 
 WorkerHandle::WorkerHandle(const Suite& suite, const RunOptions& options, Cost& cost)
     : timeout_(options.timeout),
       cost_(cost),
-      witness_(shared_witness()),
-      child_([&](MessageChannel& channel) { serve_cases(suite, options, channel, *witness_); }),
-      last_news_(now()) {}
+      child_([&](MessageChannel& channel) { serve_cases(suite, options, channel, *witness_); },
+             timeout_) {}
 
 // NOLINTNEXTLINE(bugprone-exception-escape): as for ~Child.
 WorkerHandle::~WorkerHandle() {
@@ -44,18 +32,22 @@ WorkerHandle::~WorkerHandle() {
 }
 
 WorkerHandle::Event WorkerHandle::wait() {
-  // Read first: if this process is suspended, a message that came meanwhile still counts.
-  const double silence = now() - last_news_;
   if (const std::optional<Message> message = child_.receive()) {
-    last_news_ = now();
+    last_news_ = awake_seconds();
+    --news_owed_;
     return decode(*message);
   }
   if (child_.gone()) return death();
-  if (silence < timeout_) return Nothing{};
+  if (news_owed_ == 0 || awake_seconds() - last_news_ < timeout_) return Nothing{};
   return hang();
 }
 
-Fault WorkerHandle::hang() const {
+int WorkerHandle::take_sleeps() {
+  const int sleeps = child_.sleeps();
+  return sleeps - std::exchange(sleeps_taken_, sleeps);
+}
+
+Fault WorkerHandle::hang() {
   Fault fault = with_whereabouts({.status = Status::timeout, .named_case = witness_->case_on_gpu});
   const bool has_a_case = fault.whereabouts.size() > 1;
   const bool is_in_driver = std::ranges::any_of(
@@ -63,7 +55,7 @@ Fault WorkerHandle::hang() const {
   if (has_a_case && !is_in_driver) fault.blame = Blame::suite;
   fault.event =
       text("{} hung for {} s", fault.blame == Blame::suite ? kOurselves : "the driver", timeout_);
-  return fault;
+  return fault.put_down_to(child_.stop().shortage);
 }
 
 WorkerHandle::Event WorkerHandle::decode(const Message& message) const {
@@ -79,22 +71,23 @@ WorkerHandle::Event WorkerHandle::decode(const Message& message) const {
 }
 
 Fault WorkerHandle::death() {
-  Child::Ending ending = child_.stop();
-  const bool seen = witness_->signal != 0;
-  if (seen) ending.signal = witness_->signal;  // A sanitizer turns the signal into an exit code.
+  const Child::Ending& ending = child_.stop();
+  const bool seen = witness_->saw_signal;
   Fault fault =
       with_whereabouts({.detail = detail_of(ending),
                         .named_case = seen ? witness_->faulting_case : witness_->case_on_gpu});
   const char* subject = "the driver";
-  if (was_killed(ending)) {
+  if (ending.was_killed || ending.never_woke) {
     fault.blame = Blame::host;
     subject = "the worker";
+  } else if (ending.signal == 0 && ending.shortage != Shortage::none) {
+    subject = "the worker";  // It ends itself when it cannot go on.
   } else if (witness_->signal_on_case_thread && fault.whereabouts[fault.named_case].call.empty()) {
     fault.blame = Blame::suite;
     subject = kOurselves;
   }
   fault.event = text("{} {}", subject, manner_of(ending));
-  return fault;
+  return fault.put_down_to(ending.shortage);
 }
 
 Fault WorkerHandle::with_whereabouts(Fault fault) const {
@@ -110,12 +103,14 @@ Fault WorkerHandle::with_whereabouts(Fault fault) const {
 void WorkerHandle::start_case(size_t index, Keep keep) {
   child_.channel().send({Message::Kind::run_case, static_cast<uint32_t>(index),
                          std::string(reinterpret_cast<const char*>(&keep), sizeof keep)});
-  last_news_ = now();
+  last_news_ = awake_seconds();
+  ++news_owed_;
 }
 
 std::optional<Fault> WorkerHandle::close(const std::function<bool()>& give_up) {
   child_.channel().finish();
-  last_news_ = now();
+  last_news_ = awake_seconds();
+  news_owed_ = 1;
   Event event;
   while (!std::holds_alternative<Fault>(event)) {
     if (give_up()) return {};

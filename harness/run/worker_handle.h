@@ -21,9 +21,14 @@ class WorkerHandle {
   };
   using Event = std::variant<Nothing, DeviceInfo, Finished, Fault>;
 
-  // Waits a moment for news. A worker that has had none for a whole timeout has hung. The first
-  // news is its device or a fault; if it would not open the device, this throws why.
+  // Waits a moment for news. A worker that owes some, and has had none for a whole timeout, has
+  // hung. The first news is its device or a fault; if it would not open the device, this throws
+  // why.
   Event wait();
+
+  double awake_seconds() const { return child_.awake_seconds(); }
+  // How often it has slept since this was last asked.
+  int take_sleeps();
 
   void start_case(size_t index, Keep keep);
 
@@ -31,20 +36,18 @@ class WorkerHandle {
   std::optional<Fault> close(const std::function<bool()>& give_up);
 
  private:
-  struct Unmap {
-    void operator()(Witness* witness) const;
-  };
-
   Event decode(const Message& message) const;
-  Fault hang() const;
+  Fault hang();
   Fault death();
   Fault with_whereabouts(Fault fault) const;
 
   const double timeout_;
   Cost& cost_;
-  std::unique_ptr<Witness, Unmap> witness_;
+  SharedPage<Witness> witness_;
   Child child_;
-  double last_news_;
+  double last_news_ = 0;  // On the child's clock.
+  int news_owed_ = 1;     // Its device at first, then its cases, and at last its end.
+  int sleeps_taken_ = 0;
 };
 
 }  // namespace tileproof

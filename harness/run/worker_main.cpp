@@ -20,23 +20,24 @@ namespace {
 constexpr int kWitnessPeriodMs = 10;
 
 // Runs in a signal handler. A driver's own thread has no case, and works for the one on the GPU.
-void testify(int signal, const Session& session, Witness& witness) {
-  if (int none = 0; !witness.signal.compare_exchange_strong(none, signal)) return;
+void testify(const Session& session, Witness& witness) {
+  if (witness.saw_signal.exchange(true)) return;
   const long own_case = activity().case_index;
   witness.signal_on_case_thread = own_case != kNoCase;
   witness.faulting_case = own_case != kNoCase ? own_case : session.case_on_gpu();
 }
 
-// Threads that run cases on one session.
+// Threads that run cases on one session. They start as they are needed, so a case that runs alone
+// has all the memory that there is.
 class Crew {
  public:
   Crew(const Suite& suite, const RunOptions& options, Session& session, MessageChannel& channel,
        Witness& witness)
-      : suite_(suite), folder_(options.out), session_(session), channel_(channel) {
-    for (int i = 0; i < options.jobs; ++i) {
-      threads_.emplace_back([this, &place = witness.case_threads[i]] { work(place); });
-    }
-  }
+      : suite_(suite),
+        folder_(options.out),
+        session_(session),
+        channel_(channel),
+        witness_(witness) {}
   Crew(const Crew&) = delete;
   Crew& operator=(const Crew&) = delete;
   ~Crew() {
@@ -49,6 +50,14 @@ class Crew {
   }
 
   void add(Message request) {
+    try {
+      if (++cases_in_hand_ > threads_.size()) {
+        threads_.emplace_back(
+            [this, &place = witness_.case_threads.at(threads_.size())] { work(place); });
+      }
+    } catch (const std::exception& error) {
+      return report(request.case_index, fault_from(error));
+    }
     {
       const std::scoped_lock lock(mutex_);
       requests_.push_back(std::move(request));
@@ -77,30 +86,33 @@ class Crew {
       place.frame = 0;
       place.case_index = index;
       try {
-        const std::string record = record_to_json(attempt(index, keep));
+        const double start = now();
+        CaseResult result = session_.run(suite_, index);
+        if (const auto trouble = host_trouble_behind(result)) return report(index, *trouble);
+        CaseRecord record = record_of(index, std::move(result), keep);
+        record.seconds = now() - start;
+        const std::string json = record_to_json(record);
         // What a case saw on a lost device says nothing about that case.
         if (broken_) return;
         place.case_index = kNoCase;
-        channel_.send({Message::Kind::result, index, record});
+        --cases_in_hand_;
+        channel_.send({Message::Kind::result, index, json});
       } catch (const DeviceLost& error) {
         const long on_gpu = session_.case_on_gpu();
-        return report_fault(on_gpu == kNoCase ? index : on_gpu, error);
+        return report(on_gpu == kNoCase ? index : on_gpu, fault_from(error));
       } catch (const std::exception& error) {
-        return report_fault(index, error);
+        return report(index, fault_from(error));
       }
     }
   }
 
-  void report_fault(long case_index, const std::exception& error) {
+  void report(long case_index, Fault fault) {
     if (broken_.exchange(true)) return;
-    Fault fault = fault_from(error);
     fault.named_case = case_index;
     channel_.send({.kind = Message::Kind::fault, .body = fault_to_json(fault)});
   }
 
-  CaseRecord attempt(size_t index, Keep keep) {
-    const double start = now();
-    CaseResult result = session_.run(suite_, index);
+  CaseRecord record_of(size_t index, CaseResult result, Keep keep) {
     CaseRecord record{.name = suite_.cases()[index].name,
                       .status = result.status,
                       .cause = std::move(result.cause),
@@ -115,9 +127,12 @@ class Crew {
     }
     if (!result.pictures.empty() || result.values) {
       record.images_omitted = !(failed ? keep.pictures_if_failing : keep.pictures_otherwise);
-      if (!record.images_omitted) save_pictures(folder_, result, record);
+      try {
+        if (!record.images_omitted) save_pictures(folder_, result, record);
+      } catch (const std::bad_alloc&) {
+        record.images_omitted = true;  // The verdict was reached, and it stands.
+      }
     }
-    record.seconds = now() - start;
     return record;
   }
 
@@ -125,6 +140,8 @@ class Crew {
   const std::string& folder_;
   Session& session_;
   MessageChannel& channel_;
+  Witness& witness_;
+  std::atomic<size_t> cases_in_hand_ = 0;
   std::atomic<bool> broken_ = false;
   std::mutex mutex_;
   std::condition_variable changed_;
@@ -141,7 +158,7 @@ void serve_cases(const Suite& suite, const RunOptions& options, MessageChannel& 
   return_large_blocks_when_freed();
   keep_activity_in(witness.main_thread);
   Session session(options.selection.device.value_or(""), options.selection.validate);
-  const CrashWatch watch([&](int signal) { testify(signal, session, witness); });
+  const CrashWatch watch([&](int) { testify(session, witness); });
   Crew crew(suite, options, session, channel, witness);
   channel.send({.kind = Message::Kind::answer, .body = devices_to_json({session.device()})});
   while (!channel.finished_by_peer()) {

@@ -18,7 +18,7 @@ struct Keep {
 
 // Memory shared with the supervisor, which can still read it when the worker is dead or stuck.
 struct Witness {
-  std::atomic<int> signal = 0;
+  std::atomic<bool> saw_signal = false;
   std::atomic<long> faulting_case = kNoCase;
   std::atomic<bool> signal_on_case_thread = false;
   std::atomic<long> case_on_gpu = kNoCase;

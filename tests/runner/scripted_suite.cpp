@@ -11,6 +11,8 @@
 // or in no call after `outside`.
 
 #include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 
 #include <atomic>
@@ -90,7 +92,41 @@ Picture noise(int size) {
   return picture;
 }
 
+// Takes memory until a limit refuses more, and gives it back.
+void touch_memory_limit() {
+  constexpr size_t kBlock = 8 << 20;
+  std::vector<void*> blocks;
+  blocks.reserve(1024);
+  while (blocks.size() < blocks.capacity()) {
+    void* block = mmap(nullptr, kBlock, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (block == MAP_FAILED) break;
+    blocks.push_back(block);
+  }
+  for (void* block : blocks) munmap(block, kBlock);
+}
+
+void use_up_files() {
+  const rlimit few{64, 64};
+  setrlimit(RLIMIT_NOFILE, &few);
+  while (dup(STDERR_FILENO) >= 0) continue;
+}
+
+// Root is exempt from the limit.
+void use_up_threads() {
+  const rlimit none{0, 0};
+  setrlimit(RLIMIT_NPROC, &none);
+  if (geteuid() == 0 && setuid(65534) != 0) std::abort();
+}
+
 void misbehave(const std::string& step) {
+  if (step == "fill") touch_memory_limit();
+  if (step == "no_files") use_up_files();
+  if (step == "no_threads") use_up_threads();
+  if (step == "thread") std::thread([] {}).join();
+  if (step == "stopped") raise(SIGSTOP);
+  if (step == "crowd_out" && cases_under_way > 2) throw std::bad_alloc();
+  // Until the test makes the file `go`.
+  while (step == "held" && access("go", F_OK) != 0) usleep(1000);
   if (step == "segv") raise(SIGSEGV);
   if (step == "driver_thread_segv") std::thread([] { raise(SIGSEGV); }).join();
   if (step == "overflow") overflow_stack(0);
@@ -141,6 +177,11 @@ void conclude(const std::string& step, CaseResult& result) {
     result = {.status = Status::fail,
               .cause = {.blame = Blame::suite, .rule_id = "valid_use"},
               .message = "validation: VUID-example"};
+  }
+  if (step == "allocation_refused") {
+    result = {.status = Status::fail,
+              .cause = {.blame = Blame::host, .rule_id = "resources", .call = "vkAllocateMemory"},
+              .message = "vkAllocateMemory returned VK_ERROR_OUT_OF_DEVICE_MEMORY"};
   }
   if (step == "fail") {
     result = {.status = Status::fail,

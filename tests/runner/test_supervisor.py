@@ -19,11 +19,10 @@ def cases(*steps, group="A"):
         ("overflow", "SIGSEGV"),
         ("gpu+driver_thread_segv", "SIGSEGV"),
         ("abort", "after printing \"assertion 'tile < count' failed\""),
-        ("killed", "SIGKILL"),
         ("exit", "exit code 0"),
         ("lost", "the device was lost in vkWaitForFences: page fault at 0xdead0000"),
         ("throw", "a bug in a case"),
-        ("spawn+killed", "SIGKILL"),
+        ("spawn+segv", "SIGSEGV"),
     ],
 )
 def test_a_crash_is_pinned_on_its_case(scripted, jobs, step, words):
@@ -31,8 +30,8 @@ def test_a_crash_is_pinned_on_its_case(scripted, jobs, step, words):
     assert scripted.run(jobs=jobs).returncode == 1
     assert scripted.statuses() == ["pass", "pass", "crash", "pass", "pass"]
     assert words in scripted.cases()["A.c2/subpass"]["message"]
-    # No handler sees a kill or an exit, so a worker with company cannot name their case.
-    unnamed = jobs > 1 and step.endswith(("killed", "exit"))
+    # No handler sees an exit, so a worker with company cannot name its case.
+    unnamed = jobs > 1 and step == "exit"
     assert 2 <= scripted.attempts("A.c2/subpass") <= 2 + unnamed
     scripted.wait_for_no_process()
 
@@ -57,7 +56,7 @@ def test_a_fault_that_does_not_repeat_is_a_flake_of_the_named_case(scripted, onc
 
 
 def test_a_fault_that_names_no_case_is_not_lost(scripted):
-    scripted.script(cases("hang pass", "await2+killed pass"))
+    scripted.script(cases("hang pass", "await2+exit pass"))
     assert scripted.run(jobs=2).returncode == 1
     assert scripted.statuses() == ["flake", "pass"]
     assert "no case was named" in scripted.cases()["A.c0/subpass"]["message"]
@@ -161,7 +160,7 @@ def test_twelve_hangs_end_the_run(scripted):
 @pytest.mark.parametrize("jobs", [1, 3])
 @pytest.mark.parametrize(
     ("dead", "words"),
-    [("refuse", "no Vulkan device"), ("killed", "SIGKILL"), ("other", "Other GPU")],
+    [("refuse", "no Vulkan device"), ("segv", "SIGSEGV"), ("other", "Other GPU")],
 )
 def test_a_device_that_stays_dead_ends_the_run(scripted, jobs, dead, words):
     first = "pass" if jobs == 1 else "hang"
@@ -182,7 +181,7 @@ def test_a_device_that_comes_back_is_used(scripted):
     assert scripted.statuses() == ["crash", "pass"]
 
 
-@pytest.mark.parametrize(("step", "status"), [("hang", "timeout"), ("killed", "crash")])
+@pytest.mark.parametrize(("step", "status"), [("hang", "timeout"), ("segv", "crash")])
 def test_a_fault_in_opening_the_device_is_recorded(scripted, step, status):
     scripted.script({"open": step} | cases("pass", "pass"))
     assert scripted.run("--timeout", 0.2).returncode == 3

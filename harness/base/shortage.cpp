@@ -1,0 +1,117 @@
+#include "base/shortage.h"
+
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <charconv>
+#include <new>
+#include <system_error>
+
+#include "base/files.h"
+#include "base/text.h"
+
+namespace tileproof {
+namespace {
+
+// A refused request leaves no trace, but less room than it asked for. This is the largest that is
+// made with no way to report a failure: a new heap of the C library's.
+constexpr int64_t kUnreportedRequestBytes = 64 << 20;
+// More than the largest frame's images take.
+constexpr int64_t kLargestRequestBytes = 256 << 20;
+
+// A file of /proc with lines such as "VmPeak:  1024 kB". It is read with no allocation.
+class KernelSizes {
+ public:
+  explicit KernelSizes(const char* path) {
+    const Descriptor file(open(path, O_RDONLY | O_CLOEXEC));
+    length_ = std::max<ssize_t>(read(file.get(), text_.data(), text_.size()), 0);
+  }
+
+  std::optional<int64_t> bytes(std::string_view label) const {
+    const std::string_view all(text_.data(), length_);
+    const size_t digits = all.find_first_of("0123456789", all.find(label));
+    if (digits == std::string_view::npos) return {};
+    int64_t kib = 0;
+    std::from_chars(&all[digits], text_.data() + length_, kib);
+    return kib * 1024;
+  }
+
+ private:
+  std::array<char, 4096> text_{};
+  size_t length_;
+};
+
+int64_t limit_on(int resource) {
+  rlimit limit{};
+  if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return INT64_MAX;
+  return static_cast<int64_t>(std::min<uint64_t>(limit.rlim_cur, INT64_MAX));
+}
+
+// The least that the process has ever had to spare.
+int64_t least_room_bytes() {
+  if (!memory_limit()) return INT64_MAX;
+  const KernelSizes status("/proc/self/status");
+  const int64_t peak = status.bytes("VmPeak:").value_or(0);
+  // The kernel keeps no peak of the data, but little else comes and goes.
+  const int64_t code = status.bytes("VmSize:").value_or(0) - status.bytes("VmData:").value_or(0);
+  return std::min(limit_on(RLIMIT_AS) - peak,
+                  limit_on(RLIMIT_DATA) - std::max<int64_t>(peak - code, 0));
+}
+
+bool can_open_files() {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) return errno != EMFILE && errno != ENFILE;
+  for (const int end : ends) close(end);
+  return true;
+}
+
+}  // namespace
+
+std::string sentence(Shortage shortage) {
+  return text("the machine ran out of {}",
+              shortage == Shortage::files ? "file descriptors" : name_of(shortage));
+}
+
+Shortage shortage_behind(const std::exception& error) {
+  if (dynamic_cast<const std::bad_alloc*>(&error)) return Shortage::memory;
+  const auto* refusal = dynamic_cast<const std::system_error*>(&error);
+  if (!refusal || refusal->code() != std::errc::resource_unavailable_try_again) {
+    return Shortage::none;
+  }
+  // A thread needs memory for its stack.
+  return has_neared_memory_limit() ? Shortage::memory : Shortage::threads;
+}
+
+std::optional<uint64_t> memory_limit() {
+  const int64_t limit = std::min(limit_on(RLIMIT_AS), limit_on(RLIMIT_DATA));
+  return limit == INT64_MAX ? std::nullopt : std::optional<uint64_t>(limit);
+}
+
+bool has_neared_memory_limit() { return least_room_bytes() < kUnreportedRequestBytes; }
+
+// Threads and processes count against the same limits, and this kind copies no memory.
+bool can_start_a_thread() {
+  const pid_t probe = vfork();  // NOLINT(bugprone-unsafe-functions)
+  if (probe == 0) _exit(0);
+  if (probe < 0) return errno != EAGAIN;
+  waitpid(probe, nullptr, 0);
+  return true;
+}
+
+Shortage shortage_so_far() {
+  if (!can_open_files()) return Shortage::files;
+  if (has_neared_memory_limit()) return Shortage::memory;
+  return can_start_a_thread() ? Shortage::none : Shortage::threads;
+}
+
+bool memory_is_scarce() {
+  const int64_t available = KernelSizes("/proc/meminfo").bytes("MemAvailable:").value_or(INT64_MAX);
+  return std::min(least_room_bytes(), available) < kLargestRequestBytes;
+}
+
+}  // namespace tileproof
