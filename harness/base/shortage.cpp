@@ -18,9 +18,9 @@
 namespace tileproof {
 namespace {
 
-// A refused request leaves no trace, but less room than it asked for. This is the largest that is
-// made with no way to report a failure: a new heap of the C library's.
-constexpr int64_t kUnreportedRequestBytes = 64 << 20;
+// A refused request leaves less room than it asked for, and often no other trace. This is more than
+// drivers have been seen to ask for unchecked: SwiftShader takes 71 MiB at its first draw.
+constexpr int64_t kUnreportedRequestBytes = 128 << 20;
 // More than the largest frame's images take.
 constexpr int64_t kLargestRequestBytes = 256 << 20;
 
@@ -104,8 +104,10 @@ bool can_start_a_thread() {
 }
 
 Shortage shortage_so_far() {
+  // Not by itself: a broken driver may ask for an absurd size.
+  const bool was_refused = errno == ENOMEM && least_room_bytes() < kLargestRequestBytes;
+  if (was_refused || has_neared_memory_limit()) return Shortage::memory;
   if (!can_open_files()) return Shortage::files;
-  if (has_neared_memory_limit()) return Shortage::memory;
   return can_start_a_thread() ? Shortage::none : Shortage::threads;
 }
 

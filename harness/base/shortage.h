@@ -26,7 +26,7 @@ std::optional<uint64_t> memory_limit();
 // At some time since the process began, it was so near that limit that a request may have failed.
 bool has_neared_memory_limit();
 bool can_start_a_thread();
-// By the two above, and by whether a file can be opened.
+// By the two above, by the thread's errno, and by whether a file can be opened.
 Shortage shortage_so_far();
 
 // So little is left, under the limit or in the machine, that a large request may fail.

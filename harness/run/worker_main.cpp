@@ -56,7 +56,7 @@ class Crew {
             [this, &place = witness_.case_threads.at(threads_.size())] { work(place); });
       }
     } catch (const std::exception& error) {
-      return report(request.case_index, fault_from(error));
+      return report(request.case_index, error);
     }
     {
       const std::scoped_lock lock(mutex_);
@@ -92,22 +92,30 @@ class Crew {
         CaseRecord record = record_of(index, std::move(result), keep);
         record.seconds = now() - start;
         const std::string json = record_to_json(record);
-        // What a case saw on a lost device says nothing about that case.
-        if (broken_) return;
+        // What a case saw on a lost device, or in a dying process, says nothing about that case.
+        if (broken_ || witness_.saw_signal) return;
         place.case_index = kNoCase;
         --cases_in_hand_;
         channel_.send({Message::Kind::result, index, json});
       } catch (const DeviceLost& error) {
         const long on_gpu = session_.case_on_gpu();
-        return report(on_gpu == kNoCase ? index : on_gpu, fault_from(error));
+        return report(on_gpu == kNoCase ? index : on_gpu, error);
       } catch (const std::exception& error) {
-        return report(index, fault_from(error));
+        return report(index, error);
       }
     }
   }
 
-  void report(long case_index, Fault fault) {
-    if (broken_.exchange(true)) return;
+  // The other threads learn of it first, since looking for a shortage takes a moment.
+  void report(long case_index, const std::exception& error) {
+    if (!broken_.exchange(true)) send(case_index, fault_from(error));
+  }
+
+  void report(long case_index, const Fault& trouble) {
+    if (!broken_.exchange(true)) send(case_index, trouble);
+  }
+
+  void send(long case_index, Fault fault) {
     fault.named_case = case_index;
     channel_.send({.kind = Message::Kind::fault, .body = fault_to_json(fault)});
   }

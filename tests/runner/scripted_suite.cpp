@@ -120,6 +120,11 @@ void use_up_threads() {
 
 void misbehave(const std::string& step) {
   if (step == "fill") touch_memory_limit();
+  if (step.starts_with("ask")) {  // For that many MiB at once.
+    const size_t bytes = std::stoul(step.substr(3)) << 20;
+    void* block = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (block != MAP_FAILED) munmap(block, bytes);
+  }
   if (step == "no_files") use_up_files();
   if (step == "no_threads") use_up_threads();
   if (step == "thread") std::thread([] {}).join();

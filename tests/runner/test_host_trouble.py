@@ -314,6 +314,17 @@ def test_a_limit_with_room_to_spare_excuses_nothing(scripted, which, attempts, s
     assert verdicts(scripted) == [(status, "driver")]
 
 
+@pytest.mark.parametrize(
+    ("limit", "asked", "verdict"), [(240, 240, ("pass", None)), (4096, 1 << 20, ("flake", "driver"))]
+)
+def test_a_large_request_is_refused_by_the_limit_but_an_absurd_one_is_a_bug(
+    scripted, limit, asked, verdict
+):
+    scripted.script(cases(f"ask{asked}+segv pass"))
+    scripted.run(**limited(limit))
+    assert verdicts(scripted) == [verdict]
+
+
 def test_an_earlier_shortage_excuses_no_lasting_failure(scripted):
     scripted.script(cases("fill", "fail", "fill", "segv"))
     scripted.run(**limited(300))
