@@ -1,6 +1,7 @@
 #include "base/shortage.h"
 
 #include <fcntl.h>
+#include <sched.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -9,6 +10,7 @@
 #include <array>
 #include <cerrno>
 #include <charconv>
+#include <csignal>
 #include <new>
 #include <system_error>
 
@@ -94,10 +96,12 @@ std::optional<uint64_t> memory_limit() {
 
 bool has_neared_memory_limit() { return least_room_bytes() < kUnreportedRequestBytes; }
 
-// Threads and processes count against the same limits, and this kind copies no memory.
+// Threads and processes count against the same limits, and this kind copies no memory. It is vfork,
+// but for its own stack: AddressSanitizer cannot follow a vfork on a signal stack.
 bool can_start_a_thread() {
-  const pid_t probe = vfork();  // NOLINT(bugprone-unsafe-functions)
-  if (probe == 0) _exit(0);
+  alignas(16) std::array<char, 1 << 14> stack;
+  const pid_t probe = clone([](void*) { return 0; }, stack.data() + stack.size(),
+                            CLONE_VM | CLONE_VFORK | SIGCHLD, nullptr);
   if (probe < 0) return errno != EAGAIN;
   waitpid(probe, nullptr, 0);
   return true;

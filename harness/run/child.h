@@ -35,6 +35,9 @@ class Child {
   // receive() is being called.
   double awake_seconds() const { return clock_.seconds(); }
 
+  // A fatal signal has struck it. Writing a report of that can outlast a timeout.
+  bool is_dying() const { return vitals_->fatal_signal != 0; }
+
   // How often it has slept and woken.
   int sleeps() const { return vitals_->sleeps; }
 

@@ -20,6 +20,7 @@ namespace {
 
 constexpr int kOpeningTries = 3;
 constexpr int kOpeningsLostToTheHost = 8;
+constexpr int kLostOpeningsWithNoWait = 5;  // Host trouble leaves the device as it was.
 constexpr double kLongestRecoverySeconds = 5;
 constexpr double kSaveSeconds = 1;
 constexpr double kMostTimeSaving = 0.02;
@@ -148,9 +149,9 @@ class Supervisor {
 
   void replace_worker_after(const Fault& fault) {
     worker_.reset();
-    // If the machine goes down now, it is not the last case's doing.
-    if (agenda_.careful) folder_.announce("");
     if (fault.blame == Blame::host) {
+      // If the machine goes down now, it is not the last case's doing.
+      if (agenda_.careful) folder_.announce("");
       troubles_.count(fault.event);
     } else if (schedule_.is_idle()) {
       results_.notes.push_back(fault.attempt_of(kNoCase).message + " while no case was running");
@@ -161,14 +162,10 @@ class Supervisor {
 
   void open_device() {
     std::string trouble;
-    int tries = 0;
+    int failed = 0;
     int lost_to_host = 0;
-    for (; tries - lost_to_host < kOpeningTries && lost_to_host < kOpeningsLostToTheHost &&
-           !interrupted;
-         ++tries) {
-      // Host trouble leaves the device as it was, so only the last of those tries wait.
-      if (tries > lost_to_host || lost_to_host + kOpeningTries > kOpeningsLostToTheHost)
-        wait_for_recovery();
+    while (failed < kOpeningTries && lost_to_host < kOpeningsLostToTheHost && !interrupted) {
+      if (failed > 0 || lost_to_host > kLostOpeningsWithNoWait) wait_for_recovery();
       try {
         std::optional<Fault> fault = start_worker();
         if (!fault) return;
@@ -180,16 +177,19 @@ class Supervisor {
           schedule_.opening_met_host_trouble();
         } else {
           if (schedule_.done()) throw CannotRun(trouble);
+          ++failed;
           schedule_.opening_failed(*fault);
         }
       } catch (const std::runtime_error& error) {
         if (!begun_) throw;
+        ++failed;
         trouble = error.what();
       }
       worker_.reset();
     }
     if (interrupted) return;
-    const std::string reason = text("the device did not open in {} tries: {}", tries, trouble);
+    const std::string reason =
+        text("the device did not open in {} tries: {}", failed + lost_to_host, trouble);
     // Old results are worth more than a record of this.
     const bool would_replace = options_.overwrite && folder_.holds_a_run();
     if (!begun_ && (would_replace || schedule_.done())) throw CannotRun(reason);

@@ -39,7 +39,7 @@ WorkerHandle::Event WorkerHandle::wait() {
   }
   if (child_.gone()) return death();
   if (news_owed_ == 0 || awake_seconds() - last_news_ < timeout_) return Nothing{};
-  return hang();
+  return child_.is_dying() ? death() : hang();
 }
 
 int WorkerHandle::take_sleeps() {

@@ -315,7 +315,8 @@ def test_a_limit_with_room_to_spare_excuses_nothing(scripted, which, attempts, s
 
 
 @pytest.mark.parametrize(
-    ("limit", "asked", "verdict"), [(240, 240, ("pass", None)), (4096, 1 << 20, ("flake", "driver"))]
+    ("limit", "asked", "verdict"),
+    [(240, 240, ("pass", None)), (4096, 1 << 20, ("flake", "driver"))],
 )
 def test_a_large_request_is_refused_by_the_limit_but_an_absurd_one_is_a_bug(
     scripted, limit, asked, verdict
