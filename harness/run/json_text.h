@@ -1,6 +1,5 @@
 #pragma once
 
-#include "run/fault.h"
 #include "run/results.h"
 #include "run/subject.h"
 
@@ -18,10 +17,6 @@ std::string host_to_json(const Host& host);
 // One line, with no line break in it.
 std::string record_to_json(const CaseRecord& record);
 CaseRecord record_from_json(std::string_view json);
-
-// What a worker can tell of a fault that it has caught.
-std::string fault_to_json(const Fault& fault);
-Fault fault_from_json(std::string_view json);
 
 std::string devices_to_json(const std::vector<DeviceInfo>& devices);
 std::vector<DeviceInfo> devices_from_json(std::string_view json);

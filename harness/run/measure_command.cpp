@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "base/errors.h"
+#include "base/shortage.h"
 #include "base/text.h"
 #include "deferred/bundle.h"
 #include "measure/json.h"
@@ -43,6 +44,10 @@ std::string to_json(const Measurements& measurements, const Layout& layout) {
   return dump(file);
 }
 
+bool has_any(const Measurements& measurements, Timing::Status status) {
+  return std::ranges::count(measurements.timings, status, &Timing::status) > 0;
+}
+
 // The child's whole life. Its last message is the exit code, or else why nothing was timed.
 void serve(const measure::Request& request, const Layout& layout, MessageChannel& parent) {
   const auto announce = [&](const measure::Task& task) {
@@ -54,6 +59,10 @@ void serve(const measure::Request& request, const Layout& layout, MessageChannel
     parent.send({.kind = Kind::activity, .body = body.dump()});
   };
   const auto keep = [&](const Measurements& so_far) {
+    // Drivers that are refused memory often draw nothing.
+    if (has_any(so_far, Timing::Status::wrong) && shortage_so_far() != Shortage::none) {
+      throw CannotRun("the machine ran short of memory, threads or files");
+    }
     parent.send({.kind = Kind::result, .body = to_json(so_far, layout)});
   };
   const auto say = [&](const std::string& line) {
@@ -66,29 +75,29 @@ void serve(const measure::Request& request, const Layout& layout, MessageChannel
   if (!all.device.simulation.empty()) say("SIMULATED: " + all.device.simulation);
   for (const std::string& line : measure::summarise(all)) say(line);
 
-  const auto any = [&](Timing::Status status) {
-    return std::ranges::count(all.timings, status, &Timing::status) > 0;
-  };
-  const bool failing = any(Timing::Status::wrong) || !all.validation_messages.empty();
-  if (!failing && !any(Timing::Status::timed)) {
+  const bool failing = has_any(all, Timing::Status::wrong) || !all.validation_messages.empty();
+  if (!failing && !has_any(all, Timing::Status::timed)) {
     throw CannotRun("no frame could be timed: " + all.timings.front().message);
   }
   parent.send({.kind = Kind::answer, .body = failing ? "failing" : ""});
 }
 
-// A failed call is the driver's doing, unless all that it asked for was memory.
+// A failed call is the driver's doing, unless the machine ran short.
 void serve_or_tell_why_not(const measure::Request& request, const Layout& layout,
                            MessageChannel& parent) {
-  const auto tell = [&](Status status, Blame blame, const std::exception& error) {
-    const Json body{{"status", name_of(status)}, {"blame", name_of(blame)}, {"why", error.what()}};
+  const auto tell = [&](Status status, bool lacks_memory, const std::exception& error) {
+    const bool is_the_hosts = lacks_memory || shortage_so_far() != Shortage::none;
+    const Json body{{"status", name_of(status)},
+                    {"blame", name_of(is_the_hosts ? Blame::host : Blame::driver)},
+                    {"why", error.what()}};
     parent.send({.kind = Kind::fault, .body = dump(body)});
   };
   try {
     serve(request, layout, parent);
   } catch (const DeviceLost& error) {
-    tell(Status::crash, Blame::driver, error);
+    tell(Status::crash, false, error);
   } catch (const DriverError& error) {
-    tell(Status::fail, error.is_out_of_memory ? Blame::host : Blame::driver, error);
+    tell(Status::fail, error.is_out_of_memory, error);
   }
 }
 
@@ -108,6 +117,8 @@ class MeasurementsFile {
     save();
     if (is_first) folder_.notice().take_down();
   }
+
+  void note(const std::string& remark) { file_["notes"].push_back(remark); }
 
   void finish() {
     file_["complete"] = true;
@@ -142,7 +153,8 @@ class Sitting {
   Sitting(const MeasureOptions& options, const Layout& layout, MeasurementsFile& file)
       : timeout_(options.timeout),
         file_(file),
-        child_([&](MessageChannel& to) { serve_or_tell_why_not(options.request, layout, to); }) {}
+        child_([&](MessageChannel& to) { serve_or_tell_why_not(options.request, layout, to); },
+               timeout_) {}
 
   // Throws CannotRun with what the driver was doing, and puts the same in the file.
   Exit follow() {
@@ -151,28 +163,33 @@ class Sitting {
     } catch (const CannotRun& error) {
       const std::string why =
           doing_.empty() ? error.what() : text("while {}: {}", doing_, error.what());
-      file_.stop(why, frame_.contains("blame") ? frame_ : Json());
+      file_.stop(why, frame_.contains("status") ? frame_ : Json());
       throw CannotRun(why);
     }
   }
 
+  bool met_host_trouble() const { return is_the_hosts_doing_; }
+
  private:
   Exit listen() {
-    for (double heard = now(); doing_.empty() || now() < heard + timeout_;) {
+    double heard = 0;
+    while (!child_.gone() && (doing_.empty() || child_.awake_seconds() < heard + timeout_)) {
       const std::optional<Message> message = child_.receive();
-      if (child_.gone()) {
-        const Child::Ending& ending = child_.stop();
-        break_down("crash", was_killed(ending) ? "host" : "driver",
-                   text("the {} {}", doing_.empty() ? "worker" : "driver", describe(ending)));
-      }
       if (!message) continue;
       if (message->kind == Kind::answer) {
+        if (child_.sleeps() > 0)
+          file_.note("the machine slept, which may have stretched a few times");
         return message->body.empty() ? Exit::nothing_failing : Exit::something_failing;
       }
       take(*message);
-      heard = now();
+      heard = child_.awake_seconds();
     }
-    break_down("timeout", "driver", text("the driver hung for {} s", timeout_));
+    const bool hung = !child_.gone() && !child_.is_dying();
+    const Child::Ending& ending = child_.stop();
+    if (const auto trouble = host_trouble(ending)) break_down("crash", "host", *trouble);
+    if (hung) break_down("timeout", "driver", text("the driver hung for {} s", timeout_));
+    break_down("crash", "driver",
+               text("the {} {}", doing_.empty() ? "worker" : "driver", describe(ending)));
   }
 
   void take(const Message& message) {
@@ -186,7 +203,8 @@ class Sitting {
 
   [[noreturn]] void break_down(const std::string& status, const std::string& blame,
                                const std::string& why) {
-    if (!frame_.is_null()) frame_.update({{"status", status}, {"blame", blame}});
+    is_the_hosts_doing_ = blame == "host";
+    if (!frame_.is_null() && !is_the_hosts_doing_) frame_["status"] = status;
     throw CannotRun(why);
   }
 
@@ -194,8 +212,22 @@ class Sitting {
   MeasurementsFile& file_;
   Child child_;
   std::string doing_;
+  bool is_the_hosts_doing_ = false;
   Json frame_;  // The one that the driver has, if any.
 };
+
+Exit measure_despite_the_host(const MeasureOptions& options, const Layout& layout,
+                              MeasurementsFile& file) {
+  for (int tries = 1;; ++tries) {
+    Sitting sitting(options, layout, file);
+    try {
+      return sitting.follow();
+    } catch (const CannotRun& error) {
+      if (!sitting.met_host_trouble() || tries == kTriesAfterHostTrouble) throw;
+      print_error_line(text("tileproof: {}; measuring again", error.what()));
+    }
+  }
+}
 
 }  // namespace
 
@@ -213,7 +245,7 @@ Exit measure_command(const MeasureOptions& options) {
   try {
     const Layout layout = options.layout ? load_bundle(*options.layout) : builtin_layout("compact");
     MeasurementsFile file(folder, path);
-    const Exit exit = Sitting(options, layout, file).follow();
+    const Exit exit = measure_despite_the_host(options, layout, file);
     file.finish();
     print_line("Measurements: " + path);
     return exit;

@@ -19,8 +19,10 @@ namespace {
 
 constexpr const char* kJournalFile = "results.journal";
 
-// Besides records, the journal has lines "boot <id> <case about to run alone, or nothing>".
+// Besides records, the journal has lines "boot <id> <case about to run alone, or nothing>",
+// and "suspect <case>".
 constexpr std::string_view kBootMark = "boot ";
+constexpr std::string_view kSuspectMark = "suspect ";
 
 // Differs each time that the machine starts.
 std::string boot_id() {
@@ -41,6 +43,10 @@ void replay(std::string_view journal, ResultFolder::Earlier& earlier) {
     if (line.starts_with(kBootMark)) {
       earlier.machine_restarted = !line.starts_with(this_boot);
       earlier.last_alone = line.substr(line.rfind(' ') + 1);
+      continue;
+    }
+    if (line.starts_with(kSuspectMark)) {
+      earlier.suspects.emplace(line.substr(kSuspectMark.size()));
       continue;
     }
     try {
@@ -160,6 +166,9 @@ void ResultFolder::begin(const Results& results) {
   notice_.take_down();
   journal_ = create_file(journal_path_);
   announce("");
+  for (const std::string& name : suspects_) {
+    write_all(journal_, text("{}{}\n", kSuspectMark, name), journal_path_);
+  }
   fsync(folder_.get());
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "base/files.h"
 #include "run/results.h"
 #include "run/start_notice.h"
@@ -36,11 +38,15 @@ class ResultFolder {
     Results results;
     bool machine_restarted = false;  // While the run was under way.
     std::string last_alone;          // The last case that announce() was told of.
+    std::set<std::string> suspects;  // Those that keep_suspects() was told of.
   };
   Earlier read() const;
 
   // Removes the files of an earlier run, and no others.
   void clear();
+
+  // For begin() to put in the journal: the cases that were running at the last restart.
+  void keep_suspects(std::set<std::string> names) { suspects_ = std::move(names); }
 
   void begin(const Results& results);
   void append(const CaseRecord& record);
@@ -59,6 +65,7 @@ class ResultFolder {
   bool made_here_;
   bool is_cleared_ = false;
   StartNotice notice_;
+  std::set<std::string> suspects_;
   Descriptor folder_;
   Descriptor journal_;
 };

@@ -103,6 +103,14 @@ Results new_results(const Suite& suite, const Selection& selection,
   return results;
 }
 
+// Phones restart for many reasons, so only a case that is there twice in a row is blamed.
+std::set<std::string> running_at_the_restart(const ResultFolder::Earlier& earlier) {
+  if (!earlier.last_alone.empty()) return {earlier.last_alone};
+  std::vector<std::string> next = earlier.results.not_run();
+  next.resize(std::min<size_t>(next.size(), earlier.results.jobs));
+  return {next.begin(), next.end()};
+}
+
 // Whether the run in the folder is to be finished. Throws if it is in the way.
 bool is_resuming(const RunOptions& options, ResultFolder& folder) {
   folder.require_room_for(kResultsFile);
@@ -149,12 +157,15 @@ Exit run_into(ResultFolder& folder, RunOptions options, bool resuming) {
     const CaseInfo& info = suite.cases()[index];
     results.selected.push_back(info.name);
     if (results.cases.contains(info.name)) continue;
-    if (earlier.machine_restarted && info.name == earlier.last_alone) {
+    if (earlier.machine_restarted && info.name == earlier.last_alone &&
+        earlier.suspects.contains(info.name)) {
       agenda.stopped_the_machine = index;
     } else {
       agenda.cases.push_back(index);
     }
   }
+  folder.keep_suspects(earlier.machine_restarted ? running_at_the_restart(earlier)
+                                                 : earlier.suspects);
   if (agenda.careful) options.jobs = 1;
   results.jobs = options.jobs;
   results.timeout = options.timeout;

@@ -52,10 +52,9 @@ class Timing(BaseModel):
 
 
 class Breakdown(BaseModel):
-    """What ended the measuring while the driver had a frame."""
+    """How the driver ended the measuring while it had a frame."""
 
     status: Literal["fail", "crash", "timeout"]
-    blame: Blame
     timing: str
     path: str
 
@@ -188,7 +187,7 @@ class Measurements(Header):
         if end := self.breakdown:
             name, traits = f"{MEASURED}.{end.timing}", {"path": end.path}
             cases.append(
-                Case(name, end.status, None, self.stopped or "", blame=end.blame, traits=traits)
+                Case(name, end.status, None, self.stopped or "", blame="driver", traits=traits)
             )
         return cases
 

@@ -1,11 +1,15 @@
 """`tileproof measure` on real drivers and simulated devices. No test depends on a time."""
 
 import json
+import os
 import re
+import signal
+import subprocess
+from pathlib import Path
 
 import jsonschema
 import pytest
-from machine import ROOT, tileproof
+from machine import ROOT, RUNNER, environment, tileproof
 from referencing import Registry, Resource
 from tileproof_lab.cli import app as lab
 from tileproof_report.cli import app as report
@@ -161,11 +165,24 @@ def test_a_driver_that_dies_ends_in_one_line_and_a_file_that_says_so(tmp_path, f
     assert re.fullmatch(line, file["stopped"])
     assert done.stderr == f"tileproof: {file['stopped']}\n"
     assert file["merge_budget_bits"] == (None if "--only" in options else 128)
-    assert (file["breakdown"]["blame"], file["breakdown"]["timing"] in file["stopped"]) == (
-        "driver",
-        True,
-    )
+    assert file["breakdown"]["timing"] in file["stopped"]
     assert "is not safe" in reported("html", tmp_path).output
+
+
+@pytest.mark.parametrize("kills", [1, 3])
+def test_a_worker_that_is_killed_from_outside_condemns_nothing(tmp_path, kills):
+    command = [RUNNER, "measure", "--out", tmp_path, *SMALL, "--only", "budget"]
+    file = tmp_path / "measurements.json"
+    with subprocess.Popen(command, env=environment()) as runner:
+        children = Path(f"/proc/{runner.pid}/task/{runner.pid}/children")
+        killed = set()
+        while len(killed) < kills:
+            assert runner.poll() is None
+            for worker in set(children.read_text().split() if file.exists() else []) - killed:
+                os.kill(int(worker), signal.SIGKILL)
+                killed.add(worker)
+    assert runner.returncode == (0 if kills == 1 else 3)
+    assert "Not known" in reported("html", tmp_path).output
 
 
 def test_feedback_that_contradicts_itself_gives_no_budget(tmp_path):

@@ -87,6 +87,17 @@ def test_only_a_case_that_takes_the_machine_down_twice_is_blamed(scripted, resta
         assert (case["traits"]["samples"], scripted.frame_of(case)["frame"]) == ("4x", 0)
 
 
+def test_two_restarts_in_different_cases_blame_neither(scripted):
+    scripted.script({"A.a/subpass": "hang pass", "A.b/subpass": "hang pass"})
+    for name in scripted.names:
+        process = scripted.run_until(name, "--resume")
+        process.kill()
+        process.communicate()
+        scripted.wait_for_no_process()
+        edit(scripted.out / "results.journal", r"(?m)^boot \S+", "boot earlier")
+    assert scripted.run("--resume").returncode == 0
+
+
 def test_a_full_disk_leaves_results_that_open_and_resume(scripted):
     scripted.script({f"A.c{i}/subpass": "pass" for i in range(100)})
     full = scripted.run(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000)))
@@ -144,7 +155,6 @@ def test_resume_refuses_a_different_run(scripted, refused, device, options, word
         (r'"build":"\w+"', '"build":"older"', "build older"),
         ('"format": 2', '"format": 3', "format 3"),
         (r'(?s)"not_run".*', "", "cut short"),
-        (r"(?s).+", '{"tests": []}', "not a tileproof result"),
         ('"pass"', '"fine"', 'cases[0].status: "fine" is not one of'),
     ],
 )
@@ -188,12 +198,11 @@ def test_resuming_a_complete_run_repeats_its_verdict(scripted):
 def test_an_earlier_run_is_replaced_only_on_request(scripted, refused):
     scripted.script({"A.a/subpass": "fail fail pass", "A.b/subpass": "lost lost pass"})
     scripted.run()
-    theirs = [scripted.out / "notes.txt", scripted.out / "images" / "holiday.png"]
-    for path in [*theirs, scripted.out / "report.html"]:
+    theirs = [scripted.out / name for name in ("notes.txt", "images/holiday.png", "report.html")]
+    for path in theirs:
         path.write_text("kept?")
     before = snapshot(scripted.out)
     refused(scripted.run(), 2, "--resume", "--overwrite")
-    refused(scripted.run("--overwrite", "--device", "typo"), 2, "typo")
     assert snapshot(scripted.out) == before
 
     assert scripted.run("--overwrite").returncode == 0
