@@ -1,17 +1,9 @@
 #include "gpu/capabilities.h"
 
-#include <algorithm>
-#include <cstdlib>
-
 #include "base/text.h"
 #include "gpu/render_path.h"
 
 namespace tileproof::gpu {
-namespace {
-
-constexpr std::string_view kFaultLayer = "VK_LAYER_TILEPROOF_fault";
-
-}  // namespace
 
 Capabilities::Capabilities(const InstanceTable& table, VkPhysicalDevice device, bool profiling)
     : vk(table), physical(device) {
@@ -84,7 +76,7 @@ VkImageFormatProperties Capabilities::image_limits(Format format, VkImageUsageFl
   return result;
 }
 
-DeviceInfo Capabilities::describe(int index) const {
+DeviceInfo Capabilities::describe(int index, const Layers& layers) const {
   static constexpr std::array kTypes{"other", "integrated", "discrete", "virtual", "cpu"};
   const uint32_t api = properties.apiVersion;
   const auto type = static_cast<size_t>(properties.deviceType);
@@ -99,14 +91,9 @@ DeviceInfo Capabilities::describe(int index) const {
                   .driver_version = properties.driverVersion,
                   .api_version = text("{}.{}.{}", VK_API_VERSION_MAJOR(api),
                                       VK_API_VERSION_MINOR(api), VK_API_VERSION_PATCH(api)),
-                  .extensions = {extensions_.begin(), extensions_.end()}};
-  // Deprecated, but still the loader's only account of the layers that are active.
-  for (const auto& layer :
-       enumerate<VkLayerProperties>(vk.EnumerateDeviceLayerProperties, physical)) {
-    info.layers.emplace_back(driver_text(layer.layerName));
-  }
-  const char* faults = std::getenv("TILEPROOF_FAULT");
-  if (faults && std::ranges::count(info.layers, kFaultLayer)) info.simulation = faults;
+                  .extensions = {extensions_.begin(), extensions_.end()},
+                  .layers = layers.names,
+                  .simulation = layers.simulation};
   for (const Path path : every<Path>()) {
     if (!render_path(path).missing_from(*this)) info.paths.emplace_back(name_of(path));
   }

@@ -22,7 +22,7 @@ class Capabilities {
   VkFormatFeatureFlags format_features(Format format) const;
   // All zero where there can be no such image.
   VkImageFormatProperties image_limits(Format format, VkImageUsageFlags usage) const;
-  DeviceInfo describe(int index) const;
+  DeviceInfo describe(int index, const Layers& layers) const;
 
   const InstanceTable& vk;
   VkPhysicalDevice physical;

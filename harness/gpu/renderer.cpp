@@ -1,6 +1,7 @@
 #include "gpu/renderer.h"
 
 #include <atomic>
+#include <cstdio>
 #include <mutex>
 
 #include "base/errors.h"
@@ -16,10 +17,22 @@ namespace {
 std::vector<DeviceInfo> describe_all(const Instance& instance) {
   std::vector<DeviceInfo> devices;
   for (VkPhysicalDevice physical : instance.devices()) {
-    devices.push_back(
-        Capabilities(instance.table(), physical).describe(static_cast<int>(devices.size())));
+    const auto index = static_cast<int>(devices.size());
+    devices.push_back(Capabilities(instance.table(), physical).describe(index, instance.layers()));
   }
   return devices;
+}
+
+void mention(const std::vector<std::string>& driver_failures) {
+  if (driver_failures.empty()) return;
+  std::fprintf(stderr, "tileproof: %s\n", did_not_load(driver_failures).c_str());
+}
+
+DeviceInfo choose_from(const Instance& instance, const std::string& wanted) {
+  const std::vector<std::string> failures = instance.driver_failures();
+  DeviceInfo chosen = choose_device(describe_all(instance), wanted, failures);
+  mention(failures);
+  return chosen;
 }
 
 template <class Open>
@@ -36,13 +49,17 @@ auto or_cannot_run(Open open) {
 }  // namespace
 
 std::vector<DeviceInfo> list_devices() {
-  return or_cannot_run([] { return describe_all(Instance(false)); });
+  return or_cannot_run([] {
+    const Instance instance(false);
+    mention(instance.driver_failures());
+    return describe_all(instance);
+  });
 }
 
 struct Renderer::State {
   State(const std::string& wanted, bool validate, bool profiling)
       : instance(validate),
-        info(choose_device(describe_all(instance), wanted)),
+        info(choose_from(instance, wanted)),
         context(instance, instance.devices()[info.index], profiling),
         resources(context.device, VK_COMMAND_POOL_CREATE_TRANSIENT_BIT),
         marker(context.device) {}

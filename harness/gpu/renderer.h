@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "gpu/choose_device.h"
 #include "gpu/counters.h"
 #include "gpu/device_info.h"
 #include "gpu/merge_feedback.h"
@@ -13,10 +14,8 @@
 // The whole of the GPU layer, with no Vulkan in sight. Every plan that it is given must be valid.
 namespace tileproof::gpu {
 
-// Throws CannotRun.
+// Throws CannotRun. Like a Renderer, it says on standard error which drivers did not load.
 std::vector<DeviceInfo> list_devices();
-// An index, part of a name, or nothing for the best device. Throws BadInput.
-const DeviceInfo& choose_device(const std::vector<DeviceInfo>& devices, const std::string& wanted);
 // The validation layer's messages about this thread's calls since the last time it asked.
 std::vector<std::string> take_validation_messages();
 
