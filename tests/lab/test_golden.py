@@ -46,7 +46,9 @@ DAMAGE = {
     "c: missing": lambda at: write_image(at / "fresh/c.png", RAMP),
     "b: extra": lambda at: (at / "fresh/b.png").unlink(),
     "a: unreadable": lambda at: written(at / "golden/a.png", "not a picture"),
-    "manifest.json: missing or unreadable": lambda at: written(at / "golden/manifest.json", "[]"),
+    "manifest.json: missing or unreadable": lambda at: written(
+        at / "golden/manifest.json", f"<<<<<<< HEAD\n{(at / 'golden/manifest.json').read_text()}"
+    ),
     "a: does not match manifest.json": lambda at: written(
         at / "golden/manifest.json", '{"format": 1, "images": {}}'
     ),
@@ -69,6 +71,37 @@ def test_update_touches_only_what_changed_and_keeps_a_strangers_image(golden, tm
     assert "a: written" in result.stdout
     assert (tmp_path / "golden/b.png").stat().st_mtime_ns == before
     assert (result.exit_code, (tmp_path / "golden/photo.png").exists()) == (1, True)
+
+
+@pytest.mark.parametrize("name", ["manifest.json", "c.png"])
+def test_update_replaces_no_strangers_file(golden, tmp_path, name):
+    write_image(tmp_path / "fresh/a.png", changed_ramp())
+    write_image(tmp_path / "fresh/c.png", RAMP)
+    written(tmp_path / "golden" / name, '{"name": "a web app"}')
+    before = {file: file.read_bytes() for file in (tmp_path / "golden").iterdir()}
+    result = golden("update")
+    assert (result.exit_code, name in result.stderr) == (2, True)
+    assert {file: file.read_bytes() for file in (tmp_path / "golden").iterdir()} == before
+
+
+def test_a_strangers_partial_file_is_no_draft(golden, tmp_path):
+    write_image(tmp_path / "fresh/a.png", changed_ramp())
+    kept = written(tmp_path / "golden/manifest.json.partial", "mine")
+    assert (golden("update").exit_code, kept.read_text()) == (0, "mine")
+
+
+@pytest.mark.parametrize("images", ["[" * 200_000, "9" * 5000], ids=["deep", "long"])
+def test_a_monstrous_manifest_is_unreadable(golden, tmp_path, images):
+    written(tmp_path / "golden/manifest.json", f'{{"format": 1, "images": {images}}}')
+    result = golden("check")
+    assert (result.exit_code, "manifest.json: missing or unreadable" in result.stdout) == (1, True)
+
+
+def test_diff_replaces_its_own_pictures_and_no_others(golden, tmp_path):
+    write_image(tmp_path / "fresh/a.png", changed_ramp())
+    assert [golden("diff", "--out", tmp_path / "diff").exit_code for _ in range(2)] == [1, 1]
+    kept = written(tmp_path / "diff/a.reference.png", "mine")
+    assert (golden("diff", "--out", tmp_path / "diff").exit_code, kept.read_text()) == (2, "mine")
 
 
 def test_diff_measures_and_draws_the_change(golden, tmp_path):

@@ -164,9 +164,12 @@ def test_decals_that_fetch_may_change_packed_bits(tmp_path):
         (b"a = [1,\nb = 2", "line 2"),
         (SOUND.encode("utf-16"), "save it as UTF-8"),
         (b"#" * 70_000, "at most 64 KiB"),
-        (b"a = " + b"[" * 20_000, "not valid TOML"),
+        (b"a = " + b"[" * 20_000, "nested too deeply"),
+        (b"engine.defines.A" + b".a" * 990 + b" = 1", "nested too deeply"),
+        (b"samples = " + b"9" * 5000, "a number that is too long"),
+        (b"samples = 0x" + b"f" * 5000, "a number that is too long"),
     ],
-    ids=["empty", "syntax", "utf16", "large", "deep"],
+    ids=["empty", "syntax", "utf16", "large", "deep", "deep key", "long", "long hex"],
 )
 def test_an_unreadable_file_gets_its_cause(tmp_path, data, message):
     (tmp_path / "bad.toml").write_bytes(data)

@@ -4,13 +4,14 @@ import argparse
 import sys
 from pathlib import Path
 
-from tileproof_lab.bundle import bundle_bytes, write_if_changed
+from tileproof_lab.bundle import bundle_bytes
 from tileproof_lab.errors import LabError
 from tileproof_lab.layout.load import load_layout
 from tileproof_lab.programs import CHECKOUT
 from tileproof_lab.shaders.compiler import Compiler
 from tileproof_lab.shaders.layout_bundle import layout_bundle
 from tileproof_lab.shaders.variants import common_programs
+from tileproof_lab.writing import write_if_changed
 
 
 def build_all(out: Path, glslc: Path, spirv_val: Path) -> None:

@@ -52,12 +52,3 @@ def is_bundle(path: Path) -> bool:
         return False
     with path.open("rb") as stream:
         return stream.read(len(MAGIC)) in (MAGIC, b"")
-
-
-def write_if_changed(path: Path, data: bytes) -> None:
-    """Replaces the file in one step, and leaves its date alone when it is already right."""
-    if path.is_file() and path.read_bytes() == data:
-        return
-    partial = path.with_name(f"{path.name}.partial")
-    partial.write_bytes(data)
-    partial.replace(path)

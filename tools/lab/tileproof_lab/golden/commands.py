@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tileproof_lab.errors import ToolError
+from tileproof_lab.errors import InputError, ToolError
 from tileproof_lab.programs import CHECKOUT, find_program
 from tileproof_lab.terminal import reported_errors, say
 
@@ -74,10 +74,16 @@ def diff(
     """Measure and draw how the reference differs from the images. Exits 1 if it does."""
     with reported_errors():
         fresh = _reference(runner)
-        from tileproof_lab.golden.images import DIFFERENCE_GAIN, write_image
+        from tileproof_lab.golden.images import DIFFERENCE_GAIN, is_signed, write_image
         from tileproof_lab.golden.store import differences
 
         found = list(differences(folder, fresh))
+        drawn = [name for name, _, image in found if image is not None]
+        for file in (
+            out / f"{n}.{kind}.png" for n in drawn for kind in ("reference", "difference")
+        ):
+            if file.exists() and not is_signed(file):
+                raise InputError(f"{file} was not written by tileproof; choose another --out")
         for name, problem, image in found:
             say(f"{name}: {problem}")
             if image is not None:

@@ -13,6 +13,7 @@ from tileproof_lab.errors import InputError
 Pixels = NDArray[np.uint8]  # Rows, columns, channels.
 MAX_SIDE = 8192
 DIFFERENCE_GAIN = 16
+_SOFTWARE = "tileproof-lab"
 
 
 def read_image(path: Path) -> Pixels:
@@ -33,10 +34,19 @@ def read_image(path: Path) -> Pixels:
         file.close()
 
 
+def is_signed(path: Path) -> bool:
+    """Whether `write_image` wrote it."""
+    image = OpenImageIO.ImageBuf(str(path))
+    software = image.spec().get_string_attribute("Software")
+    image.geterror()  # Or it is printed when the image is freed.
+    return bool(software == _SOFTWARE)
+
+
 def write_image(path: Path, pixels: Pixels) -> None:
     image = OpenImageIO.ImageBuf(np.ascontiguousarray(pixels))
     image.specmod().attribute("png:compressionLevel", 9)
     image.specmod().attribute("png:filter", 0xF8)  # libpng picks the best filter for each row.
+    image.specmod().attribute("Software", _SOFTWARE)
     if not image.write(str(path)):
         raise InputError(f"cannot write {path}: {image.geterror().strip()}")
 

@@ -1,15 +1,16 @@
 """The folder of golden images and its manifest, held against the reference's fresh images."""
 
 import json
+import re
 import tempfile
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from tileproof_lab.bundle import write_if_changed
 from tileproof_lab.errors import InputError, ToolError
 from tileproof_lab.golden.images import Pixels, difference, read_image, summary, write_image
 from tileproof_lab.programs import run_program
+from tileproof_lab.writing import write_if_changed
 
 MAX_BYTES = 5_000_000
 MANIFEST = "manifest.json"
@@ -44,7 +45,7 @@ def _listed(folder: Path) -> dict[str, Any] | None:
     try:
         manifest = json.loads((folder / MANIFEST).read_text(encoding="utf-8-sig"))
         return dict(manifest["images"]) if manifest["format"] == 1 else None
-    except (OSError, ValueError, KeyError, TypeError):
+    except (OSError, ValueError, KeyError, TypeError, RecursionError):
         return None
 
 
@@ -83,11 +84,26 @@ def problems(folder: Path, fresh: Images) -> Iterator[str]:
             yield f"{name}: does not match {MANIFEST}"
 
 
+def _own_names(folder: Path) -> set[str]:
+    """From the manifest's text, which a merge conflict may have left unreadable as JSON."""
+    file = folder / MANIFEST
+    text = file.read_text(encoding="utf-8", errors="replace") if file.exists() else ""
+    if text and not re.search(r'"format":\s*1,\s*"images":', text):
+        raise InputError(
+            f"{file} was not written by tileproof; move it, or choose another --golden"
+        )
+    return set(re.findall(r'"([^"]+)":\s*[{]', text)) - {"images"}
+
+
 def update(folder: Path, fresh: Images) -> Iterator[str]:
-    """Touches only what differs, and removes only images that the manifest lists."""
+    """Touches only what differs, and replaces or removes only images that the manifest lists."""
+    listed = _own_names(folder)
+    changed = [name for name, _, _ in differences(folder, fresh)]
+    for name, path in _paths(folder).items():
+        if name in changed and name in fresh and name not in listed:
+            raise InputError(f"{path} is not in {MANIFEST}; move it, or choose another --golden")
     folder.mkdir(parents=True, exist_ok=True)
-    listed = _listed(folder) or {}
-    for name, _, _ in differences(folder, fresh):
+    for name in changed:
         path = folder / f"{name}.png"
         if name in fresh:
             write_image(path, fresh[name])

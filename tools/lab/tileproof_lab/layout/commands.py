@@ -9,6 +9,7 @@ import typer
 from tileproof_lab.errors import InputError, UnsoundLayoutError
 from tileproof_lab.programs import find_shader_tool
 from tileproof_lab.terminal import reported_errors, say
+from tileproof_lab.writing import write_if_changed
 
 if TYPE_CHECKING:
     from tileproof_lab.layout.model import Layout
@@ -57,7 +58,7 @@ def build(
     spirv_cross: Tool = None,
 ) -> None:
     """Compile a layout to the bundle that `tileproof run --layout` takes."""
-    from tileproof_lab.bundle import is_bundle, write_if_changed
+    from tileproof_lab.bundle import is_bundle
     from tileproof_lab.layout.load import load_layout
     from tileproof_lab.shaders.compiler import Compiler
     from tileproof_lab.shaders.layout_bundle import layout_bundle, manifest_of

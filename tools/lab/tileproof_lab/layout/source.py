@@ -11,6 +11,9 @@ from typing import Any
 from tileproof_lab.errors import InputError
 
 MAX_BYTES = 64 * 1024
+_MOST_DEPTH = 16
+_TOO_DEEP = "it is nested too deeply"
+_TOO_LONG = "it has a number that is too long"
 Key = tuple[str, ...]
 
 
@@ -26,6 +29,16 @@ def _contains(table: Any, key: Key) -> bool:
             return False
         table = table[name]
     return True
+
+
+def _excess(value: Any, depth: int = 0) -> str:
+    """What is beyond any layout, and would be too much for the code that reads one."""
+    if depth > _MOST_DEPTH:
+        return _TOO_DEEP
+    if isinstance(value, dict | list):
+        parts = value.values() if isinstance(value, dict) else value
+        return next(filter(None, (_excess(part, depth + 1) for part in parts)), "")
+    return _TOO_LONG if isinstance(value, int) and value.bit_length() > 64 else ""
 
 
 def _merged(base: Any, changes: Any) -> Any:
@@ -48,8 +61,14 @@ class _File:
             raise InputError(f"{path}: {error.strerror}") from error
         except UnicodeDecodeError as error:
             raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from error
-        except (ValueError, RecursionError) as error:
+        except tomllib.TOMLDecodeError as error:
             raise InputError(f"{path}: not valid TOML: {error}") from error
+        except RecursionError as error:
+            raise InputError(f"{path}: {_TOO_DEEP}") from error
+        except ValueError as error:
+            raise InputError(f"{path}: {_TOO_LONG}") from error
+        if excess := _excess(self.table):
+            raise InputError(f"{path}: {excess}")
         self._lines = text.split("\n")
 
     def line_of(self, key: Key) -> int:
