@@ -22,6 +22,16 @@ REFUSALS = {
     "Try 'adb kill-server' if that seems wrong.\n"
     "Otherwise check for a confirmation dialog on your device.",
 }
+# Android 9 has toybox 0.7.6, whose tar gives each file to its owner in the archive unless told -o.
+# The shell's user may not, and later versions try only as root.
+TAR_OF_ANDROID_9 = """\
+#!/bin/sh
+{toolbox} tar "$@" || exit
+case $1 in
+  *o*) ;;
+  *x*) echo "tar: chown 0:0 'tileproof': Operation not permitted" >&2; exit 1 ;;
+esac
+"""
 
 
 @dataclass
@@ -47,6 +57,10 @@ class AdbStandIn(Server):
         for name in ("sh", "cat", "chmod", "env", "mkdir", "rm", "sleep", "tar"):
             (self.tools / name).unlink(missing_ok=True)
             (self.tools / name).symlink_to(shutil.which(shell if name == "sh" else toolbox))
+        if toolbox == "toybox":
+            (self.tools / "tar").unlink()
+            (self.tools / "tar").write_text(TAR_OF_ANDROID_9.format(toolbox=shutil.which(toolbox)))
+            (self.tools / "tar").chmod(0o755)
 
     def finish_request(self, client, _):
         def request():

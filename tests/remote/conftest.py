@@ -20,11 +20,14 @@ class Board:
     def __init__(self, rack, name, steps):
         self.rack = rack
         self.name = name
-        self.names = list(steps)
         self.script = rack.folder / f"script{len(rack.boards)}"
-        self.script.write_text("".join(f"{case} {words}\n" for case, words in steps.items()))
+        self.follow(steps)
         self.out = rack.out / name.replace(":", "-")
         rack.boards.append(self)
+
+    def follow(self, steps):
+        self.names = list(steps)
+        self.script.write_text("".join(f"{case} {words}\n" for case, words in steps.items()))
 
     def attempts(self):
         counters = (Path(f"{self.script}.{line}") for line in range(len(self.names)))
@@ -71,7 +74,8 @@ class Rack:
         config.write_text(self.hosts + self.sshd.client_settings())
         command = ["remote", "--out", self.out, "--ssh-config", config]
         command += ["--device-folder", self.storage, *(f"--runner={file}" for file in runners)]
-        return [*map(str, [*command, *(board.name for board in self.boards), *words]), "--jobs=1"]
+        command += [*(board.name for board in self.boards), *words]
+        return [*map(str, command), *([] if "--measure-only" in words else ["--jobs=1"])]
 
     def run(self, *words, exit_code=0, **options):
         """In this process, which saves the start of another."""

@@ -31,6 +31,16 @@ def test_the_stand_in_gives_what_adb_documents(rack):
     assert adb("absent", "true") == (1, "", "device 'absent' not found")
 
 
+def test_a_phones_tar_cannot_give_files_away(rack, tmp_path):
+    (tmp_path / "tileproof").touch()
+    subprocess.run(["tar", "-cf", "packed", "tileproof"], cwd=tmp_path, check=True)
+    tar = rack.adb.tools / "tar"
+    done = subprocess.run([tar, "-xf", "packed"], cwd=tmp_path, capture_output=True, check=False)
+    assert (done.returncode, b"chown" in done.stderr) == (1, True)
+    rack.phone("phone", ONE_CASE)
+    rack.run()
+
+
 def test_each_phone_that_cannot_run_says_why(rack):
     rack.phone("good", ONE_CASE)
     rack.phone("locked", ONE_CASE, state="unauthorized")
@@ -50,7 +60,7 @@ def test_each_phone_that_cannot_run_says_why(rack):
 
 
 def test_unplugging_halfway_through_each_kind_of_command_loses_nothing(rack, monkeypatch):
-    during = ["poll", "without-results", "unpack", "--version", "1", "pack"]
+    during = ["results.json", "without-results", "unpack", "--version", "1", "pack"]
     phone = rack.phone("flaky", {"A.a/subpass": "big+picture"}, unplug_during=during)
     monkeypatch.setattr("tileproof_lab.remote.mirror._FILES_PER_PULL", 1)
     rack.run()

@@ -9,11 +9,16 @@ from contextlib import suppress
 
 import pytest
 from reports.folders import results as results_of_a_device
+from tileproof_lab.remote import device
 from tileproof_lab.remote.link import DeviceError
-from tileproof_lab.remote.mirror import parse
+from tileproof_lab.remote.mirror import Results
 from tileproof_lab.remote.target import Target
 
 HANGS_ONCE = {"A.a/subpass": "pass", "A.b/subpass": "hang pass"}
+
+
+def parse(content):
+    return device.parse(content, Results, "results.json")
 
 
 def refusal(rack, *words):
@@ -37,12 +42,6 @@ def test_ctrl_c_stops_the_device_and_the_folder_is_then_guarded(rack):
     assert "other run options" in refusal(rack, "--resume", "--quick")
     rack.run("--resume")
     assert phone.attempts() == [1, 2]
-
-    (rack.out / "notes.txt").touch()
-    rack.boards.clear()
-    rack.run("adb:absent", "--overwrite", "--wait=0", exit_code=3)
-    left = {file.name for file in rack.out.rglob("*") if file.is_file()}
-    assert left == {"notes.txt", "remote.json"}
 
 
 def test_overwrite_stops_a_forgotten_run_even_with_only_busybox(rack):
@@ -68,7 +67,7 @@ def test_a_device_that_stays_away_keeps_its_results_and_runs_on(rack):
     phone.wait_for_case(1)
     waiter_and_runner = {int(file.read_text()) for file in rack.storage.glob("*/*.pid")}
     (worker,) = set(rack.processes()) - waiter_and_runner
-    os.kill(worker, signal.SIGKILL)  # Ends the hang.
+    os.kill(worker, signal.SIGSEGV)  # Ends the hang.
     phone.phone.state = "device"
     rack.run("--resume", exit_code=1)
     assert phone.statuses() == ["pass", "flake"]  # A runner that was started anew would say pass.
@@ -117,6 +116,9 @@ def test_the_runners_refusal_is_passed_on_and_blocks_no_second_try(rack):
         (["adb:a", "--device-folder", "here"], "starts with /"),
         (["adb:a", "--wait", "nan"], "number of seconds"),
         (["adb:a", "--split", "--shard=1/2"], "not both"),
+        (["adb:a", "--measure-only", "--split"], "runs no cases"),
+        (["adb:a", "--measure-options", "'"], "No closing quotation"),
+        (["adb:a", "--measure-options", "--device=1"], "give --device to remote itself"),
         (["adb:a", "--resume", "--overwrite"], "not both"),
     ],
 )
@@ -128,8 +130,18 @@ def test_bad_usage_gets_one_line(rack, words, complaint):
 def test_a_folder_that_is_not_ours_is_left_alone(rack):
     (rack.out / "adb-a").mkdir(parents=True)
     assert "is in the way" in refusal(rack, "adb:a", "--overwrite")
-    (rack.out / "remote.json").write_text("{")
-    assert "is damaged" in refusal(rack, "adb:a", "--overwrite")
+
+
+@pytest.mark.parametrize(
+    "content",
+    ["{", '{"host": "mine"}', "[" * 200_000, f'{{"run_id": {"9" * 5000}}}'],
+    ids=["cut", "foreign", "deep", "long"],
+)
+def test_a_record_that_cannot_be_read_gets_one_line(rack, content):
+    rack.out.mkdir()
+    (rack.out / "remote.json").write_text(content)
+    assert "remote.json is damaged" in refusal(rack, "adb:a", "--overwrite")
+    assert (rack.out / "remote.json").read_text() == content
 
 
 def test_folder_names_are_plain_and_distinct():

@@ -3,6 +3,7 @@
 import math
 import os
 import re
+import shlex
 import shutil
 from itertools import takewhile
 from pathlib import Path
@@ -32,6 +33,28 @@ def _sort_words(words: list[str]) -> tuple[list[Target], list[str]]:
     return targets, [word for word in rest if not word.startswith(SCHEMES)]
 
 
+def _given(options: list[str], names: set[str]) -> list[str]:
+    """The options with these names, and their values."""
+    words = []
+    for index, word in enumerate(options):
+        if word.partition("=")[0] in names:
+            words += options[index : index + (1 if "=" in word else 2)]
+    return words
+
+
+def _options_of_measure(given: str, options: list[str], *, is_alone: bool) -> list[str]:
+    try:
+        own = shlex.split(given)
+    except ValueError as error:
+        raise InputError(f"--measure-options: {error}") from error
+    names = {word.partition("=")[0] for word in own}
+    if taken := names & {"--out", "--layout", "--device", "--overwrite"}:
+        raise InputError(f"give {min(taken)} to remote itself, and not in --measure-options")
+    if is_alone:
+        return [*options, *own]
+    return [*_given(options, {"--device", "--timeout"} - names), *own]
+
+
 def remote(
     words: Annotated[
         list[str],
@@ -52,6 +75,17 @@ def remote(
     split: Annotated[
         bool, typer.Option("--split", help="Give each device one shard of the cases.")
     ] = False,
+    measure: Annotated[
+        bool, typer.Option("--measure", help="Measure each device after its suite.")
+    ] = False,
+    measure_only: Annotated[
+        bool,
+        typer.Option("--measure-only", help="Run no suite. Other options are then measure's."),
+    ] = False,
+    measure_options: Annotated[
+        str | None,
+        typer.Option(metavar="WORDS", help="For `tileproof measure`. Implies --measure."),
+    ] = None,
     caselist: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A list of cases, to push and run.")
     ] = None,
@@ -78,7 +112,7 @@ def remote(
         Path | None, typer.Option(metavar="FILE", help="In place of ~/.ssh/config.")
     ] = None,
 ) -> None:
-    """Run the suite on many devices at once, and write their fleet page."""
+    """Test and measure many devices at once, and write their fleet page."""
     from tileproof_lab.remote.rack import Rack
     from tileproof_lab.remote.session import Job
 
@@ -86,8 +120,11 @@ def remote(
         targets, options = _sort_words(words)
         if resume and overwrite:
             raise InputError("give --resume or --overwrite, not both")
-        if split and any(option.partition("=")[0] == "--shard" for option in options):
+        if split and _given(options, {"--shard"}):
             raise InputError("give --split or --shard, not both")
+        if measure_only and (split or caselist):
+            raise InputError("--measure-only runs no cases, so it takes no --split or --caselist")
+        measuring = _options_of_measure(measure_options or "", options, is_alone=measure_only)
         if math.isnan(wait):
             raise InputError("--wait needs a number of seconds")
         if device_folder is not None and not device_folder.startswith("/"):
@@ -102,8 +139,14 @@ def remote(
         for file in (*runners, *inputs.values(), ssh_config):
             if file and not file.is_file():
                 raise InputError(f"{file}: {'not a file' if file.exists() else 'no such file'}")
-        options += [f"--{name}={name}" for name in inputs]
 
-        job = Job(runners, inputs, env or [], options, wait)
-        rack = Rack(targets, job, out, split, device_folder, ssh_config)
+        def job(own: list[str], pushed: dict[str, Path]) -> Job:
+            naming = [f"--{name}={name}" for name in pushed]
+            return Job(runners, pushed, env or [], [*own, *naming], wait)
+
+        suite = None if measure_only else job(options, inputs)
+        measurement = None
+        if measure or measure_only or measure_options is not None:
+            measurement = job(measuring, {"layout": layout} if layout else {})
+        rack = Rack(targets, suite, measurement, out, split, device_folder, ssh_config)
         raise typer.Exit(rack.run(resume=resume, overwrite=overwrite))

@@ -6,17 +6,34 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
+from tileproof_report.files import cause_of
 
 from tileproof_lab.remote.link import DeviceError, Link
 
+ON_DEVICE = "results"
+
 _SCRIPT = files(__package__).joinpath("device.sh").read_text()
+_Model = TypeVar("_Model", bound=BaseModel)
+
+
+def parse(content: bytes, model: type[_Model], name: str) -> _Model | None:
+    """None for a file that is missing or torn, which a later poll or start can mend."""
+    try:
+        return model.model_validate_json(content)
+    except ValidationError as error:
+        if error.errors()[0]["type"] == "json_invalid":
+            return None
+        raise DeviceError(f"its {name}: {cause_of(error)}") from error
 
 
 @dataclass(frozen=True)
 class Poll:
     running: bool
     exit_code: int | None  # None also if the run never began, or went down with the device.
-    results: bytes
+    content: bytes  # Of the file that was asked for.
 
 
 @dataclass(frozen=True)
@@ -28,10 +45,10 @@ class Device:
     def _do(self, *words: str, feed: bytes = b"") -> bytes:
         return self.link.run(["sh", "-c", _SCRIPT, "sh", self.folder, self.run_id, *words], feed)
 
-    def poll(self) -> Poll:
-        line, _, results = self._do("poll").partition(b"\n")
+    def poll(self, name: str) -> Poll:
+        line, _, content = self._do("poll", name).partition(b"\n")
         state, _, code = line.partition(b" ")
-        return Poll(state == b"running", int(code) if code.isdigit() else None, results)
+        return Poll(state == b"running", int(code) if code.isdigit() else None, content)
 
     def prepare(self, *, keep_results: bool) -> None:
         """Stops and forgets any other run in the folder."""

@@ -37,7 +37,7 @@ case $verb in
     else
       echo idle
     fi
-    cat results/results.json 2>/dev/null || true
+    cat "results/$1" 2>/dev/null || true
     ;;
   prepare)
     mkdir -p "${folder%/*}/" || exit
@@ -46,10 +46,13 @@ case $verb in
     halt
     is_this_run || rm -rf results log
     if [ "$1" = without-results ]; then rm -rf results; fi
+    # The results here are always this run's, so a start that failed must not bar the next.
+    rm -f results/run.attempt.json
     rm -f exit_code waiter.pid runner.pid && echo "$run_id" >run_id
     ;;
   unpack)
-    enter && tar -xf -
+    # Without -o, Android 9's tar fails unless it may give the files to root.
+    enter && tar -xof -
     ;;
   try)
     enter && "$@"

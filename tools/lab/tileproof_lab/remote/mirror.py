@@ -2,18 +2,15 @@
 
 import re
 from contextlib import suppress
-from pathlib import Path
 from typing import Self
 
-from pydantic import BaseModel, ValidationError, model_validator
-from tileproof_report.files import cause_of
+from pydantic import BaseModel, model_validator
+from tileproof_report.folders import MEASUREMENTS, RESULTS
 from tileproof_report.results import Outcomes
 
-from tileproof_lab.remote.device import Device
+from tileproof_lab.remote.device import ON_DEVICE, Device, parse
 from tileproof_lab.remote.link import DeviceError
-
-RESULTS = "results.json"
-ON_DEVICE = "results"
+from tileproof_lab.remote.slot import Slot, write_into
 
 _FILES_PER_PULL = 500  # They share one command line on the device.
 # A device may name nothing outside its own folder.
@@ -28,6 +25,7 @@ class Results(Outcomes):
     """As much of results.json as it takes to follow a run."""
 
     run: _Run
+    device: dict[str, object] | None = None
 
     @model_validator(mode="after")
     def _evidence_is_within_the_folder(self) -> Self:
@@ -50,46 +48,51 @@ class Results(Outcomes):
         return {name for names in files for name in names if name}
 
 
-def parse(content: bytes) -> Results | None:
-    """None for a file that is missing or torn, which a later poll or start can mend."""
-    try:
-        return Results.model_validate_json(content)
-    except ValidationError as error:
-        if error.errors()[0]["type"] == "json_invalid":
-            return None
-        raise DeviceError(f"its {RESULTS}: {cause_of(error)}") from error
-
-
 class Mirror:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        file = folder / RESULTS
+    def __init__(self, slot: Slot) -> None:
+        self._slot = slot
         self.results: Results | None = None
         # The device's own file replaces a copy that cannot be read.
-        with suppress(FileNotFoundError, DeviceError):
-            self.results = parse(file.read_bytes())
-
-    def update(self, device: Device, content: bytes) -> bool:
-        """Takes the device's results.json, unless it is missing, torn or behind this copy."""
-        results = parse(content)
-        if not results or len(results.cases) < self.done:
-            return False
-        new = results.evidence - (self.results.evidence if self.results else set())
-        wanted = [f"{ON_DEVICE}/{name}" for name in sorted(new)]
-        for first in range(0, len(wanted), _FILES_PER_PULL):
-            for name, file in device.pull(wanted[first : first + _FILES_PER_PULL]).items():
-                self.write(name.removeprefix(f"{ON_DEVICE}/"), file)
-        self.write(RESULTS, content)
-        self.results = results
-        return True
+        with suppress(OSError, DeviceError):
+            self.results = parse(slot.current(), Results, RESULTS)
 
     @property
     def done(self) -> int:
         return len(self.results.cases) if self.results else 0
 
-    def write(self, name: str, content: bytes) -> None:
-        file = self.folder / name
-        file.parent.mkdir(parents=True, exist_ok=True)
-        draft = file.with_name(f"{file.name}.new")
-        draft.write_bytes(content)
-        draft.replace(file)
+    def update(self, device: Device, content: bytes) -> bool:
+        """Takes the device's results.json, unless it is missing, torn or behind this copy."""
+        results = parse(content, Results, RESULTS)
+        if not results or len(results.cases) < self.done:
+            return False
+        if not self.results:
+            if self._slot.is_outdated() and not results.device:
+                return False  # No device has opened, so the earlier results stay.
+            self._make_room(content)
+        new = results.evidence - (self.results.evidence if self.results else set())
+        wanted = [f"{ON_DEVICE}/{name}" for name in sorted(new)]
+        for first in range(0, len(wanted), _FILES_PER_PULL):
+            for name, file in device.pull(wanted[first : first + _FILES_PER_PULL]).items():
+                write_into(self._slot.folder, name.removeprefix(f"{ON_DEVICE}/"), file)
+        self._slot.fill(content)
+        self.results = results
+        return True
+
+    def _make_room(self, content: bytes) -> None:
+        """Removes an earlier run's pictures, and measurements that no report could join to ours."""
+        folder = self._slot.folder
+        measurements = Slot(folder, MEASUREMENTS)
+        if measurements.is_of_another_driver_than(content):
+            if not (self._slot.is_outdated() or measurements.is_outdated()):
+                raise DeviceError(
+                    f"{folder} holds the measurements of another driver or build; "
+                    "add --measure and --overwrite, or choose another --out"
+                )
+            measurements.file.unlink()
+        earlier = None
+        with suppress(FileNotFoundError, DeviceError):
+            earlier = parse(self._slot.file.read_bytes(), Results, RESULTS)
+        for name in earlier.evidence if earlier else ():
+            (folder / name).unlink(missing_ok=True)
+            with suppress(OSError):  # Until the last of its files has gone.
+                (folder / name).parent.rmdir()

@@ -3,24 +3,33 @@
 import fcntl
 import os
 import secrets
-import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
+from tileproof_report import files, outputs
+from tileproof_report.fleet.report import FILES as FLEET_FILES
+from tileproof_report.folders import MEASUREMENTS, RESULTS
 
 from tileproof_lab.errors import InputError
-from tileproof_lab.remote.mirror import RESULTS
+from tileproof_lab.remote.slot import Slot
 from tileproof_lab.remote.target import Target
 
 RECORD = "remote.json"
+Settings = dict[str, str]  # A hash of each thing that a resumed run must keep.
 
 
-class _Record(BaseModel):
-    run_id: str
+class _Stage(BaseModel):
+    run_id: str  # By this a device tells it from an earlier run into this folder.
+    settings: Settings
+
+
+class _Record(_Stage):
+    """Its own id and settings are the suite's."""
+
     targets: list[str]
-    settings: dict[str, str]  # A hash of each thing that a resumed run must keep.
+    measure: _Stage = _Stage(run_id="", settings={})
 
 
 @contextmanager
@@ -37,52 +46,90 @@ def locked(out: Path) -> Iterator[None]:
         os.close(folder)
 
 
-def _read(file: Path) -> _Record | None:
+def _read(file: Path) -> _Record:
+    if not file.exists():
+        return _Record(run_id="", settings={}, targets=[])
     try:
-        return _Record.model_validate_json(file.read_bytes()) if file.exists() else None
-    except ValidationError:
-        raise InputError(f"{file} is damaged; choose another --out") from None
+        record = files.read_json(file, _Record)
+        for name in record.targets:
+            Target(name)
+    except (files.InputError, InputError):
+        raise InputError(
+            f"{file} is damaged, or not from tileproof; choose another --out"
+        ) from None
+    return record
 
 
-def _remove_run(out: Path, targets: Sequence[Target], *, with_page: bool) -> None:
-    for target in targets:
-        if (out / target.folder_name).exists():
-            shutil.rmtree(out / target.folder_name)
-    if with_page:
-        for file in (out / "index.html", out / "fleet.json", *out.glob("devices/*.html")):
-            file.unlink(missing_ok=True)
+def _require_ours(out: Path, folders: Sequence[Path]) -> None:
+    try:
+        outputs.require_ours(out, FLEET_FILES)
+        for folder in folders:
+            for name in (RESULTS, MEASUREMENTS):
+                Slot(folder, name).require_ours()
+    except files.InputError as error:
+        raise InputError(str(error)) from error
 
 
-def begin(
-    out: Path, targets: Sequence[Target], settings: dict[str, str], *, resume: bool, overwrite: bool
-) -> str:
-    """Returns the run's id, by which a device tells it from an earlier run into this folder."""
-    earlier = _read(out / RECORD)
-    known = [Target(name) for name in earlier.targets] if earlier else []
-    for target in targets:
-        if target not in known and (out / target.folder_name).exists():
-            raise InputError(f"{out / target.folder_name} is in the way; choose another --out")
+def _withdraw_fleet_page(out: Path) -> None:
+    outputs.withdraw(out, FLEET_FILES)
+    for page in out.glob("devices/*.html"):
+        if outputs.is_ours(page, "report.html"):
+            page.unlink()
 
-    run_id = secrets.token_hex(8)
-    has_results = any((out / target.folder_name / RESULTS).exists() for target in known)
-    if earlier and resume and earlier.settings == settings:
-        run_id = earlier.run_id
-    elif earlier and has_results and resume:
+
+def _begins_anew(
+    out: Path, earlier: _Stage, settings: Settings, *, is_there: bool, resume: bool, overwrite: bool
+) -> bool:
+    if resume and earlier.settings == settings:
+        return False
+    if is_there and resume:
         changed = (name for name in settings if settings[name] != earlier.settings.get(name))
         raise InputError(
             f"the run in {out} began with other {' and '.join(changed)}; "
             "repeat its command with --resume added"
         )
-    elif has_results and not overwrite:
+    if is_there and not overwrite:
         raise InputError(
             f"{out} holds an earlier run; add --resume to finish it or --overwrite to replace it"
         )
-    else:
-        _remove_run(out, known, with_page=has_results)
-        known = []
+    return True
 
-    names = list(dict.fromkeys(target.name for target in [*known, *targets]))
-    draft = out / f"{RECORD}.new"
-    draft.write_text(_Record(run_id=run_id, targets=names, settings=settings).model_dump_json())
-    draft.replace(out / RECORD)
-    return run_id
+
+def begin(
+    out: Path,
+    targets: Sequence[Target],
+    wanted: Mapping[str, Settings],
+    *,
+    resume: bool,
+    overwrite: bool,
+) -> dict[str, str]:
+    """Gives the run's id for each file that is wanted. Earlier results stay, marked as earlier."""
+    record = _read(out / RECORD)
+    known = [Target(name) for name in record.targets]
+    for target in targets:
+        if target not in known and (out / target.folder_name).exists():
+            raise InputError(f"{out / target.folder_name} is in the way; choose another --out")
+    folders = {target: out / target.folder_name for target in [*known, *targets]}
+    _require_ours(out, list(folders.values()))
+
+    stages = {RESULTS: record, MEASUREMENTS: record.measure}
+    anew = []
+    for name, settings in wanted.items():
+        is_there = any((folder / name).exists() for folder in folders.values())
+        flags = {"is_there": is_there, "resume": resume, "overwrite": overwrite}
+        if _begins_anew(out, stages[name], settings, **flags):
+            anew.append(name)
+
+    # At once, so that no earlier file passes for this run's even if the host dies. But no folder
+    # is made before the record knows it.
+    for name in anew:
+        stages[name].run_id, stages[name].settings = secrets.token_hex(8), wanted[name]
+        for target, folder in folders.items():
+            if (folder / name).exists():
+                reason = "nothing has come from it" if target in targets else "it was not a target"
+                Slot(folder, name).record_attempt(f"{target.name}: {reason}")
+    record.targets = [target.name for target in folders]
+    files.write_text(out / RECORD, record.model_dump_json())
+    if anew:
+        _withdraw_fleet_page(out)
+    return {name: stages[name].run_id for name in wanted}

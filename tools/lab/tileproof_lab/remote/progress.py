@@ -1,9 +1,12 @@
 """Progress on standard error: a bar for each device on a terminal, and plain lines in a log."""
 
+from typing import TYPE_CHECKING
+
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
-from tileproof_lab.remote.mirror import Results
+if TYPE_CHECKING:
+    from tileproof_lab.remote.mirror import Results
 
 
 def one_line(text: str) -> str:
@@ -31,7 +34,7 @@ class Row:
         self._tenths_told = 0
         self._down = False
 
-    def show(self, results: Results | None) -> None:
+    def show(self, results: "Results | None") -> None:
         if not results:
             return
         done = len(results.cases)
@@ -56,5 +59,5 @@ class Row:
             self.tell("the device is back")
         self._down = False
 
-    def finish(self, outcome: str) -> None:
-        self._progress.update(self._task, note=outcome.partition(":")[0])
+    def note(self, words: str) -> None:
+        self._progress.update(self._task, note=words)

@@ -11,12 +11,22 @@ from pathlib import Path
 from threading import Event
 
 from tileproof_report.cli import app as tileproof_report
+from tileproof_report.folders import MEASUREMENTS, RESULTS
 
 from tileproof_lab.remote import out_folder, progress
 from tileproof_lab.remote.device import Device
 from tileproof_lab.remote.link import Link
-from tileproof_lab.remote.mirror import RESULTS, Mirror
-from tileproof_lab.remote.session import BAD_INPUT, FAILED, PASSED, UNFINISHED, Job, Session
+from tileproof_lab.remote.measure_session import MeasureSession
+from tileproof_lab.remote.session import (
+    BAD_INPUT,
+    FAILED,
+    PASSED,
+    UNFINISHED,
+    Job,
+    Outcome,
+    Session,
+)
+from tileproof_lab.remote.suite_session import SuiteSession
 from tileproof_lab.remote.target import Target
 from tileproof_lab.terminal import say
 
@@ -46,10 +56,28 @@ def _interruption() -> Iterator[Event]:
             signal.signal(number, handler)
 
 
+def _settings(job: Job, command: str) -> out_folder.Settings:
+    inputs = {name: file.read_bytes() for name, file in job.inputs.items()}
+    return {
+        f"{command} options": _digest(job.options),
+        "--env values": _digest(job.variables),
+        "--caselist or --layout files": _digest(inputs),
+    }
+
+
+def _in_turn(sessions: Sequence[Session]) -> list[Outcome]:
+    outcomes: list[Outcome] = []
+    for session in sessions:
+        is_stuck = any(outcome.exit_code not in (PASSED, FAILED) for outcome in outcomes)
+        outcomes.append(session.skip("the suite did not finish") if is_stuck else session.run())
+    return outcomes
+
+
 @dataclass(frozen=True)
 class Rack:
     targets: Sequence[Target]
-    job: Job
+    suite: Job | None
+    measurement: Job | None
     out: Path
     split: bool
     device_folder: str | None
@@ -57,59 +85,58 @@ class Rack:
 
     def run(self, *, resume: bool, overwrite: bool) -> int:
         with out_folder.locked(self.out):
-            run_id = out_folder.begin(
-                self.out, self.targets, self._settings(), resume=resume, overwrite=overwrite
+            run_ids = out_folder.begin(
+                self.out, self.targets, self._wanted(), resume=resume, overwrite=overwrite
             )
-            exit_codes = [*self._run_sessions(run_id), self._write_fleet_page()]
+            exit_codes = [*self._run_sessions(run_ids), self._write_fleet_page()]
         return max(exit_codes, key=_WORST_LAST.index)
 
-    def _settings(self) -> dict[str, str]:
-        inputs = {name: file.read_bytes() for name, file in self.job.inputs.items()}
-        return {
-            "run options": _digest(self.job.options),
-            "--env values": _digest(self.job.variables),
-            "--caselist or --layout files": _digest(inputs),
-            "--split targets": _digest(self.split and [target.name for target in self.targets]),
-        }
+    def _wanted(self) -> dict[str, out_folder.Settings]:
+        wanted = {}
+        if self.suite:
+            shards = _digest(self.split and [target.name for target in self.targets])
+            wanted[RESULTS] = _settings(self.suite, "run") | {"--split targets": shards}
+        if self.measurement:
+            wanted[MEASUREMENTS] = _settings(self.measurement, "measure")
+        return wanted
 
-    def _device(self, target: Target, run_id: str) -> Device:
+    def _device(self, target: Target, run_id: str, wait: float) -> Device:
         # The same for each run into this folder, so that a new one can stop a forgotten one.
         name = _digest((platform.node(), str(self.out.resolve()), target.name))
-        silence = min(max(self.job.wait, _LEAST_SILENCE), _MOST_SILENCE)
+        silence = min(max(wait, _LEAST_SILENCE), _MOST_SILENCE)
         folder = f"{self.device_folder or target.scratch_folder}/tileproof-{name}"
         return Device(Link(target, self.ssh_config, silence), folder, run_id)
 
-    def _share(self, number: int) -> Job:
-        shard = ["--shard", f"{number}/{len(self.targets)}"] if self.split else []
-        return replace(self.job, options=[*self.job.options, *shard])
+    def _jobs(self, number: int) -> Iterator[tuple[type[Session], Job]]:
+        if self.suite:
+            shard = ["--shard", f"{number}/{len(self.targets)}"] if self.split else []
+            yield SuiteSession, replace(self.suite, options=[*self.suite.options, *shard])
+        if self.measurement:
+            yield MeasureSession, self.measurement
 
-    def _run_sessions(self, run_id: str) -> list[int]:
+    def _run_sessions(self, run_ids: dict[str, str]) -> list[int]:
         with (
             _interruption() as stop,
             progress.board() as board,
             ThreadPoolExecutor(len(self.targets)) as pool,
         ):
-            sessions = [
-                Session(
-                    self._device(target, run_id),
-                    Mirror(self.out / target.folder_name),
-                    self._share(number),
-                    progress.Row(board, target.name),
-                    stop,
-                )
-                for number, target in enumerate(self.targets, 1)
-            ]
-            outcomes = list(pool.map(Session.run, sessions))
-        for target, outcome in zip(self.targets, outcomes, strict=True):
-            say(progress.one_line(f"{target.name}: {outcome.text}"))
-        return [outcome.exit_code for outcome in outcomes]
+
+            def sessions_of(number: int, target: Target) -> Iterator[Session]:
+                row = progress.Row(board, target.name)
+                for kind, job in self._jobs(number):
+                    device = self._device(target, run_ids[kind.FILE], job.wait)
+                    yield kind(device, self.out / target.folder_name, job, row, stop)
+
+            queues = [list(sessions_of(*each)) for each in enumerate(self.targets, 1)]
+            outcomes = list(pool.map(_in_turn, queues))
+        for target, own in zip(self.targets, outcomes, strict=True):
+            for outcome in own:
+                say(progress.one_line(f"{target.name}: {outcome.word}: {outcome.reason}"))
+        return [outcome.exit_code for own in outcomes for outcome in own]
 
     def _write_fleet_page(self) -> int:
         folders = [self.out / target.folder_name for target in self.targets]
-        if not any((folder / RESULTS).exists() for folder in folders):
+        if not any((each / name).exists() for each in folders for name in (RESULTS, MEASUREMENTS)):
             return UNFINISHED
-        # An empty folder makes the page name its device among those left out.
-        for folder in folders:
-            folder.mkdir(exist_ok=True)
         words = ["fleet", f"--out={self.out}", "--", *map(str, folders)]
         return UNFINISHED if tileproof_report(words, standalone_mode=False) else PASSED
