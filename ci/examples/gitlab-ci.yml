@@ -7,6 +7,11 @@ workflow:
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
 
+# Whatever the project's settings say, no job finds an earlier pipeline's results in its folder.
+variables:
+  GIT_STRATEGY: fetch
+  GIT_CLEAN_FLAGS: -ffdx
+
 drivers:
   script: # EDIT: each build must leave the driver and its icd.json in build/
     - git fetch origin "$CI_MERGE_REQUEST_DIFF_BASE_SHA"
@@ -39,6 +44,6 @@ gate:
     - tileproof-report gate results/baseline results/candidate
   artifacts:
     when: always
-    paths: [results]
+    paths: [results] # With the pages, and results/candidate/gate.json for bots.
     reports:
       junit: results/candidate/junit.xml

@@ -1,7 +1,9 @@
 """The commands of the example pipelines, with the scripted suite. No CI service takes part."""
 
+import json
 import os
 import subprocess
+import zipfile
 
 import pytest
 from machine import BUILD, ROOT, results_in
@@ -42,6 +44,17 @@ def test_github_blocks_a_new_failure(drivers, read_yaml):
     commands = [step["run"] for step in steps if step.get("name") == "Gate"]
     assert shell(commands, drivers, GITHUB_STEP_SUMMARY="summary") == 1
     assert (drivers / "summary").read_text() == (drivers / "results/candidate/gate.md").read_text()
+    assert json.loads((drivers / steps[-1]["with"]["path"] / "candidate/gate.json").read_text())
+
+
+@pytest.mark.parametrize("step", ["pass"])
+def test_github_keeps_no_verdict_from_the_last_job(drivers, read_yaml):
+    steps = read_yaml(EXAMPLES / "github-actions.yml")["jobs"]["gate"]["steps"]
+    commands = [steps[0]["run"], *(step["run"] for step in steps if step.get("name") == "Gate")]
+    assert shell(commands, drivers, GITHUB_STEP_SUMMARY="summary") == 0
+    (drivers / "candidate/build/icd.json").write_text("A.a/subpass fail\nopen refuse\n")
+    assert shell(commands, drivers, GITHUB_STEP_SUMMARY="summary") != 0
+    assert not list(drivers.glob("results/*/gate.*"))
 
 
 @pytest.mark.parametrize("step", ["pass"])
@@ -51,24 +64,31 @@ def test_gitlab_passes_an_old_failure(drivers, read_yaml):
         assert shell(jobs["suite"]["script"], drivers, CI_NODE_INDEX=index, CI_NODE_TOTAL="2") == 0
     assert shell(jobs["gate"]["script"], drivers) == 0
     assert (drivers / jobs["gate"]["artifacts"]["reports"]["junit"]).is_file()
+    (kept,) = jobs["gate"]["artifacts"]["paths"]
+    assert (drivers / kept / "candidate/gate.json").is_file()
 
 
+@pytest.mark.parametrize("package", ["package", "package.apk"])
 @pytest.mark.parametrize(("step", "exit_code"), [("pass", 0), ("fail", 1)])
-def test_device_farm_gives_the_verdict_and_keeps_the_results(tmp_path, read_yaml, step, exit_code):
+def test_device_farm_gives_the_verdict_and_keeps_the_results(
+    tmp_path, read_yaml, package, step, exit_code
+):
     spec = (EXAMPLES / "aws-device-farm.yml").read_text()
     (tmp_path / "spec.yml").write_text(spec.replace("/data/local/tmp", str(tmp_path)))
     phases = read_yaml(tmp_path / "spec.yml")["phases"]
     (tmp_path / "script").write_text(f"A.a/subpass {step}\n")
     (tmp_path / "package").mkdir()
     (tmp_path / "package/tileproof").symlink_to(SCRIPTED)
-    before, test, after = ("\n".join(phase["commands"]) for phase in phases.values())
+    with zipfile.ZipFile(tmp_path / "package.apk", "w") as archive:
+        archive.write(SCRIPTED, "tileproof")
+    test, after = ("\n".join(phase["commands"]) for phase in phases.values())
     with AdbStandIn(tmp_path) as adb:
         adb.phones["udid"] = Phone({"SCRIPT": str(tmp_path / "script")})
         variables = {
             "DEVICEFARM_DEVICE_UDID": "udid",
-            "DEVICEFARM_TEST_PACKAGE_PATH": "package",
+            "DEVICEFARM_TEST_PACKAGE_PATH": package,
             "DEVICEFARM_LOG_DIR": ".",
         }
-        commands = [before, f"after() {{\n{after}\n}}", "trap after EXIT", test]
+        commands = [f"after() {{\n{after}\n}}", "trap after EXIT", test]
         assert shell(commands, tmp_path, **variables, **adb.variables) == exit_code
     assert results_in(tmp_path / "results")["cases"][0]["status"] == step

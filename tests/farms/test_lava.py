@@ -130,6 +130,29 @@ def test_the_kept_shards_make_one_whole_report(board, tmp_path):
     assert (tmp_path / "kept/results.csv").read_text().count("A.case") == 5
 
 
+@pytest.mark.parametrize(
+    ("opening", "parameters"),
+    [("refuse", {}), ("pass", {"OPTIONS": "--filter B.*"}), ("pass", {"TARBALL": "/absent"})],
+)
+def test_a_job_with_no_results_does_not_leave_the_last_ones_to_pass(
+    board, tmp_path, opening, parameters
+):
+    def gate():
+        for archive in tmp_path.glob("*/*.tar.gz"):
+            if archive.name != "runner.tar.gz":
+                run("tar", "-xf", archive, cwd=archive.parent)
+        return run(BUILD / "bin/tileproof-report", "gate", tmp_path / "baseline", tmp_path / "kept")
+
+    cases = {"A.a/subpass": "pass"}
+    board(cases, KEEP_IN=tmp_path / "baseline")
+    board(cases)
+    assert gate().returncode == 0
+    told, _ = board({**cases, "open": opening}, **parameters)
+    assert told[-1].startswith("raise ")
+    blocked = gate()
+    assert (blocked.returncode, "did not start" in blocked.stdout) == (1, True)
+
+
 def test_an_unfinished_run_is_kept_and_ends_the_job(board):
     told, _ = board(
         {
