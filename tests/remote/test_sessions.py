@@ -190,3 +190,13 @@ def test_a_torn_file_is_waited_out_and_a_newer_one_is_named():
     assert (parse(b""), parse(one_failure()[:30])) == (None, None)
     with pytest.raises(DeviceError, match="format 3 is newer"):
         parse(one_failure(file_format=3))
+
+
+def test_a_driver_that_is_gone_at_a_resume_is_named_and_the_run_can_still_finish(rack):
+    phone = rack.phone("phone", {**HANGS_ONCE, "open": "pass refuse pass"})
+    process = rack.start()
+    phone.wait_for_case(1)
+    os.kill(int(next(rack.storage.glob("*/runner.pid")).read_text()), signal.SIGTERM)
+    assert "1 not run, 0 failing so far; no Vulkan device" in rack.finish(process, 3).stdout
+    rack.run("--resume")
+    assert phone.attempts() == [1, 2, 3]

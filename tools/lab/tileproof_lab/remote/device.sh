@@ -46,8 +46,6 @@ case $verb in
     halt
     is_this_run || rm -rf results log
     if [ "$1" = without-results ]; then rm -rf results; fi
-    # The results here are always this run's, so a start that failed must not bar the next.
-    rm -f results/run.attempt.json
     rm -f exit_code waiter.pid runner.pid && echo "$run_id" >run_id
     ;;
   unpack)

@@ -24,6 +24,8 @@ class SuiteSession(Session):
     LOG = "runner.log"
     UNIT_OF_WORK = "case"
 
+    _at_start = b""
+
     @cached_property
     def _mirror(self) -> Mirror:
         return Mirror(self._slot)
@@ -49,12 +51,14 @@ class SuiteSession(Session):
         if results and results.complete:
             self._collect_log()
             return self._tidied(_verdict(results))
-        stopped = results.run.stopped if results else None
+        # After a start that failed, the results still tell how the one before it ended.
+        stopped = results.run.stopped if results and poll.content != self._at_start else None
         if self._ended_by_itself(poll) and stopped != "interrupted":
             if poll.exit_code == FAILED and results:
                 self._collect_log()
                 return self._tidied(Outcome(FAILED, "FAIL", "stopped at the first failure"))
             return self._ended_early(poll, stopped)
+        self._at_start = self._slot.current()
         lost = self._mirror.results and not current
         files = {f"{ON_DEVICE}/{RESULTS}": self._slot.file} if lost else {}
         return self._start(["run", "--out", ON_DEVICE, "--resume"], files, keep_results=current)
