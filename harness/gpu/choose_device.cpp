@@ -18,9 +18,8 @@ auto merit(const DeviceInfo& device) {
 }
 
 // A driver that is missing moves every later device up, so only a name is sure to mean this one.
-const DeviceInfo& unless_a_fallback(const DeviceInfo& device,
-                                    const std::vector<std::string>& driver_failures) {
-  if (device.type != "cpu" || driver_failures.empty()) return device;
+void refuse_a_fallback(const DeviceInfo& device, const std::vector<std::string>& driver_failures) {
+  if (device.type != "cpu" || driver_failures.empty()) return;
   throw CannotRun(text("{}. To test the software device {} all the same, give --device its name",
                        did_not_load(driver_failures), device.name));
 }
@@ -34,12 +33,17 @@ std::string did_not_load(const std::vector<std::string>& driver_failures) {
 const DeviceInfo& choose_device(const std::vector<DeviceInfo>& devices, const std::string& wanted,
                                 const std::vector<std::string>& driver_failures) {
   if (wanted.empty()) {
-    return unless_a_fallback(*std::ranges::max_element(devices, {}, merit), driver_failures);
+    const DeviceInfo& best = *std::ranges::max_element(devices, {}, merit);
+    refuse_a_fallback(best, driver_failures);
+    return best;
   }
   std::vector<const DeviceInfo*> matches;
   std::string all;
   for (const DeviceInfo& device : devices) {
-    if (std::to_string(device.index) == wanted) return unless_a_fallback(device, driver_failures);
+    if (std::to_string(device.index) == wanted) {
+      refuse_a_fallback(device, driver_failures);
+      return device;
+    }
     // "750" may be part of a name, but a single digit is only ever an index.
     const bool is_digit = wanted.size() == 1 && std::isdigit(static_cast<uint8_t>(wanted[0]));
     if (!is_digit && lower_case(device.name).find(lower_case(wanted)) != std::string::npos) {

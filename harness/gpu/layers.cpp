@@ -41,6 +41,7 @@ Layers Layers::active(const InstanceTable& vk, VkPhysicalDevice device, const Lo
     std::vector<std::string> details = log.layer_failures();
     if (broken != left_out.end()) {
       if (details.empty()) details = log.libraries_of_the_other_word_size();
+      if (details.empty()) details = {"VK_LOADER_DEBUG=all says why"};
       throw CannotRun(text("{} names the layer {}, whose library did not load: {}", asker, *broken,
                            joined(details, "; ")));
     }

@@ -10,7 +10,6 @@ namespace tileproof::gpu {
 namespace {
 
 constexpr auto kLoaderError = VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT;
-constexpr auto kLoaderWarning = VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT;
 constexpr std::string_view kOtherWordSize = "wrong ELF class";
 
 bool says(std::string_view words, std::string_view part) {
@@ -63,8 +62,8 @@ bool is_empty_file(const std::string& path) {
 
 VkDebugUtilsMessengerCreateInfoEXT LoaderLog::messenger() {
   return {.sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
-          .messageSeverity =
-              kLoaderError | kLoaderWarning | VK_DEBUG_UTILS_MESSAGE_SEVERITY_INFO_BIT_EXT,
+          .messageSeverity = kLoaderError | VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT |
+                             VK_DEBUG_UTILS_MESSAGE_SEVERITY_INFO_BIT_EXT,
           .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_GENERAL_BIT_EXT,
           .pfnUserCallback = keep,
           .pUserData = this};
@@ -84,9 +83,10 @@ size_t LoaderLog::start_of_drivers() const {
          lines_.begin();
 }
 
+// Mostly by the words, because versions differ in how severe they think these are.
 std::string LoaderLog::driver_failure_at(size_t line) const {
   const auto& [severity, words] = lines_[line];
-  if (severity < kLoaderWarning) {
+  if (words.starts_with(' ')) {
     // An indented line may name a manifest, and older versions skip an empty one in silence.
     const std::string path = words.substr(std::min(words.find_first_not_of(' '), words.size()));
     const bool is_empty = path.ends_with(".json") && is_empty_file(path) && !is_filtered_out(path);
@@ -97,9 +97,7 @@ std::string LoaderLog::driver_failure_at(size_t line) const {
     const std::string& reason = lines_[line - 1].words;
     return says(reason, kOtherWordSize) ? "" : without_function(reason);
   }
-  const bool bad_manifest = is_from(words, "loader_get_json") ||
-                            is_from(words, "loader_parse_icd_manifest") ||
-                            is_from(words, "loader_icd_scan");
+  const bool bad_manifest = is_from(words, "loader_get_json") || says(words, "Skipping ICD JSON");
   const bool not_a_driver = is_from(words, "loader_scanned_icd_add") && severity == kLoaderError;
   const bool would_not_start =
       (is_from(words, "terminator_CreateInstance") && says(words, "Skipping")) ||
