@@ -59,8 +59,8 @@ class Avoid:
     feature: Feature
     when: Condition
     cases: list[Case] = field(default_factory=list)
-    # The index of its cause. A warning has none.
-    cause: int | None = None
+    # Only warnings call for it.
+    is_legal: bool = True
 
     @property
     def paths(self) -> list[str]:
@@ -82,12 +82,6 @@ class Avoid:
     def tally(self) -> str:
         kinds = Counter("failure" if case.failing else "warning" for case in self.cases)
         return listed(counted(count, kind) for kind, count in kinds.items())
-
-    @property
-    def search(self) -> str:
-        """What finds its warnings in the page's list of cases."""
-        tests = {case.test for case in self.cases}
-        return f"is:warn {tests.pop()}" if len(tests) == 1 else "is:warn"
 
 
 @dataclass
@@ -210,10 +204,10 @@ def _way_round(cause: Cause, case: Case) -> tuple[Feature, Condition] | None:
 
 def _things_to_avoid(causes: list[Cause]) -> list[Avoid]:
     found: dict[tuple[Feature, Condition], Avoid] = {}
-    for index, cause in enumerate(causes):
+    for cause in causes:
         for case in cause.cases:
             if way := _way_round(cause, case):
-                found.setdefault(way, Avoid(*way, cause=index)).cases.append(case)
+                found.setdefault(way, Avoid(*way, is_legal=False)).cases.append(case)
     return list(found.values())
 
 
@@ -241,7 +235,7 @@ def _merge_warnings(warnings: Iterable[Avoid], avoid: list[Avoid]) -> list[Avoid
     entries = {(each.feature, each.when): each for each in avoid}
     for each in warnings:
         entries.setdefault((each.feature, each.when), replace(each, cases=[])).cases += each.cases
-    return [each for each in entries.values() if each.cause is None]
+    return [each for each in entries.values() if each.is_legal]
 
 
 def _judge_path(

@@ -67,6 +67,8 @@ def test_yesterdays_results_are_kept_and_do_not_pass_for_tonights(night, opening
     blocked = night.gate()
     assert (blocked.exit_code, reason in blocked.output) == (1, True)
     assert "did not start" in report("html", night.out).output
+    for name in "report.html", "report.md":
+        assert "did not start" in (night.out / name).read_text()
     assert 'errors="1"' in (night.out / "junit.xml").read_text()
 
     night.script(TWO)
