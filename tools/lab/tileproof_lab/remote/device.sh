@@ -37,7 +37,7 @@ case $verb in
     else
       echo idle
     fi
-    cat results/results.json 2>/dev/null || true
+    cat "results/$1" 2>/dev/null || true
     ;;
   prepare)
     mkdir -p "${folder%/*}/" || exit
@@ -49,7 +49,8 @@ case $verb in
     rm -f exit_code waiter.pid runner.pid && echo "$run_id" >run_id
     ;;
   unpack)
-    enter && tar -xf -
+    # Without -o, Android 9's tar fails unless it may give the files to root.
+    enter && tar -xof -
     ;;
   try)
     enter && "$@"
