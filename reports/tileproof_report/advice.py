@@ -14,7 +14,17 @@ from tileproof_report.causes import (
     in_path_order,
     without_path,
 )
-from tileproof_report.features import FEATURE_OF_TOPIC, FEATURES, Feature, feature_of_trait
+from tileproof_report.features import (
+    FEATURE_OF_TOPIC,
+    FEATURES,
+    NORMAL_ROUNDING,
+    SAMPLED_PATH,
+    SMOOTH_HIGHLIGHTS,
+    UNMERGED,
+    UNORM_BITS,
+    Feature,
+    feature_of_trait,
+)
 from tileproof_report.merging import could_merge
 from tileproof_report.packing import WrongFunction, was_rounded
 from tileproof_report.record import Record
@@ -35,20 +45,10 @@ _MOST_WORKAROUNDS = 4
 # Of a path's cases. A device with no MSAA at all skips about a third.
 _MOST_SKIPPED = 0.5
 
-_SAMPLED_PATH = Feature("sampled_path", "mixing in the sampled path")
-_UNMERGED = Feature("subpass_merging", "counting on merged subpasses")
-_SMOOTH_HIGHLIGHTS = Feature("smooth_highlights", "very smooth highlights")
-_NORMAL_ROUNDING = Feature("normal_rounding", "counting on nearest rounding")
-_UNORM_BITS = Feature(
-    "unorm_packed_bits",
-    "packed bits in UNORM channels",
-    remedy="The device can store a value as the neighbouring code. That is legal, but it changes "
-    "the bits. Keep them in a UINT attachment, which is exact.",
-)
 _FEATURE_OF_RULE = {
-    "merging": _UNMERGED,
-    "half_range": _SMOOTH_HIGHLIGHTS,
-    "nearest_code": _NORMAL_ROUNDING,
+    "merging": UNMERGED,
+    "half_range": SMOOTH_HIGHLIGHTS,
+    "nearest_code": NORMAL_ROUNDING,
 }
 
 
@@ -188,13 +188,13 @@ def _way_round(cause: Cause, case: Case) -> tuple[Feature, Condition] | None:
     if not case.faults_driver:
         return None
     if case.on_path:
-        return (_SAMPLED_PATH, frozenset()) if case.on_path == "sampled" else None
+        return (SAMPLED_PATH, frozenset()) if case.on_path == "sampled" else None
     # One flake may as well have struck any other case.
     if case.status == "flake" and not cause.general:
         return None
     terms = without_path(cause.condition) if cause.exact or cause.general else frozenset()
     if was_rounded(case):
-        return _UNORM_BITS, terms
+        return UNORM_BITS, terms
     # Whole paths are broken, and no feature is to blame.
     if cause.general and not terms:
         return None
@@ -221,7 +221,7 @@ def _warnings(cases: list[Case], function: WrongFunction | None) -> Iterator[Avo
     warned = [case for case in cases if case.status == "warn"]
     # A wrong function's codes look like the device's rounding.
     if not function and (rounded := list(filter(was_rounded, warned))):
-        yield Avoid(_UNORM_BITS, frozenset(), rounded)
+        yield Avoid(UNORM_BITS, frozenset(), rounded)
     examples = {case.test: case for case in warned if not was_rounded(case)}
     tests = tuple(examples)
     named = [case for case in cases if case.name.startswith(tests)] if tests else []

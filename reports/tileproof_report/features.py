@@ -128,6 +128,18 @@ FEATURES = (
 )
 FEATURE_OF_TOPIC = {feature.id: feature for feature in FEATURES}
 
+# No topic or trait names these. Advice finds them by the rule that a case cites.
+SAMPLED_PATH = Feature("sampled_path", "mixing in the sampled path")
+UNMERGED = Feature("subpass_merging", "counting on merged subpasses")
+SMOOTH_HIGHLIGHTS = Feature("smooth_highlights", "very smooth highlights")
+NORMAL_ROUNDING = Feature("normal_rounding", "counting on nearest rounding")
+UNORM_BITS = Feature(
+    "unorm_packed_bits",
+    "packed bits in UNORM channels",
+    remedy="The device can store a value as the neighbouring code. That is legal, but it changes "
+    "the bits. Keep them in a UINT attachment, which is exact.",
+)
+
 _FLAGS = {
     "msaa": "MSAA",
     "self_read": "draws that read their own target",
