@@ -1,6 +1,8 @@
 """Naming a GPU and its driver, and telling one from another."""
 
 import re
+from collections import defaultdict
+from collections.abc import Iterable
 
 from tileproof_report.results import Device
 from tileproof_report.text import one_line
@@ -58,10 +60,36 @@ def gpu_ids(device: Device) -> str:
     return f"{device.vendor_id:04x}:{device.device_id:04x}"
 
 
+def _words(device: Device) -> set[str]:
+    return set(gpu_name(device).split())
+
+
 def same_gpu(one: Device, other: Device) -> bool:
     """A new driver may lengthen the name, as from Mali-G52 to Mali-G52 MC2."""
-    shorter, longer = sorted((set(gpu_name(each).split()) for each in (one, other)), key=len)
+    shorter, longer = sorted((_words(one), _words(other)), key=len)
     return gpu_ids(one) == gpu_ids(other) and shorter <= longer
+
+
+def gpus_among(devices: Iterable[Device]) -> dict[tuple[str, str], Device]:
+    """By IDs and name, a device that has the fullest name of the same GPU, in any order.
+
+    `same_gpu` is not transitive. A Mali-G52 beside an MC2 and an MC4 may be either, so stays apart.
+    """
+    named = {(gpu_ids(each), each.name): each for each in devices}
+    fullest_first = sorted(named, key=lambda key: (-len(_words(named[key])), key))
+    known: dict[str, list[Device]] = defaultdict(list)
+    gpus = {}
+    for key in fullest_first:
+        device, others = named[key], known[key[0]]
+        fits = [other for other in others if same_gpu(device, other)]
+        # One that stayed apart fits the others too, and so takes only its own name.
+        alike = [other for other in fits if _words(other) == _words(device)]
+        if alike or len(fits) == 1:
+            gpus[key] = (alike or fits)[0]
+        else:
+            gpus[key] = device
+            others.append(device)
+    return gpus
 
 
 def driver_identity(device: Device) -> tuple[str, str, int, int, str]:

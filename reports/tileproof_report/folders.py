@@ -1,6 +1,7 @@
 """Finding the result files in a folder and in all the folders below it."""
 
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -36,7 +37,9 @@ def find(source: Path, out: Path | None = None) -> Found:
         raise InputError(f"{source}: {'not a folder' if source.exists() else 'no such folder'}")
     search = _Search(out and out.resolve())
     if not search.visit(source):
-        raise InputError(f"{source}: holds no {RESULTS} or {MEASUREMENTS}")
+        search.found.problems.append(f"{source}: holds no {RESULTS} or {MEASUREMENTS}")
+        for folder in _folders_in(source):
+            search.found.passed_over += search.lost_runs(folder, is_expected=True)
     return search.found
 
 
@@ -47,18 +50,33 @@ def _is_a_result(file: Path) -> bool:
         return False
 
 
+def _folders_in(folder: Path) -> list[Path]:
+    """Those that may each be a device's."""
+    below = (each for each in sorted(folder.iterdir()) if each.is_dir())
+    return [each for each in below if each.name != _PICTURES and not each.name.startswith(".")]
+
+
+def _leads_back(folder: Path) -> bool:
+    return folder.parent.resolve().is_relative_to(folder.resolve())
+
+
 class _Search:
     def __init__(self, out: Path | None) -> None:
         self.found = Found()
         self._out = out
-        self._visited: set[Path] = set()
+        # Whether anything at or below each folder is accounted for.
+        self._visited: dict[Path, bool] = {}
+        self._told: set[Path] = set()
 
     def visit(self, folder: Path, is_within_a_run: bool = False) -> bool:
         """Whether anything at or below it is accounted for."""
         place = folder.resolve()
-        if place in self._visited:
-            return True
-        self._visited.add(place)
+        if place not in self._visited:
+            self._visited[place] = False
+            self._visited[place] = self._visit_once(folder, is_within_a_run)
+        return self._visited[place]
+
+    def _visit_once(self, folder: Path, is_within_a_run: bool) -> bool:
         try:
             with os.scandir(folder) as listing:
                 entries = sorted(listing, key=lambda entry: entry.name)
@@ -76,10 +94,10 @@ class _Search:
                 barren += [child] * (entry.is_symlink() and not child.exists())
             elif self.visit(child, is_within_a_run or is_a_run):
                 has_any = True
-            elif not entry.name.startswith("."):
+            elif not entry.name.startswith(".") and not _leads_back(child):
                 barren.append(child)
-        if has_any and not (is_a_run or is_within_a_run):
-            self.found.passed_over += filter(None, map(self._why_barren, barren))
+        for child in barren if has_any else []:
+            self.found.passed_over += self.lost_runs(child, not (is_a_run or is_within_a_run))
         return has_any
 
     def _take_files(self, folder: Path, names: set[str], is_within_a_run: bool) -> bool:
@@ -98,13 +116,26 @@ class _Search:
     def _count(self) -> int:
         return len(self.found.files) + len(self.found.attempts) + len(self.found.problems)
 
-    def _why_barren(self, folder: Path) -> str:
+    def lost_runs(self, folder: Path, is_expected: bool) -> Iterator[str]:
+        """Of a folder with no results. Where no run `is_expected`, only a run's traces count."""
         if not folder.exists():
-            return f"{folder}: a link that leads nowhere"
-        if self._out and self._out.is_relative_to(folder.resolve()):
-            return ""
+            yield from [f"{folder}: a link that leads nowhere"] * is_expected
+            return
+        if (place := folder.resolve()) in self._told:
+            return
+        self._told.add(place)
         held = sorted(folder.iterdir())
-        if any(is_ours(each, "report.html") for each in held if each.suffix == ".html"):
-            return ""
-        what = f"no {RESULTS}, only {listed((each.name for each in held), most=4)}"
-        return f"{folder}: {what if held else 'the folder is empty'}"
+        below = [] if folder.name == _PICTURES else _folders_in(folder)
+        has_traces = any(each.name == _PICTURES or each.suffix == ".log" for each in held)
+        is_a_rack = bool(below) and len(below) == len(held)
+        if has_traces or (is_expected and not is_a_rack and not self._is_for_reports(place, held)):
+            what = f"no {RESULTS}, only {listed((each.name for each in held), most=4)}"
+            yield f"{folder}: {what if held else 'the folder is empty'}"
+        for child in below:
+            if not _leads_back(child):
+                yield from self.lost_runs(child, is_expected and is_a_rack)
+
+    def _is_for_reports(self, place: Path, held: list[Path]) -> bool:
+        if self._out and self._out.is_relative_to(place):
+            return True
+        return any(is_ours(each, "report.html") for each in held if each.suffix == ".html")

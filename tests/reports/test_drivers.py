@@ -1,7 +1,9 @@
 """The phones' values are from the Vulkan Hardware Database (vulkan.gpuinfo.org), CC BY 4.0."""
 
+from itertools import permutations
+
 import pytest
-from tileproof_report.drivers import driver_version, same_gpu
+from tileproof_report.drivers import driver_version, gpus_among, same_gpu
 from tileproof_report.results import Device
 
 
@@ -45,3 +47,23 @@ def test_a_driver_without_an_id_is_known_by_its_vendor():
 )
 def test_a_new_driver_may_rename_its_gpu_a_little(one, other, same):
     assert same_gpu(device(name=one), device(name=other)) == same
+
+
+@pytest.mark.parametrize(
+    "gpus",
+    [
+        {"Mali-G52": "Mali-G52 MC2", "Mali-G52 MC2": "Mali-G52 MC2"},
+        {"Mali-G52": "Mali-G52", "Mali-G52 MC2": "Mali-G52 MC2", "Mali-G52 MC4": "Mali-G52 MC4"},
+        {"A": "A B C", "A B": "A B C", "A B C": "A B C", "D": "D"},
+        {"A (1)": "A (1)", "A (2)": "A (1)", "A B": "A B", "A C": "A C"},
+    ],
+)
+def test_a_short_name_joins_the_one_gpu_that_it_can_be_in_any_order(gpus):
+    for names in permutations(gpus):
+        found = gpus_among(device(name=name) for name in names)
+        assert {name: fullest.name for (_, name), fullest in found.items()} == gpus
+
+
+def test_equal_names_with_other_ids_are_other_gpus():
+    found = gpus_among([device(name="A"), device(name="A B", device_id=2)])
+    assert sorted(each.name for each in found.values()) == ["A", "A B"]
