@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Annotated
 
@@ -32,6 +33,19 @@ def write_fleet(sources: list[Path], devices: int, farm: Path) -> None:
                 shutil.copytree(origin / "images", folder / "images", copy_function=copy)
 
 
+def write_nights(sources: list[Path], nights: int, builds: int, farm: Path) -> None:
+    """One driver, which finds what each source did in turn, under that many builds of the suite."""
+    runs = [json.loads((source / "results.json").read_text()) for source in sources]
+    for night in range(nights):
+        results = runs[night % len(runs)] | {"device": runs[0]["device"]}
+        started = datetime(2030, 1, 1) + timedelta(days=night)
+        results["run"] |= {"id": f"{night:032x}", "started": f"{started.isoformat()}Z"}
+        results["suite"] = runs[0]["suite"] | {"build": f"{night * builds // nights:016x}"}
+        folder = farm / str(started.date())
+        folder.mkdir(parents=True)
+        (folder / "results.json").write_text(json.dumps(results, separators=(",", ":")))
+
+
 def resident_bytes(pid: int) -> int:
     """Of a process and its descendants. Pages that they share count once for each."""
     try:
@@ -46,10 +60,15 @@ def resident_bytes(pid: int) -> int:
 def main(
     sources: Annotated[list[Path], typer.Argument(metavar="DIR...", exists=True, file_okay=False)],
     devices: Annotated[int, typer.Option(min=1)] = 1000,
+    nights: Annotated[int, typer.Option(min=0, help="Runs of one device, instead.")] = 0,
+    builds: Annotated[int, typer.Option(min=1, help="Of the suite, over those nights.")] = 1,
 ) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         farm, out = Path(scratch, "farm"), Path(scratch, "out")
-        write_fleet(sources, devices, farm)
+        if nights:
+            write_nights(sources, nights, builds, farm)
+        else:
+            write_fleet(sources, devices, farm)
         command = [sys.executable, "-m", "tileproof_report", "fleet", str(farm), "--out", str(out)]
         started, peak = time.monotonic(), 0
         with subprocess.Popen(command) as process:

@@ -18,6 +18,8 @@ COLOUR_FORMAT = "colour_format"
 class Feature:
     id: str
     title: str
+    # Its definition in fleet.json's schema.
+    meaning: str = ""
     # For each trait, the values that mean it.
     traits: Mapping[str, Set[str]] = field(default_factory=dict, compare=False)
     # Likewise, for traits that say how it is used and not which kind of it.
@@ -46,7 +48,9 @@ _OPTIONAL_FORMATS = {
     "bgra8": "B8G8R8A8_UNORM",
     "snorm": "R8G8B8A8_SNORM",
 }
-_DEPTH_FORMATS = {
+# Vulkan's name for each value of the trait `format`, and then of `depth`.
+COLOUR_FORMATS = {"rgba8": "R8G8B8A8_UNORM", "srgb": "R8G8B8A8_SRGB", **_OPTIONAL_FORMATS}
+DEPTH_FORMATS = {
     "d16": "D16_UNORM",
     "d24": "X8_D24_UNORM_PACK32",
     "d32": "D32_SFLOAT",
@@ -55,46 +59,148 @@ _DEPTH_FORMATS = {
 }
 
 
-def _flag(trait: str, title: str, **others: Set[str]) -> Feature:
+def _flag(trait: str, title: str, meaning: str, **others: Set[str]) -> Feature:
     """A feature that has a trait of the same name."""
-    return Feature(trait, title, {trait: _YES, **others})
+    return Feature(trait, title, meaning, {trait: _YES, **others})
 
 
 # The first match counts, so the narrow ones come first.
 FEATURES = (
-    _flag("location_map_gaps", "VK_ATTACHMENT_UNUSED in a location map"),
-    _flag("attachment_remapping", "remapped attachments"),
-    _flag("overlapping_self_read", "overlapping self-reads within one draw"),
-    _flag("depth_resolve", "depth resolves"),
-    _flag("alpha_to_coverage", "alpha to coverage"),
-    _flag("centroid", "centroid varyings"),
-    _flag("depth_bias", "depth bias"),
-    _flag("reversed_depth", "reversed depth"),
-    _flag("integer_resolve", "resolves of integer attachments"),
-    _flag("render_to_single_sampled", "render-to-single-sampled"),
-    _flag("subpass_after_resolve", "a subpass that reads a resolve"),
-    _flag("empty_pass", "passes with no draws"),
-    _flag("clear_attachments", "vkCmdClearAttachments"),
-    Feature("inexact_clear", "clears to a value between two codes"),
-    _flag("preserved_attachments", "preserved attachments"),
-    _flag("load_store_none", "the load and store operation NONE", ops={"load_none", "none_none"}),
-    _flag("render_area", "partial render areas"),
-    _flag("unorm16_positions", "UNORM16 positions"),
-    Feature("mixed_precision_varyings", "varyings of mixed precision"),
-    Feature("pack_builtins", "the 4x8 pack built-ins", {"unpacking": {"builtin"}}),
-    Feature("vector_bit_operations", "bit operations on vectors", {"unpacking": {"vector"}}),
-    Feature("bitfield_builtins", "the bit field built-ins", {"unpacking": {"bitfield"}}),
-    Feature("float_unpacking", "unpacking by float arithmetic", {"unpacking": {"float"}}),
-    _flag("blit", "blits of the G-buffer", read={"nearest_blit", "mirrored_blit"}),
-    Feature("write_masks", "partial write masks", {"decal": {"write_mask"}, "write_mask": _YES}),
-    Feature("blended_decals", "blended decals", {"decal": {"zero_one"}}),
-    Feature(
-        "decals", "decals", {"decal": {"write_mask", "zero_one", "fetch"}, "scene": {"decals"}}
+    _flag(
+        "location_map_gaps",
+        "VK_ATTACHMENT_UNUSED in a location map",
+        "Under dynamic rendering, a map of attachment locations that has VK_ATTACHMENT_UNUSED "
+        "in it.",
     ),
-    Feature("srgb", "sRGB attachments", {"format": {"srgb"}, COLOUR_FORMAT: {"R8G8B8A8_SRGB"}}),
+    _flag(
+        "attachment_remapping",
+        "remapped attachments",
+        "A subpass whose outputs or inputs are in another order than the pass's attachments.",
+    ),
+    _flag(
+        "overlapping_self_read",
+        "overlapping self-reads within one draw",
+        "One draw that reads its own target, and whose triangles overlap.",
+    ),
+    _flag("depth_resolve", "depth resolves", "A resolve of a multisampled depth attachment."),
+    _flag("alpha_to_coverage", "alpha to coverage", "A pipeline with alphaToCoverageEnable."),
+    _flag("centroid", "centroid varyings", "A fragment input with the Centroid decoration."),
+    _flag("depth_bias", "depth bias", "A pipeline with a depth bias by slope."),
+    _flag(
+        "reversed_depth",
+        "reversed depth",
+        "Depth written under the test GREATER or GREATER_OR_EQUAL.",
+    ),
+    _flag(
+        "integer_resolve",
+        "resolves of integer attachments",
+        "A resolve of an attachment with an integer format.",
+    ),
+    _flag(
+        "render_to_single_sampled",
+        "render-to-single-sampled",
+        "A multisampled pass over single-sampled images, by "
+        "VK_EXT_multisampled_render_to_single_sampled.",
+    ),
+    _flag(
+        "subpass_after_resolve",
+        "a subpass that reads a resolve",
+        "A subpass that reads an attachment into which the same pass resolves.",
+    ),
+    _flag(
+        "empty_pass",
+        "passes with no draws",
+        "A render pass with no draw, as one that only clears or resolves.",
+    ),
+    _flag(
+        "clear_attachments",
+        "vkCmdClearAttachments",
+        "A clear within a pass, by vkCmdClearAttachments.",
+    ),
+    Feature(
+        "inexact_clear",
+        "clears to a value between two codes",
+        "A clear colour that the attachment's format cannot hold exactly.",
+    ),
+    _flag(
+        "preserved_attachments",
+        "preserved attachments",
+        "An attachment that a subpass leaves unused between two that use it.",
+    ),
+    _flag(
+        "load_store_none",
+        "the load and store operation NONE",
+        "VK_ATTACHMENT_LOAD_OP_NONE or VK_ATTACHMENT_STORE_OP_NONE.",
+        ops={"load_none", "none_none"},
+    ),
+    _flag(
+        "render_area", "partial render areas", "A render area that is smaller than the framebuffer."
+    ),
+    _flag("unorm16_positions", "UNORM16 positions", "Vertex positions in a 16-bit UNORM format."),
+    Feature(
+        "mixed_precision_varyings",
+        "varyings of mixed precision",
+        "A varying that is RelaxedPrecision in the vertex shader, the fragment shader or both.",
+    ),
+    Feature(
+        "pack_builtins",
+        "the 4x8 pack built-ins",
+        "Taking packed bits apart with GLSL's packUnorm4x8 family.",
+        {"unpacking": {"builtin"}},
+    ),
+    Feature(
+        "vector_bit_operations",
+        "bit operations on vectors",
+        "Taking packed bits apart with shifts and masks on whole vectors.",
+        {"unpacking": {"vector"}},
+    ),
+    Feature(
+        "bitfield_builtins",
+        "the bit field built-ins",
+        "Taking packed bits apart with GLSL's bit field functions.",
+        {"unpacking": {"bitfield"}},
+    ),
+    Feature(
+        "float_unpacking",
+        "unpacking by float arithmetic",
+        "Taking packed bits apart with arithmetic on floats.",
+        {"unpacking": {"float"}},
+    ),
+    _flag(
+        "blit",
+        "blits of the G-buffer",
+        "vkCmdBlitImage from an attachment.",
+        read={"nearest_blit", "mirrored_blit"},
+    ),
+    Feature(
+        "write_masks",
+        "partial write masks",
+        "A colorWriteMask with some channels and not all.",
+        {"decal": {"write_mask"}, "write_mask": _YES},
+    ),
+    Feature(
+        "blended_decals",
+        "blended decals",
+        "Decals that are blended into the G-buffer.",
+        {"decal": {"zero_one"}},
+    ),
+    Feature(
+        "decals",
+        "decals",
+        "Draws that change some fields of a finished G-buffer, by any method.",
+        {"decal": {"write_mask", "zero_one", "fetch"}, "scene": {"decals"}},
+    ),
+    Feature(
+        "srgb",
+        "sRGB attachments",
+        "A colour attachment with an sRGB format.",
+        {"format": {"srgb"}, COLOUR_FORMAT: {"R8G8B8A8_SRGB"}},
+    ),
     Feature(
         "colour_format",
         "colour formats",
+        "The colour formats that `when` names. With none named, all but R8G8B8A8_UNORM and "
+        "R8G8B8A8_SRGB.",
         {
             "format": _OPTIONAL_FORMATS.keys(),
             "storage": _OPTIONAL_FORMATS.keys(),
@@ -104,40 +210,103 @@ FEATURES = (
     Feature(
         "depth_format",
         "depth formats",
-        {"depth": _DEPTH_FORMATS.keys(), "depth_format": {*_DEPTH_FORMATS.values()}},
+        "The depth formats that `when` names.",
+        {"depth": DEPTH_FORMATS.keys(), "depth_format": {*DEPTH_FORMATS.values()}},
     ),
     Feature(
         "wide_normals",
         "normals of more than 8 bits",
+        "Normals that are stored with more than 8 bits in each component.",
         {"normals": {"10bit", "12bit", "16bit", "snorm16", "fp16"}},
     ),
     Feature(
         "msaa",
         "MSAA",
+        "An attachment with more than one sample, and its resolve.",
         {"msaa": _YES, "samples": {"2x", "4x", "8x", "16x"}},
         {"resolve": {"in_pass", "command"}, "resolve_in_pass": _YES, "resolve_command": _YES},
     ),
-    Feature("half_precision", "half precision", {"precision": {"mediump", "float16"}}),
-    _flag("transient", "transient attachments"),
-    _flag("depth_read", "reading depth in the pass"),
-    _flag("depth_output", "depth written by a shader", obstacle={"depth_output"}),
-    _flag("discard", "discard", obstacle={"discard"}),
-    _flag("stencil", "stencil", aspect={"stencil"}, obstacle={"stencil_masked"}),
-    _flag("self_read", "draws that read their own target"),
-    Feature("merge_feedback", "relying on merge feedback"),
+    Feature(
+        "half_precision",
+        "half precision",
+        "Shader arithmetic in mediump (RelaxedPrecision) or in 16-bit floats.",
+        {"precision": {"mediump", "float16"}},
+    ),
+    _flag(
+        "transient",
+        "transient attachments",
+        "An image with VK_IMAGE_USAGE_TRANSIENT_ATTACHMENT_BIT.",
+    ),
+    _flag(
+        "depth_read",
+        "reading depth in the pass",
+        "A shader that reads the depth attachment which earlier draws of the frame wrote.",
+    ),
+    _flag(
+        "depth_output",
+        "depth written by a shader",
+        "A fragment shader that writes gl_FragDepth.",
+        obstacle={"depth_output"},
+    ),
+    _flag("discard", "discard", "A fragment shader that discards.", obstacle={"discard"}),
+    _flag(
+        "stencil",
+        "stencil",
+        "An attachment with a stencil aspect, and the stencil test.",
+        aspect={"stencil"},
+        obstacle={"stencil_masked"},
+    ),
+    _flag(
+        "self_read",
+        "draws that read their own target",
+        "A draw that reads the attachment to which it writes.",
+    ),
+    Feature(
+        "merge_feedback",
+        "relying on merge feedback",
+        "Trusting the statuses of VK_EXT_subpass_merge_feedback, or its disallowMerging.",
+    ),
 )
 FEATURE_OF_TOPIC = {feature.id: feature for feature in FEATURES}
 
 # No topic or trait names these. Advice finds them by the rule that a case cites.
-SAMPLED_PATH = Feature("sampled_path", "mixing in the sampled path")
-UNMERGED = Feature("subpass_merging", "counting on merged subpasses")
-SMOOTH_HIGHLIGHTS = Feature("smooth_highlights", "very smooth highlights")
-NORMAL_ROUNDING = Feature("normal_rounding", "counting on nearest rounding")
+SAMPLED_PATH = Feature(
+    "sampled_path",
+    "mixing in the sampled path",
+    "Rendering some frames on the path `sampled` while shipping another. Its pictures are wrong.",
+)
+UNMERGED = Feature(
+    "subpass_merging",
+    "counting on merged subpasses",
+    "Counting on the G-buffer to stay on chip. The driver says that it did not merge the "
+    "subpasses.",
+)
+SMOOTH_HIGHLIGHTS = Feature(
+    "smooth_highlights",
+    "very smooth highlights",
+    "Highlights of a very low roughness, which leave the range of half precision.",
+)
+NORMAL_ROUNDING = Feature(
+    "normal_rounding",
+    "counting on nearest rounding",
+    "Counting on a normal to be stored as the nearest code. The device may take its neighbour.",
+)
 UNORM_BITS = Feature(
     "unorm_packed_bits",
     "packed bits in UNORM channels",
+    "Bit fields in a UNORM channel, which the device may round to a neighbouring code.",
     remedy="The device can store a value as the neighbouring code. That is legal, but it changes "
     "the bits. Keep them in a UINT attachment, which is exact.",
+)
+OTHER = Feature("other", "other warnings", "A warning about no feature. Its `text` names the test.")
+EVERY_FEATURE = (
+    *FEATURES,
+    SAMPLED_PATH,
+    UNORM_BITS,
+    UNMERGED,
+    SMOOTH_HIGHLIGHTS,
+    NORMAL_ROUNDING,
+    OTHER,
 )
 
 _FLAGS = {

@@ -1,6 +1,5 @@
-"""The table of features against the runner's cases and the manual."""
+"""The table of features against the runner's cases."""
 
-from machine import ROOT
 from tileproof_report.features import FEATURES, feature_of_trait
 from tileproof_report.record import load
 
@@ -17,8 +16,3 @@ def test_the_runner_marks_the_cases_that_advice_rests_on(whole_run):
     cases = load(whole_run("lavapipe26")).cases.values()
     marks = {"before_storage", "golden_difference", "stored_bytes"}
     assert marks <= {name for case in cases for name in (*case.traits, *case.metrics)}
-
-
-def test_the_manual_lists_every_feature():
-    manual = (ROOT / "docs/reports.md").read_text()
-    assert [feature.id for feature in FEATURES if f"`{feature.id}`" not in manual] == []

@@ -1,8 +1,8 @@
 """Many folders into one page and one JSON file."""
 
-import json
 import re
 
+from reports.fleets import MALI, fleet
 from reports.folders import (
     FAIL,
     FORMAT_1,
@@ -14,14 +14,6 @@ from reports.folders import (
     shard,
     write,
 )
-
-MALI = {"name": "Mali-G52", "vendor_id": 0x13B5, "device_id": 7, "driver_id": 9}
-
-
-def fleet(folder, *sources):
-    done = report("fleet", *(sources or [folder / "farm"]), "--out", folder / "out")
-    assert done.exit_code == 0, done.output
-    return done, json.loads((folder / "out/fleet.json").read_text())["devices"]
 
 
 def test_an_engine_learns_the_paths_and_features_of_each_driver(tmp_path):

@@ -1,43 +1,124 @@
 """What stands when several builds of the suite have tested one driver with one layout."""
 
 from collections import defaultdict
-from collections.abc import Hashable
-from dataclasses import replace
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
 
 from tileproof_report.advice import PathState
 from tileproof_report.drivers import driver_identity
+from tileproof_report.fleet.history import History, clean_runs_owed, history_of
 from tileproof_report.fleet.summary import Summary
+from tileproof_report.results import Device, Host
+from tileproof_report.text import moment
 
 
-def _driver(summary: Summary) -> Hashable:
-    device = summary.device
-    return (driver_identity(device), device.simulation) if device else summary.report
+@dataclass
+class Amendment:
+    """What other builds change in the failures of one."""
+
+    cleared: set[str] = field(default_factory=set)
+    # The names of their failures that stand, by the files that hold them.
+    taken: dict[tuple[Path, ...], list[str]] = field(default_factory=dict)
 
 
-def by_driver(summaries: list[Summary]) -> list[list[Summary]]:
-    """The reports on each driver and layout. The first is the one that stands."""
+class Driver:
+    """One driver on one GPU, with one layout."""
+
+    def __init__(self, builds: list[Summary]) -> None:
+        # Only a build that came after a failure can clear it, by a run that judged every case.
+        cleared = max((each.runs[0].started for each in builds if each.has_judged_all), default="")
+
+        def still_fails(each: Summary) -> bool:
+            return bool(each.last_failure) and each.last_failure >= cleared
+
+        def rank(each: Summary) -> tuple[bool, bool, str, str, str]:
+            is_clean_and_whole = each.has_judged_all and not each.last_failure
+            return still_fails(each), is_clean_and_whole, each.last_run, each.started, each.report
+
+        # The first is the one whose report stands.
+        self.builds = sorted(builds, key=rank, reverse=True)
+        self._others_failing = list(filter(still_fails, self.builds[1:]))
+
+    @cached_property
+    def standing(self) -> Summary:
+        summary = self.builds[0]
+        for other in self._others_failing:
+            summary = _with_failures_of(summary, other)
+        measured = max(self.builds, key=lambda each: each.measured)
+        return replace(summary, merge_budget_bits=measured.merge_budget_bits)
+
+    @cached_property
+    def history(self) -> History:
+        return history_of(run for each in self.builds for run in each.runs)
+
+    @cached_property
+    def clean_runs_owed(self) -> dict[str, int]:
+        return clean_runs_owed(self.history.runs)
+
+    @property
+    def device(self) -> Device | None:
+        return self.builds[0].device
+
+    @property
+    def last_tested(self) -> tuple[str, str]:
+        return max((each.started, each.report) for each in self.builds)
+
+    @property
+    def hosts(self) -> list[Host]:
+        return sorted({host for each in self.builds for host in each.hosts}, key=str)
+
+    @property
+    def is_unfinished(self) -> bool:
+        return any(each.is_unfinished for each in (self.builds[0], *self._newer()))
+
+    @property
+    def gaps(self) -> list[str]:
+        first = self.builds[0]
+        passed_over = [
+            f"{each.place}: The newer run of {moment(each.last_run)}, by suite build "
+            f"{each.suite.build}, did not judge every case. The verdict is from {first.place}"
+            for each in self._newer()
+            if not each.has_judged_all and each not in self._others_failing
+        ]
+        return [gap for each in self.builds for gap in each.gaps] + passed_over
+
+    def _newer(self) -> list[Summary]:
+        return [each for each in self.builds[1:] if each.last_run > self.builds[0].last_run]
+
+    def amendments(self) -> Iterator[tuple[Summary, Amendment]]:
+        """A flake is outlived by the runs of all builds together, and only measuring again clears
+        a failure of `measure`. So these count in the report that stands, whoever found them."""
+        if not self.builds[1:]:
+            return
+        first, sources = self.builds[0], self._lasting_failures()
+        for each in (first, *self._others_failing):
+            own = each.flakes | each.measure_failures.keys()
+            amendment = Amendment(cleared=own - sources.keys())
+            if each is first:
+                for name in sorted(sources.keys() - own.union(*(run.failed for run in each.runs))):
+                    amendment.taken.setdefault(sources[name], []).append(name)
+            if amendment.cleared or amendment.taken:
+                yield each, amendment
+
+    def _lasting_failures(self) -> dict[str, tuple[Path, ...]]:
+        owed = self.clean_runs_owed.keys()
+        files = {name: tuple(run.files) for run in self.history.runs for name in owed & run.flaked}
+        for each in sorted(self.builds, key=lambda each: each.measured):
+            later = (other.timed for other in self.builds if other.measured > each.measured)
+            for name in set(each.measure_failures).difference(*later):
+                files[name] = (each.measure_failures[name],)
+        return files
+
+
+def by_driver(summaries: list[Summary]) -> list[Driver]:
     groups: dict[Hashable, list[Summary]] = defaultdict(list)
     for each in summaries:
-        groups[_driver(each), each.suite.layout].append(each)
-    return [_standing_first(group) for group in groups.values()]
-
-
-def _standing_first(builds: list[Summary]) -> list[Summary]:
-    """Only a whole run that began after a failure can clear it, if it judged every case."""
-    judged = (each for each in builds if each.complete and each.failing == each.driver_faults)
-    cleared = max((each.first_run for each in judged), default="")
-
-    def still_fails(each: Summary) -> bool:
-        return each.driver_faults > 0 and each.last_run >= cleared
-
-    def rank(each: Summary) -> tuple[bool, bool, str, str, str]:
-        is_clean_and_whole = each.complete and not each.failing
-        return still_fails(each), is_clean_and_whole, each.last_run, each.started, each.report
-
-    first, *others = sorted(builds, key=rank, reverse=True)
-    for other in filter(still_fails, others):
-        first = _with_failures_of(first, other)
-    return [first, *others]
+        device = each.device
+        driver = (driver_identity(device), device.simulation) if device else each.report
+        groups[driver, each.suite.layout].append(each)
+    return list(map(Driver, groups.values()))
 
 
 def _with_failures_of(latest: Summary, other: Summary) -> Summary:

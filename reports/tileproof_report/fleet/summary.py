@@ -4,14 +4,19 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain
+from pathlib import Path
 from typing import Literal
 
 from tileproof_report.advice import Advice, Avoid, PathState, Verdict
-from tileproof_report.case import FAILING, Case
+from tileproof_report.case import FAILING, MEASURED, Case
 from tileproof_report.coverage import judges_too_little
 from tileproof_report.features import FEATURE_OF_TOPIC, FEATURES, Feature, feature_of_trait
+from tileproof_report.fleet.gaps import gaps_in, place_of
+from tileproof_report.fleet.history import Outcome, outcomes_of
+from tileproof_report.fleet.schema import Workaround
+from tileproof_report.folders import MEASUREMENTS
 from tileproof_report.record import Record
-from tileproof_report.results import Device, Suite
+from tileproof_report.results import Device, Host, Suite
 
 FeatureState = Literal["works", "warning", "limited", "avoid", "unproven", "untested"]
 
@@ -35,29 +40,25 @@ _COLUMN_OF = {
 }
 
 
-@dataclass
-class Workaround:
-    feature: str
-    when: dict[str, list[str]]
-    paths: list[str]
-    text: str
-    remedy: str
-    example: str
-
-
-@dataclass
+@dataclass(eq=False)
 class Summary:
     device: Device | None
     suite: Suite
     started: str
-    # When its first and last runs of cases began. Empty if it was only measured.
-    first_run: str
-    last_run: str
+    folders: list[str]
+    hosts: list[Host]
+    runs: list[Outcome]
     complete: bool
-    counts: dict[str, int]
+    # A run was cut off, lost a shard or did not start.
+    is_unfinished: bool
+    gaps: list[str]
     failing: int
-    # Those of the failures that say something about the device.
-    driver_faults: int
+    # Those that still count.
+    flakes: set[str]
+    # When it was last measured, if ever, and the frames that were right then.
+    measured: str
+    timed: set[str]
+    measure_failures: dict[str, Path]
     is_of_a_frame: bool
     verdict: Verdict
     headline: str
@@ -70,19 +71,68 @@ class Summary:
     merge_budget_bits: int | None
     report: str
 
+    @property
+    def id(self) -> str:
+        return Path(self.report).stem.rpartition("-")[2]
 
-def summarise(record: Record, advice: Advice, report: str) -> Summary:
+    @property
+    def place(self) -> str:
+        return place_of(self.folders)
+
+    @property
+    def simulation(self) -> str:
+        return self.device.simulation if self.device else ""
+
+    @property
+    def is_for_engines(self) -> bool:
+        return not (self.simulation or self.is_of_a_frame)
+
+    @property
+    def is_unsafe(self) -> bool:
+        """As a whole, or on any path."""
+        return self.verdict == "unsafe" or "unsafe" in self.paths.values()
+
+    @property
+    def last_run(self) -> str:
+        return self.runs[-1].started if self.runs else ""
+
+    @property
+    def last_failure(self) -> str:
+        """When the last run began in which the driver failed a case outright."""
+        return max((run.started for run in self.runs if run.failed), default="")
+
+    @property
+    def has_judged_all(self) -> bool:
+        return any(run.is_conclusive for run in self.runs)
+
+
+def summarise(record: Record, advice: Advice, report: str, files: list[Path]) -> Summary:
+    faults = [case for cause in advice.causes for case in cause.cases if case.faults_driver]
+    folders = sorted({str(file.parent) for file in files})
+    measurements, coverage = record.measurements, record.coverage
+    timings = measurements.timings if measurements else []
     unneeded: dict[str, object] = {"extensions": [], "features": {}, "limits": {}}
     return Summary(
         device=record.device and record.device.model_copy(update=unneeded),
         suite=record.suite,
         started=record.started,
-        first_run=record.runs[0].started if record.runs else "",
-        last_run=record.runs[-1].started if record.runs else "",
+        folders=folders,
+        hosts=record.hosts,
+        runs=list(outcomes_of(record)),
         complete=record.is_whole and not judges_too_little(record.cases.values()),
-        counts=record.counts(),
+        is_unfinished=bool(
+            record.failed_attempts or coverage.unfinished or coverage.missing_shards
+        ),
+        gaps=gaps_in(record, place_of(folders)),
         failing=sum(len(cause.cases) for cause in advice.causes),
-        driver_faults=sum(case.faults_driver for each in advice.causes for case in each.cases),
+        flakes={case.name for case in faults if case.status == "flake"},
+        measured=measurements.started if measurements else "",
+        timed={f"{MEASURED}.{each.id}" for each in timings if each.status == "timed"},
+        measure_failures={
+            case.name: record.folders[case.name] / MEASUREMENTS
+            for case in faults
+            if case.group == MEASURED
+        },
         is_of_a_frame=record.is_of_a_frame,
         verdict=advice.verdict,
         headline=advice.headline,
@@ -101,10 +151,13 @@ def summarise(record: Record, advice: Advice, report: str) -> Summary:
 
 
 def _workaround(avoid: Avoid) -> Workaround:
-    when = {trait: sorted(values) for trait, values in sorted(avoid.when)}
-    feature = avoid.feature
     return Workaround(
-        feature.id, when, avoid.paths, avoid.text, feature.remedy, avoid.cases[0].name
+        feature=avoid.feature.id,
+        when={trait: sorted(values) for trait, values in sorted(avoid.when)},
+        paths=avoid.paths,
+        text=avoid.text,
+        remedy=avoid.feature.remedy,
+        example=avoid.cases[0].name,
     )
 
 

@@ -1,0 +1,80 @@
+"""What each key of a workaround's `when` means. The keys are the traits that the runner gives."""
+
+from tileproof_report.features import COLOUR_FORMAT, COLOUR_FORMATS, DEPTH_FORMATS, FEATURES
+
+
+def _spelt_out(formats: dict[str, str]) -> str:
+    return ", ".join(f"`{label}` is {name}" for label, name in formats.items())
+
+
+# Their only value is `yes`.
+FLAGS = {each.id: each.meaning for each in FEATURES if each.traits.get(each.id) == {"yes"}} | {
+    "array_layers": "An image with more than one array layer.",
+    "before_storage": "The layout's pack and unpack functions, judged before anything is stored.",
+    "blending": "A pipeline with blendEnable.",
+    "copy": "A transfer command that copies an image.",
+    "culling": "A pipeline that culls front or back faces.",
+    "dispatch": "A compute dispatch in the frame.",
+    "early_tests": "A fragment shader with early fragment tests that discards.",
+    "load_contents": "VK_ATTACHMENT_LOAD_OP_LOAD.",
+    "load_dont_care": "VK_ATTACHMENT_LOAD_OP_DONT_CARE.",
+    "merging_disallowed": "disallowMerging on a pass or a subpass.",
+    "mip_levels": "An image with more than one mip level.",
+    "other_format_view": "An image view with another format than its image's.",
+    "resolve_command": "A resolve by vkCmdResolveImage.",
+    "resolve_in_pass": "A resolve into a resolve attachment.",
+    "split_recording": "A frame in several command buffers or submissions.",
+    "store_dont_care": "VK_ATTACHMENT_STORE_OP_DONT_CARE.",
+    "texture": "A shader that samples an image.",
+    "write_mask": "A colorWriteMask with some channels and not all.",
+}
+
+# Their values follow a pattern.
+PATTERNS = {
+    COLOUR_FORMAT: "The format of any colour image in the frame, as VkFormat without VK_FORMAT_.",
+    "depth_format": "The format of the depth image, as VkFormat without VK_FORMAT_.",
+    "samples": "The highest sample count in the frame, such as `1x` or `4x`.",
+    "size": "The framebuffer's width and height in pixels, such as `15x17`.",
+    "attachments": "The number of colour attachments and their bits in all, as `2_of_96_bits`.",
+}
+
+# Each names all its values.
+CHOICES = {
+    "area": "The render area: `offset` by multiples of 32 pixels, `unaligned` to any tile, "
+    "reaching `to_the_corner` of the framebuffer, or `one_pixel`.",
+    "aspect": "What is loaded, stored or cleared: `color`, `depth` or `stencil`.",
+    "decal": "How a decal keeps the packed bits: by a `write_mask`, by blending alpha with the "
+    "factors ZERO and ONE (`zero_one`), or by a `fetch` of its own target.",
+    "depth": f"The depth attachment's format: {_spelt_out(DEPTH_FORMATS)}.",
+    "depth_state": "The draws' use of depth: `no_test`, a test alone (`test`, `no_depth_write`), "
+    "or a test and a write (`test_and_write`, `depth_write`).",
+    "faces": "How a light volume marks the stencil: in a `two_sided` draw, or in two `culled`.",
+    "format": f"The format of the colour attachment under test: {_spelt_out(COLOUR_FORMATS)}.",
+    "load": "The load operation: `clear`, `load` or `dont_care`.",
+    "mode": "The mode of a depth resolve: `sample_zero`, `min` or `max`.",
+    "normals": "Each component of a stored normal: unsigned as `8bit`, `10bit`, `12bit` or "
+    "`16bit`, or as `snorm16` or `fp16`.",
+    "obstacle": "What some of the objects do that hinders hidden surface removal: nothing "
+    "(`opaque`), `discard`, write depth (`depth_output`), or test the stencil (`stencil_masked`).",
+    "ops": "The load operation and then the store operation: `load_store`, `clear_store`, "
+    "`dont_care_store`, `load_dont_care`, `load_none` or `none_none`.",
+    "precision": "The shaders' arithmetic: `highp`, `mediump` (RelaxedPrecision) or `float16`.",
+    "read": "How the G-buffer is read after its pass: by a `copy`, a `nearest_blit`, a "
+    "`mirrored_blit`, `point_sampling` that enlarges it, or a `post_process` pass.",
+    "resolve": "How samples are resolved: `in_pass`, or by the `command` vkCmdResolveImage.",
+    "scene": "The suite's fixed scene: `gallery`, `overlap` or `decals`.",
+    "slot": "Which of four colour attachments is loaded, not cleared: the `first` or the `last`.",
+    "split": "What each stage of the frame has to itself: `passes`, `command_buffers` or "
+    "`submits`.",
+    "storage": "The attachment that holds the packed byte: R8_UNORM (`r8`), a channel of "
+    "R8G8B8A8_UNORM (`rgba8`), or R8_UINT (`r8_uint`).",
+    "subpass": "The subpass that has disallowMerging: the `second` or the `last`.",
+    "targets": "What the draws write: depth `with_colour`, or `depth_only`.",
+    "tests": "When the fragment tests of a shader that discards take place: `late` or `early`.",
+    "unpacking": "How a shader takes packed bits apart: by shifts of a `scalar` or of a `vector`, "
+    "by a pack `builtin`, by a `bitfield` function, or by `float` arithmetic.",
+    "varyings": "Where a varying is RelaxedPrecision: in the vertex shader (`relaxed_output`), "
+    "the fragment shader (`relaxed_input`), or both (`both_relaxed`).",
+    "view": "Where the normals under a highlight point: into the `upper` or the `lower` "
+    "hemisphere, or across the `fold` of the octahedral encoding.",
+}
