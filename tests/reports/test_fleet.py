@@ -136,7 +136,9 @@ def test_links_are_followed_once(tmp_path):
     (tmp_path / "farm/phone").symlink_to(FORMAT_1)
     (tmp_path / "farm/loop").symlink_to(tmp_path / "farm")
     done, entries = fleet(tmp_path, tmp_path / "farm", FORMAT_1)
-    assert (len(entries), done.stderr) == (1, "")
+    assert [entry["history"]["runs"] for entry in entries] == [1]
+    # The stored run had a filter.
+    assert [line.partition(":")[0] for line in done.stderr.splitlines()] == ["incomplete"]
 
 
 def test_a_fleet_of_nothing_is_an_error(tmp_path):

@@ -113,7 +113,7 @@ def by_gpu(drivers: list[Driver]) -> list[Gpu]:
         else:
             device, key = None, (device_title(None), each.place, each.report)
         rows.setdefault((*key, layout.name, layout.hash), Gpu(device)).drivers.append(driver)
-    gpus = [rows[key] for key in sorted(rows, key=lambda key: (str(key).casefold(), key))]
+    gpus = [rows[key] for key in sorted(rows, key=lambda key: ([*map(str.casefold, key)], key))]
     all_marks = _marks([gpu.latest for gpu in gpus], list(map(_look, gpus)), _ASPECTS_OF_A_GPU)
     for gpu, marks in zip(gpus, all_marks, strict=True):
         gpu.marks = marks
