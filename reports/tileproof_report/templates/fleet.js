@@ -144,7 +144,7 @@ search.oninput = () => {
 };
 
 menus.forEach((menu, index) => {
-  menu.oninput = () => {
+  menu.onchange = () => {
     const others = wordsOf(search.value).filter((word) => ![PATHS, STATES][index].includes(word));
     search.value = [...others, menu.value].join(" ").trim();
     search.oninput();
