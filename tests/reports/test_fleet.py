@@ -1,8 +1,8 @@
 """Many folders into one page and one JSON file."""
 
-import json
 import re
 
+from reports.fleets import MALI, fleet
 from reports.folders import (
     FAIL,
     FORMAT_1,
@@ -14,14 +14,6 @@ from reports.folders import (
     shard,
     write,
 )
-
-MALI = {"name": "Mali-G52", "vendor_id": 0x13B5, "device_id": 7, "driver_id": 9}
-
-
-def fleet(folder, *sources):
-    done = report("fleet", *(sources or [folder / "farm"]), "--out", folder / "out")
-    assert done.exit_code == 0, done.output
-    return done, json.loads((folder / "out/fleet.json").read_text())["devices"]
 
 
 def test_an_engine_learns_the_paths_and_features_of_each_driver(tmp_path):
@@ -144,7 +136,9 @@ def test_links_are_followed_once(tmp_path):
     (tmp_path / "farm/phone").symlink_to(FORMAT_1)
     (tmp_path / "farm/loop").symlink_to(tmp_path / "farm")
     done, entries = fleet(tmp_path, tmp_path / "farm", FORMAT_1)
-    assert (len(entries), done.stderr) == (1, "")
+    assert [entry["history"]["runs"] for entry in entries] == [1]
+    # The stored run had a filter.
+    assert [line.partition(":")[0] for line in done.stderr.splitlines()] == ["incomplete"]
 
 
 def test_a_fleet_of_nothing_is_an_error(tmp_path):
