@@ -18,6 +18,7 @@ from tileproof_report.features import (
     FEATURE_OF_TOPIC,
     FEATURES,
     NORMAL_ROUNDING,
+    OTHER,
     SAMPLED_PATH,
     SMOOTH_HIGHLIGHTS,
     UNMERGED,
@@ -224,7 +225,7 @@ def _warnings(cases: list[Case], function: WrongFunction | None) -> Iterator[Avo
         feature = (
             _FEATURE_OF_RULE.get(example.rule_id)
             or FEATURE_OF_TOPIC.get(example.topic)
-            or Feature("other", test)
+            or replace(OTHER, title=test)
         )
         for cause in find_causes(variants, lambda case: case.status == "warn"):
             yield Avoid(feature, without_path(cause.condition), cause.cases)

@@ -105,6 +105,10 @@ class Case:
         return self.status in ("pass", "warn", "flake") or bool(self.failing and self.basis)
 
     @property
+    def tells_of_driver(self) -> bool:
+        return self.status in ("pass", "warn") or self.faults_driver
+
+    @property
     def facts(self) -> dict[str, str]:
         """Whose fault it is and where it showed. Those that do not apply are empty."""
         return {

@@ -209,6 +209,8 @@ def fleet(
         collected = collect(folders, out)
         for problem in collected.problems:
             _say(f"left out: {problem}", err=True)
+        for gap in collected.gaps:
+            _say(f"incomplete: {gap}", err=True)
         if not collected.summaries:
             raise InputError("no result folder could be read")
         written = fleet_report.write_report(collected, out)

@@ -7,11 +7,8 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
 from tileproof_report.case import Case
-from tileproof_report.runs import Names, Round, Run, selection_of
+from tileproof_report.runs import LEAST_JUDGED, Names, Round, Run, selection_of
 from tileproof_report.text import counted, listed
-
-# A device with half of the paths and no MSAA still judges a third of the suite.
-_LEAST_JUDGED = 1 / 5
 
 
 @dataclass
@@ -33,7 +30,7 @@ class Coverage:
 
 
 def judges_too_little(cases: Collection[Case]) -> bool:
-    return not cases or sum(case.is_judged for case in cases) < _LEAST_JUDGED * len(cases)
+    return not cases or sum(case.is_judged for case in cases) < LEAST_JUDGED * len(cases)
 
 
 def coverage_of(rounds: list[Round]) -> Coverage:

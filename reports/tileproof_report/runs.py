@@ -14,6 +14,8 @@ Names = frozenset[str]
 
 # Shards that start further apart than this may be of different nights.
 _PAUSE = timedelta(hours=1)
+# A device with half of the paths and no MSAA still judges a third of the suite.
+LEAST_JUDGED = 1 / 5
 
 
 @dataclass
@@ -33,6 +35,10 @@ class Run:
     # Why it is not complete. Empty if it is.
     stopped: str
     ran: Names
+    # Those that were drawn and compared, or that the driver failed.
+    judged: Names
+    # The host, the suite or the layout made a case fail.
+    is_troubled: bool
     not_run: list[str]
     # The cases of all its shards, and all of its suite's. Format 1 does not always tell.
     asked: Names | None
@@ -67,6 +73,8 @@ def run_of(results: Results, file: Path, shared: dict[Names, Names]) -> Run:
         options=selection.options,
         stopped="" if is_complete else results.run.stopped or "it was cut off, or is under way",
         ran=ran,
+        judged=once(case.name for case in results.cases if case.tells_of_driver),
+        is_troubled=any(case.failing and not case.faults_driver for case in results.cases),
         not_run=results.not_run,
         asked=asked,
         suite=suite,
@@ -96,11 +104,21 @@ class Round:
 
     @property
     def is_whole(self) -> bool:
-        return self.is_complete and self.runs[0].asks_for_all
+        """It ran the whole suite, and did not skip nearly all of it."""
+        enough = LEAST_JUDGED * len(frozenset().union(*(run.ran for run in self.runs)))
+        return self.is_complete and self.runs[0].asks_for_all and len(self.judged) >= enough
+
+    @property
+    def judged(self) -> Names:
+        return self.runs[0].judged.union(*(run.judged for run in self.runs[1:]))
 
     @property
     def failures(self) -> dict[str, Status]:
         return {name: status for run in self.runs for name, status in run.failures.items()}
+
+    @property
+    def flaked(self) -> Names:
+        return frozenset(name for name, status in self.failures.items() if status == "flake")
 
 
 def selection_of(run: Run) -> Hashable:

@@ -6,10 +6,22 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tileproof_report.case import SEVERITY, Case
-from tileproof_report.runs import Round
+from tileproof_report.runs import Names, Round
 
 # For each run in which a case flaked, the whole runs with no flake that must follow its last.
 CLEAN_RUNS_PER_FLAKE = 7
+
+
+def clean_runs_owed(runs: Iterable[tuple[bool, Names]]) -> dict[str, int]:
+    """Takes whether each run was whole, and its flakes. A flake that is owed none has expired."""
+    times: Counter[str] = Counter()
+    due: dict[str, int] = {}
+    clean = 0
+    for is_whole, flaked in runs:
+        clean += is_whole and not flaked
+        times.update(flaked)
+        due |= {name: clean + CLEAN_RUNS_PER_FLAKE * times[name] for name in flaked}
+    return {name: max(due[name] - clean, 0) for name in sorted(due)}
 
 
 class Sighting(NamedTuple):
@@ -49,18 +61,11 @@ class Standing:
         }
 
     def outlived_flakes(self, rounds: list[Round]) -> list[str]:
-        times: Counter[str] = Counter()
-        clean_since: dict[str, int] = {}
-        clean = 0
-        for each in rounds:
-            flakes = [name for name, status in each.failures.items() if status == "flake"]
-            clean += each.is_whole and not flakes
-            times.update(flakes)
-            clean_since |= dict.fromkeys(flakes, clean)
+        owed = clean_runs_owed((each.is_whole, each.flaked) for each in rounds)
         return [
             name
-            for name, count in times.items()
-            if clean - clean_since[name] >= CLEAN_RUNS_PER_FLAKE * count
+            for name, count in owed.items()
+            if not count
             and self._gravest[name].case.status == "flake"
             and self._passed_since(name, self._gravest[name].started)
         ]

@@ -132,15 +132,17 @@ def test_filters_that_leave_nothing_out_make_a_whole_run(tmp_path):
         ("F.......", False),
         ("f......q", False),
         ("f......o", False),
+        ("fssssss.", False),
         ("ff.......", False),
         ("ff..............", True),
     ],
 )
 def test_a_flake_stands_until_seven_clean_whole_runs_for_each_time(tmp_path, history, is_safe):
-    """f is a flake, F a failure, o another case's flake, q a clean part and . a clean whole."""
+    """f is a flake, F a failure, o another case's flake, q a part, s all skips, and . clean."""
     runs = {
         ".": results(),
         "f": results({PARITY: FLAKE}),
+        "s": results(dict.fromkeys(EVERY[2:], SKIP)),
         "F": results({PARITY: FAIL}),
         "o": results({"Tile.size/dynamic_1x1": FLAKE}),
         "q": only(results(), lambda name: "Parity" in name, quick=True),

@@ -337,13 +337,9 @@ def test_a_crash_for_lack_of_memory_in_opening_the_device_is_no_cases_failure(sc
     assert scripted.run(**limited(300)).returncode == 0
 
 
-def test_a_limit_that_stops_one_case_only_is_reported_against_it(scripted):
-    scripted.script(cases("fill+segv", "pass"))
-    assert scripted.run(**limited(300)).returncode == 1
-    assert verdicts(scripted) == [("crash", "host"), ("pass", None)]
-
-
-@pytest.mark.parametrize("steps", [["fill+segv"], ["fill+segv", "pass", "no_memory"]])
+@pytest.mark.parametrize(
+    "steps", [["fill+segv"], ["fill+segv", "pass"], ["fill+segv", "pass", "no_memory"]]
+)
 def test_a_limit_that_is_too_low_leaves_the_run_incomplete(scripted, steps):
     scripted.script(cases(*steps))
     assert scripted.run(**limited(300)).returncode == 3

@@ -8,9 +8,10 @@ from pathlib import Path
 
 from tileproof_report.advice import PathState
 from tileproof_report.drivers import driver_identity
-from tileproof_report.fleet.history import History, clean_runs_owed, history_of
+from tileproof_report.fleet.history import History, history_of
 from tileproof_report.fleet.summary import Summary
 from tileproof_report.results import Device, Host
+from tileproof_report.standing import clean_runs_owed
 from tileproof_report.text import moment
 
 
@@ -55,7 +56,8 @@ class Driver:
 
     @cached_property
     def clean_runs_owed(self) -> dict[str, int]:
-        return clean_runs_owed(self.history.runs)
+        owed = clean_runs_owed((run.is_whole, run.flaked) for run in self.history.runs)
+        return {name: count for name, count in owed.items() if count}
 
     @property
     def device(self) -> Device | None:

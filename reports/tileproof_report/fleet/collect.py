@@ -142,7 +142,7 @@ def _report(job: _Job, out: Path) -> tuple[Summary | None, list[str]]:
     if record := merge(job.files, problems.append):
         _amend(record, job.amendment, problems.append)
         advice = advise(record)
-        write_text(out / job.report, page(record, advice, _EVIDENCE_BUDGET))
+        write_text(out / job.report, page(record, advice, _EVIDENCE_BUDGET, "../index.html"))
         summary = summarise(record, advice, job.report, job.files)
         # Cycles in the templates hold each page. Freed at once, its memory serves the next.
         record.cases.clear()

@@ -1,16 +1,14 @@
 """When a driver or a GPU went bad, when it came right, and how often it flakes."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from tileproof_report.coverage import judges_too_little
 from tileproof_report.drivers import driver_version
 from tileproof_report.record import Record
 from tileproof_report.runs import Names
-from tileproof_report.standing import CLEAN_RUNS_PER_FLAKE
 
 # A run that is unclear found nothing, and did not look everywhere.
 State = Literal["bad", "flaky", "good", "unclear"]
@@ -31,9 +29,7 @@ class Outcome:
     is_whole: bool
     # Nor did the host, the suite or the layout keep a case from being judged.
     is_conclusive: bool
-    ran: Names
-    # Skipped, or failing through no fault of the driver's.
-    unjudged: Names
+    judged: Names
     failed: Names
     flaked: Names
 
@@ -46,37 +42,29 @@ class Outcome:
     def state_of(self, case: str) -> State:
         if case in self.failed or case in self.flaked:
             return "bad" if case in self.failed else "flaky"
-        return "good" if case in self.ran and case not in self.unjudged else "unclear"
+        return "good" if case in self.judged else "unclear"
 
     def share_names(self, shared: dict[Names, Names]) -> None:
         """A fleet has the same few sets over and over, and keeps each once."""
-        sets = self.ran, self.unjudged, self.failed, self.flaked
-        self.ran, self.unjudged, self.failed, self.flaked = map(shared.setdefault, sets, sets)
+        sets = self.judged, self.failed, self.flaked
+        self.judged, self.failed, self.flaked = map(shared.setdefault, sets, sets)
 
 
 def outcomes_of(record: Record) -> Iterator[Outcome]:
-    cases = record.cases.values()
-    of_others = {case.name for case in cases if case.failing and not case.faults_driver}
-    unjudged = frozenset(of_others.union(case.name for case in cases if case.status == "skip"))
-    judges_enough = not judges_too_little(cases)
-    troubled = {record.folders[name] for name in of_others}
+    # A case cannot tell by itself that a wrong function of the layout's made it fail.
+    of_layout = frozenset(name for name, case in record.cases.items() if case.blame == "layout")
     shared: dict[Names, Names] = {}
     for each in record.rounds:
-        failures = {name: how for name, how in each.failures.items() if name not in of_others}
-        flaked = frozenset(name for name, status in failures.items() if status == "flake")
-        files = [run.file for run in each.runs]
-        is_whole = each.is_whole and judges_enough
         outcome = Outcome(
             started=each.started,
             driver=driver_version(record.device) if record.device else "",
             build=record.suite.build,
-            files=files,
-            is_whole=is_whole,
-            is_conclusive=is_whole and not any(file.parent.resolve() in troubled for file in files),
-            ran=each.runs[0].ran.union(*(run.ran for run in each.runs[1:])),
-            unjudged=unjudged,
-            failed=frozenset(failures.keys() - flaked),
-            flaked=flaked,
+            files=[run.file for run in each.runs],
+            is_whole=each.is_whole,
+            is_conclusive=each.is_whole and not any(run.is_troubled for run in each.runs),
+            judged=each.judged - of_layout,
+            failed=frozenset(each.failures) - each.flaked - of_layout,
+            flaked=each.flaked - of_layout,
         )
         outcome.share_names(shared)
         yield outcome
@@ -84,18 +72,6 @@ def outcomes_of(record: Record) -> Iterator[Outcome]:
 
 def in_order(runs: Iterable[Outcome]) -> list[Outcome]:
     return sorted(runs, key=lambda run: (run.started, run.files))
-
-
-def clean_runs_owed(runs: list[Outcome]) -> dict[str, int]:
-    """For each case whose flakes still count, the clean whole runs that it has yet to see."""
-    times: Counter[str] = Counter()
-    due: dict[str, int] = {}
-    clean = 0
-    for run in runs:
-        clean += run.is_whole and not run.flaked
-        times.update(run.flaked)
-        due |= {name: clean + CLEAN_RUNS_PER_FLAKE * times[name] for name in run.flaked}
-    return {name: due[name] - clean for name in sorted(due) if due[name] > clean}
 
 
 @dataclass
