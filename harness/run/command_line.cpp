@@ -17,6 +17,8 @@
 #include "run/build_identity.h"
 #include "run/commands.h"
 #include "run/console.h"
+#include "run/own_files.h"
+#include "run/result_folder.h"
 
 namespace tileproof {
 namespace {
@@ -114,7 +116,8 @@ void add_frame_options(CLI::App& command, Selection& selection) {
   const auto store = [&selection](const std::string& word) {
     selection.path = named<Path>(word);
     if (selection.path) return;
-    throw BadInput(text("--path '{}' is not one of {}", word, joined(names_of(Path{}))));
+    throw CLI::ValidationError(
+        text("--path '{}' is not one of {}", word, joined(names_of(Path{}))));
   };
   command.add_option_function<std::string>("--path", store, "Try the frame on another path")
       ->type_name("PATH")
@@ -173,6 +176,16 @@ void add_measure_options(CLI::App& command, MeasureOptions& options) {
   command.add_flag("--overwrite", options.overwrite, "Replace the measurements in DIR");
 }
 
+// Results that were to be replaced must not pass for new ones after a mistyped option either.
+void note_refusal(const CLI::App& command, const std::string& reason) {
+  const std::vector<std::string>& folders = command.get_option("--out")->results();
+  if (folders.size() != 1 || command.count("--overwrite") == 0) return;
+  if (!is_ours(folders[0], command.get_name() == "run" ? kResultsFile : kMeasurementsFile)) return;
+  ResultFolder folder(folders[0], command.get_name());
+  folder.notice().post_in_advance();
+  folder.notice().record_failure(BadInput(reason));
+}
+
 Exit dispatch(int argc, char** argv) {
   if (argc > 1 && std::string_view(argv[1]).starts_with("--gtest_")) {
     return gtest_command(argc, argv);
@@ -222,7 +235,9 @@ Exit dispatch(int argc, char** argv) {
     app.exit(request);
     return Exit::nothing_failing;
   } catch (const CLI::ParseError& error) {
-    throw BadInput(text("{} (see --help)", error.what()));
+    const std::string reason = text("{} (see --help)", error.what());
+    for (const CLI::App* command : {&run, &measure}) note_refusal(*command, reason);
+    throw BadInput(reason);
   }
   if (!exit) std::fputs(app.help().c_str(), stdout);
   return exit.value_or(Exit::bad_input);

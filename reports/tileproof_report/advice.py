@@ -43,8 +43,8 @@ _LIT_SCENE = "golden_difference"
 _PACKED_BITS = "stored_bytes"
 # More separate things than this to avoid suggest a deeper fault.
 _MOST_WORKAROUNDS = 4
-# Of a path's cases. A device with no MSAA at all skips about a third.
-_MOST_SKIPPED = 0.5
+# Of a path's cases. The least that Vulkan 1.1 allows skips a little over half.
+_MOST_SKIPPED = 0.75
 
 _FEATURE_OF_RULE = {
     "merging": UNMERGED,

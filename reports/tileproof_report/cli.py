@@ -129,10 +129,13 @@ class _Gate(TyperCommand):
         lenient: dict[str, Any] = more | {"resilient_parsing": True, "ignore_unknown_options": True}
         # The empty word stands in for the value that a last option may lack.
         given = super().make_context(info_name, [*args, ""], *rest, **lenient).params
-        # An unknown option that comes first takes the baseline's place, and shifts the rest.
-        candidate = None if str(given.get("baseline")).startswith("-") else given.get("candidate")
-        if "--help" not in args and (folder := given.get("out") or candidate):
-            with suppress(OSError):
+        candidate = given.get("candidate")
+        with suppress(OSError):
+            # An unset variable, or an unknown option that comes first, shifts the folders.
+            if not candidate or str(given.get("baseline")).startswith("-"):
+                words = map(Path, filter(None, reversed(args)))
+                candidate = next((word for word in words if word.is_dir()), None)
+            if "--help" not in args and (folder := given.get("out") or candidate):
                 withdraw(_beside(folder), gate_report.FILES)
         return super().make_context(info_name, args, *rest, **more)
 

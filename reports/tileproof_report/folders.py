@@ -35,7 +35,7 @@ def find(source: Path, out: Path | None = None) -> Found:
         return Found([source], [attempt] if attempt.exists() else [])
     if not source.is_dir():
         raise InputError(f"{source}: {'not a folder' if source.exists() else 'no such folder'}")
-    search = _Search(out and out.resolve())
+    search = _Search(out and Path(os.path.realpath(out)))
     if not search.visit(source):
         search.found.problems.append(f"{source}: holds no {RESULTS} or {MEASUREMENTS}")
         for folder in _folders_in(source):

@@ -19,6 +19,9 @@ from tileproof_report.runs import Names, Round, Run, rounds_of, run_of
 from tileproof_report.standing import Standing
 from tileproof_report.text import listed, moment
 
+# Where the command that reproduces a failure writes. It outlives the run that it repeats.
+_REPRODUCTIONS = "results-repro"
+
 
 @dataclass
 class Record:
@@ -71,6 +74,9 @@ class Record:
         """What a reader must know about the runs behind it, beside their gaps."""
         lines = [*self.failed_attempts, *(f"Left out: {each}" for each in self.left_out)]
         lines += [f"{gap}. A later run made up for it" for gap in self.coverage.made_up_for]
+        if self.rounds and (last := self.rounds[-1]).is_spread_out:
+            first, end = (moment(each.started) for each in (last.runs[0], last.runs[-1]))
+            lines.append(f"Its shards began from {first} to {end}, and may be of different nights")
         if self.outlived:
             lines.append(f"Flaked, and no longer counted: {listed(self.outlived, most=4)}")
         return lines
@@ -111,15 +117,19 @@ def load(source: Path, out: Path | None = None, *, is_strict: bool = False) -> R
         raise InputError(tell_attempt(found.attempts[0]))
     top = source / RESULTS
     merger = _Merger(found.passed_over)
-    frames = []
+    frames, repeats = [], []
     for file in found.files:
         content = _read(file)
         if _is_of_a_frame(content) and file != top:
             frames.append((file, content))
+        elif file.parent.name == _REPRODUCTIONS and file.parent != source and found.files[1:]:
+            repeats.append((file, content))
         elif top in found.files and file.parent != source and not is_strict:
             merger.add_or_leave_out(file, content)
         else:
             merger.add(file, content)
+    for file, content in repeats:
+        merger.add_repeat(file, content)
     for file, content in frames:
         if len(frames) == len(found.files):
             merger.add(file, content)
@@ -127,7 +137,10 @@ def load(source: Path, out: Path | None = None, *, is_strict: bool = False) -> R
             merger.left_out.append(f"{file}: a run of one frame")
     record = merger.conclude(lets_flakes_expire=not is_strict)
     assert record is not None
-    record.failed_attempts += map(tell_attempt, _alone_and_last(found.attempts, record))
+    for file in _alone_and_last(found.attempts, record):
+        # With no measurements at all, none can pass for newer ones.
+        is_harmless = file.name == ATTEMPTS[MEASUREMENTS] and not record.measurements
+        (record.left_out if is_harmless else record.failed_attempts).append(tell_attempt(file))
     return record
 
 
@@ -174,6 +187,12 @@ class _Merger:
         self._runs: dict[Hashable, Run] = {}
         self._names: dict[Names, Names] = {}
         self._standing = Standing()
+
+    def add_repeat(self, file: Path, content: Results | Measurements) -> None:
+        if self._runs and content.started < min(run.started for run in self._runs.values()):
+            self.left_out.append(f"{file}: a repeat from before this run")
+        else:
+            self.add_or_leave_out(file, content)
 
     def add_or_leave_out(self, file: Path, content: Results | Measurements) -> None:
         if self._record and identity(content) != identity(self._record):

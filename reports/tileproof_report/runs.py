@@ -14,8 +14,9 @@ Names = frozenset[str]
 
 # Shards that start further apart than this may be of different nights.
 _PAUSE = timedelta(hours=1)
-# A device with half of the paths and no MSAA still judges a third of the suite.
-LEAST_JUDGED = 1 / 5
+_LONGEST_NIGHT = timedelta(hours=16)
+# The least that Vulkan 1.1 allows still judges a sixth of the suite.
+LEAST_JUDGED = 1 / 10
 
 
 @dataclass
@@ -92,6 +93,11 @@ class Round:
     @property
     def started(self) -> str:
         return self.runs[0].started
+
+    @property
+    def is_spread_out(self) -> bool:
+        first, last = (datetime.fromisoformat(self.runs[end].started) for end in (0, -1))
+        return last - first > _LONGEST_NIGHT
 
     @property
     def missing_shards(self) -> list[int]:

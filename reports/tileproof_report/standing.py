@@ -71,15 +71,17 @@ class Standing:
         ]
 
     def results(self, cleared: Iterable[str]) -> Iterator[Sighting]:
-        """The gravest stands, unless it is `cleared`, or the host's fault and since made good."""
-        gravest = {
-            name: grave
-            for name, grave in self._gravest.items()
-            if not (grave.case.blame == "host" and self._passed_since(name, grave.started))
-        }
+        """The gravest stands, unless it is `cleared` or a later result has ended it."""
+        gravest = {name: each for name, each in self._gravest.items() if not self._is_over(each)}
         for name in cleared:
             gravest.pop(name, None)
         return (gravest.get(name) or self._newest_sound[name] for name in self._names)
+
+    def _is_over(self, grave: Sighting) -> bool:
+        name = grave.case.name
+        if grave.case.status == "warn":
+            return self._newest_sound[name].case.status == "skip"
+        return grave.case.blame == "host" and self._passed_since(name, grave.started)
 
     def _passed_since(self, name: str, started: str) -> bool:
         sound = self._newest_sound.get(name)

@@ -44,7 +44,9 @@ def markdown_code(text: str) -> Markdown:
 
 def markdown_block(text: str, language: str) -> Markdown:
     fence = "`" * (1 + max([2, *map(len, re.findall("`+", text))]))
-    return Markdown("\n".join([fence + language, *map(printable, text.splitlines()), fence]))
+    return Markdown(
+        "\n".join([fence + language, *map(printable, text.strip().splitlines()), fence])
+    )
 
 
 def moment(utc: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from reports.fleets import MALI, fleet
 from reports.folders import (
     FAIL,
@@ -74,6 +75,13 @@ def test_a_failure_stands_until_a_later_whole_run_clears_it(tmp_path):
 
     run_in(2004, tmp_path, results(), whole=True)
     assert fleet(tmp_path)[1][0]["verdict"] == "safe"
+
+
+@pytest.mark.parametrize("later", [None, {"status": "skip"}], ids=["lacks it", "skips it"])
+def test_a_build_that_does_not_judge_a_case_cannot_clear_its_failure(tmp_path, later):
+    run_in(2001, tmp_path, results({PARITY: FAIL}), whole=True)
+    run_in(2002, tmp_path, results({PARITY: later}), whole=True)
+    assert fleet(tmp_path)[1][0]["paths"]["subpass"] == "unsafe"
 
 
 def test_the_failures_of_several_builds_add_up(tmp_path):

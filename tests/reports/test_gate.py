@@ -50,6 +50,7 @@ def failed(**metrics):
         (FAIL | {"status": "flake"}, SKIP, "BLOCKS Passes that became skips"),
         (KILLED, {}, "note Newly passing, not checked in the baseline"),
         (KILLED, KILLED, NEW),
+        (KILLED, SKIP, "BLOCKS Passes that became skips"),
         (FAIL, SKIP, "note Known failures that are now skipped"),
         (FAIL, {}, "note Fixes"),
         ({}, {"status": "warn"}, "note New warnings"),

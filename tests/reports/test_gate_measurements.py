@@ -144,6 +144,22 @@ def test_a_candidate_that_was_not_measured_gets_a_note_unless_its_times_must_be_
     assert report("gate", old, tmp_path / "new", "--max-slowdown", 10).exit_code == 2
 
 
+def test_a_crash_in_measuring_can_be_known_but_a_cut_cannot(tmp_path):
+    cut = {"complete": False, "stopped": "it ended", "budget": None, "costs": None, "timings": []}
+    crash = cut | {"breakdown": {"timing": "cost/a", "path": "subpass", "status": "crash"}}
+    assert gate(tmp_path, measured(**cut, notes=["a"]), measured(**cut)).exit_code == 1
+    assert sections(gate(tmp_path, measured(), measured(**crash)))["BLOCKS New failures"] == 1
+    runs = measured(**crash, notes=["a"]), measured(**crash)
+    assert gate(tmp_path, *runs).exit_code == 0
+    assert gate(tmp_path, *runs, "--max-slowdown", 10).exit_code == 2
+
+
+def test_a_measurement_that_never_started_is_as_none(tmp_path):
+    (write(tmp_path / "new", results()) / "measure.attempt.json").touch()
+    done = gate(tmp_path, results(), results())
+    assert (done.exit_code, "did not start" in done.output) == (0, True)
+
+
 def test_measurements_are_not_gated_against_their_copy(tmp_path):
     done = gate(tmp_path, measured(), measured())
     assert (done.exit_code, "the same measurements" in done.stderr) == (2, True)

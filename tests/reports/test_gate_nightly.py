@@ -152,7 +152,7 @@ def test_the_ready_waiver_lets_through_what_blocks_and_no_more(tmp_path):
     done = gate(tmp_path, results(), results(changes))
     ready = data(tmp_path)["ready_waiver"]
     assert ready in done.output
-    assert ready in (tmp_path / "new/gate.md").read_text()
+    assert ready.strip() in (tmp_path / "new/gate.md").read_text()
     cases = [each["case"] for each in tomllib.loads(ready)["waiver"]]
     assert cases == [["Msaa.lighting", PARITY], [EVERY[0]]]
 

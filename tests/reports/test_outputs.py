@@ -61,6 +61,8 @@ def test_another_tools_file_is_never_replaced(tmp_path, command, name):
         ["absent", "new"],
         ["new", "new"],
         ["", "new"],
+        ["new"],
+        ["--waviers", "waivers.toml", "old", "new"],
         ["old", "new", "--waivers", "absent.toml"],
         ["old", "new", "--max-slowdown", "10"],
         ["old", "new", "--max-slowdown", "ten"],
@@ -121,6 +123,13 @@ def test_a_full_standard_output_is_one_line(tmp_path, module, words):
         done = program(*words, module=module, stdout=full, cwd=tmp_path)
     said = "cannot finish: standard output: No space left on device\n"
     assert (done.returncode, done.stderr) == (3, said)
+
+
+@pytest.mark.parametrize("command", ["html", "fleet"])
+def test_an_out_folder_that_links_to_itself_is_one_line(tmp_path, command):
+    (tmp_path / "loop").symlink_to("loop")
+    done = report(command, write(tmp_path / "run", results()), "--out", tmp_path / "loop")
+    assert (done.exit_code, len(done.stderr.splitlines())) == (2, 1)
 
 
 def padded(**members):

@@ -99,8 +99,28 @@ def test_each_night_needs_all_its_own_shards(farm, runs, passes):
     assert (done.exit_code == 0, entry["complete"]) == (passes, passes)
 
 
-def test_a_skip_tonight_is_not_hidden_by_yesterdays_pass(farm):
-    done, _ = farm({"b": again(results(), 1), "a": again(results({PARITY: SKIP}), 2)})
+def test_shards_from_different_days_are_remarked_on(farm):
+    assert "may be of different nights" in farm(shards(1, 1, 2) | shards(9, 3))[0].output
+
+
+@pytest.mark.parametrize(
+    ("day", "device", "code"), [(3, {}, 1), (1, {}, 0), (3, {"driver_version": 7}, 0)]
+)
+def test_a_reproduction_counts_only_for_the_run_that_it_repeats(tmp_path, day, device, code):
+    repeat = only(results({PARITY: FAIL}, **device), PARITY.__eq__, filter=[PARITY])
+    write(tmp_path / "new/results-repro", again(repeat, day))
+    done = gate(tmp_path, results(), again(results(), 2))
+    assert (done.exit_code, "results-repro" in done.output) == (code, True)
+
+
+@pytest.mark.parametrize("status", ["pass", "warn"])
+def test_a_skip_tonight_is_not_hidden_by_yesterdays_pass(farm, status):
+    done, _ = farm(
+        {
+            "b": again(results({PARITY: {"status": status}}), 1),
+            "a": again(results({PARITY: SKIP}), 2),
+        }
+    )
     assert sections(done) == {"BLOCKS Passes that became skips": 1}
 
 

@@ -4,7 +4,7 @@ from datetime import date
 
 import pytest
 from machine import ROOT, results_in, tileproof
-from reports.folders import report, sections
+from reports.folders import again, report, sections, write
 from tileproof_report.advice import advise
 from tileproof_report.gate.comparable import Allowed
 from tileproof_report.gate.decision import decide
@@ -75,3 +75,10 @@ def test_an_injected_fault_blocks(tmp_path, cases, before, after, heading):
     done = report("gate", tmp_path / "old", tmp_path / "new")
     assert (done.exit_code, sections(done)) == (1, {f"BLOCKS {heading}": 1})
     assert "BLOCKED (SIMULATED)" in done.output
+
+
+def test_the_least_device_that_vulkan_allows_is_safe_and_passes_its_gate(tmp_path):
+    tileproof("run", "--out", tmp_path / "old", fault="minimum_vulkan_1_1")
+    assert "is safe on this device" in report("html", tmp_path / "old").output
+    new = write(tmp_path / "new", again(results_in(tmp_path / "old")))
+    assert report("gate", tmp_path / "old", new).exit_code == 0

@@ -54,7 +54,14 @@ def test_other_failures_still_block(tmp_path):
 
 def test_a_waiver_of_a_known_failure_is_not_called_unused(tmp_path):
     done = gate_with(tmp_path, waiver(), old=results({PARITY: FAIL}))
-    assert "Waiver used for 1 known failure" in done.output
+    assert "Waiver used for 1 known fault" in done.output
+
+
+def test_nor_is_one_of_a_loss_that_lasts_on_later_drivers(tmp_path):
+    text = waiver(changes='"lost"', device='"llvmpipe"', driver='"1.*"')
+    done = gate_with(tmp_path, text, results({PARITY: SKIP}), results({PARITY: SKIP}))
+    assert "Waiver used for 1 known fault" in done.output
+    assert gate_with(tmp_path, text, results(), results({PARITY: SKIP})).exit_code == 1
 
 
 def test_an_unfinished_run_cannot_be_waived(tmp_path):
@@ -114,6 +121,7 @@ UNMERGED = {"status": "warn", "rule_id": "merging"}
         (waiver(**EXPIRED), FAIL, True),
         (waiver(**EXPIRED, changes='"worse"'), FAIL, True),
         (waiver(**EXPIRED, driver='"22.3.*"'), FAIL, True),
+        (waiver(**EXPIRED, device='"llvmpipe"', driver='"1.*"'), FAIL, True),
         (waiver(**EXPIRED, changes='"lost"'), SKIP, True),
         (waiver(**EXPIRED, case=f'"{PARITY}"'), SKIP, True),
         (waiver(**EXPIRED, changes='"unmerged"'), UNMERGED, True),
@@ -125,7 +133,7 @@ UNMERGED = {"status": "warn", "rule_id": "merging"}
         (waiver(**EXPIRED, driver='"1.*"'), FAIL, False),
         (waiver(**EXPIRED, case='"Msaa.*"'), FAIL, False),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_accepting_a_baseline_does_not_defeat_a_waivers_date(tmp_path, text, state, blocks):
     runs = (
@@ -137,4 +145,4 @@ def test_accepting_a_baseline_does_not_defeat_a_waivers_date(tmp_path, text, sta
     if blocks:
         assert sections(done) == {"BLOCKS Waivers that expired before a fix": 1}
         renewal = json.loads((tmp_path / "new/gate.json").read_text())["ready_waiver"]
-        assert gate_with(tmp_path, text + renewal, *runs).exit_code == 0
+        assert gate_with(tmp_path, text.rstrip() + renewal, *runs).exit_code == 0

@@ -13,7 +13,7 @@ THEIRS = {
     "report.html": "<title>Coverage of tileproof</title>",
     "report.md": "# tileproof: my notes\n",
     "junit.xml": '<testsuites name="pytest"><testsuite name="tileproof"/></testsuites>',
-    "results.csv": "dEQP-VK.api.smoke,Pass,0.0123457\n",
+    "results.csv": "dEQP-VK.api.smoke,Pass,0.012345\n",
     "gate.json": '{"verdict": "passed"}',
     "results.json.new": "{}",
 }
@@ -52,6 +52,9 @@ def test_a_run_has_an_identity_that_copies_and_resuming_keep(night):
         ("hang", ["--timeout", 0.2], 3),
         ("pass", ["--device", "typo"], 2),
         ("pass", ["--filter", "Typo.*"], 2),
+        ("pass", ["--typo"], 2),
+        ("pass", ["--jobs", 0], 2),
+        ("pass", ["--device"], 2),
     ],
 )
 def test_yesterdays_results_are_kept_and_do_not_pass_for_tonights(night, opening, options, code):

@@ -28,11 +28,13 @@ class Driver:
     """One driver on one GPU, with one layout."""
 
     def __init__(self, builds: list[Summary]) -> None:
-        # Only a build that came after a failure can clear it, by a run that judged every case.
-        cleared = max((each.runs[0].started for each in builds if each.has_judged_all), default="")
+        # Only a build that came after a failure can clear it, by judging that case in a whole run.
+        clearing = [each for each in builds if each.has_judged_all]
 
         def still_fails(each: Summary) -> bool:
-            return bool(each.last_failure) and each.last_failure >= cleared
+            failed = frozenset().union(*{run.failed for run in each.runs})
+            later = (one.runs for one in clearing if one.runs[0].started > each.last_failure)
+            return bool(failed) and bool(failed.difference(*{r.judged for rs in later for r in rs}))
 
         def rank(each: Summary) -> tuple[bool, bool, str, str, str]:
             is_clean_and_whole = each.has_judged_all and not each.last_failure

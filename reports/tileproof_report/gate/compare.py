@@ -29,7 +29,8 @@ def why_it_excuses_nothing(baseline: Record, candidate: Record) -> str:
 
 def unfinished_runs(baseline: Record, candidate: Record) -> Iterator[Finding]:
     for reason in candidate.failed_attempts:
-        yield Finding(Kind.INCOMPLETE, "run.candidate", reason)
+        remedy = "Run it again, or delete that file to gate what is there"
+        yield Finding(Kind.INCOMPLETE, "run.candidate", f"{reason}. {remedy}")
     if not baseline.runs and not candidate.runs:
         return
     # One shard against the same shard is a whole comparison.
@@ -104,8 +105,9 @@ def _changes(
             yield Kind.KNOWN, change
     elif new.status == "skip":
         if old and old.status != "skip":
-            # A flake's other attempts passed, so it has a pass to lose.
-            yield Kind.HIDDEN if old.failing and old.status != "flake" else Kind.LOST, change
+            # A flake's other attempts passed, and what the host ended might have.
+            never_passes = old.failing and old.status != "flake" and old.blame != "host"
+            yield Kind.HIDDEN if never_passes else Kind.LOST, change
     elif old and old.status == "flake":
         yield Kind.QUIET_FLAKE, f"{step}; it was: {old.message}"
     elif old and old.blame == "host":

@@ -55,7 +55,8 @@ def compare_measurements(
     if max_slowdown is None:
         result.notes.append("Times cannot block without --max-slowdown.")
         return result
-    if not (result.timings or result.findings or new.failures()):
+    newly_wrong = {each.name for each in new.failures()} - {each.name for each in old.failures()}
+    if not (result.timings or result.findings or newly_wrong):
         raise InputError("--max-slowdown cannot be checked: no frame was timed in both folders")
 
     limit = 1 + max_slowdown / 100
@@ -83,7 +84,8 @@ def _why_times_differ(old: Measurements, new: Measurements) -> str:
 
 def _unfinished(**by_role: Measurements) -> Iterator[Finding]:
     for role, each in by_role.items():
-        if not each.complete:
+        # A breakdown is a failing case, which can be known or waived.
+        if not (each.complete or each.breakdown):
             reason = f"Measuring did not finish: {each.stopped or 'it was cut off'}"
             yield Finding(Kind.INCOMPLETE, f"measure.{role}", reason)
 

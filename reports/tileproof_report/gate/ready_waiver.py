@@ -24,7 +24,7 @@ def ready_waivers(
         by_kind[finding.renewal or finding.kind].append(finding)
     # Only a whole run shows that it has all that a glob stands for.
     families = _families(baseline, candidate) if by_kind and candidate.is_whole else {}
-    return "\n".join(
+    return "".join(
         _waiver(kind, by_kind[kind], families, candidate, today)
         for kind in WAIVABLE
         if by_kind[kind]
@@ -55,7 +55,8 @@ def _waiver(
     kind: Kind, findings: list[Finding], families: dict[str, set[str]], on: Record, today: date
 ) -> str:
     globs = _globs({finding.name for finding in findings}, families)
-    lines = ["[[waiver]]", "case = [", *(f"  {_quoted(each)}," for each in globs), "]"]
+    # The blank line lets it follow a file that has no last line break.
+    lines = ["", "[[waiver]]", "case = [", *(f"  {_quoted(each)}," for each in globs), "]"]
     if on.device:
         lines.append(f"device = {_quoted(_escaped(gpu_name(on.device)))}")
         lines.append(f"driver = {_quoted(_escaped(driver_title(on.device)))}")

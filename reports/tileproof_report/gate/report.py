@@ -45,7 +45,7 @@ def terminal_lines(decision: Decision) -> Iterator[str]:
         if len(lines) > _MOST_WAIVER_LINES:
             yield "A ready waiver for what blocks is in gate.html and gate.json."
         else:
-            yield from ("To let this through for now, add to your waivers:", "", *lines)
+            yield from ("To let this through for now, add to your waivers:", *lines)
 
 
 def _examples(section: Section) -> Iterator[str]:

@@ -61,8 +61,13 @@ class Waiver(BaseModel):
         if device is None:
             return self.device == self.driver == "*"
         drivers = (driver_version(device), driver_title(device), device.driver_info)
-        names = (device.name, gpu_name(device), gpu_ids(device))
-        return _matches(self.device, *names) and _matches(self.driver, *drivers)
+        return self._has_gpu_of(device) and _matches(self.driver, *drivers)
+
+    def names_gpu_of(self, device: Device | None) -> bool:
+        return device is not None and self.device != "*" and self._has_gpu_of(device)
+
+    def _has_gpu_of(self, device: Device) -> bool:
+        return _matches(self.device, device.name, gpu_name(device), gpu_ids(device))
 
     def covers(self, name: str, kinds: Iterable[Kind]) -> bool:
         """A test's name stands for all its variants."""

@@ -24,7 +24,7 @@ class WaiverUse:
     known: int = 0
 
     def __str__(self) -> str:
-        uses = {"change": len(self.findings), "known failure": self.known}
+        uses = {"change": len(self.findings), "known fault": self.known}
         what = listed(counted(count, noun) for noun, count in uses.items() if count)
         return f"used for {what}" if what else self.state
 
@@ -36,46 +36,27 @@ class Waiving:
         self.uses = [_standing(waiver, candidate, today) for waiver in waivers]
         self._baseline, self._candidate = baseline, candidate
         self._valid = [use for use in self.uses if use.state == "unused"]
-        # The driver that it was written for may have become the baseline.
-        self._expired = [
-            use.waiver
+        # The driver that one was written for may have become the baseline, or an earlier one.
+        self._following = [
+            use
             for use in self.uses
-            if use.state == "expired"
-            and any(use.waiver.is_for(each.device) for each in (baseline, candidate))
+            if use.waiver.names_gpu_of(candidate.device)
+            or any(use.waiver.is_for(each.device) for each in (baseline, candidate))
         ]
 
     def remaining(self, findings: Iterable[Finding]) -> Iterator[Finding]:
         for finding in findings:
             if finding.kind is Kind.KNOWN:
-                yield self._overdue(finding, _FAILURES, self._expired) or finding
-            elif use := self._use_for(finding.name, [finding.kind]):
+                yield _overdue(finding, _FAILURES, self._following) or finding
+            elif use := _use_for(finding.name, [finding.kind], self._valid):
+                use.state = "used"
                 use.findings.append(finding)
             else:
                 yield finding
         yield from self._overdue_losses()
 
-    def _use_for(self, name: str, kinds: Iterable[Kind]) -> WaiverUse | None:
-        use = next((each for each in self._valid if each.waiver.covers(name, kinds)), None)
-        if use:
-            use.state = "used"
-        return use
-
-    def _overdue(
-        self, known: Finding, kinds: tuple[Kind, ...], expired: list[Waiver]
-    ) -> Finding | None:
-        if use := self._use_for(known.name, kinds):
-            use.known += 1
-            return None
-        waiver = next((each for each in expired if each.covers(known.name, kinds)), None)
-        if waiver is None:
-            return None
-        detail = f"the waiver {waiver.ticket} expired on {waiver.expires}; {known.detail}"
-        return replace(known, kind=Kind.EXPIRED, detail=detail, renewal=kinds[0])
-
     def _overdue_losses(self) -> Iterator[Finding]:
         """A loss that was waived is no change at all once that driver is the baseline."""
-        if not self._expired:
-            return
         for kind, is_still_so in ((Kind.LOST, _is_skipped), (Kind.UNMERGED, _is_unmerged)):
             lasting = {
                 name: case
@@ -84,16 +65,33 @@ class Waiving:
                 and is_still_so(old)
                 and is_still_so(case)
             }
-            expired = [each for each in self._expired if self._is_about(each, kind, lasting)]
+            uses = [use for use in self._following if self._is_about(use.waiver, kind, lasting)]
             for name, case in lasting.items():
-                if any(each.covers(name, [kind]) for each in expired):
-                    known = Finding(kind, name, case.message, case)
-                    yield from filter(None, [self._overdue(known, (kind,), expired)])
+                if not _use_for(name, [kind], uses):
+                    continue
+                known = Finding(kind, name, case.message, case)
+                if overdue := _overdue(known, (kind,), uses + self._valid):
+                    yield overdue
 
     def _is_about(self, waiver: Waiver, kind: Kind, lasting: dict[str, Case]) -> bool:
         """A waiver of failures often spans cases that the device has always skipped."""
         covered = (name for name in self._candidate.cases if waiver.covers(name, [kind]))
         return not set(_FAILURES) & set(waiver.changes) or all(name in lasting for name in covered)
+
+
+def _use_for(name: str, kinds: Iterable[Kind], uses: Iterable[WaiverUse]) -> WaiverUse | None:
+    return next((use for use in uses if use.waiver.covers(name, kinds)), None)
+
+
+def _overdue(known: Finding, kinds: tuple[Kind, ...], uses: list[WaiverUse]) -> Finding | None:
+    """What both runs have is counted for a valid waiver, or else blocks for an expired one."""
+    if use := _use_for(known.name, kinds, (each for each in uses if each.state != "expired")):
+        use.state = "used"
+        use.known += 1
+    elif use := _use_for(known.name, kinds, uses):
+        detail = f"the waiver {use.waiver.ticket} expired on {use.waiver.expires}; {known.detail}"
+        return replace(known, kind=Kind.EXPIRED, detail=detail, renewal=kinds[0])
+    return None
 
 
 def _is_skipped(case: Case) -> bool:

@@ -92,6 +92,13 @@ VkResult create_device(VkPhysicalDevice physical_device, const VkDeviceCreateInf
       next_link<VkLayerDeviceCreateInfo>(info->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
   const Offer offer = offer_of(physical_device);
   const Offer driver = drivers_offer(physical_device);
+  // Simulated types are all backed by host memory, where a discrete GPU cannot keep its images.
+  if (!offer.memory_types.empty() &&
+      driver.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU) {
+    std::fputs("tileproof fault layer: it cannot simulate memory types on a discrete GPU\n",
+               stderr);
+    return VK_ERROR_INITIALIZATION_FAILED;
+  }
 
   DeviceRequest request{*info};
   for (uint32_t i = 0; i < info->enabledExtensionCount; ++i) {
