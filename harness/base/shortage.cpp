@@ -25,6 +25,8 @@ namespace {
 constexpr int64_t kUnreportedRequestBytes = 128 << 20;
 // More than the largest frame's images take.
 constexpr int64_t kLargestRequestBytes = 256 << 20;
+// More than a worker's whole memory.
+constexpr int64_t kLargestFileBytes = int64_t{4} << 30;
 
 // A file of /proc with lines such as "VmPeak:  1024 kB". It is read with no allocation.
 class KernelSizes {
@@ -75,6 +77,7 @@ bool can_open_files() {
 }  // namespace
 
 std::string sentence(Shortage shortage) {
+  if (shortage == Shortage::file_size) return "the machine's limit on file size is too low";
   return text("the machine ran out of {}",
               shortage == Shortage::files ? "file descriptors" : name_of(shortage));
 }
@@ -114,6 +117,8 @@ Shortage shortage_so_far() {
   if (!can_open_files()) return Shortage::files;
   return can_start_a_thread() ? Shortage::none : Shortage::threads;
 }
+
+bool has_file_size_limit() { return limit_on(RLIMIT_FSIZE) < kLargestFileBytes; }
 
 bool memory_is_scarce() {
   const int64_t available = KernelSizes("/proc/meminfo").bytes("MemAvailable:").value_or(INT64_MAX);

@@ -11,7 +11,7 @@
 // a thread may crash, hang or draw wrongly, and none of that says anything about the driver.
 namespace tileproof {
 
-TILEPROOF_ENUM(Shortage, none, memory, threads, files)
+TILEPROOF_ENUM(Shortage, none, memory, threads, files, file_size)
 
 // Such as "the machine ran out of memory".
 std::string sentence(Shortage shortage);
@@ -28,6 +28,9 @@ bool has_neared_memory_limit();
 bool can_start_a_thread();
 // By the two above, by the thread's errno, and by whether a file can be opened.
 Shortage shortage_so_far();
+
+// Drivers keep memory in files, and touching what such a limit cut off raises SIGBUS.
+bool has_file_size_limit();
 
 // So little is left, under the limit or in the machine, that a large request may fail.
 bool memory_is_scarce();

@@ -26,6 +26,7 @@ struct DeviceInfo {
   std::map<std::string, double> limits;
   std::string depth_stencil_format;  // One that it can render to, for the cases that need stencil.
   std::string simulation;  // What the fault layer simulates; empty on an untouched driver.
+  std::vector<std::string> unloaded_drivers;  // The loader's reason for each that failed beside it.
 };
 
 }  // namespace tileproof

@@ -32,6 +32,7 @@ DeviceInfo choose_from(const Instance& instance, const std::string& wanted) {
   const std::vector<std::string> failures = instance.driver_failures();
   DeviceInfo chosen = choose_device(describe_all(instance), wanted, failures);
   mention(failures);
+  chosen.unloaded_drivers = failures;
   return chosen;
 }
 

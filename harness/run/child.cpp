@@ -184,6 +184,7 @@ const Child::Ending& Child::stop() {
   }
   ending_.was_killed = ended_by_itself && std::ranges::count(kSignalsFromOutside, ending_.signal);
   if (ending_.exit_code == kLoaderFailure && memory_limit()) vitals_->note(Shortage::memory);
+  if (ending_.signal == SIGBUS && has_file_size_limit()) vitals_->note(Shortage::file_size);
   ending_.shortage = vitals_->shortage;
   ending_.cpu_seconds = in_seconds(usage.ru_utime) + in_seconds(usage.ru_stime);
   ending_.peak_memory_bytes = static_cast<uint64_t>(usage.ru_maxrss) * 1024;

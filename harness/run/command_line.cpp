@@ -1,5 +1,6 @@
 #include "run/command_line.h"
 
+#include <fcntl.h>
 #include <sched.h>
 
 #include <CLI/App.hpp>
@@ -246,8 +247,13 @@ Exit dispatch(int argc, char** argv) {
 }  // namespace
 
 int obey_command_line(int argc, char** argv) {
-  // A reader that leaves, as `head` does, must not end the work or change its exit code.
+  // A reader that leaves, or a limit on file size, should fail one write and not end the work.
   std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  // The worker's socket would otherwise take the number of a stream that was closed.
+  for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; ++stream) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDWR);
+  }
   try {
     const Exit exit = dispatch(argc, argv);
     // A run's verdict is in its folder, but a list that was cut short must not look whole.

@@ -134,6 +134,7 @@ static void transfer(Archive& archive, DeviceInfo& device) {
     members.required("api_version", &DeviceInfo::api_version);
     members.required("simulation", &DeviceInfo::simulation);
     members.optional("depth_stencil_format", &DeviceInfo::depth_stencil_format);
+    members.optional("unloaded_drivers", &DeviceInfo::unloaded_drivers);
     members.required("layers", &DeviceInfo::layers);
     members.required("paths", &DeviceInfo::paths);
     members.required("extensions", &DeviceInfo::extensions);
@@ -198,6 +199,7 @@ static void describe_run(Members<Results> run) {
   run.required("selection", &Results::selection);
   run.required("stopped", &Results::stopped);
   run.optional("notes", &Results::notes);
+  run.optional("stray_faults", &Results::stray_faults);
 }
 
 // It writes `cases` last and empty.

@@ -45,9 +45,10 @@ bool is_ours(const std::string& folder, const std::string& name) {
   }
   std::string start(kTellingBytes, '\0');
   const ssize_t count = read(file.get(), start.data(), start.size());
-  // A full disk can leave ours empty.
-  if (count <= 0) return count == 0;
+  if (count < 0) return false;
   start.resize(count);
+  // A full disk can leave ours empty, and a power cut full of zeros.
+  if (start.find_first_not_of('\0') == std::string::npos) return true;
   if (start.starts_with("\xef\xbb\xbf")) start.erase(0, 3);
   return has_match(signature_of(name), start);
 }

@@ -18,6 +18,7 @@ namespace tileproof {
 namespace {
 
 constexpr const char* kJournalFile = "results.journal";
+constexpr const char* kReplacedMeasurements = "measurements.replaced.json";
 
 // Besides records, the journal has lines "boot <id> <case about to run alone, or nothing>",
 // and "suspect <case>".
@@ -84,7 +85,11 @@ ResultFolder::~ResultFolder() {
 bool ResultFolder::holds_a_run() const { return exists(results_path_) || exists(journal_path_); }
 
 void ResultFolder::require_room_for(const std::string& name) const {
-  if (name == kResultsFile) require_ours(path_, kJournalFile);
+  if (name == kResultsFile) {
+    if (!is_ours(path_, name)) require_ours(path_, kJournalFile);
+    const std::string aside = path_ + "/" + kReplacedMeasurements;
+    if (exists(aside) && !subject_of_file(aside)) throw BadInput(aside + " is in the way; move it");
+  }
   // A tool that sorts members puts our signature out of sight.
   if (!is_ours(path_, name) && !subject_of_file(path_ + "/" + name)) require_ours(path_, name);
 }
@@ -127,8 +132,7 @@ void ResultFolder::settle_measurements(const Results& results) const {
     throw BadInput(text("{} is of {}; add --overwrite to set it aside, or choose another --out",
                         file, difference));
   }
-  const std::string aside = path_ + "/measurements.replaced.json";
-  if (exists(aside) && !subject_of_file(aside)) throw BadInput(aside + " is in the way");
+  const std::string aside = path_ + "/" + kReplacedMeasurements;
   if (rename(file.c_str(), aside.c_str()) != 0) throw_write_error(aside);
   print_error_line(text("tileproof: {} is of {}; it is now {}", file, difference, aside));
 }

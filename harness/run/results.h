@@ -63,6 +63,7 @@ struct Results {
   Selection selection;
   std::optional<std::string> stopped;
   std::vector<std::string> notes;
+  std::vector<std::string> stray_faults;  // When the driver broke down with no case to take it.
 
   std::vector<std::string> suite_cases;
   std::vector<std::string> in_other_shards;

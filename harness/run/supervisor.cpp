@@ -33,9 +33,6 @@ void handle_signals() {
     // What nohup has turned off stays off.
     if (std::signal(number, [](int) { interrupted = 1; }) == SIG_IGN) std::signal(number, SIG_IGN);
   }
-  // A closed terminal or a file size limit should fail one write, not end the run unrecorded.
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
 }
 
 // getrusage would include the program that this one replaced.
@@ -154,7 +151,7 @@ class Supervisor {
       if (agenda_.careful) folder_.announce("");
       troubles_.count(fault.event);
     } else if (schedule_.is_idle()) {
-      results_.notes.push_back(fault.attempt_of(kNoCase).message + " while no case was running");
+      note_stray(fault, "idle", " while no case was running");
     }
     schedule_.worker_failed(fault);
     if (schedule_.host_is_unwell() && !schedule_.done()) wait_for_recovery();
@@ -221,9 +218,14 @@ class Supervisor {
     return {};
   }
 
+  void note_stray(const Fault& fault, const char* when, const char* in_words) {
+    results_.notes.push_back(fault.attempt_of(kNoCase).message + in_words);
+    if (fault.blame == Blame::driver) results_.stray_faults.emplace_back(when);
+  }
+
   void close_device() {
     if (const std::optional<Fault> fault = worker_->close([] { return interrupted; })) {
-      results_.notes.push_back(fault->attempt_of(kNoCase).message + " while closing the device");
+      note_stray(*fault, "closing", " while closing the device");
     }
     worker_.reset();
   }

@@ -148,6 +148,11 @@ def run_id(times: tuple[float, float], cases: list[Case]) -> str:
     return hashlib.sha256(ascii((times, outcomes)).encode()).hexdigest()[:32]
 
 
+def stray_faults(notes: list[str]) -> list[str]:
+    of_driver = (note for note in notes if not _LACK_OF_MEMORY.match(note))
+    return ["closing" for note in of_driver if note.endswith(" while closing the device")]
+
+
 def _upgrade_one(case: Case) -> None:
     test = case.test
     case.topic = _topic_of(test)

@@ -22,13 +22,14 @@ def _signatures() -> dict[str, str]:
 
 
 def is_ours(file: Path, like: str = "") -> bool:
-    """`like` names its kind, if its own name does not. A full disk can leave ours empty."""
+    """`like` names its kind, if its own name does not."""
     signature = _signatures().get(like or file.name)
     if not signature or not file.is_file():
         return False
     with file.open("rb") as stream:
         start = stream.read(_TELLING_BYTES).removeprefix(BOM_UTF8)
-    return not start or bool(re.search(signature.encode(), start, re.DOTALL))
+    # A full disk can leave ours empty, and a power cut full of zeros.
+    return not start.strip(b"\0") or bool(re.search(signature.encode(), start, re.DOTALL))
 
 
 def require_ours(folder: Path, names: Iterable[str]) -> None:

@@ -17,7 +17,7 @@ from tileproof_report.packing import WrongFunction, blame_wrong_function
 from tileproof_report.results import Attempt, Device, Header, Host, Results, Suite
 from tileproof_report.runs import Names, Round, Run, rounds_of, run_of
 from tileproof_report.standing import Standing
-from tileproof_report.text import listed, moment
+from tileproof_report.text import listed, moment, sentence_case
 
 # Where the command that reproduces a failure writes. It outlives the run that it repeats.
 _REPRODUCTIONS = "results-repro"
@@ -46,6 +46,8 @@ class Record:
     # What lies in its folder and is no part of it.
     left_out: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    # When the driver crashed or hung with no case to take it, such as "closing".
+    stray_faults: set[str] = field(default_factory=set)
     hosts: list[Host] = field(default_factory=list)
     # The newest.
     measurements: Measurements | None = None
@@ -74,6 +76,9 @@ class Record:
         """What a reader must know about the runs behind it, beside their gaps."""
         lines = [*self.failed_attempts, *(f"Left out: {each}" for each in self.left_out)]
         lines += [f"{gap}. A later run made up for it" for gap in self.coverage.made_up_for]
+        lines += [sentence_case(note) for note in self.notes[:8]]
+        unloaded = self.device.unloaded_drivers if self.device else []
+        lines += [f"Another driver did not load: {each}" for each in unloaded[:8]]
         if self.rounds and (last := self.rounds[-1]).is_spread_out:
             first, end = (moment(each.started) for each in (last.runs[0], last.runs[-1]))
             lines.append(f"Its shards began from {first} to {end}, and may be of different nights")
@@ -228,6 +233,7 @@ class _Merger:
         # A copy may have been taken while the run was under way.
         self._runs[run.id] = max(self._runs.get(run.id, run), run, key=lambda each: len(each.ran))
         record.notes += [note for note in results.run.notes if note not in record.notes[:100]]
+        record.stray_faults.update(results.run.stray_faults)
         record.is_of_a_frame |= _is_of_a_frame(results)
 
     def conclude(self, *, lets_flakes_expire: bool) -> Record | None:

@@ -56,6 +56,7 @@ class Device(BaseModel):
     features: dict[str, bool] = {}
     limits: dict[str, float | None] = {}
     simulation: str = ""
+    unloaded_drivers: list[str] = []
 
 
 class Host(BaseModel, frozen=True):
@@ -106,6 +107,7 @@ class Run(BaseModel):
     selection: Selection
     stopped: str | None = None
     notes: _Names = []
+    stray_faults: _Names = []
 
 
 class Attempt(BaseModel):
@@ -159,7 +161,9 @@ class Results(Outcomes, Header):
         return self.run.started
 
     @model_validator(mode="after")
-    def _identify(self) -> Self:
+    def _upgrade_run(self) -> Self:
+        if not self.run.id:
+            self.run.stray_faults = migration.stray_faults(self.run.notes)
         times = self.run.seconds, self.run.cpu_seconds
         self.run.id = self.run.id or migration.run_id(times, self.cases)
         return self

@@ -26,6 +26,8 @@ def test_the_walk_through_works_as_written(tmp_path):
     assert follow(first, "lavapipe26")[0] == 0
     assert follow(nightly, "lavapipe26")[0] == 0
     code, said = follow(nightly, VK_DRIVER_FILES=str(tmp_path / "absent.json"))
+    assert (code, "absent.json" in said) == (1, True)
+    code, said = follow(nightly.splitlines()[-1])
     assert (code, "did not start" in said) == (1, True)
 
     code, said = follow(nightly)

@@ -200,3 +200,13 @@ def test_a_driver_that_is_gone_at_a_resume_is_named_and_the_run_can_still_finish
     assert "1 not run, 0 failing so far; no Vulkan device" in rack.finish(process, 3).stdout
     rack.run("--resume")
     assert phone.attempts() == [1, 2, 3]
+
+
+def test_a_refused_overwrite_lets_no_earlier_results_pass_for_new(rack):
+    phone = rack.phone("phone", {"A.a/subpass": "pass"})
+    rack.run()
+    rack.run("--caselist", "absent.txt", exit_code=2)
+    assert not (phone.out / "run.attempt.json").exists()
+    rack.run("--overwrite", "--caselist", "absent.txt", exit_code=2)
+    assert "absent.txt" in (phone.out / "run.attempt.json").read_text()
+    assert phone.statuses() == ["pass"]

@@ -1,6 +1,7 @@
 """Whose files a run may touch, and what it leaves for the gate when it cannot start."""
 
 import json
+import os
 import shutil
 
 import pytest
@@ -100,6 +101,27 @@ def test_a_night_that_did_not_start_in_a_folder_of_its_own_blocks(scripted):
     assert report("gate", baseline, nights).exit_code == 0
 
 
+@pytest.mark.parametrize(("closing", "code"), [("segv", 1), ("hang", 1), ("killed", 0)])
+def test_a_driver_that_newly_breaks_down_in_closing_blocks(night, closing, code):
+    night.script({"close": closing} | TWO)
+    night.run("--overwrite", "--timeout", 0.5)
+    done = night.gate()
+    assert (done.exit_code, "while closing the device" in done.output) == (code, True)
+    night("run", "--out", "baseline", "--overwrite", "--timeout", 0.5)
+    assert night.gate().exit_code == 0
+
+
+@pytest.mark.parametrize("name", ["results.json", "results.journal"])
+@pytest.mark.parametrize("left", [b"\0" * 200, b'{"format": 2,\n"complete": true,\n"sui'])
+def test_what_a_power_cut_leaves_of_our_files_is_still_ours(night, name, left):
+    (night.out / name).write_bytes(left)
+    assert night.run("--overwrite").returncode == 0
+
+
+def test_closed_standard_streams_condemn_nothing(scripted):
+    assert scripted.run(preexec_fn=lambda: os.closerange(0, 3)).returncode == 0
+
+
 def test_overwrite_removes_our_reports_and_nobody_elses(night):
     assert set(contents(night.out)) == {"results.json", *REPORTS, *PAGES}
     night.run("--overwrite")
@@ -118,6 +140,13 @@ def test_another_tools_results_are_refused_and_left(scripted, refused, name, opt
     before = contents(scripted.out)
     refused(scripted.run(*options), 2, name, "not written by tileproof")
     assert contents(scripted.out) == before
+
+
+def test_nothing_is_removed_before_a_refusal(night, refused):
+    (night.out / "measurements.replaced.json").write_text("{}")
+    before = contents(night.out)
+    refused(night.run("--overwrite"), 2, "in the way")
+    assert contents(night.out) == before
 
 
 def test_our_results_are_known_after_another_tool_has_saved_them(scripted):

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 from machine import DRIVERS, RUNNER, environment
+from reports.folders import report
 
 TIMEOUT = "--timeout", 0.4
 KILLED = "the worker was killed (SIGKILL)"
@@ -395,6 +396,19 @@ def test_no_limit_condemns_a_real_driver(tmp_path, read_results, driver):
         if (out / "results.json").exists():
             assert {case.get("blame") for case in read_results(out)["cases"]} <= {None, "host"}
     assert 32 < too_little < enough < 8192
+
+
+def test_a_limit_on_file_size_condemns_no_real_driver(tmp_path, read_results):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (2 << 20, 2 << 20))
+
+    cases = "--filter", "RoundTrip.every_field/subpass_highp:Parity.scene/subpass_gallery"
+    for words in ("run", *cases), ("measure", "--size", "64x64", "--rounds", "6"):
+        command = [RUNNER, *words, "--out", tmp_path]
+        done = subprocess.run(command, env=environment(), preexec_fn=limit, check=False)
+        assert done.returncode == 3
+    assert "not safe" not in report("html", tmp_path).output
+    assert not any(case.get("blame") for case in read_results(tmp_path)["cases"])
 
 
 def test_an_ample_limit_hides_no_crash_of_a_real_driver(tmp_path, read_results):

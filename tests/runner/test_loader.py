@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 from machine import BUILD, DRIVERS, ROOT, RUNNER, VULKAN, results_in
+from reports.folders import report
 
 PLAIN = "RoundTrip.class_by_mask/subpass"
 # Debian's, which can share a process with Debian's other drivers.
@@ -166,6 +167,16 @@ def test_a_gpu_that_is_left_is_tested_and_the_failure_told(machine, options):
     assert (done.returncode, results_in(machine.out)["device"]["name"]) == (0, "Posing GPU")
     assert "a driver did not load" in done.stderr
     assert "absent.json" in done.stderr
+
+
+def test_the_gate_does_not_take_the_old_driver_for_a_new_one_that_did_not_load(machine):
+    gpu = machine.manifest(machine.library("-DPOSES_AS_A_GPU"))
+    machine.run(VK_DRIVER_FILES=gpu)
+    baseline = machine.out.rename(machine.folder / "baseline")
+    machine.run(VK_DRIVER_FILES=[machine.folder / "absent.json", gpu])
+    done = report("gate", baseline, machine.out)
+    assert (done.exit_code, "absent.json" in done.output) == (1, True)
+    assert report("gate", machine.out, baseline).exit_code == 0
 
 
 def test_a_driver_that_finds_no_gpu_has_not_failed(machine, refused):

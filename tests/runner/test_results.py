@@ -52,7 +52,7 @@ def test_a_failure_keeps_its_evidence(scripted, schema):
 
 def test_the_schema_describes_every_member(scripted, schema):
     steps = "fail", "lost", "no_format", "low_limit"
-    scripted.script({"close": "killed"} | {f"Decal.{step}/subpass": step for step in steps})
+    scripted.script({"close": "segv"} | {f"Decal.{step}/subpass": step for step in steps})
     scripted.run("--shard", "1/1")
     results = scripted.results()
     parts = {
@@ -64,7 +64,7 @@ def test_the_schema_describes_every_member(scripted, schema):
     assert set(results) == set(schema["properties"])
     for name, objects in parts.items():
         described = set(schema["$defs"][name]["properties"])
-        assert described - {"images_omitted"} == set().union(*objects)
+        assert described - {"images_omitted", "unloaded_drivers"} == set().union(*objects)
 
 
 @pytest.mark.parametrize(

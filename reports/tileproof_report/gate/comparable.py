@@ -110,7 +110,9 @@ def remarks(baseline: Record, candidate: Record) -> list[str]:
             notes.append(f"The {role} is merged from {len(record.runs):,} runs: {folders}.")
         # A candidate's failed attempts block, and are told there.
         told = record.failed_attempts if record is candidate else []
-        notes += [f"In the {role}: {each}." for each in record.cautions if each not in told]
+        notes += [
+            f"In the {role}: {one_line(each, 600)}." for each in record.cautions if each not in told
+        ]
     return notes + _scope(baseline, candidate)
 
 

@@ -48,6 +48,19 @@ def unfinished_runs(baseline: Record, candidate: Record) -> Iterator[Finding]:
         yield from (Finding(Kind.INCOMPLETE, f"run.{role}", reason) for reason in reasons)
 
 
+def faults_beside_the_cases(baseline: Record, candidate: Record) -> Iterator[Finding]:
+    known = set() if why_it_excuses_nothing(baseline, candidate) else baseline.stray_faults
+    for when in sorted(candidate.stray_faults):
+        kind = Kind.KNOWN if when in known else Kind.NEW_FAILURE
+        yield Finding(kind, f"run.{when}", f"the driver crashed or hung while {when}")
+    old, new = baseline.device, candidate.device
+    # The one that did not load may be the very driver that was to be tested.
+    is_suspect = old and new and len(new.unloaded_drivers) > len(old.unloaded_drivers)
+    if is_suspect and is_same_driver(baseline, candidate):
+        detail = "a driver did not load, and the baseline's was tested in its place"
+        yield Finding(Kind.NEW_FAILURE, "run.loading", detail)
+
+
 def compare_cases(baseline: Record, candidate: Record) -> Iterator[Finding]:
     timings = candidate.measurements.timings if candidate.measurements else []
     timed = {f"{MEASURED}.{each.id}" for each in timings if each.status == "timed"}

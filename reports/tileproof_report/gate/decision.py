@@ -6,7 +6,12 @@ from datetime import date
 
 from tileproof_report.causes import Cause, find_causes
 from tileproof_report.gate import comparable
-from tileproof_report.gate.compare import compare_cases, unfinished_runs, why_it_excuses_nothing
+from tileproof_report.gate.compare import (
+    compare_cases,
+    faults_beside_the_cases,
+    unfinished_runs,
+    why_it_excuses_nothing,
+)
 from tileproof_report.gate.findings import Finding, Kind, Slowdown
 from tileproof_report.gate.performance import compare_measurements
 from tileproof_report.gate.ready_waiver import ready_waivers
@@ -86,6 +91,7 @@ def decide(
     performance = compare_measurements(baseline.measurements, candidate.measurements, max_slowdown)
     changes = [
         *unfinished_runs(baseline, candidate),
+        *faults_beside_the_cases(baseline, candidate),
         *compare_cases(baseline, candidate),
         *performance.findings,
     ]

@@ -2,6 +2,7 @@
 #include <registry/providers.h>
 #include <vulkan/vk_layer.h>
 
+#include <cstdio>
 #include <cstring>
 
 #include "intercept/intercept.h"

@@ -113,10 +113,15 @@ def remote(
     ] = None,
 ) -> None:
     """Test and measure many devices at once, and write their fleet page."""
+    from tileproof_report.folders import MEASUREMENTS, RESULTS
+
+    from tileproof_lab.remote.out_folder import marked_if_refused
     from tileproof_lab.remote.rack import Rack
     from tileproof_lab.remote.session import Job
 
-    with reported_errors():
+    measures = measure or measure_only or measure_options is not None
+    wanted = [RESULTS] * (not measure_only) + [MEASUREMENTS] * measures
+    with reported_errors(), marked_if_refused(out, wanted if overwrite and not resume else []):
         targets, options = _sort_words(words)
         if resume and overwrite:
             raise InputError("give --resume or --overwrite, not both")
@@ -146,7 +151,7 @@ def remote(
 
         suite = None if measure_only else job(options, inputs)
         measurement = None
-        if measure or measure_only or measure_options is not None:
+        if measures:
             measurement = job(measuring, {"layout": layout} if layout else {})
         rack = Rack(targets, suite, measurement, out, split, device_folder, ssh_config)
         raise typer.Exit(rack.run(resume=resume, overwrite=overwrite))

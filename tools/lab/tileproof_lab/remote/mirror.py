@@ -79,7 +79,7 @@ class Mirror:
         return True
 
     def _make_room(self, content: bytes) -> None:
-        """Removes an earlier run's pictures, and measurements that no report could join to ours."""
+        """Removes an earlier run's pictures, and sets aside measurements of another driver."""
         folder = self._slot.folder
         measurements = Slot(folder, MEASUREMENTS)
         if measurements.is_of_another_driver_than(content):
@@ -88,7 +88,7 @@ class Mirror:
                     f"{folder} holds the measurements of another driver or build; "
                     "add --measure and --overwrite, or choose another --out"
                 )
-            measurements.file.unlink()
+            measurements.file.replace(folder / "measurements.replaced.json")
         earlier = None
         with suppress(FileNotFoundError, DeviceError):
             earlier = parse(self._slot.file.read_bytes(), Results, RESULTS)

@@ -4,7 +4,8 @@ import fcntl
 import os
 import secrets
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import product
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -12,7 +13,7 @@ from tileproof_report import files, outputs
 from tileproof_report.fleet.report import FILES as FLEET_FILES
 from tileproof_report.folders import MEASUREMENTS, RESULTS
 
-from tileproof_lab.errors import InputError
+from tileproof_lab.errors import InputError, LabError
 from tileproof_lab.remote.slot import Slot
 from tileproof_lab.remote.target import Target
 
@@ -58,6 +59,22 @@ def _read(file: Path) -> _Record:
             f"{file} is damaged, or not from tileproof; choose another --out"
         ) from None
     return record
+
+
+@contextmanager
+def marked_if_refused(out: Path, names: Sequence[str]) -> Iterator[None]:
+    """The files with these names were to be replaced, and must not pass for new ones."""
+    try:
+        yield
+    except LabError as error:
+        if names and (out / RECORD).is_file():
+            with suppress(LabError, files.InputError), locked(out):
+                for target, name in product(_read(out / RECORD).targets, names):
+                    slot = Slot(out / Target(target).folder_name, name)
+                    slot.require_ours()
+                    if slot.file.exists():
+                        slot.record_attempt(str(error))
+        raise
 
 
 def _require_ours(out: Path, folders: Sequence[Path]) -> None:
