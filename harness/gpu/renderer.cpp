@@ -19,6 +19,7 @@ std::vector<DeviceInfo> describe_all(const Instance& instance) {
   for (VkPhysicalDevice physical : instance.devices()) {
     const auto index = static_cast<int>(devices.size());
     devices.push_back(Capabilities(instance.table(), physical).describe(index, instance.layers()));
+    devices.back().unloaded_drivers = instance.driver_failures();
   }
   return devices;
 }
@@ -32,7 +33,6 @@ DeviceInfo choose_from(const Instance& instance, const std::string& wanted) {
   const std::vector<std::string> failures = instance.driver_failures();
   DeviceInfo chosen = choose_device(describe_all(instance), wanted, failures);
   mention(failures);
-  chosen.unloaded_drivers = failures;
   return chosen;
 }
 

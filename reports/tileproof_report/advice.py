@@ -308,7 +308,7 @@ def _verdict(
     of_driver = sum(case.faults_driver for cause in causes for case in cause.cases)
     if of_driver < failing:
         tally += f" Not the driver's fault: {failing - of_driver:,}."
-    if record.device is None and (of_driver or not failing):
+    if record.device is None and of_driver:
         return "unsafe", "The driver did not open the device", "It crashed or hung at every try."
     if ship and ship.state == "safe":
         if not failing and not record.coverage.unfinished:

@@ -190,9 +190,11 @@ def test_part_of_the_suite_is_never_called_safe(advice_on, content, gap):
     assert any(gap in each for each in advice.not_tested)
 
 
-def test_a_device_that_never_opened_is_not_safe(advice_on):
-    advice = advice_on(results() | {"device": None, "cases": [], "complete": False})
-    assert (advice.verdict, advice.ship) == ("unsafe", None)
+@pytest.mark.parametrize(("blames", "verdict"), [(["driver"], "unsafe"), ([], "unknown")])
+def test_a_device_that_never_opened_is_unsafe_only_by_its_drivers_fault(advice_on, blames, verdict):
+    cases = [{"name": PARITY, "status": "crash", "blame": blame} for blame in blames]
+    advice = advice_on(results() | {"device": None, "cases": cases, "complete": False})
+    assert (advice.verdict, advice.ship) == (verdict, None)
 
 
 @settings(max_examples=60, derandomize=True, deadline=None, database=None)

@@ -81,6 +81,15 @@ def test_yesterdays_results_are_kept_and_do_not_pass_for_tonights(night, opening
     assert night.gate().exit_code == 0
 
 
+@pytest.mark.parametrize(
+    ("opening", "said"), [("segv", "driver did not open the device"), ("killed", "Not known")]
+)
+def test_a_device_that_never_opens_is_condemned_only_for_its_own_fault(scripted, opening, said):
+    scripted.script({"open": opening} | TWO)
+    assert scripted.run("--timeout", 0.5).returncode == 3
+    assert said in report("html", scripted.out).output
+
+
 def test_a_kill_before_the_device_opens_leaves_the_gate_shut_too(night):
     night.script({"open": "hang"} | TWO)
     process = night.run_until("open", "--overwrite")

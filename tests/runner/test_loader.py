@@ -127,6 +127,7 @@ def test_every_command_refuses_and_devices_tells(machine, refused):
     refused(machine(f"--gtest_filter={PLAIN}", **drivers), 3, "libmali.so")
     listed = machine("devices", "--json", **drivers)
     assert (listed.returncode, [each["type"] for each in json.loads(listed.stdout)]) == (0, ["cpu"])
+    assert "libmali.so" in json.loads(listed.stdout)[0]["unloaded_drivers"][0]
     assert listed.stderr.startswith("tileproof: a driver did not load: /absent/libmali.so: cannot")
 
 
