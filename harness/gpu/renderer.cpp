@@ -14,12 +14,13 @@
 namespace tileproof::gpu {
 namespace {
 
-std::vector<DeviceInfo> describe_all(const Instance& instance) {
+std::vector<DeviceInfo> describe_all(const Instance& instance,
+                                     const std::vector<std::string>& driver_failures) {
   std::vector<DeviceInfo> devices;
   for (VkPhysicalDevice physical : instance.devices()) {
     const auto index = static_cast<int>(devices.size());
     devices.push_back(Capabilities(instance.table(), physical).describe(index, instance.layers()));
-    devices.back().unloaded_drivers = instance.driver_failures();
+    devices.back().unloaded_drivers = driver_failures;
   }
   return devices;
 }
@@ -31,7 +32,7 @@ void mention(const std::vector<std::string>& driver_failures) {
 
 DeviceInfo choose_from(const Instance& instance, const std::string& wanted) {
   const std::vector<std::string> failures = instance.driver_failures();
-  DeviceInfo chosen = choose_device(describe_all(instance), wanted, failures);
+  DeviceInfo chosen = choose_device(describe_all(instance, failures), wanted, failures);
   mention(failures);
   return chosen;
 }
@@ -52,8 +53,9 @@ auto or_cannot_run(Open open) {
 std::vector<DeviceInfo> list_devices() {
   return or_cannot_run([] {
     const Instance instance(false);
-    mention(instance.driver_failures());
-    return describe_all(instance);
+    const std::vector<std::string> failures = instance.driver_failures();
+    mention(failures);
+    return describe_all(instance, failures);
   });
 }
 

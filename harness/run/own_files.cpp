@@ -69,4 +69,8 @@ void remove_if_ours(const std::string& folder, std::initializer_list<const char*
   }
 }
 
+void remove_gate_pages(const std::string& folder) {
+  remove_if_ours(folder, {"gate.html", "gate.md", "gate.json"});
+}
+
 }  // namespace tileproof

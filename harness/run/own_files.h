@@ -15,5 +15,6 @@ bool is_ours(const std::string& folder, const std::string& name);
 void require_ours(const std::string& folder, const std::string& name);
 
 void remove_if_ours(const std::string& folder, std::initializer_list<const char*> names);
+void remove_gate_pages(const std::string& folder);
 
 }  // namespace tileproof

@@ -115,8 +115,8 @@ void ResultFolder::require_runs_of(const Subject& subject) const {
 }
 
 void ResultFolder::remove_reports() const {
-  remove_if_ours(path_, {"report.html", "report.md", "junit.xml", "results.csv", "gate.html",
-                         "gate.md", "gate.json"});
+  remove_if_ours(path_, {"report.html", "report.md", "junit.xml", "results.csv"});
+  remove_gate_pages(path_);
 }
 
 // Reports could not open a folder with two subjects.

@@ -34,7 +34,7 @@ void StartNotice::take_down() {
 // In place, since on a full disk even an empty file does its job.
 void StartNotice::post(const std::string& reason) const {
   try {
-    remove_if_ours(folder_, {"gate.html", "gate.md", "gate.json"});
+    remove_gate_pages(folder_);
     const Descriptor file = create_file(path());
     write_all(file,
               text("{{\"format\": 1, \"started\": {}, \"reason\": {}}}\n", to_json(started_),

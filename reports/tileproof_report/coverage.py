@@ -3,11 +3,11 @@
 A later run can make up for an earlier one. An earlier run never fills a later one's gaps.
 """
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from tileproof_report.case import Case
-from tileproof_report.runs import LEAST_JUDGED, Names, Round, Run, selection_of
+from tileproof_report.runs import LEAST_JUDGED, Names, Round, Run, selection_of, union
 from tileproof_report.text import counted, listed
 
 
@@ -37,11 +37,11 @@ def coverage_of(rounds: list[Round]) -> Coverage:
     coverage = Coverage()
     runs = [run for each in rounds for run in each.runs]
     # Then no run is a repeat of another, and their order does not matter.
-    are_disjoint = sum(len(run.ran) for run in runs) == len(_union(run.ran for run in runs))
+    are_disjoint = sum(len(run.ran) for run in runs) == len(union(run.ran for run in runs))
 
     def is_made_up_for(since: Run, lacking: Collection[str]) -> bool:
         later = (run.ran for run in runs if are_disjoint or run.started > since.started)
-        return (bool(lacking) and _union(later).issuperset(lacking)) or any(
+        return (bool(lacking) and union(later).issuperset(lacking)) or any(
             each.started > since.started
             and (each.is_whole or selection_of(each.runs[0]) == selection_of(since))
             and each.is_complete
@@ -64,7 +64,7 @@ def coverage_of(rounds: list[Round]) -> Coverage:
             which = f", to go with {first.file.parent}" if rounds[1:] else ""
             count = f"{counted(len(missing), 'shard')} of {first.shards}"
             gap = f"No results from {count}{which}: {listed(map(str, missing))}"
-            dealt = _union(run.ran.union(run.not_run) for run in each.runs)
+            dealt = union(run.ran.union(run.not_run) for run in each.runs)
             is_filled = is_made_up_for(first, (first.asked or dealt) - dealt)
             (coverage.made_up_for if is_filled else coverage.missing_shards).append(gap)
     coverage.not_run = list(dict.fromkeys(coverage.not_run))
@@ -72,14 +72,10 @@ def coverage_of(rounds: list[Round]) -> Coverage:
     return coverage
 
 
-def _union(sets: Iterable[Names]) -> Names:
-    return frozenset().union(*set(sets))
-
-
 def _add_narrowing(coverage: Coverage, runs: list[Run]) -> None:
-    asked = _union(run.asked or run.ran for run in runs)
+    asked = union(run.asked or run.ran for run in runs)
     options = list(dict.fromkeys(run.options for run in runs if run.options))
-    coverage.suite = _union(run.suite for run in runs if run.suite) or None
+    coverage.suite = union(run.suite for run in runs if run.suite) or None
     if coverage.suite is None:
         if not any(run.asks_for_all for run in runs):
             coverage.narrowed = [f"Cases outside {each}" for each in options]

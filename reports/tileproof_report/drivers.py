@@ -7,6 +7,9 @@ from collections.abc import Iterable
 from tileproof_report.results import Device
 from tileproof_report.text import one_line
 
+# The members of a device by which a program tells its driver from another.
+IDENTIFIERS = {"name", "vendor_id", "device_id", "driver_id", "driver_version", "driver_info"}
+
 _NVIDIA, _INTEL_WINDOWS, _POWERVR, _MALI, _MOLTENVK = 4, 5, 7, 9, 14
 
 # A Vulkan 1.1 driver may give no VkDriverId. On these vendors' hardware it is then their own.

@@ -169,6 +169,10 @@ class Measurements(Header):
     def timings_by_id(self) -> dict[str, Timing]:
         return {timing.id: timing for timing in self.timings}
 
+    def timed_cases(self) -> set[str]:
+        """The frames that were right, by the names that they would fail under."""
+        return {f"{MEASURED}.{each.id}" for each in self.timings if each.status == "timed"}
+
     def failures(self) -> list[Case]:
         """A frame that is wrong counts as a case that fails, and so does one that crashes."""
         cases = [

@@ -32,9 +32,9 @@ def is_ours(file: Path, like: str = "") -> bool:
     return not start.strip(b"\0") or bool(re.search(signature.encode(), start, re.DOTALL))
 
 
-def require_ours(folder: Path, names: Iterable[str]) -> None:
+def require_ours(folder: Path, names: Iterable[str], like: str = "") -> None:
     for file in (folder / name for name in names):
-        if file.exists() and not is_ours(file):
+        if file.exists() and not is_ours(file, like):
             raise InputError(
                 f"{file} was not written by tileproof, and is left as it is; choose another --out"
             )

@@ -164,6 +164,5 @@ class Results(Outcomes, Header):
     def _upgrade_run(self) -> Self:
         if not self.run.id:
             self.run.stray_faults = migration.stray_faults(self.run.notes)
-        times = self.run.seconds, self.run.cpu_seconds
-        self.run.id = self.run.id or migration.run_id(times, self.cases)
+            self.run.id = migration.run_id((self.run.seconds, self.run.cpu_seconds), self.cases)
         return self

@@ -8,7 +8,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from tileproof_report.case import Status
-from tileproof_report.results import Host, Results
+from tileproof_report.results import Results
 
 Names = frozenset[str]
 
@@ -17,6 +17,10 @@ _PAUSE = timedelta(hours=1)
 _LONGEST_NIGHT = timedelta(hours=16)
 # The least that Vulkan 1.1 allows still judges a sixth of the suite.
 LEAST_JUDGED = 1 / 10
+
+
+def union(sets: Iterable[Names]) -> Names:
+    return frozenset().union(*set(sets))
 
 
 @dataclass
@@ -28,7 +32,6 @@ class Run:
     file: Path
     started: str
     seconds: float
-    host: Host | None
     shard: int
     shards: int
     # Those that chose its cases, in words.
@@ -68,7 +71,6 @@ def run_of(results: Results, file: Path, shared: dict[Names, Names]) -> Run:
         file=file,
         started=results.run.started,
         seconds=results.run.seconds,
-        host=results.host,
         shard=shard,
         shards=shards,
         options=selection.options,
@@ -111,12 +113,12 @@ class Round:
     @property
     def is_whole(self) -> bool:
         """It ran the whole suite, and did not skip nearly all of it."""
-        enough = LEAST_JUDGED * len(frozenset().union(*(run.ran for run in self.runs)))
+        enough = LEAST_JUDGED * len(union(run.ran for run in self.runs))
         return self.is_complete and self.runs[0].asks_for_all and len(self.judged) >= enough
 
     @property
     def judged(self) -> Names:
-        return self.runs[0].judged.union(*(run.judged for run in self.runs[1:]))
+        return union(run.judged for run in self.runs)
 
     @property
     def failures(self) -> dict[str, Status]:

@@ -11,6 +11,7 @@ from tileproof_report.drivers import driver_identity
 from tileproof_report.fleet.history import History, history_of
 from tileproof_report.fleet.summary import Summary
 from tileproof_report.results import Device, Host
+from tileproof_report.runs import union
 from tileproof_report.standing import clean_runs_owed
 from tileproof_report.text import moment
 
@@ -32,9 +33,11 @@ class Driver:
         clearing = [each for each in builds if each.has_judged_all]
 
         def still_fails(each: Summary) -> bool:
-            failed = frozenset().union(*{run.failed for run in each.runs})
-            later = (one.runs for one in clearing if one.runs[0].started > each.last_failure)
-            return bool(failed) and bool(failed.difference(*{r.judged for rs in later for r in rs}))
+            if not each.last_failure:
+                return False
+            later = (one for one in clearing if one.runs[0].started > each.last_failure)
+            judged = union(run.judged for one in later for run in one.runs)
+            return bool(union(run.failed for run in each.runs) - judged)
 
         def rank(each: Summary) -> tuple[bool, bool, str, str, str]:
             is_clean_and_whole = each.has_judged_all and not each.last_failure

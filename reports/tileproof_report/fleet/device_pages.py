@@ -6,8 +6,7 @@ from collections.abc import Collection, Hashable
 from pathlib import Path
 
 from tileproof_report.drivers import device_title, driver_title
-from tileproof_report.files import InputError
-from tileproof_report.outputs import is_ours
+from tileproof_report.outputs import is_ours, require_ours
 from tileproof_report.results import Device
 
 _FOLDER = "devices"
@@ -24,15 +23,9 @@ def name_of(device: Device | None, identity: Hashable) -> str:
 
 
 def require_room(out: Path, names: Collection[str]) -> None:
-    folder = out / _FOLDER
-    in_the_way = [folder] if folder.exists() and not folder.is_dir() else []
-    files = (out / name for name in names)
-    in_the_way += [file for file in files if file.exists() and not is_ours(file, "report.html")]
-    if in_the_way:
-        raise InputError(
-            f"{in_the_way[0]} was not written by tileproof, and is left as it is; "
-            "choose another --out"
-        )
+    if not (out / _FOLDER).is_dir():
+        require_ours(out, [_FOLDER])
+    require_ours(out, names, like="report.html")
 
 
 def remove_others(out: Path, names: Collection[str]) -> None:

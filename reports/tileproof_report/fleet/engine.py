@@ -2,7 +2,7 @@
 
 import json
 
-from tileproof_report.drivers import driver_identity, driver_version
+from tileproof_report.drivers import IDENTIFIERS, driver_identity, driver_version
 from tileproof_report.fleet import schema
 from tileproof_report.fleet.builds import Driver
 from tileproof_report.fleet.history import Course, History, Outcome
@@ -38,9 +38,8 @@ def engine_json(gpus: list[Gpu]) -> str:
 
 def _entry(driver: Driver, device: Device) -> schema.Entry:
     summary = driver.standing
-    identifiers = {"name", "vendor_id", "device_id", "driver_id", "driver_version", "driver_info"}
     return schema.Entry(
-        **device.model_dump(include=identifiers),
+        **device.model_dump(include=IDENTIFIERS),
         driver=driver_version(device),
         layout=schema.Layout(**summary.suite.layout.model_dump()),
         suite=schema.Suite(version=summary.suite.version, build=summary.suite.build),

@@ -8,7 +8,7 @@ from typing import Literal
 
 from tileproof_report.drivers import driver_version
 from tileproof_report.record import Record
-from tileproof_report.runs import Names
+from tileproof_report.runs import Names, union
 
 # A run that is unclear found nothing, and did not look everywhere.
 State = Literal["bad", "flaky", "good", "unclear"]
@@ -125,7 +125,7 @@ class History:
 
 def history_of(outcomes: Iterable[Outcome]) -> History:
     runs = in_order(outcomes)
-    wrong = frozenset().union(*{names for run in runs for names in (run.failed, run.flaked)})
+    wrong = union(names for run in runs for names in (run.failed, run.flaked))
     alike: dict[tuple[State, ...], list[str]] = defaultdict(list)
     for name in sorted(wrong):
         alike[tuple(run.state_of(name) for run in runs)].append(name)

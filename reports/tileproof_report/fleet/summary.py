@@ -110,7 +110,6 @@ def summarise(record: Record, advice: Advice, report: str, files: list[Path]) ->
     faults = [case for cause in advice.causes for case in cause.cases if case.faults_driver]
     folders = sorted({str(file.parent) for file in files})
     measurements, coverage = record.measurements, record.coverage
-    timings = measurements.timings if measurements else []
     unneeded: dict[str, object] = {"extensions": [], "features": {}, "limits": {}}
     return Summary(
         device=record.device and record.device.model_copy(update=unneeded),
@@ -127,7 +126,7 @@ def summarise(record: Record, advice: Advice, report: str, files: list[Path]) ->
         failing=sum(len(cause.cases) for cause in advice.causes),
         flakes={case.name for case in faults if case.status == "flake"},
         measured=measurements.started if measurements else "",
-        timed={f"{MEASURED}.{each.id}" for each in timings if each.status == "timed"},
+        timed=measurements.timed_cases() if measurements else set(),
         measure_failures={
             case.name: record.folders[case.name] / MEASUREMENTS
             for case in faults

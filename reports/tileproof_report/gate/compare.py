@@ -62,8 +62,7 @@ def faults_beside_the_cases(baseline: Record, candidate: Record) -> Iterator[Fin
 
 
 def compare_cases(baseline: Record, candidate: Record) -> Iterator[Finding]:
-    timings = candidate.measurements.timings if candidate.measurements else []
-    timed = {f"{MEASURED}.{each.id}" for each in timings if each.status == "timed"}
+    timed = candidate.measurements.timed_cases() if candidate.measurements else set()
     for name, old in baseline.cases.items():
         if name in candidate.cases:
             continue

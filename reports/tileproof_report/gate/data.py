@@ -2,15 +2,13 @@
 
 import json
 
-from tileproof_report.drivers import driver_version
+from tileproof_report.drivers import IDENTIFIERS, driver_version
 from tileproof_report.gate.comparable import has_lower_version, is_same_driver, ran_earlier
 from tileproof_report.gate.decision import Decision, Section
 from tileproof_report.gate.findings import Finding
 from tileproof_report.gate.waiving import WaiverUse
 from tileproof_report.record import Record
 from tileproof_report.version import version
-
-_OF_DEVICE = {"name", "vendor_id", "device_id", "driver_id", "driver_version", "driver_info"}
 
 
 def gate_json(decision: Decision) -> str:
@@ -39,7 +37,7 @@ def gate_json(decision: Decision) -> str:
 def _side(record: Record) -> dict[str, object]:
     device = record.device
     return {
-        "device": device and device.model_dump(include=_OF_DEVICE | {"simulation"}),
+        "device": device and device.model_dump(include=IDENTIFIERS | {"simulation"}),
         "driver": device and driver_version(device),
         "hosts": [host.model_dump() for host in record.hosts],
         "suite": record.suite.model_dump(),
