@@ -1,5 +1,8 @@
 """The fleet's page in Chromium."""
 
+from contextlib import chdir
+from pathlib import Path
+
 import pytest
 from reports.fleets import FLAKE, MALI, fleet, fleet_json, never_opened, night
 from reports.folders import FAIL, PARITY, again, results, write
@@ -31,7 +34,9 @@ def site(tmp_path_factory):
         night(folder, day, content)
     for number in range(6):
         (folder / f"farm/silent-{number}").mkdir()
-    fleet(folder)
+    # Search sees folders, and pytest numbers its own, so the page must not have their names.
+    with chdir(folder):
+        fleet(Path())
     return folder
 
 
