@@ -12,7 +12,9 @@ from tileproof_report.text import listed
 
 RESULTS = "results.json"
 MEASUREMENTS = "measurements.json"
-# What the runner leaves when it could not start to write each of those.
+# Where those of another driver go when a run replaces its own. No report reads it.
+REPLACED_MEASUREMENTS = "measurements.replaced.json"
+# What the runner leaves when it could not start to write results or measurements.
 ATTEMPTS = {RESULTS: "run.attempt.json", MEASUREMENTS: "measure.attempt.json"}
 
 _PICTURES = "images"

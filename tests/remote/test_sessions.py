@@ -210,3 +210,18 @@ def test_a_refused_overwrite_lets_no_earlier_results_pass_for_new(rack):
     rack.run("--overwrite", "--caselist", "absent.txt", exit_code=2)
     assert "absent.txt" in (phone.out / "run.attempt.json").read_text()
     assert phone.statuses() == ["pass"]
+
+
+def test_overwrite_keeps_a_saved_report_and_another_tools_file(rack):
+    phone = rack.phone("phone", {"A.a/subpass": "pass"})
+    rack.run()
+    [page] = (rack.out / "devices").iterdir()
+    saved = page.with_name("for-the-vendor.html")
+    saved.write_bytes(page.read_bytes())
+    rack.run("--overwrite")
+    assert saved.exists()
+
+    theirs = phone.out / "measurements.replaced.json"
+    theirs.write_text("{}")
+    assert "not written by tileproof" in rack.run("--overwrite", exit_code=2).output
+    assert theirs.read_text() == "{}"

@@ -30,6 +30,6 @@ def require_room(out: Path, names: Collection[str]) -> None:
 
 def remove_others(out: Path, names: Collection[str]) -> None:
     kept = {out / name for name in names}
-    for file in (out / _FOLDER).iterdir():
+    for file in out.glob(f"{_FOLDER}/*"):
         if file not in kept and _NAME.fullmatch(file.name) and is_ours(file, "report.html"):
             file.unlink(missing_ok=True)

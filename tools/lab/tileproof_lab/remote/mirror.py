@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Self
 
 from pydantic import BaseModel, model_validator
-from tileproof_report.folders import MEASUREMENTS, RESULTS
+from tileproof_report.folders import MEASUREMENTS, REPLACED_MEASUREMENTS, RESULTS
 from tileproof_report.results import Outcomes
 
 from tileproof_lab.remote.device import ON_DEVICE, Device, parse
@@ -88,7 +88,7 @@ class Mirror:
                     f"{folder} holds the measurements of another driver or build; "
                     "add --measure and --overwrite, or choose another --out"
                 )
-            measurements.file.replace(folder / "measurements.replaced.json")
+            measurements.file.replace(folder / REPLACED_MEASUREMENTS)
         earlier = None
         with suppress(FileNotFoundError, DeviceError):
             earlier = parse(self._slot.file.read_bytes(), Results, RESULTS)

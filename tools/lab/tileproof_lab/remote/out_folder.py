@@ -10,8 +10,9 @@ from pathlib import Path
 
 from pydantic import BaseModel
 from tileproof_report import files, outputs
+from tileproof_report.fleet import device_pages
 from tileproof_report.fleet.report import FILES as FLEET_FILES
-from tileproof_report.folders import MEASUREMENTS, RESULTS
+from tileproof_report.folders import MEASUREMENTS, REPLACED_MEASUREMENTS, RESULTS
 
 from tileproof_lab.errors import InputError, LabError
 from tileproof_lab.remote.slot import Slot
@@ -81,17 +82,11 @@ def _require_ours(out: Path, folders: Sequence[Path]) -> None:
     try:
         outputs.require_ours(out, FLEET_FILES)
         for folder in folders:
+            outputs.require_ours(folder, [REPLACED_MEASUREMENTS], like=MEASUREMENTS)
             for name in (RESULTS, MEASUREMENTS):
                 Slot(folder, name).require_ours()
     except files.InputError as error:
         raise InputError(str(error)) from error
-
-
-def _withdraw_fleet_page(out: Path) -> None:
-    outputs.withdraw(out, FLEET_FILES)
-    for page in out.glob("devices/*.html"):
-        if outputs.is_ours(page, "report.html"):
-            page.unlink()
 
 
 def _begins_anew(
@@ -148,5 +143,6 @@ def begin(
     record.targets = [target.name for target in folders]
     files.write_text(out / RECORD, record.model_dump_json())
     if anew:
-        _withdraw_fleet_page(out)
+        outputs.withdraw(out, FLEET_FILES)
+        device_pages.remove_others(out, [])
     return {name: stages[name].run_id for name in wanted}
