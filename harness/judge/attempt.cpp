@@ -5,6 +5,7 @@
 #include "base/errors.h"
 #include "base/phase_clock.h"
 #include "base/text.h"
+#include "judge/rehearsal.h"
 #include "plan/traits.h"
 #include "plan/validate.h"
 
@@ -24,12 +25,12 @@ void require_layouts_programs(const Frame& frame, const Layout& layout) {
 
 class Attempt {
  public:
-  Attempt(const Trial& trial, Bench& bench, CaseResult& result)
-      : trial_(trial), bench_(bench), result_(result) {}
+  Attempt(const Trial& trial, Bench& bench, Scrutiny scrutiny, CaseResult& result)
+      : trial_(trial), bench_(bench), is_dry_(scrutiny == Scrutiny::dry_run), result_(result) {}
 
   void run() {
     if (trial_.entries().empty()) throw std::logic_error("the case verifies no frame");
-    result_.metrics = trial_.metrics();
+    if (!is_dry_) result_.metrics = trial_.metrics();
     for (size_t i = 0; i < trial_.entries().size() && result_.status != Status::fail; ++i) {
       activity().frame = static_cast<int>(result_.frame = i);
       try {
@@ -38,7 +39,7 @@ class Attempt {
         if (!trial_.entries()[i].is_optional) throw;
       }
     }
-    if (result_.status != Status::fail) trial_.conclude(result_.metrics);
+    if (result_.status != Status::fail && !is_dry_) trial_.conclude(result_.metrics);
     if (!has_judged_) return;
     result_.metrics["checked_samples"] = static_cast<double>(checked_);
     result_.metrics["unchecked_samples"] = static_cast<double>(unchecked_);
@@ -49,6 +50,7 @@ class Attempt {
   void judge_entry(const Trial::Entry& entry) {
     require_layouts_programs(entry.frame, trial_.layout());
     validate(entry.frame);
+    if (is_dry_) return rehearse(entry.frame, bench_);
     Judged judged = judge(entry.frame, bench_);
     if (!judged.staged.stages.empty()) {
       note_coverage(judged.staged);
@@ -73,6 +75,7 @@ class Attempt {
 
   const Trial& trial_;
   Bench& bench_;
+  bool is_dry_;
   CaseResult& result_;
   bool has_judged_ = false;
   size_t checked_ = 0;
@@ -96,13 +99,13 @@ void record(Finding finding, CaseResult& result) {
   result.metrics["worst_error"] = finding.worst_error;
 }
 
-CaseResult attempt(const std::function<Trial()>& make_trial, Bench& bench) {
+CaseResult attempt(const std::function<Trial()>& make_trial, Bench& bench, Scrutiny scrutiny) {
   CaseResult result;
   activity().frame = 0;
   try {
     const Trial trial = make_trial();
     result.traits = trial.traits();
-    Attempt(trial, bench, result).run();
+    Attempt(trial, bench, scrutiny, result).run();
   } catch (const Unsupported& missing) {
     return {.status = Status::skip,
             .lacks = missing.lack,

@@ -13,17 +13,6 @@ namespace {
 
 constexpr double kMostUnchecked = 0.02;
 
-void require_support(const Frame& frame, Bench& bench) {
-  for (const Plan* plan : plans_of(frame))
-    bench.require_support(*plan, frame.path, frame.recording);
-  for (const Check& check : frame.checks.claims) {
-    if (const auto* same = std::get_if<SamePicture>(&check.claim)) {
-      bench.require_support(frame.plan, same->path.value_or(frame.path),
-                            same->recording.value_or(frame.recording));
-    }
-  }
-}
-
 bool runs_engine_functions(const Plan& plan) {
   return std::ranges::any_of(plan.invocations(), [](const Invocation* each) {
     const auto& packing = each->program.meaning().packing;
@@ -82,6 +71,17 @@ bool fails_on_any_device(const Check& check, const Frame& frame) {
 }
 
 }  // namespace
+
+void require_support(const Frame& frame, Bench& bench) {
+  for (const Plan* plan : plans_of(frame))
+    bench.require_support(*plan, frame.path, frame.recording);
+  for (const Check& check : frame.checks.claims) {
+    if (const auto* same = std::get_if<SamePicture>(&check.claim)) {
+      bench.require_support(frame.plan, same->path.value_or(frame.path),
+                            same->recording.value_or(frame.recording));
+    }
+  }
+}
 
 Judged judge(const Frame& frame, Bench& bench) {
   require_support(frame, bench);

@@ -26,6 +26,9 @@ struct Judged {
   std::map<std::string, Picture> pictures;
 };
 
+// For the frame and all that its claims render. Throws Unsupported.
+void require_support(const Frame& frame, Bench& bench);
+
 // Compares a valid frame with the reference, stage by stage, and then checks each of its claims.
 // The result depends on nothing but the frame and the device.
 Judged judge(const Frame& frame, Bench& bench);

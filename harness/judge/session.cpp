@@ -59,6 +59,22 @@ class CaseBench : public Bench {
   std::unique_lock<std::mutex> room_;
 };
 
+CaseResult run_case(gpu::Renderer& renderer, const Suite& suite, size_t case_index,
+                    Scrutiny scrutiny) {
+  activity().case_index = static_cast<long>(case_index);
+  CaseBench bench(renderer);
+  CaseResult result =
+      attempt([&] { return suite.trial(case_index, renderer.device()); }, bench, scrutiny);
+  if (bench.has_rendered()) renderer.end_captured_frame();
+  // They outrank any other finding, which they may have caused. They cannot cause lack of memory.
+  const auto messages = gpu::take_validation_messages();
+  if (!messages.empty() && result.cause.blame != Blame::host) {
+    record(breakdown(Blame::suite, Rule::valid_use, "validation: " + messages[0]), result);
+    result.metrics["validation_messages"] = static_cast<double>(messages.size());
+  }
+  return result;
+}
+
 }  // namespace
 
 struct Session::State {
@@ -73,17 +89,11 @@ Session::~Session() = default;
 const DeviceInfo& Session::device() const { return state_->renderer.device(); }
 
 CaseResult Session::run(const Suite& suite, size_t case_index) {
-  activity().case_index = static_cast<long>(case_index);
-  CaseBench bench(state_->renderer);
-  CaseResult result = attempt([&] { return suite.trial(case_index, device()); }, bench);
-  if (bench.has_rendered()) state_->renderer.end_captured_frame();
-  // They outrank any other finding, which they may have caused. They cannot cause lack of memory.
-  const auto messages = gpu::take_validation_messages();
-  if (!messages.empty() && result.cause.blame != Blame::host) {
-    record(breakdown(Blame::suite, Rule::valid_use, "validation: " + messages[0]), result);
-    result.metrics["validation_messages"] = static_cast<double>(messages.size());
-  }
-  return result;
+  return run_case(state_->renderer, suite, case_index, Scrutiny::judged);
+}
+
+CaseResult Session::rehearse(const Suite& suite, size_t case_index) {
+  return run_case(state_->renderer, suite, case_index, Scrutiny::dry_run);
 }
 
 long Session::case_on_gpu() const { return state_->renderer.case_on_gpu(); }

@@ -63,6 +63,11 @@ Image rounded_to(Format format, const Image& wide) {
   return narrow;
 }
 
+// One part alone needs nothing that the plan does not keep.
+bool needs_storing(const std::vector<PartsOfStage>& stages) {
+  return stages.size() > 1 || stages[0].size() > 1;
+}
+
 class StagedJudge {
  public:
   StagedJudge(const Plan& intended, const Plan& rendered, const Checks& checks,
@@ -75,20 +80,17 @@ class StagedJudge {
         planes_(plan_.planes()),
         packed_(packed_channels(plan_, checks)),
         stages_(stages_of(plan_, checks.checkpoints)),
+        is_stored_(needs_storing(stages_)),
         held_(planes_.size()) {}
 
   Staged run() {
-    // One part alone needs nothing that the plan does not keep.
-    is_stored_ = stages_.size() > 1 || stages_[0].size() > 1;
-    const Plan shown =
-        is_stored_ ? with_everything_stored(with_samples_in_memory(rendered_)) : rendered_;
-    for (const PartsOfStage& stage : stages_) {
-      const Part& last = stage.back();
-      result_.stages.push_back(capture(truncated(shown, last.last_operation, last.end_step)));
-      if (!check_stage(stage, result_.last())) return std::move(result_);
+    const std::vector<Plan> plans = plans_in_stages(intended_, rendered_, checks_);
+    for (size_t i = 0; i < stages_.size(); ++i) {
+      result_.stages.push_back(capture(plans[i]));
+      if (!check_stage(stages_[i], result_.last())) return std::move(result_);
     }
     for (const Held& each : held_) result_.has_undefined.push_back(!each.undefined.empty());
-    if (shown != rendered_) check_as_planned();
+    if (plans.size() > stages_.size()) check_as_planned(plans.back());
     return std::move(result_);
   }
 
@@ -106,7 +108,7 @@ class StagedJudge {
   };
 
   Capture capture(const Plan& plan) const {
-    Capture result = render_(with_floats_in(plan, checks_.before_storage));
+    Capture result = render_(plan);
     // Buffers come after the images, of which the judge's own plan may have more.
     const auto first_buffer = result.planes.end() - std::ssize(plan.buffers);
     result.planes.insert(first_buffer, planes_.size() - result.planes.size(), Image());
@@ -273,8 +275,8 @@ class StagedJudge {
   }
 
   // The same pipelines again, with nothing to look at but what the plan keeps.
-  void check_as_planned() {
-    Capture& kept = result_.as_planned.emplace(capture(rendered_));
+  void check_as_planned(const Plan& plan) {
+    Capture& kept = result_.as_planned.emplace(capture(plan));
     const std::vector<const JudgedPart*> finals = final_parts();
     for (size_t operation = 0; operation < intended_.operations.size(); ++operation) {
       for (const int plane : discarded_by(intended_, operation)) {
@@ -310,7 +312,7 @@ class StagedJudge {
   const std::vector<Plane> planes_;
   const std::vector<uint8_t> packed_;
   const std::vector<PartsOfStage> stages_;
-  bool is_stored_ = false;
+  const bool is_stored_;
   std::vector<Held> held_;
   std::vector<JudgedPart> judged_;
   Staged result_;
@@ -330,6 +332,21 @@ Lit Staged::lit(int plane) const {
                                   [&](const auto& each) { return each->of(plane); });
   if (found == expected.rend()) throw std::logic_error("no part draws to that plane");
   return {last().planes[plane], *(*found)->of(plane)};
+}
+
+std::vector<Plan> plans_in_stages(const Plan& intended, const Plan& rendered,
+                                  const Checks& checks) {
+  const Plan judged = with_samples_in_memory(intended);
+  const std::vector<PartsOfStage> stages = stages_of(judged, checks.checkpoints);
+  const Plan shown =
+      needs_storing(stages) ? with_everything_stored(with_samples_in_memory(rendered)) : rendered;
+  std::vector<Plan> plans;
+  plans.reserve(stages.size() + 1);
+  for (const PartsOfStage& stage : stages)
+    plans.push_back(truncated(shown, stage.back().last_operation, stage.back().end_step));
+  if (shown != rendered) plans.push_back(rendered);
+  for (Plan& plan : plans) plan = with_floats_in(std::move(plan), checks.before_storage);
+  return plans;
 }
 
 Staged judge_in_stages(const Plan& intended, const Plan& rendered, const Checks& checks,

@@ -29,6 +29,9 @@ struct Staged {
   Lit lit(int plane) const;
 };
 
+// What judge_in_stages renders: a plan for each stage, and then the plan itself if they store more.
+std::vector<Plan> plans_in_stages(const Plan& intended, const Plan& rendered, const Checks& checks);
+
 using Render = std::function<Capture(const Plan&)>;
 
 // Checks each part against the reference's work on what the device held before it. Only a control

@@ -71,6 +71,8 @@ class Session {
   // they compile and check side by side, and take turns on the GPU. It keeps the case, the frame
   // and the call of the thread's activity() up to date.
   CaseResult run(const Suite& suite, size_t case_index);
+  // The same with every rendering made and none judged. `pass` then only means that it ran.
+  CaseResult rehearse(const Suite& suite, size_t case_index);
 
   // The case whose frame is on the GPU, or -1. Safe in a signal handler.
   long case_on_gpu() const;
