@@ -115,7 +115,7 @@ CASE(Banding, fewest_bits, on({Path::sampled, Path::subpass})) {
         std::ranges::transform(worst, banding_scores(*stored_golden(golden), picture),
                                worst.begin(), std::ranges::max);
       };
-      const Frame frame = lower({&builtin_layout(stored_as), view.second.scene()});
+      const Frame frame = t.frame({&builtin_layout(stored_as), view.second.scene()});
       // 16-bit UNORM attachments are optional.
       label == "8bit" ? void(t.verify(frame, score)) : t.verify_if_supported(frame, score);
     }

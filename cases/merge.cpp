@@ -21,6 +21,7 @@ Frame gbuffer_pass(const Trial& t, int samples = 1) {
 // Asks the driver about the pass, and renders nothing.
 Frame& ask_about(Trial& t, Frame frame, MergesAsTold claim = {}) {
   frame.checks.against_reference = false;
+  frame.checks.claims.clear();
   return t.verify(std::move(frame)).expect(claim);
 }
 

@@ -5,6 +5,7 @@
 #include <list>
 #include <memory>
 #include <mutex>
+#include <vector>
 
 namespace tileproof {
 
@@ -36,6 +37,13 @@ class Memo {
     lock.unlock();
     forgotten.clear();
     return result.get();
+  }
+
+  std::vector<std::shared_ptr<const Key>> keys() {
+    const std::scoped_lock lock(mutex_);
+    std::vector<std::shared_ptr<const Key>> all;
+    for (const Entry& entry : entries_) all.push_back(entry.key);
+    return all;
   }
 
   void clear() {

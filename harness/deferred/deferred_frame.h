@@ -39,6 +39,7 @@ struct DeferredFrame {
   std::optional<Split> split;  // Gives each stage a pass of its own.
   // Replaces lighting by a picture of this field, as the lighting shader decodes it.
   std::optional<size_t> decoded_field;
+  std::optional<Repetition> repetition;  // Of the scene, which is then one cell.
 };
 
 // The lighting target's view. The G-buffer's follow it, and then depth.
@@ -47,6 +48,10 @@ inline constexpr int kLighting = 0;
 // Its plan, with a checkpoint after each stage and the layout's fields as lanes. A program that the
 // layout's bundle lacks stays wanted.
 Frame lower(const DeferredFrame& frame);
+
+// The claim that its last stage reads the same bits from a transient G-buffer. There is none if the
+// layout's bundle is older than that program.
+std::optional<KeepsBitsOnChip> keeps_bits_on_chip(const Plan& lowered, const Layout& layout);
 
 // The channels that the blender may change for a decal, four bits for each slot.
 uint32_t blendable_decal_channels(const Packing& packing, bool colour_only);

@@ -34,6 +34,7 @@ class Lowering {
   Frame frame() const {
     Frame result{.recording = {.split = frame_.split.value_or(Split::pass)}};
     Plan& plan = result.plan;
+    plan.repetition = frame_.repetition;
     add_images(plan);
     plan.buffers = {{"materials", material_entries()}};
     std::vector<Step> steps{geometry()};
@@ -277,6 +278,17 @@ class Lowering {
 }  // namespace
 
 Frame lower(const DeferredFrame& frame) { return Lowering(frame).frame(); }
+
+std::optional<KeepsBitsOnChip> keeps_bits_on_chip(const Plan& lowered, const Layout& layout) {
+  const Pass& pass = *lowered.passes().back();
+  const Step& step = pass.steps.back();
+  // It knows no packing and computes in highp, so one program serves all precisions.
+  const Meaning meaning{.name = "show_bits", .precision = layout.precisions.front()};
+  const auto program = layout.programs.find(
+      meaning, [&](const Interface& each) { return fits(each, lowered, pass, step, Draw{}); });
+  if (!program) return std::nullopt;
+  return KeepsBitsOnChip{step.name, *program};
+}
 
 uint32_t blendable_decal_channels(const Packing& packing, bool colour_only) {
   return packing.channels_holding([&](const Field& field, const Component& component) {

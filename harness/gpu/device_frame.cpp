@@ -1,6 +1,7 @@
 #include "gpu/device_frame.h"
 
 #include <cstring>
+#include <set>
 
 #include "base/visit.h"
 #include "gpu/transfers.h"
@@ -37,10 +38,19 @@ void DeviceFrame::record_poison(Encoder& encoder) {
       const Plane& plane = job_.planes()[index];
       if (plane.image == kUnused || plane.format == Format::S8_UINT) continue;
       const Surface surface = images_.of_plane(plane);
-      if (surface.image->use.is_transient()) continue;
+      if (surface.image->use.is_transient() && surface.image->spec.poison == Poison::none) continue;
       const Image& pattern = job_.poison_pattern(index);
       pattern.empty() ? fill_with_poison_value(encoder, surface)
                       : upload(encoder, surface, pattern);
+    }
+    for (const Pass* pass : plan_.passes()) {
+      std::set<int> copied;
+      for (const Scope& scope : job_.scopes_of(*pass))
+        copied.insert(scope.copies.begin(), scope.copies.end());
+      for (const int view : copied) {
+        if (!plan_.views[view].is_stencil)
+          fill_with_poison_value(encoder, images_.stand_in_for(view));
+      }
     }
   });
 }
@@ -180,29 +190,20 @@ void DeviceFrame::record_clear(Encoder& encoder, const Scope& scope, const Step&
   encoder.record(&DeviceTable::CmdClearAttachments, 1, &what, 1, &where);
 }
 
-Capture DeviceFrame::capture(Encoder& encoder, Submission& submission) {
+void DeviceFrame::add_planes(Readback& readback) {
   const std::vector<Plane>& planes = job_.planes();
-  std::vector<std::optional<Download>> downloads(planes.size());
-  encoder.labelled("read back", [&] {
-    for (size_t i = 0; i < planes.size(); ++i) {
-      if (planes[i].image == kUnused || plan_.images[planes[i].image].transient) continue;
-      downloads[i].emplace(encoder, images_.of_plane(planes[i]), planes[i].format, job_.reader(i));
-    }
-  });
-  encoder.memory_barrier(VK_PIPELINE_STAGE_TRANSFER_BIT | VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
-                         VK_ACCESS_TRANSFER_WRITE_BIT | VK_ACCESS_SHADER_WRITE_BIT,
-                         VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT);
-  submission.end();
-  encoder.resources().uploads.flush();
-  submission.run();
-  encoder.resources().downloads.invalidate();
+  for (int i = 0; i < std::ssize(planes); ++i) {
+    if (planes[i].image == kUnused || plan_.images[planes[i].image].transient) continue;
+    readback.add(i, images_.of_plane(planes[i]), planes[i].format, job_.reader(i));
+  }
+}
 
+Capture DeviceFrame::capture() const {
+  const std::vector<Plane>& planes = job_.planes();
   Capture capture{std::vector<Image>(planes.size())};
   for (size_t i = 0; i < planes.size(); ++i) {
-    Image& into = capture.planes[i];
-    if (downloads[i]) into = downloads[i]->image();
     if (planes[i].buffer == kUnused || !is_written_[planes[i].buffer]) continue;
-    into = Image(planes[i].format, planes[i].size);
+    Image& into = capture.planes[i] = Image(planes[i].format, planes[i].size);
     std::memcpy(into.bytes.data(), buffers_[planes[i].buffer].data, into.bytes.size());
   }
   images_.add_lazy_memory(capture);

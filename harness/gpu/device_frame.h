@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gpu/frame_job.h"
+#include "gpu/readback.h"
 
 namespace tileproof::gpu {
 
@@ -12,8 +13,9 @@ class DeviceFrame {
   // The three parts of a frame, in order. Measurements repeat and time the second.
   void record_poison(Encoder& encoder);
   void record_operations(Encoder& encoder);
-  // Ends the submission, runs it, and reads everything back.
-  Capture capture(Encoder& encoder, Submission& submission);
+  void add_planes(Readback& readback);
+  // Once it has all run: all but the images.
+  Capture capture() const;
 
  private:
   struct Descriptors {

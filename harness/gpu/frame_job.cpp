@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/visit.h"
+#include "gpu/readback.h"
 #include "gpu/support.h"
-#include "gpu/transfers.h"
 #include "plan/levels.h"
 
 namespace tileproof::gpu {
@@ -34,9 +34,10 @@ FrameJob::FrameJob(Context& context, const Plan& plan, Path path, Recording reco
   for (int index = 0; index < std::ssize(planes_); ++index) {
     const Plane& plane = planes_[index];
     const ImageSpec* image = plane.image == kUnused ? nullptr : &plan.images[plane.image];
-    const bool has_pattern = image && has_poison_pattern(*image);
+    const bool has_pattern = image && has_poison_pattern(*image) &&
+                             !use_of(plan, plane.image, path_.read()).is_transient();
     const bool needs_reader = image && plane.samples > 1 && !image->transient;
-    patterns_.push_back(has_pattern ? first_contents(plan, index) : Image());
+    patterns_.push_back(has_pattern ? first_rows(plan, index) : Image());
     readers_.push_back(needs_reader ? context.pipelines.get({sample_reader(plane.format)})
                                     : nullptr);
   }

@@ -32,7 +32,7 @@ class FrameJob {
   const Pipeline& pipeline_of(const Invocation& invocation) const {
     return compiled_.at(&invocation);
   }
-  // Empty unless the plane starts with a pattern.
+  // Its first rows. Empty unless the plane starts with a pattern.
   const Image& poison_pattern(size_t plane) const { return patterns_[plane]; }
   // Null unless the plane is multisampled and read back.
   const Pipeline& reader(size_t plane) const { return readers_[plane]; }

@@ -8,16 +8,11 @@
 namespace tileproof::gpu {
 namespace {
 
-constexpr VkDeviceSize kBlockBytes = VkDeviceSize{8} << 20;
-// The largest that nonCoherentAtomSize and the buffer offset alignments may be.
-constexpr VkDeviceSize kHostAlignment = 256;
-
-VkDeviceSize aligned(VkDeviceSize offset, VkDeviceSize alignment) {
-  return (offset + alignment - 1) / alignment * alignment;
-}
-
 // Blocks made for an unusually large frame go once a frame has done without them.
 void reset_blocks(std::deque<MemoryBlock>& blocks) {
+  std::erase_if(blocks, [](const MemoryBlock& block) {
+    return block.used == 0 && block.size > HostArena::kBlockBytes;
+  });
   while (blocks.size() > 1 && blocks.back().used == 0) blocks.pop_back();
   for (MemoryBlock& block : blocks) block.used = 0;
 }
@@ -42,7 +37,7 @@ Handle<VkDeviceMemory> allocate(const Device& device, uint32_t type, VkDeviceSiz
 }
 
 std::optional<VkDeviceSize> MemoryBlock::take(VkDeviceSize bytes, VkDeviceSize alignment) {
-  const VkDeviceSize offset = aligned(used, alignment);
+  const VkDeviceSize offset = next_offset(alignment);
   if (offset + bytes > size) return std::nullopt;
   used = offset + bytes;
   return offset;
@@ -52,22 +47,27 @@ void ImageArena::bind(VkImage image, const VkMemoryRequirements& needs) {
   const auto type = find_memory_type(device_.capabilities, needs.memoryTypeBits, 0,
                                      VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
   if (!type) throw DriverError("an image allows no memory type", "vkGetImageMemoryRequirements");
-  for (size_t i = 0;; ++i) {
-    if (i == blocks_.size()) {
-      const VkDeviceSize size = std::max(needs.size, kBlockBytes);
-      blocks_.push_back({allocate(device_, *type, size), *type, size});
-    }
-    if (blocks_[i].type != *type) continue;
-    if (const auto offset = blocks_[i].take(needs.size, needs.alignment)) {
-      return device_.vk.BindImageMemory(device_, image, blocks_[i].memory, *offset);
-    }
+  // The smallest block that has room, so that the largest images find theirs again.
+  const auto room_in = [&](const MemoryBlock& block) {
+    const bool fits =
+        block.type == *type && block.next_offset(needs.alignment) + needs.size <= block.size;
+    return fits ? block.size : UINT64_MAX;
+  };
+  auto block = std::ranges::min_element(blocks_, {}, room_in);
+  if (block == blocks_.end() || room_in(*block) == UINT64_MAX) {
+    // They were made for another frame, and would add to this one's peak.
+    std::erase_if(blocks_, [](const MemoryBlock& each) { return each.used == 0; });
+    const VkDeviceSize size = std::max(needs.size, HostArena::kBlockBytes);
+    block = blocks_.insert(blocks_.end(), {allocate(device_, *type, size), *type, size});
   }
+  device_.vk.BindImageMemory(device_, image, block->memory,
+                             block->take(needs.size, needs.alignment).value());
 }
 
 void ImageArena::reset() { reset_blocks(blocks_); }
 
 void HostArena::add_block(VkDeviceSize bytes) {
-  MemoryBlock block{.size = std::max(aligned(bytes, kHostAlignment), kBlockBytes)};
+  MemoryBlock block{.size = std::max(aligned(bytes), kBlockBytes)};
   const VkBufferCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
       .size = block.size,
@@ -92,7 +92,7 @@ void HostArena::add_block(VkDeviceSize bytes) {
 HostSpan HostArena::take(VkDeviceSize bytes) {
   for (size_t i = 0;; ++i) {
     if (i == blocks_.size()) add_block(bytes);
-    if (const auto offset = blocks_[i].take(bytes, kHostAlignment)) {
+    if (const auto offset = blocks_[i].take(bytes, kAlignment)) {
       return {blocks_[i].buffer, *offset, bytes, blocks_[i].mapped + *offset};
     }
   }
@@ -108,8 +108,8 @@ std::vector<VkMappedMemoryRange> HostArena::used_ranges() const {
   std::vector<VkMappedMemoryRange> ranges;
   for (const MemoryBlock& block : blocks_) {
     if (block.used == 0) continue;
-    ranges.push_back({VK_STRUCTURE_TYPE_MAPPED_MEMORY_RANGE, nullptr, block.memory, 0,
-                      aligned(block.used, kHostAlignment)});
+    ranges.push_back(
+        {VK_STRUCTURE_TYPE_MAPPED_MEMORY_RANGE, nullptr, block.memory, 0, aligned(block.used)});
   }
   return ranges;
 }

@@ -21,6 +21,9 @@ struct MemoryBlock {
   Handle<VkBuffer> buffer;
   uint8_t* mapped = nullptr;
 
+  VkDeviceSize next_offset(VkDeviceSize alignment) const {
+    return (used + alignment - 1) / alignment * alignment;
+  }
   std::optional<VkDeviceSize> take(VkDeviceSize bytes, VkDeviceSize alignment);
 };
 
@@ -47,6 +50,13 @@ struct HostSpan {
 // Likewise for mapped buffers, which need not be coherent.
 class HostArena {
  public:
+  static constexpr VkDeviceSize kBlockBytes = VkDeviceSize{8} << 20;
+  // To the largest that nonCoherentAtomSize and the buffer offset alignments may be.
+  static constexpr VkDeviceSize kAlignment = 256;
+  static constexpr VkDeviceSize aligned(VkDeviceSize bytes) {
+    return (bytes + kAlignment - 1) / kAlignment * kAlignment;
+  }
+
   HostArena(const Device& device, VkMemoryPropertyFlags preferred)
       : device_(device), preferred_(preferred) {}
 

@@ -1,5 +1,6 @@
 #include "gpu/renderer.h"
 
+#include <algorithm>
 #include <atomic>
 #include <cstdio>
 #include <mutex>
@@ -110,6 +111,20 @@ void Renderer::require_support(const Plan& plan, Path path, const Recording& rec
 }
 
 Capture Renderer::render(const Plan& plan, Path path, const Recording& recording) {
+  const std::vector<Plane> planes = plan.planes();
+  std::map<int, Image> images;
+  const auto take = [&](int index, int first_row, std::span<const uint8_t> bytes) {
+    const Plane& plane = planes[index];
+    Image& image = images.try_emplace(index, plane.format, plane.size, plane.samples).first->second;
+    std::ranges::copy(bytes, &image.bytes[image.index(0, first_row) * info(plane.format).bytes]);
+  };
+  Capture capture = render_in_strips(plan, path, recording, {.take = take});
+  for (auto& [plane, image] : images) capture.planes[plane] = std::move(image);
+  return capture;
+}
+
+Capture Renderer::render_in_strips(const Plan& plan, Path path, const Recording& recording,
+                                   const StripReader& reader) {
   State& s = *state_;
   const FrameJob job(s.context, plan, path, recording);
   const std::scoped_lock turn(s.turn);
@@ -119,11 +134,22 @@ Capture Renderer::render(const Plan& plan, Path path, const Recording& recording
     if (s.owes_mark.exchange(false)) s.marker.mark();
     s.resources.reset();
     DeviceFrame frame(s.context.device, s.resources, job);
-    Submission submission(s.resources.commands, VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
-    Encoder encoder(s.context.device, s.resources, s.context.passes, submission);
-    frame.record_poison(encoder);
-    frame.record_operations(encoder);
-    capture = frame.capture(encoder, submission);
+    Readback readback(s.resources, reader);
+    frame.add_planes(readback);
+    for (bool is_first = true; is_first || !readback.is_done(); is_first = false) {
+      Submission submission(s.resources.commands, VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
+      Encoder encoder(s.context.device, s.resources, s.context.passes, submission);
+      if (is_first) {
+        frame.record_poison(encoder);
+        frame.record_operations(encoder);
+        s.resources.uploads.flush();
+      }
+      encoder.labelled("read back", [&] { readback.record(encoder); });
+      submission.end();
+      submission.run();
+      readback.deliver();
+    }
+    capture = frame.capture();
   });
   return capture;
 }

@@ -10,6 +10,7 @@
 #include "plan/path.h"
 #include "plan/plan.h"
 #include "plan/recording.h"
+#include "plan/strips.h"
 
 // The whole of the GPU layer, with no Vulkan in sight. Every plan that it is given must be valid.
 namespace tileproof::gpu {
@@ -30,6 +31,9 @@ class Renderer {
   // Any thread may call these. They throw Unsupported, DriverError and DeviceLost.
   void require_support(const Plan& plan, Path path, const Recording& recording = {}) const;
   Capture render(const Plan& plan, Path path, const Recording& recording = {});
+  // The images go to `reader`, during the turn on the GPU, and the result has the rest.
+  Capture render_in_strips(const Plan& plan, Path path, const Recording& recording,
+                           const StripReader& reader);
   // What the driver says of the first render pass object of the plan's first pass.
   MergeFeedback merge_feedback(const Plan& plan, Path path, const Recording& recording = {}) const;
   // To a capture tool, what was rendered since the last call is one frame.

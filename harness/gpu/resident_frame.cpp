@@ -12,10 +12,8 @@ void wait_for_earlier_commands(const Encoder& encoder) {
 
 ResidentFrame::ResidentFrame(Context& context, const FrameJob& job)
     : context_(context), resources_(context.device, 0), frame_(context.device, resources_, job) {
-  record([&](Encoder& encoder) {
-    frame_.record_poison(encoder);
-    frame_.record_operations(encoder);
-  }).run();
+  record([&](Encoder& encoder) { frame_.record_poison(encoder); }).run();
+  record([&](Encoder& encoder) { frame_.record_operations(encoder); }).run();
 }
 
 const Submission& ResidentFrame::record(const std::function<void(Encoder&)>& body) {
@@ -33,7 +31,7 @@ void ResidentFrame::record_frames(Encoder& encoder, int frames) {
 }
 
 VkFramebuffer ResidentFrame::first_framebuffer() const {
-  const auto& framebuffers = recorded_.front().encoder.framebuffers();
+  const auto& framebuffers = recorded_[1].encoder.framebuffers();
   return framebuffers.empty() ? VK_NULL_HANDLE : framebuffers.front().get();
 }
 

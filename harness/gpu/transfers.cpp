@@ -1,11 +1,9 @@
 #include "gpu/transfers.h"
 
-#include <bit>
-#include <cstring>
+#include <algorithm>
 
 #include "gpu/translate.h"
 #include "plan/levels.h"
-#include "program/library.h"
 
 namespace tileproof::gpu {
 namespace {
@@ -22,31 +20,52 @@ void record_transfer(Encoder& encoder, Command command, Surface from, Surface to
                  &region, more...);
 }
 
+// No transfer can reach a transient image. This fills its memory, and the tile memory too.
+void clear_in_a_pass(Encoder& encoder, Surface surface, const VkClearValue& value) {
+  const Format format = surface.format();
+  const VkImageLayout layout = attachment_layout(format);
+  PassShape shape{{{format, surface.image->spec.samples, VK_ATTACHMENT_LOAD_OP_CLEAR,
+                    VK_ATTACHMENT_STORE_OP_STORE, VK_ATTACHMENT_LOAD_OP_CLEAR,
+                    VK_ATTACHMENT_STORE_OP_STORE, layout, layout}},
+                  {{}}};
+  PassShape::Subpass& subpass = shape.subpasses[0];
+  (is_color(format) ? subpass.colors.emplace_back() : subpass.depth) = {0, layout};
+  encoder.begin_render_pass(shape, {surface}, {value}, whole(surface.size()));
+  encoder.record(&DeviceTable::CmdEndRenderPass);
+}
+
 }  // namespace
 
-void upload(Encoder& encoder, Surface surface, const Image& texels) {
-  const HostSpan span =
-      encoder.resources().uploads.copy_of(texels.bytes.data(), texels.bytes.size());
-  const VkBufferImageCopy region{.bufferOffset = span.offset,
-                                 .imageSubresource = surface.layers(),
-                                 .imageExtent = extent_of(texels.size)};
+void upload(Encoder& encoder, Surface surface, const Image& rows) {
+  const HostSpan span = encoder.resources().uploads.copy_of(rows.bytes.data(), rows.bytes.size());
+  const auto [width, height] = surface.size();
+  std::vector<VkBufferImageCopy> regions;
+  for (int y = 0; y < height; y += rows.size.height) {
+    regions.push_back({.bufferOffset = span.offset,
+                       .imageSubresource = surface.layers(),
+                       .imageOffset = {0, y, 0},
+                       .imageExtent = extent_of({width, std::min(rows.size.height, height - y)})});
+  }
   encoder.transition(surface, kDestination);
   encoder.record(&DeviceTable::CmdCopyBufferToImage, span.buffer, surface.image->handle(),
-                 kDestination, 1, &region);
+                 kDestination, count_of(regions), regions.data());
 }
 
 void fill_with_poison_value(Encoder& encoder, Surface surface) {
+  const Format format = surface.format();
+  VkClearValue value = clear_value(format, poison_value(format));
+  if (!is_color(format))
+    value.depthStencil.stencil = static_cast<uint32_t>(poison_value(Format::S8_UINT)[0]);
+  if (surface.image->use.is_transient()) return clear_in_a_pass(encoder, surface, value);
   const VkImageSubresourceRange range = surface.range();
-  VkClearValue value = clear_value(surface.format(), poison_value(surface.format()));
   encoder.transition(surface, kDestination);
-  if (is_color(surface.format())) {
+  if (is_color(format)) {
     encoder.record(&DeviceTable::CmdClearColorImage, surface.image->handle(), kDestination,
                    &value.color, 1, &range);
-    return;
+  } else {
+    encoder.record(&DeviceTable::CmdClearDepthStencilImage, surface.image->handle(), kDestination,
+                   &value.depthStencil, 1, &range);
   }
-  value.depthStencil.stencil = static_cast<uint32_t>(poison_value(Format::S8_UINT)[0]);
-  encoder.record(&DeviceTable::CmdClearDepthStencilImage, surface.image->handle(), kDestination,
-                 &value.depthStencil, 1, &range);
 }
 
 void copy_image(Encoder& encoder, Surface from, Surface to) {
@@ -69,60 +88,6 @@ void blit_nearest(Encoder& encoder, Surface from, Surface to, bool mirrored) {
     std::swap(region.dstOffsets[0].y, region.dstOffsets[1].y);
   }
   record_transfer(encoder, &DeviceTable::CmdBlitImage, from, to, region, VK_FILTER_NEAREST);
-}
-
-Program sample_reader(Format format) {
-  const Scalar type = info(format).is_integer() ? Scalar::integer : Scalar::real;
-  const auto fits = [&](const Interface& each) {
-    return each.multisampled && each.textures[0] == type;
-  };
-  return common_programs().find({"read_samples"}, fits).value();
-}
-
-Download::Download(Encoder& encoder, Surface surface, Format format, const Pipeline& reader)
-    : format_(format), size_(surface.size()), samples_(surface.image->spec.samples) {
-  const size_t texel_bytes = samples_ > 1 ? sizeof(Codes) : info(format).bytes;
-  span_ = encoder.resources().downloads.take(texel_bytes * size_.pixels() * samples_);
-  if (samples_ == 1) {
-    const VkBufferImageCopy region{.bufferOffset = span_.offset,
-                                   .imageSubresource = surface.layers(one_aspect(format)),
-                                   .imageExtent = extent_of(size_)};
-    encoder.transition(surface, kSource);
-    encoder.record(&DeviceTable::CmdCopyImageToBuffer, surface.image->handle(), kSource,
-                   span_.buffer, 1, &region);
-    return;
-  }
-  constexpr VkImageLayout kSampled = VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL;
-  const VkExtent3D extent = extent_of(size_);
-  encoder.transition(surface, kSampled);
-  encoder.bind_descriptors(*reader->layout, span_,
-                           {{0, surface.view(one_aspect(format)), kSampled}});
-  static const Invocation no_constants;
-  encoder.dispatch(
-      reader, no_constants,
-      {(extent.width + 7) / 8, (extent.height + 7) / 8, static_cast<uint32_t>(samples_)});
-}
-
-Image Download::image() const {
-  Image result(format_, size_, samples_);
-  if (samples_ == 1) {
-    std::memcpy(result.bytes.data(), span_.data, result.bytes.size());
-    // The top byte of 24-bit depth is undefined.
-    if (info(format_).channels[0].bits == 24) {
-      for (size_t at = 3; at < result.bytes.size(); at += 4) result.bytes[at] = 0;
-    }
-    return result;
-  }
-  for (size_t texel = 0; texel < result.texel_count(); ++texel) {
-    Codes words{};
-    std::memcpy(words.data(), span_.data + texel * sizeof words, sizeof words);
-    Vec4 values{};
-    for (int c = 0; c < 4; ++c) {
-      values[c] = info(format_).is_integer() ? words[c] : double{std::bit_cast<float>(words[c])};
-    }
-    result.set_values(texel, values);
-  }
-  return result;
 }
 
 }  // namespace tileproof::gpu

@@ -1,5 +1,7 @@
 #include "judge/attempt.h"
 
+#include <cmath>
+
 #include "base/activity.h"
 #include "base/bytes.h"
 #include "base/errors.h"
@@ -53,7 +55,7 @@ class Attempt {
     if (is_dry_) return rehearse(entry.frame, bench_);
     Judged judged = judge(entry.frame, bench_);
     if (!judged.staged.stages.empty()) {
-      note_coverage(judged.staged);
+      note_coverage(judged.staged, judged.cells);
       if (entry.observer) entry.observer(judged.staged, result_.metrics);
     }
     for (auto& [name, metric] : judged.metrics) result_.metrics[name] = std::move(metric);
@@ -62,11 +64,15 @@ class Attempt {
   }
 
   // The digest tells whether a picture moved between two runs.
-  void note_coverage(const Staged& staged) {
+  void note_coverage(const Staged& staged, double cells) {
     const PhaseTimer timer(Phase::comparison);
-    checked_ += staged.samples - std::min(staged.samples, staged.unchecked + staged.undefined);
+    const auto in_all_cells = [&](size_t samples) {
+      return std::llround(static_cast<double>(samples) * cells);
+    };
+    checked_ += in_all_cells(staged.samples -
+                             std::min(staged.samples, staged.unchecked + staged.undefined));
     has_judged_ = true;
-    unchecked_ += staged.unchecked;
+    unchecked_ += in_all_cells(staged.unchecked);
     for (size_t plane = 0; plane < staged.has_undefined.size(); ++plane) {
       if (!staged.has_undefined[plane])
         digest_ = digest(staged.last().planes[plane].bytes, digest_);
@@ -92,6 +98,10 @@ void record(Finding finding, CaseResult& result) {
   result.lacks.reset();
   result.pictures.merge(finding.pictures);
   result.values = std::move(finding.values);
+  if (finding.in_large_frame && finding.in_large_frame->cell) {
+    const Rect& cell = *finding.in_large_frame->cell;
+    result.metrics["cell"] = std::vector{static_cast<double>(cell.x), static_cast<double>(cell.y)};
+  }
   if (finding.bad_pixels == 0) return;
   result.metrics["bad_pixels"] = static_cast<double>(finding.bad_pixels);
   result.metrics["first_pixel"] =

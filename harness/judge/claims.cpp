@@ -7,6 +7,7 @@
 #include "judge/goldens.h"
 #include "judge/highlight.h"
 #include "judge/merging.h"
+#include "judge/on_chip.h"
 #include "judge/pictures.h"
 #include "judge/twins.h"
 #include "plan/validate.h"
@@ -151,6 +152,10 @@ class ClaimChecker {
     Finding finding = is_consistent(feedback, pass, frame_.recording);
     if (claim.wants_merging) finding.note(all_merged(feedback, pass));
     return finding;
+  }
+
+  Finding check(const KeepsBitsOnChip& claim) {
+    return keeps_bits_on_chip(frame_, claim, staged_, bench_);
   }
 
  private:

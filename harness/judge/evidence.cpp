@@ -70,6 +70,7 @@ void add_evidence(const Comparison& comparison, const Expected& expected, const 
     if (wrong.parts[0].channel == 3) return false_colour({&wrong, 1}, images, sample);
     return raw_view(*images[image], sample);
   };
+  finding.marks = marks;
   finding.pictures["expected"] = view(ideal);
   finding.pictures["actual"] = view(actual);
   finding.pictures["difference"] = difference_view(finding.pictures["expected"], marks);

@@ -13,6 +13,7 @@ std::string words_for(Moment moment, const std::string& step) {
     case Moment::after_resolve_in_pass:
       return text("after the resolve that ends the {} stage", step);
     case Moment::after_operation: return text("after the {}", step);
+    case Moment::read_by_step: return text("as the {} stage reads it", step);
     case Moment::untouched: break;
   }
   return text("though nothing up to \"{}\" writes it,", step);
@@ -38,6 +39,21 @@ std::string words_for(const Mismatch& seen, const Cause& cause) {
                                                  extent, seen.expected, seen.actual);
   if (!seen.is_legal_rounding) return words;
   return words + "; the channel was rounded to a neighbouring code, which is legal";
+}
+
+std::string words_for(const InLargeFrame& where, const Finding& finding) {
+  const auto [width, height] = where.size;
+  std::string words = text("in a {}x{} frame", width, height);
+  if (where.wrong_pixels > 0) {
+    words += text(" with {}{} wrong pixel{}", where.may_be_more ? "at least " : "",
+                  with_commas(where.wrong_pixels), where.wrong_pixels > 1 ? "s" : "");
+  }
+  if (!where.cell) return words;
+  if (where.wrong_pixels > 0) {
+    words += text(", such as ({}, {})", where.cell->x + finding.first_pixel[0],
+                  where.cell->y + finding.first_pixel[1]);
+  }
+  return words + text(", in the cell from ({}, {})", where.cell->x, where.cell->y);
 }
 
 }  // namespace
@@ -69,6 +85,8 @@ std::string sentence(const Finding& finding) {
   std::string words = match(
       finding.seen, [](const std::string& own) { return own; },
       [&](const Mismatch& mismatch) { return words_for(mismatch, cause); });
+  if (finding.in_large_frame)
+    words = text("{}: {}", words_for(*finding.in_large_frame, finding), words);
   if (!cause.on_path.empty()) words = text("on the {} path, {}", cause.on_path, words);
   if (finding.status == Status::warn && finding.involves_engine_functions) {
     words += "; if RoundTrip.before_storage fails, the engine's function did it";

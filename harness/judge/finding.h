@@ -4,14 +4,24 @@
 
 #include "judge/case_result.h"
 #include "judge/rules.h"
+#include "plan/geometry.h"
 
 namespace tileproof {
 
 // Where in a frame values were compared. The cause names the step.
-enum class Moment { after_step, after_steps, after_resolve_in_pass, after_operation, untouched };
+enum class Moment {
+  after_step,
+  after_steps,
+  after_resolve_in_pass,
+  after_operation,
+  read_by_step,
+  untouched
+};
 
 // How the frame was rendered then, beyond that everything was stored.
 enum class Circumstance { stored, as_planned, on_chip };
+
+enum class Mark : uint8_t { right, open, wrong };
 
 // One lane's values outside their ranges.
 struct Mismatch {
@@ -30,6 +40,14 @@ struct Mismatch {
   bool is_legal_rounding = false;
 };
 
+// Where a finding about one cell lies in a frame that repeats.
+struct InLargeFrame {
+  Size size;
+  std::optional<Rect> cell;  // None if its pixels come from several.
+  size_t wrong_pixels = 0;   // Of the whole frame, if they can be counted.
+  bool may_be_more = false;
+};
+
 // What one check made of what it saw.
 struct Finding {
   Status status = Status::pass;  // pass, warn or fail
@@ -41,6 +59,8 @@ struct Finding {
   double worst_error = 0;  // In codes or display levels, beyond what is allowed.
   std::map<std::string, Picture> pictures;
   std::optional<ValueWindow> values;
+  std::vector<Mark> marks;  // For each pixel, if it has pictures.
+  std::optional<InLargeFrame> in_large_frame;
 
   bool failed() const { return status == Status::fail; }
   void cite(std::optional<Basis> basis, Rule rule);

@@ -1,10 +1,13 @@
 #include "judge/judge.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/text.h"
 #include "judge/claims.h"
 #include "judge/ideal.h"
+#include "judge/large_frame.h"
+#include "plan/repetition.h"
 #include "plan/traits.h"
 #include "plan/validate.h"
 
@@ -70,21 +73,7 @@ bool fails_on_any_device(const Check& check, const Frame& frame) {
   }
 }
 
-}  // namespace
-
-void require_support(const Frame& frame, Bench& bench) {
-  for (const Plan* plan : plans_of(frame))
-    bench.require_support(*plan, frame.path, frame.recording);
-  for (const Check& check : frame.checks.claims) {
-    if (const auto* same = std::get_if<SamePicture>(&check.claim)) {
-      bench.require_support(frame.plan, same->path.value_or(frame.path),
-                            same->recording.value_or(frame.recording));
-    }
-  }
-}
-
-Judged judge(const Frame& frame, Bench& bench) {
-  require_support(frame, bench);
+Judged judge_all_at_once(const Frame& frame, Bench& bench) {
   Judged judged;
   if (frame.checks.against_reference) {
     const Staged& staged = judged.staged = stages_on(frame, bench);
@@ -113,6 +102,36 @@ Judged judge(const Frame& frame, Bench& bench) {
     if (!judged.finding.note(std::move(finding))) break;
   }
   return judged;
+}
+
+}  // namespace
+
+Capture Bench::render_in_strips(const Plan& plan, Path path, const Recording& recording,
+                                const StripReader& reader) {
+  Capture capture = render(plan, path, recording);
+  for (int plane = 0; plane < plan.plane_of_buffer(0); ++plane) {
+    const Image image = std::exchange(capture.planes[plane], {});
+    if (!image.empty() && reader.take) reader.take(plane, 0, image.bytes);
+  }
+  return capture;
+}
+
+void require_support(const Frame& frame, Bench& bench) {
+  for (const Plan* plan : plans_of(frame))
+    bench.require_support(repeated(*plan), frame.path, frame.recording);
+  for (const Check& check : frame.checks.claims) {
+    if (const auto* same = std::get_if<SamePicture>(&check.claim)) {
+      bench.require_support(repeated(frame.plan), same->path.value_or(frame.path),
+                            same->recording.value_or(frame.recording));
+    }
+  }
+}
+
+Judged judge(const Frame& frame, Bench& bench) {
+  require_support(frame, bench);
+  if (!frame.plan.repetition) return judge_all_at_once(frame, bench);
+  return judge_large_frame(frame, bench,
+                           [&](Bench& cell) { return judge_all_at_once(frame, cell); });
 }
 
 }  // namespace tileproof

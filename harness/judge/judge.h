@@ -3,6 +3,7 @@
 #include "gpu/merge_feedback.h"
 #include "judge/stages.h"
 #include "plan/frame.h"
+#include "plan/strips.h"
 
 namespace tileproof {
 
@@ -13,6 +14,9 @@ class Bench {
 
   virtual void require_support(const Plan& plan, Path path, const Recording& recording) = 0;
   virtual Capture render(const Plan& plan, Path path, const Recording& recording) = 0;
+  // The images go to `reader`, and the result has the rest. By default each is one strip.
+  virtual Capture render_in_strips(const Plan& plan, Path path, const Recording& recording,
+                                   const StripReader& reader);
   virtual MergeFeedback merge_feedback(const Plan& plan, Path path, const Recording& recording) = 0;
 };
 
@@ -20,8 +24,9 @@ using Metrics = std::map<std::string, Metric>;
 
 // All that came of one frame.
 struct Judged {
-  Finding finding;  // The first failure, or else the first warning.
-  Staged staged;    // Empty if the frame is not compared with the reference.
+  Finding finding;   // The first failure, or else the first warning.
+  Staged staged;     // Empty if the frame is not compared with the reference.
+  double cells = 1;  // How many times as many samples were judged as `staged` has.
   Metrics metrics;
   std::map<std::string, Picture> pictures;
 };

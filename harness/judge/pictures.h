@@ -3,6 +3,7 @@
 #include <span>
 
 #include "base/picture.h"
+#include "judge/finding.h"
 #include "judge/lanes.h"
 
 namespace tileproof {
@@ -15,7 +16,6 @@ Picture raw_view(const Image& image, int sample = 0);
 // The lanes of one field: a colour for each integer, a ramp for one number, RGB for several.
 Picture false_colour(std::span<const Lane> lanes, const Images& images, int sample);
 
-enum class Mark : uint8_t { right, open, wrong };
 // Wrong pixels in red and unchecked ones in yellow, over a dim copy of the picture.
 Picture difference_view(const Picture& picture, const std::vector<Mark>& marks);
 

@@ -2,17 +2,22 @@
 
 #include "base/visit.h"
 #include "judge/twins.h"
+#include "plan/repetition.h"
+#include "plan/transient_twin.h"
 
 namespace tileproof {
 
 void rehearse(const Frame& frame, Bench& bench) {
   require_support(frame, bench);
+  const auto render = [&](const Plan& plan, Path path, const Recording& recording) {
+    bench.render_in_strips(repeated(plan), path, recording, {});
+  };
   const auto in_stages = [&](const Plan& rendered, Path path, const Recording& recording) {
     for (const Plan& plan : plans_in_stages(frame.plan, rendered, frame.checks))
-      bench.render(plan, path, recording);
+      render(plan, path, recording);
   };
   const auto stored = [&](const Plan& plan) {
-    bench.render(with_everything_stored(with_samples_in_memory(plan)), frame.path, frame.recording);
+    render(with_everything_stored(with_samples_in_memory(plan)), frame.path, frame.recording);
   };
 
   if (frame.checks.against_reference) in_stages(frame.plan, frame.path, frame.recording);
@@ -27,7 +32,13 @@ void rehearse(const Frame& frame, Bench& bench) {
         },
         [&](const JudgedAlike& claim) { in_stages(claim.plan, frame.path, frame.recording); },
         [&](const ShowsHighlight&) { stored(frame.plan); },
-        [&](const MergesAsTold&) { bench.merge_feedback(frame.plan, frame.path, frame.recording); },
+        [&](const MergesAsTold&) {
+          bench.merge_feedback(repeated(frame.plan), frame.path, frame.recording);
+        },
+        [&](const KeepsBitsOnChip& claim) {
+          for (const TransientTwin& twin : transient_twins(frame.plan, claim))
+            render(twin.plan, frame.path, frame.recording);
+        },
         [&](const auto&) {
           if (const Plan* other = other_plan_of(check.claim)) stored(*other);
         });

@@ -7,12 +7,11 @@
 #include "gpu/renderer.h"
 #include "judge/attempt.h"
 #include "judge/suite.h"
+#include "plan/traits.h"
 #include "reference/render.h"
 
 namespace tileproof {
 namespace {
-
-constexpr size_t kLargeFramePixels = 1 << 20;
 
 // A device, for the length of one case.
 class CaseBench : public Bench {
@@ -29,6 +28,12 @@ class CaseBench : public Bench {
     return renderer_.render(plan, path, recording);
   }
 
+  Capture render_in_strips(const Plan& plan, Path path, const Recording& recording,
+                           const StripReader& reader) override {
+    has_rendered_ = true;
+    return renderer_.render_in_strips(plan, path, recording, reader);
+  }
+
   MergeFeedback merge_feedback(const Plan& plan, Path path, const Recording& recording) override {
     return renderer_.merge_feedback(plan, path, recording);
   }
@@ -42,7 +47,7 @@ class CaseBench : public Bench {
     static std::mutex large_frame;
     static Size last_size;
     const auto is_large = [](const ImageSpec& image) {
-      return image.size.pixels() >= kLargeFramePixels;
+      return image.size.pixels() >= kLargePixels;
     };
     const auto large = std::ranges::find_if(plan.images, is_large);
     if (room_ || large == plan.images.end()) return;

@@ -120,7 +120,8 @@ Finding as_finding(Differences found, const Picture& expected, const Picture& ac
       .pictures = {{"expected", expected},
                    {"actual", actual},
                    {"difference", difference_view(expected, marks)}},
-      .values = ValueWindow{.wrong = found.log.finish(found.lanes, found.samples, found.first)}};
+      .values = ValueWindow{.wrong = found.log.finish(found.lanes, found.samples, found.first)},
+      .marks = marks};
 }
 
 Finding citing(Finding finding, Basis basis, Rule rule) {

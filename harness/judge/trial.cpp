@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 
+#include "gpu/scope.h"
 #include "plan/traits.h"
 
 namespace tileproof {
@@ -15,7 +16,11 @@ const std::string& Trial::label(const std::string& axis) const {
 
 Frame Trial::frame(DeferredFrame deferred) const {
   if (!deferred.layout) deferred.layout = layout_;
-  return lower(deferred);
+  Frame lowered = lower(deferred);
+  if (gpu::reads_textures(path())) return lowered;
+  if (auto claim = keeps_bits_on_chip(lowered.plan, *deferred.layout))
+    lowered.expect(std::move(*claim));
+  return lowered;
 }
 
 Frame& Trial::verify(Frame wanted, Observer observer) {

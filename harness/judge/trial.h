@@ -41,7 +41,7 @@ struct Trial {
         ->second;
   }
 
-  // In this trial's layout if it names none.
+  // In this trial's layout if it names none. On a fetch path it is judged transient as well.
   Frame frame(DeferredFrame deferred) const;
 
   // Asks for a frame to be judged on this variant's path. Claims can be added to what it returns.

@@ -1,6 +1,7 @@
 #include "plan/budget.h"
 
 #include "base/visit.h"
+#include "plan/repetition.h"
 #include "plan/traits.h"
 #include "plan/validity/parts.h"
 
@@ -38,16 +39,17 @@ double samples_drawn_by(const Plan& plan) {
 
 void require_within_budget(const Frame& frame) {
   using validity::require;
-  for (const Plan* plan : plans_of(frame)) {
-    const size_t bytes = bytes_in(*plan);
+  for (const Plan* given : plans_of(frame)) {
+    const Plan plan = repeated(*given);
+    const size_t bytes = bytes_in(plan);
     require(bytes <= kMostImageMib << 20,
             "the images and buffers take {} MiB, over the limit of {}", bytes >> 20, kMostImageMib);
     // The judge keeps what the device held after each.
-    const size_t stages = frame.checks.checkpoints.size() + plan->operations.size();
+    const size_t stages = frame.checks.checkpoints.size() + plan.operations.size();
     require(stages * bytes <= kMostMibOfAllStages << 20,
             "the images, once for each checkpoint and operation, take over the limit of {} MiB",
             kMostMibOfAllStages);
-    require(samples_drawn_by(*plan) <= kMostSamplesDrawn, "a plan can draw up to {} samples",
+    require(samples_drawn_by(plan) <= kMostSamplesDrawn, "a plan can draw up to {} samples",
             with_commas(kMostSamplesDrawn));
   }
 }

@@ -121,9 +121,16 @@ struct MergesAsTold {
   bool operator==(const MergesAsTold&) const = default;
 };
 
+// With its inputs transient and discarded, a step reads the bits that the stored frame holds.
+struct KeepsBitsOnChip {
+  std::string step;
+  Program program;  // show_bits, which draws in place of the step's commands.
+  bool operator==(const KeepsBitsOnChip&) const = default;
+};
+
 using Claim = std::variant<MatchesGolden, SamePicture, SameBits, JudgedAlike, OneColour,
                            BandsWithin, BandsLike, KeepsDirections, ShowsHighlight, Differs,
-                           ResolveKeeps, Outlives, MergesAsTold>;
+                           ResolveKeeps, Outlives, MergesAsTold, KeepsBitsOnChip>;
 
 // The plan that a claim renders beside its frame's own, if it has one.
 const Plan* other_plan_of(const Claim& claim);

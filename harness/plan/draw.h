@@ -47,6 +47,12 @@ struct DepthState {
 inline constexpr DepthState kOpaque{Compare::less, true};
 inline constexpr DepthState kDepthTestOnly{Compare::less, false};
 
+// -1 where the lesser depth wins, 1 where the greater does, and otherwise 0.
+constexpr int direction_of(const DepthState& state) {
+  if (state.test == Compare::less || state.test == Compare::less_or_equal) return -1;
+  return state.test == Compare::greater || state.test == Compare::greater_or_equal ? 1 : 0;
+}
+
 struct StencilState {
   Compare test = Compare::always;
   uint8_t reference = 0;

@@ -1,5 +1,6 @@
 #include "plan/geometry.h"
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
@@ -8,6 +9,14 @@ namespace tileproof {
 bool Rect::contains(const Rect& other) const {
   return other.width > 0 && other.height > 0 && contains(other.x, other.y) &&
          other.width <= x + width - other.x && other.height <= y + height - other.y;
+}
+
+Rect overlap_of(Rect a, Rect b) {
+  const int x = std::max(a.x, b.x);
+  const int y = std::max(a.y, b.y);
+  const int width = std::min(a.x + a.width, b.x + b.width) - x;
+  const int height = std::min(a.y + a.height, b.y + b.height) - y;
+  return width > 0 && height > 0 ? Rect{x, y, width, height} : Rect{};
 }
 
 Vec3 normalized(const Vec3& vector) {

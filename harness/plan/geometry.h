@@ -37,6 +37,9 @@ struct Rect {
 
 constexpr Rect whole(Size size) { return {0, 0, size.width, size.height}; }
 
+// All zero if they do not meet.
+Rect overlap_of(Rect a, Rect b);
+
 Vec3 normalized(const Vec3& vector);
 double degrees_between(const Vec3& a, const Vec3& b);
 // Direction `index` of `count`, spread evenly over the sphere by the golden angle.

@@ -10,6 +10,19 @@ namespace {
 // Primes, so that a tile drawn in the wrong place never lines up with the pattern.
 constexpr Size kPeriod{19, 13};
 
+Image tiled(const Image& tile, Size size) {
+  Image image(tile.format, size, tile.samples);
+  const size_t tile_row = tile.bytes.size() / tile.size.height;
+  const size_t row = image.bytes.size() / size.height;
+  for (int y = 0; y < size.height; ++y) {
+    uint8_t* to = &image.bytes[y * row];
+    size_t filled = std::min(tile_row, row);
+    std::memcpy(to, &tile.bytes[y % tile.size.height * tile_row], filled);
+    for (; filled < row; filled *= 2) std::memcpy(to + filled, to, std::min(filled, row - filled));
+  }
+  return image;
+}
+
 }  // namespace
 
 Vec4 level_value(Format format, const Codes& levels) {
@@ -48,33 +61,28 @@ Vec4 poison_value(Format format) {
   return level_value(format, {7, 0, 7, 0});
 }
 
+Image first_rows(const Plan& plan, int index) {
+  constexpr int kLeastRows = 128;
+  const Plane plane = plan.planes()[index];
+  const ImageSpec& image = plan.images[plane.image];
+  Image tile(plane.format, has_poison_pattern(image) ? kPeriod : Size{1, 1}, plane.samples);
+  Random random(index);
+  for (size_t texel = 0; texel < tile.texel_count(); ++texel) {
+    const uint32_t bits = random.next();
+    tile.set_values(texel, has_poison_pattern(image)
+                               ? level_value(plane.format, {bits, bits >> 3, bits >> 6, bits >> 9})
+                               : poison_value(plane.format));
+  }
+  if (image.poison_period) tile = tiled(tile, *image.poison_period);
+  const int rows = (kLeastRows + tile.size.height - 1) / tile.size.height * tile.size.height;
+  return tiled(tile, {plane.size.width, std::min(rows, plane.size.height)});
+}
+
 Image first_contents(const Plan& plan, int index) {
   const Plane plane = plan.planes()[index];
-  const Format format = plane.format;
-  Image image(format, plane.size, plane.samples);
-  if (plane.buffer != kUnused) {
-    std::memcpy(image.bytes.data(), plan.buffers[plane.buffer].entries->data(), image.bytes.size());
-    return image;
-  }
-  Image tile(format, has_poison_pattern(plan.images[plane.image]) ? kPeriod : Size{1, 1});
-  if (tile.texel_count() == 1) {
-    tile.set_values(0, poison_value(format));
-  } else {
-    Random random(index);
-    for (size_t texel = 0; texel < tile.texel_count(); ++texel) {
-      const uint32_t bits = random.next();
-      tile.set_values(texel, level_value(format, {bits, bits >> 3, bits >> 6, bits >> 9}));
-    }
-  }
-
-  const size_t tile_row = tile.bytes.size() / tile.size.height;
-  const size_t row = image.bytes.size() / plane.size.height;
-  for (int y = 0; y < plane.size.height; ++y) {
-    uint8_t* to = &image.bytes[y * row];
-    size_t filled = std::min(tile_row, row);
-    std::memcpy(to, &tile.bytes[y % tile.size.height * tile_row], filled);
-    for (; filled < row; filled *= 2) std::memcpy(to + filled, to, std::min(filled, row - filled));
-  }
+  if (plane.buffer == kUnused) return tiled(first_rows(plan, index), plane.size);
+  Image image(plane.format, plane.size);
+  std::memcpy(image.bytes.data(), plan.buffers[plane.buffer].entries->data(), image.bytes.size());
   return image;
 }
 

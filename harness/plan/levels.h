@@ -18,5 +18,7 @@ bool has_poison_pattern(const ImageSpec& image);
 Vec4 poison_value(Format format);
 // What the plane with that index holds before the first operation.
 Image first_contents(const Plan& plan, int index);
+// The same for the top of an image's plane. The rows below repeat these.
+Image first_rows(const Plan& plan, int index);
 
 }  // namespace tileproof

@@ -11,7 +11,8 @@
 namespace tileproof {
 
 // What an image holds before the first operation, so that stale or unwritten texels show.
-TILEPROOF_ENUM(Poison, pattern, flat)
+// `none` leaves the memory of a transient image uncommitted, and is `flat` for any other.
+TILEPROOF_ENUM(Poison, pattern, flat, none)
 
 struct ImageSpec {
   std::string name;
@@ -21,7 +22,8 @@ struct ImageSpec {
   int levels = 1;
   int layers = 1;
   bool transient = false;
-  Poison poison = Poison::pattern;  // Depth and multisampled images can only be flat.
+  Poison poison = Poison::pattern;    // Depth and multisampled images can only be flat.
+  std::optional<Size> poison_period;  // After which the pattern starts again.
 
   Size size_of_level(int level) const;
   bool operator==(const ImageSpec&) const = default;
@@ -159,11 +161,22 @@ struct Plane {
   int buffer = kUnused;
 };
 
+// Makes a plan one cell of a large frame, which plan/repetition.h builds.
+struct Repetition {
+  Size over;                  // The size of every image on the device.
+  std::optional<Rect> area;   // The render area of every pass there.
+  std::optional<Rect> drawn;  // In cells. The others get only what covers a whole cell evenly.
+  Size patches{1, 1};         // Those cells are cut into such blocks, each with its own draws.
+
+  bool operator==(const Repetition&) const = default;
+};
+
 struct Plan {
   std::vector<ImageSpec> images;
   std::vector<View> views;
   std::vector<Buffer> buffers;
   std::vector<Operation> operations;
+  std::optional<Repetition> repetition;
 
   // Adds an image with a view of its first plane, and one of its stencil. Returns the former.
   int add_image(ImageSpec image);

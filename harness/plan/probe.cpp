@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "plan/levels.h"
 #include "plan/link.h"
+#include "plan/repetition.h"
 
 namespace tileproof {
 namespace {
@@ -28,6 +29,7 @@ void describe_formats(const Plan& plan, const Step& step, Draw& draw) {
     if (info(image.format).is_integer()) step_of_integers = integer_step(image.format);
   }
   draw.constants["integer_step"] = {step_of_integers};
+  draw.constants[std::string(kPeriodConstant)] = {0, 0};
 }
 
 }  // namespace

@@ -1,12 +1,16 @@
 #include "plan/traits.h"
 
 #include <algorithm>
+#include <set>
 
 #include "base/text.h"
 #include "base/visit.h"
+#include "plan/repetition.h"
 
 namespace tileproof {
 namespace {
+
+constexpr size_t kManyDraws = 200;
 
 class TraitFinder {
  public:
@@ -25,6 +29,7 @@ class TraitFinder {
       flag("stencil", has_stencil(image.format));
       flag("transient", image.transient);
       flag("mip_levels", image.levels > 1);
+      flag("large_target", image.size.pixels() >= kLargePixels);
       flag("array_layers", image.layers > 1);
       note_samples(image.samples);
     }
@@ -64,10 +69,24 @@ class TraitFinder {
     return !std::ranges::is_sorted(views, {}, [&](int view) { return pass.attachment(view); });
   }
 
+  void note_draws(const Pass& pass) {
+    size_t draws = 0;
+    std::set<int> directions;
+    for (const Step& step : pass.steps) {
+      for (const Draw* draw : step.draws()) {
+        ++draws;
+        if (draw->depth.write) directions.insert(direction_of(draw->depth));
+      }
+    }
+    flag("many_draws", draws >= kManyDraws);
+    flag("depth_direction_change", directions.contains(-1) && directions.contains(1));
+  }
+
   void note(const Pass& pass) {
     flag("render_area", plan_.area_of(pass) != whole(plan_.size_of(pass)));
     flag("render_to_single_sampled", pass.on_chip_samples.has_value());
     note_samples(pass.on_chip_samples.value_or(1));
+    note_draws(pass);
     flag("empty_pass",
          std::ranges::all_of(pass.steps, [](const Step& step) { return step.draws().empty(); }));
     for (const auto& [view, load, store, clear] : pass.attachments) {
@@ -116,8 +135,7 @@ class TraitFinder {
     }
     flag("alpha_to_coverage", draw.alpha_to_coverage);
     flag("depth_bias", draw.depth.slope_bias != 0);
-    flag("reversed_depth", draw.depth.write && (draw.depth.test == Compare::greater ||
-                                                draw.depth.test == Compare::greater_or_equal));
+    flag("reversed_depth", draw.depth.write && direction_of(draw.depth) > 0);
     flag("culling", draw.cull != Cull::none);
     flag("unorm16_positions", draw.mesh->unorm16_positions);
   }
@@ -141,13 +159,16 @@ void add_traits(const Frame& frame, std::map<std::string, std::string>& traits) 
        {"msaa", "self_read", "blending", "discard", "transient", "depth_read", "stencil"}) {
     traits.emplace(always, "no");
   }
-  for (const Plan* plan : plans_of(frame)) TraitFinder(*plan, traits).note_plan();
+  for (const Plan* plan : plans_of(frame)) TraitFinder(repeated(*plan), traits).note_plan();
   std::vector<const Recording*> recordings{&frame.recording};
   for (const Check& check : frame.checks.claims) {
     const auto* same = std::get_if<SamePicture>(&check.claim);
     if (same && same->recording) recordings.push_back(&*same->recording);
   }
   TraitFinder finder(frame.plan, traits);
+  finder.flag("transient", std::ranges::any_of(frame.checks.claims, [](const Check& check) {
+                return std::holds_alternative<KeepsBitsOnChip>(check.claim);
+              }));
   finder.flag("before_storage", !frame.checks.before_storage.empty());
   for (const Recording* each : recordings) {
     finder.flag("split_recording", each->split != Split::pass);

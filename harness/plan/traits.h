@@ -7,6 +7,9 @@
 
 namespace tileproof {
 
+// From here on a target is as large as a phone's screen.
+inline constexpr size_t kLargePixels = size_t{1} << 20;
+
 // Adds what a frame uses to what a case's earlier frames do. docs/results.md lists the names.
 void add_traits(const Frame& frame, std::map<std::string, std::string>& traits);
 

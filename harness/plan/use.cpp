@@ -26,8 +26,8 @@ float Use::real(const std::string& name, size_t component) const {
   return static_cast<float>(constant_of(*this, name, component, Scalar::real));
 }
 
-uint32_t Use::integer(const std::string& name) const {
-  return static_cast<uint32_t>(constant_of(*this, name, 0, Scalar::integer));
+uint32_t Use::integer(const std::string& name, size_t component) const {
+  return static_cast<uint32_t>(constant_of(*this, name, component, Scalar::integer));
 }
 
 int Use::texture(size_t index) const {

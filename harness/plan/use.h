@@ -15,7 +15,7 @@ struct Use {
 
   // Constants, as the shader gets them.
   float real(const std::string& name, size_t component = 0) const;
-  uint32_t integer(const std::string& name) const;
+  uint32_t integer(const std::string& name, size_t component = 0) const;
   int texture(size_t index) const;  // Its view.
   const std::vector<Codes>& buffer() const;
 };

@@ -29,7 +29,8 @@ Point sample_position(int samples, int sample) {
   return {position.x / 16, position.y / 16};
 }
 
-Triangle::Triangle(const Mesh& mesh, size_t first_vertex, Size target)
+Triangle::Triangle(const Mesh& mesh, size_t first_vertex, Size target,
+                   std::optional<Size> copied_over)
     : vertices_(&mesh.vertices[first_vertex]) {
   std::array<Point, 3> corners;
   for (int v = 0; v < 3; ++v) {
@@ -37,9 +38,11 @@ Triangle::Triangle(const Mesh& mesh, size_t first_vertex, Size target)
     inverse_w_[v] = corner.inverse_w;
     depths_[v] = corner.depth;
     corners[v] = corner.at;
-    if (!corner.is_on_grid) {
-      slack_ = kSubpixel + kPositionError * std::max(target.width, target.height);
-    }
+    if (corner.is_on_grid && !copied_over) continue;
+    const Size drawn = copied_over.value_or(target);
+    // A copy's position was rounded once more.
+    const double error = kPositionError + (copied_over ? kSingleUlp : 0);
+    slack_ = kSubpixel + error * std::max(drawn.width, drawn.height);
   }
 
   const auto [p, q, r] = corners;

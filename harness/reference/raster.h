@@ -12,7 +12,9 @@ Point sample_position(int samples, int sample);
 // A triangle in framebuffer coordinates.
 class Triangle {
  public:
-  Triangle(const Mesh& mesh, size_t first_vertex, Size target);
+  // `copied_over` is the large frame in whose cells the device draws copies of it.
+  Triangle(const Mesh& mesh, size_t first_vertex, Size target,
+           std::optional<Size> copied_over = {});
 
   bool is_degenerate() const { return area_ == 0; }
   bool faces_front() const { return faces_front_; }
@@ -22,6 +24,10 @@ class Triangle {
   // The columns [first, second) that it may touch in a row of pixels.
   std::pair<int, int> span(int row) const;
 
+  // By its bounding box.
+  bool may_touch(int x, int y) const {
+    return x + 1 >= min_.x && x <= max_.x && y + 1 >= min_.y && y <= max_.y;
+  }
   bool covers(Point sample, Choices& choices) const;
   Real depth(Point sample) const;
   // The steepest change of depth from one pixel to the next, for vertices on the subpixel grid.

@@ -7,6 +7,7 @@
 
 #include "base/memo.h"
 #include "base/phase_clock.h"
+#include "plan/repetition.h"
 #include "reference/sample_pipeline.h"
 
 namespace tileproof::reference {
@@ -17,6 +18,7 @@ constexpr int kMaxOutcomes = 32;
 constexpr size_t kSamplesPerThread = 50'000;
 constexpr size_t kCacheBytes = size_t{48} << 20;
 constexpr size_t kCacheEntries = 64;
+constexpr size_t kSamplesForEachAmended = 16;
 
 // Renders the frame in bands of rows, which share nothing and so can go to any thread.
 class Bands {
@@ -44,6 +46,22 @@ class Bands {
     scratch.nearby.resize(static_cast<size_t>(work_.size.width) * kBandRows);
     for (size_t band = next_band_++; band < bins_.size(); band = next_band_++) {
       render_band(static_cast<int>(band), scratch);
+    }
+  }
+
+  // In place of all the bands. The samples come in order.
+  void render_only(const std::vector<size_t>& texels) {
+    Scratch scratch{SamplePipeline(work_)};
+    std::vector<uint32_t> nearby;
+    for (const size_t texel : texels) {
+      const auto pixel = static_cast<int>(texel / work_.samples);
+      const int x = pixel % work_.size.width;
+      const int y = pixel / work_.size.width;
+      nearby.clear();
+      for (const uint32_t t : bins_[y / kBandRows]) {
+        if (work_.triangles[t].may_touch(x, y)) nearby.push_back(t);
+      }
+      render_sample(x, y, static_cast<int>(texel % work_.samples), nearby, scratch);
     }
   }
 
@@ -156,6 +174,57 @@ size_t bytes_to_remember(const Plan& plan) {
   return bytes;
 }
 
+// The samples whose start differs, if the requests differ in nothing else.
+std::optional<std::vector<size_t>> changed_samples(const Request& from, const Request& to) {
+  const auto manner = [](const Request& each) {
+    return std::tuple(each.first_step, each.end_step, each.stores_last_pass, each.start_is_exact,
+                      each.ideal_only, each.start.size());
+  };
+  if (manner(from) != manner(to) || from.plan != to.plan) return std::nullopt;
+  std::vector<size_t> texels;
+  for (size_t plane = 0; plane < to.start.size(); ++plane) {
+    const Contents& was = from.start[plane];
+    const Contents& now = to.start[plane];
+    if (was.codes.empty() != now.codes.empty() || was.undefined != now.undefined ||
+        was.packed != now.packed)
+      return std::nullopt;
+    if (was.codes == now.codes) continue;
+    const size_t bytes = info(now.codes.format).bytes;
+    const auto& own = now.codes.bytes;
+    for (size_t at = 0; at < own.size(); at = (texels.back() + 1) * bytes) {
+      at = std::mismatch(own.begin() + at, own.end(), was.codes.bytes.begin() + at).first -
+           own.begin();
+      if (at == own.size()) break;
+      texels.push_back(at / bytes);
+    }
+  }
+  std::ranges::sort(texels);
+  texels.erase(std::ranges::unique(texels).begin(), texels.end());
+  return texels;
+}
+
+Expected render_samples(const Request& request, const std::vector<size_t>& texels) {
+  Bands bands(request);
+  bands.render_only(texels);
+  return bands.take();
+}
+
+// What `known` becomes when these samples start as `request` has them.
+Expected amended(const Request& known_request, Expected known, const Request& request,
+                 const std::vector<size_t>& texels) {
+  const PhaseTimer timer(Phase::reference);
+  Expected fresh = render_samples(request, texels);
+  if (known.unchecked > 0) known.unchecked -= render_samples(known_request, texels).unchecked;
+  known.unchecked += fresh.unchecked;
+  for (const size_t texel : texels) {
+    for (size_t i = 0; i < known.images.size(); ++i)
+      known.images[i].set(texel, fresh.images[i].range(texel));
+    known.alternatives.erase(texel);
+  }
+  known.alternatives.merge(fresh.alternatives);
+  return known;
+}
+
 }  // namespace
 
 Expected render(const Request& request) {
@@ -177,7 +246,22 @@ Expected render(const Request& request) {
 
 std::shared_ptr<const Expected> render_cached(Request request) {
   const size_t weight = std::max(bytes_to_remember(request.plan), kCacheBytes / kCacheEntries);
-  return memo().get(std::move(request), render, weight);
+  if (!request.plan.repetition) return memo().get(std::move(request), render, weight);
+
+  // A large frame asks for its cell again and again, with a few samples that start otherwise.
+  std::shared_ptr<const Request> nearest;
+  std::vector<size_t> changed;
+  for (const auto& known : memo().keys()) {
+    auto texels = changed_samples(*known, request);
+    if (!texels || (nearest && texels->size() >= changed.size())) continue;
+    nearest = known;
+    changed = std::move(*texels);
+  }
+  if (!nearest || changed.size() * kSamplesForEachAmended > cell_of(request.plan).pixels())
+    return memo().get(std::move(request), render, weight);
+  auto known = memo().get(*nearest, render, weight);
+  if (changed.empty()) return known;
+  return std::make_shared<const Expected>(amended(*nearest, *known, request, changed));
 }
 
 void forget_cached() { memo().clear(); }

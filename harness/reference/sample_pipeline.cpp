@@ -7,6 +7,8 @@ namespace {
 
 bool is_cut_out(int x, int y) { return ((x + 1) / 2 + (y + 1) / 2 * 2) % 3 == 0; }
 
+int within(int pixel, int period) { return period == 0 ? pixel : pixel % period; }
+
 bool reads_undefined(const Drawing& drawing, const Fragment& fragment) {
   const auto is_undefined = [&](const Wiring::Port& port) {
     return port.is_used() &&
@@ -38,7 +40,8 @@ bool SamplePipeline::run(int x, int y, int sample, std::span<const uint32_t> nea
       bool is_undefined = false;
       draw_fragment(
           drawing,
-          {drawing.wiring, triangle, x, y, texels, drawing.textures, choices, is_undefined},
+          {drawing.wiring, triangle, within(x, drawing.period.width),
+           within(y, drawing.period.height), texels, drawing.textures, choices, is_undefined},
           position, texels);
     }
   }

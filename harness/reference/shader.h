@@ -51,6 +51,10 @@ class FragmentShader {
   virtual void shade(const Fragment& fragment, ShaderOutputs& outputs) const = 0;
   // What a program with Effect::depth_output writes in place of the triangle's depth.
   virtual Real depth(const Fragment& /*fragment*/) const { return Real::unbounded(0, kSingleUlp); }
+  // After so many pixels a fragment's x and y start again, or never if they are 0.
+  virtual Size period() const { return {}; }
+  // Whether it gives the same in each cell of a plan that repeats, holes apart.
+  virtual bool is_alike_in_each_cell() const { return false; }
 };
 
 class ComputeShader {
@@ -61,13 +65,18 @@ class ComputeShader {
   virtual ExpectedImage run(std::span<const Contents> textures) const = 0;
 };
 
+// Of a use in a plan that repeats.
+void require_repeatable(const DrawUse& use, const FragmentShader& shader);
+
 // A meaning's constructor takes its use, reads the constants, and requires what it needs.
 template <class Shader>
 bool define(std::string_view name) {
   MeaningDefinition definition;
   if constexpr (std::is_base_of_v<FragmentShader, Shader>) {
     definition.for_draw = [](const DrawUse& use) -> std::shared_ptr<const FragmentShader> {
-      return std::make_shared<Shader>(use);
+      auto shader = std::make_shared<Shader>(use);
+      require_repeatable(use, *shader);
+      return shader;
     };
   } else {
     definition.for_dispatch = [](const DispatchUse& use) -> std::shared_ptr<const ComputeShader> {

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "base/visit.h"
+#include "plan/repetition.h"
 
 namespace tileproof::reference {
 namespace {
@@ -115,8 +116,11 @@ void Work::add_draw(const Pass& pass, const Step& step, const Draw& draw) {
     drawing.textures.push_back(with_codes(start_of(plane), plan_, plane));
     drawing.has_undefined_texture |= !start_of(plane).undefined.empty();
   }
+  const auto copied_over = plan_.repetition && !is_sheet(*draw.mesh)
+                               ? std::optional(plan_.repetition->over)
+                               : std::nullopt;
   for (size_t vertex = 0; vertex < draw.mesh->vertices.size(); vertex += 3) {
-    if (is_culled(triangles.emplace_back(*draw.mesh, vertex, size), draw.cull))
+    if (is_culled(triangles.emplace_back(*draw.mesh, vertex, size, copied_over), draw.cull))
       triangles.pop_back();
   }
   events.push_back({.kind = Event::Kind::draw,

@@ -17,6 +17,7 @@ struct Drawing {
   bool reads_depth;
   std::vector<Contents> textures;
   bool has_undefined_texture = false;
+  Size period = shader->period();
 };
 
 // Something that happens to the samples of an area, in the plan's order.

@@ -139,10 +139,10 @@ class FrameJson {
   }
 
   void describe(Check& check) {
-    constexpr std::array<std::string_view, 13> kClaims{
-        "matches_golden", "same_picture", "same_bits",        "judged_alike",    "one_colour",
-        "bands_within",   "bands_like",   "keeps_directions", "shows_highlight", "differs",
-        "resolve_keeps",  "outlives",     "merges_as_told"};
+    constexpr std::array<std::string_view, 14> kClaims{
+        "matches_golden", "same_picture", "same_bits",        "judged_alike",      "one_colour",
+        "bands_within",   "bands_like",   "keeps_directions", "shows_highlight",   "differs",
+        "resolve_keeps",  "outlives",     "merges_as_told",   "keeps_bits_on_chip"};
     archive_.object("check", check, [&](Members<Check> members) {
       members.required("claim", &Check::claim, "", one_of(kClaims, parts()));
       members.optional("control", &Check::control, "The claim must fail, for this mistake.");
@@ -259,6 +259,14 @@ class FrameJson {
   void describe(MergesAsTold& claim) {
     archive_.object("merges_as_told", claim, [&](Members<MergesAsTold> members) {
       members.optional("wants_merging", &MergesAsTold::wants_merging);
+    });
+  }
+
+  void describe(KeepsBitsOnChip& claim) {
+    archive_.object("keeps_bits_on_chip", claim, [&](Members<KeepsBitsOnChip> members) {
+      members.required("step", &KeepsBitsOnChip::step);
+      members.required("program", &KeepsBitsOnChip::program, "It draws in place of the step.",
+                       [&](Archive&, Program& program) { tables_.refer_to(program); });
     });
   }
 

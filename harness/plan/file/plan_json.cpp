@@ -30,6 +30,19 @@ static void transfer(Archive& archive, ImageSpec& image) {
     members.optional("layers", &ImageSpec::layers);
     members.optional("transient", &ImageSpec::transient);
     members.optional("poison", &ImageSpec::poison, "What it holds at first.");
+    members.optional("poison_period", &ImageSpec::poison_period,
+                     "After which a pattern starts again.");
+  });
+}
+
+static void transfer(Archive& archive, Repetition& repetition) {
+  archive.object("repetition", repetition, [](Members<Repetition> members) {
+    members.required("over", &Repetition::over, "The size of every image on the device.");
+    members.optional("area", &Repetition::area, "The render area of every pass there.");
+    members.optional("drawn", &Repetition::drawn,
+                     "In cells. The others get only what covers a whole cell evenly.");
+    members.optional("patches", &Repetition::patches,
+                     "Columns and rows of blocks of cells, each with its own draws.");
   });
 }
 
@@ -102,6 +115,7 @@ void PlanJson::describe() {
                                                         "dispatch"};
   constexpr Archive::Count kResources{0, limits::kViews};
   archive_.object("plan", plan_, [&](Members<Plan> members) {
+    members.optional("repetition", &Plan::repetition, "The plan is one cell of a large frame.");
     members.required("images", &Plan::images, "", list_of(ByType{}, kResources));
     members.required("views", &Plan::views, "", list_of(parts(), kResources));
     members.optional("buffers", &Plan::buffers, "", list_of(parts(), kResources));

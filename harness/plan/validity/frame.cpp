@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <set>
 
+#include "base/visit.h"
+#include "plan/repetition.h"
+#include "plan/transient_twin.h"
 #include "plan/validity/parts.h"
 
 namespace tileproof {
@@ -29,6 +32,8 @@ class FrameRules {
 
   void check_checks() const {
     require(checks_.against_reference || !checks_.claims.empty(), "it has nothing to be judged by");
+    require(checks_.against_reference || !plan_.repetition,
+            "a plan that repeats needs the comparison with the reference");
     require(checks_.claims.size() <= limits::kClaims, "it can have up to {} claims",
             limits::kClaims);
     require(checks_.lanes.size() <= limits::kLanes && checks_.likenesses.size() <= limits::kViews,
@@ -49,6 +54,9 @@ class FrameRules {
         if (const Plan* other = other_plan_of(each.claim)) {
           const Purpose purpose = each.control ? Purpose::rendering : Purpose::judging;
           within("its", "plan", [&] { validate(*other, purpose); });
+          require(other->repetition == plan_.repetition &&
+                      (!plan_.repetition || cell_of(*other) == cell_of(plan_)),
+                  "its plan must repeat as the frame's does");
         }
         std::visit([&](const auto& claim) { check(claim); }, each.claim);
       });
@@ -308,6 +316,35 @@ class FrameRules {
 
   void check(const MergesAsTold& /*claim*/) const {
     require(!plan_.passes().empty(), "it needs a pass");
+  }
+
+  void check(const KeepsBitsOnChip& claim) const {
+    require_reference();
+    const std::vector<const Step*> steps = plan_.steps();
+    const auto found = std::ranges::find(steps, claim.step, &Step::name);
+    require(found != steps.end(), "there is no step {:.80} in a pass", claim.step);
+    const Step& step = **found;
+    require(step.outputs.size() == 1 && pieces_in(plan_.format_of(step.outputs[0])).channels > 0,
+            "its step needs one output, of floats or of at least 8 bits of UNORM or sRGB");
+    const auto is_input = [&](int view) { return step.reads(view); };
+    const auto changes_input = [&](const Step* later) {
+      return std::ranges::any_of(later->outputs, is_input) ||
+             std::ranges::any_of(later->resolves, is_input, &StepResolve::to);
+    };
+    const auto overwrites_input = [&](const Operation& operation) {
+      return match(
+          operation, [&](const ViewTransfer& transfer) { return is_input(transfer.to); },
+          [&](const Pass& pass) { return pass.on_chip_samples.has_value(); },
+          [](const Dispatch&) { return false; });
+    };
+    require(std::ranges::any_of(step.inputs, is_input) &&
+                std::none_of(found, steps.end(), changes_input) &&
+                std::ranges::none_of(plan_.operations, overwrites_input),
+            "its step needs inputs that stay as they are to the end, and no pass may multisample "
+            "on chip");
+    require(claim.program.meaning().name == "show_bits", "its program must be show_bits");
+    for (const TransientTwin& twin : transient_twins(plan_, claim))
+      within("its", "transient twin", [&] { validate(twin.plan); });
   }
 
   const Plan& plan_;

@@ -51,7 +51,7 @@ class Lifetimes {
     std::erase_if(state_of(view).undefined, [&](Rect each) { return area.contains(each); });
   }
 
-  // A transient image cannot be poisoned, so nothing may see what it held at first.
+  // A transient image need not keep its poison, so nothing may see what it held at first.
   void touch(int view, Rect area, bool keeps_contents) {
     State& state = state_of(view);
     if (plan_.image_of(view).transient) {

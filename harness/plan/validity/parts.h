@@ -31,6 +31,7 @@ inline void require_view(const Plan& plan, int view) {
 }
 
 void require_distinct_names(std::vector<std::string> names, std::string_view of_what);
+void require_amounts(size_t commands, size_t vertices);
 void require_clear_value(Format format, const Vec4& value);
 
 void check_resources(const Plan& plan);
@@ -40,5 +41,6 @@ void check_draw(const Plan& plan, const Pass& pass, const Step& step, const Draw
 void check_dispatch(const Plan& plan, const Dispatch& dispatch, Purpose purpose);
 // What depends on the order of the operations.
 void check_lifetimes(const Plan& plan);
+void check_repetition(const Plan& plan);
 
 }  // namespace tileproof::validity

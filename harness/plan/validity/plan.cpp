@@ -19,9 +19,7 @@ void check_amounts(const Plan& plan) {
     commands += step->commands.size();
     for (const Draw* draw : step->draws()) vertices += draw->mesh->vertices.size();
   }
-  require(commands <= limits::kCommands && vertices <= limits::kVertices,
-          "a plan can have up to {} commands, which draw {} vertices",
-          with_commas(limits::kCommands), with_commas(limits::kVertices));
+  require_amounts(commands, vertices);
 }
 
 struct Ends {
@@ -67,6 +65,13 @@ void check_resolve_command(const Ends& ends) {
 }
 
 }  // namespace
+
+void require_amounts(size_t commands, size_t vertices) {
+  require(commands <= limits::kCommands && vertices <= limits::kVertices,
+          "a plan can have up to {} commands, which draw {} vertices",
+          with_commas(limits::kCommands), with_commas(limits::kVertices));
+}
+
 }  // namespace validity
 
 void validate(const Plan& plan, Purpose purpose) {
@@ -84,6 +89,7 @@ void validate(const Plan& plan, Purpose purpose) {
         });
   }
   check_lifetimes(plan);
+  if (plan.repetition) within("the", "repetition", [&] { check_repetition(plan); });
 }
 
 }  // namespace tileproof

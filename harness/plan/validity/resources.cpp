@@ -24,6 +24,8 @@ void check_image(const ImageSpec& image) {
           most_levels);
   require(is_index(image.layers, limits::kPlanes + 1) && image.layers > 0,
           "it can have 1 to {} layers", limits::kPlanes);
+  const Size period = image.poison_period.value_or(image.size);
+  require(whole(image.size).contains(whole(period)), "its poison period must lie within its size");
 }
 
 void check_view(const Plan& plan, const View& view) {

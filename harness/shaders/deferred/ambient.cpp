@@ -21,6 +21,8 @@ class Ambient : public GBufferShader {
     pass_through_all_but(channels_, fragment, outputs);
   }
 
+  bool is_alike_in_each_cell() const override { return shadow_ == 0; }
+
  private:
   static constexpr uint32_t kBars = 1;
   static constexpr uint32_t kSweep = 2;

@@ -11,6 +11,9 @@ using FieldReals = Real4;
 // What the deferred programs' meanings share: fields to channels and back, by interpreting the
 // packing that their shaders were generated from.
 class GBufferShader : public FragmentShader {
+ public:
+  bool is_alike_in_each_cell() const override { return true; }
+
  protected:
   struct Needs {
     bool gbuffer = false;

@@ -41,6 +41,8 @@ class MainLight : public GBufferShader {
     outputs[0][3] = Real(0);
   }
 
+  bool is_alike_in_each_cell() const override { return spread_ == 0; }
+
  private:
   Real intensity_;
   float spread_;

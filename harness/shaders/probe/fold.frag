@@ -2,7 +2,7 @@
 //| inputs = "all"
 //| outputs = "all"
 //| variants = [{ slots = 4 }]
-//| constants = { seed = "uint", narrow_channels = "uint", integer_step = "uint" }
+//| constants = { seed = "uint", narrow_channels = "uint", integer_step = "uint", period = "vec2" }
 #include "probe/levels.glsl"
 
 layout(location = 0) in vec3 mesh_normal;

@@ -2,7 +2,7 @@
 //| inputs = "others"
 //| outputs = "first"
 //| variants = [{ slots = 8 }, { slots = 4, reads_depth = true }]
-//| constants = { seed = "uint", narrow_channels = "uint", integer_step = "uint" }
+//| constants = { seed = "uint", narrow_channels = "uint", integer_step = "uint", period = "vec2" }
 #include "probe/levels.glsl"
 
 #define GATHER(n, type) sum = scramble(sum + read_levels(READ(n)));

@@ -1,6 +1,8 @@
 #include "shaders/probe/levels.h"
 
 #include "plan/levels.h"
+#include "plan/repetition.h"
+#include "plan/validate.h"
 
 namespace tileproof::reference {
 namespace {
@@ -21,6 +23,15 @@ LevelShader::LevelShader(const DrawUse& use)
       narrow_channels_(use.integer("narrow_channels")),
       integer_step_(use.integer("integer_step")) {
   use.require(integer_step_ > 0, "an integer_step above 0");
+  const std::string period(kPeriodConstant);
+  const float width = use.real(period, 0);
+  const float height = use.real(period, 1);
+  const auto is_side = [](float side) {
+    return side >= 1 && side <= limits::kSide && side == std::floor(side);
+  };
+  use.require((width == 0 && height == 0) || (is_side(width) && is_side(height)),
+              "a period of whole pixels, or of 0 by 0");
+  period_ = {static_cast<int>(width), static_cast<int>(height)};
   for (const int view : use.step.outputs) {
     use.require(view != kUnused, "a view at each location");
     const Format format = use.plan.format_of(view);

@@ -1,7 +1,8 @@
 // Probes write one of eight levels to each channel. Legal rounding cannot turn one level into
 // another, so any chain of reads and writes has exactly one right answer.
-#include "common/slots.glsl"
+#define PERIOD draw.period
 #include "common/draw.glsl"
+#include "common/slots.glsl"
 
 uint scramble(uint x) {
   x = (x ^ (x >> 16)) * 0x45d9f3bu;

@@ -7,6 +7,10 @@ namespace tileproof::reference {
 
 // What the meanings of the probes that write levels share.
 class LevelShader : public FragmentShader {
+ public:
+  Size period() const override { return period_; }
+  bool is_alike_in_each_cell() const override { return true; }
+
  protected:
   explicit LevelShader(const DrawUse& use);
 
@@ -21,6 +25,7 @@ class LevelShader : public FragmentShader {
   uint32_t seed_;
   uint32_t narrow_channels_;
   uint32_t integer_step_;
+  Size period_;
 };
 
 }  // namespace tileproof::reference

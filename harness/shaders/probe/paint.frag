@@ -13,6 +13,7 @@
 //| narrow_channels = "uint"
 //| integer_step = "uint"
 //| between_levels = "uint"
+//| period = "vec2"
 #include "probe/levels.glsl"
 
 #ifdef EFFECT_EARLY_DISCARD

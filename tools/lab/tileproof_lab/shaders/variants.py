@@ -24,7 +24,7 @@ _READS = ("texture", "input", "tile")
 _GLSL_TYPES = {"f": "float", "u": "uint"}
 _SCALARS = {"f": "real", "u": "integer"}
 _FIRST_CONSTANT = 64  # After the transform.
-_WORDS = {"uint": 1, "float": 1, "vec2": 2, "vec3": 3, "vec4": 4}
+_WORDS = {"uint": 1, "uvec4": 4, "float": 1, "vec2": 2, "vec3": 3, "vec4": 4}
 
 Slots = Literal["none", "all", "first", "others", "decals", "first_and_shadow"]
 
@@ -44,7 +44,7 @@ class _Header(BaseModel, extra="forbid"):
     inputs: Slots = "none"
     outputs: Slots = "none"
     buffer: Literal["none", "read", "written"] = "none"
-    constants: dict[str, Literal["uint", "float", "vec2", "vec3", "vec4"]] = {}
+    constants: dict[str, Literal["uint", "uvec4", "float", "vec2", "vec3", "vec4"]] = {}
     variants: list[_Choice] = [_Choice()]
     # One that only moves fields has no mediump arithmetic when every field is wide.
     always_computes: bool = False
@@ -112,7 +112,7 @@ def _constants(types: Mapping[str, str]) -> Iterator[dict[str, Any]]:
     for name, kind in types.items():
         count = _WORDS[kind]
         offset += -offset % (4 * (4 if count == 3 else count))
-        scalar = "integer" if kind == "uint" else "real"
+        scalar = "integer" if kind.startswith("u") else "real"
         yield {"name": name, "type": scalar, "count": count, "offset": offset}
         offset += 4 * count
 

@@ -1,0 +1,188 @@
+// The core checks on frames as engines ship them: a phone's screen, and hundreds of draws.
+
+#include "axes.h"
+#include "highlight.h"
+#include "judge/case.h"
+#include "judge/goldens.h"
+#include "judge/pictures.h"
+#include "phone.h"
+#include "scenes.h"
+
+namespace tileproof {
+namespace {
+
+Frame& verify_on_screen(Trial& t, DeferredFrame frame, Repetition screen = phone::landscape()) {
+  frame.repetition = screen;
+  Frame& verified = t.verify(frame);
+  phone::vary_state(verified.plan);
+  return verified;
+}
+
+// Each class and mask comes back as it was packed, in every tile.
+CASE(RoundTrip, phone_sized, every_path()) {
+  const DeferredFrame frame{.scene = phone::every_packed_byte(),
+                            .decoded_field = index_of(t.layout(), Role::class_id)};
+  verify_on_screen(t, frame).plan.image_of(kLighting).format = Format::R16G16B16A16_SFLOAT;
+}
+
+// 80,000 triangles in perspective give the reference's picture, and that of the path without fetch.
+CASE(Parity, phone_sized, every_path()) {
+  verify_on_screen(t, {.scene = phone::gallery()})
+      .expect(MatchesGolden{})
+      .expect(SamePicture{"the picture differs from the sampled path's", Path::sampled});
+}
+
+// A highlight bands no more far from the origin, or across a seam, than a legal encoder would.
+CASE(Banding, phone_sized, every_path()) {
+  constexpr double kMetalRoughness = 51 / 255.0;
+  static const Scene scene = phone::highlight(kMetalRoughness);
+  static const Shared<Picture> golden = [&] {
+    const Layout unquantised = highlight::with_float_normals(t.layout());
+    return display(ideal_light(lower({&unquantised, scene}).plan, kLighting));
+  }();
+  verify_on_screen(t, {.scene = scene})
+      .expect(BandsWithin{{kMetalRoughness}, golden, t.layout().field_with(Role::normal)->name});
+}
+
+// Decals of all three kinds lie on one another, and keep the packed byte.
+CASE(Decal, phone_sized, every_path(), about("decals")) {
+  using enum DecalMethod;
+  verify_on_screen(t,
+                   {.scene = phone::layers(),
+                    .decals = scenes::stacked_decals(phone::kCell, {write_mask, zero_one, fetch})});
+}
+
+// The driver's word on merging holds at this size, and merging does not change the picture.
+CASE(Merge, phone_sized, on({Path::subpass, Path::raster_order}), about("merge_feedback")) {
+  const Recording unmerged{.disallow_merging = true};
+  verify_on_screen(t, {.scene = phone::layers(), .transient = true})
+      .expect(MergesAsTold{})
+      .expect(SamePicture{"merging changed the picture", {}, unmerged});
+}
+
+// A stencil-masked G-buffer that never leaves the chip, in memory that nothing has committed.
+CASE(LoadStore, phone_sized_transient, every_path(), about("transient")) {
+  DeferredFrame frame{.scene = phone::layers(),
+                      .transient = true,
+                      .depth_format = t.depth_stencil_format(),
+                      .stencil_masked = true};
+  frame.scene.objects[6].effect = Effect::depth_output;
+  for (ImageSpec& image : verify_on_screen(t, frame, phone::portrait()).plan.images) {
+    if (image.transient) image.poison = Poison::none;
+  }
+}
+
+// Each sample is lit by its own class, and only the resolved light leaves the chip.
+CASE(Msaa, phone_sized, every_path(), about("msaa")) {
+  verify_on_screen(
+      t, {.scene = phone::layers(), .samples = 4, .resolve = ResolveBy::in_pass, .transient = true},
+      phone::small_screen());
+}
+
+// Wide enough to fill several of the largest bins.
+Probe busy_probe(const Trial& t, int samples = 1) {
+  const std::vector formats(samples == 1 ? 3 : 1, Format::R8G8B8A8_UNORM);
+  return Probe({formats, t.depth_stencil_format(), samples, phone::kCell});
+}
+
+// Nine draws, each with other state than the one before.
+std::vector<Command> busy_draws(Probe& probe, uint32_t first_triangle) {
+  constexpr std::array kLayers{3, 5, 2, 6, 4, 1, 7, 0, 5};
+  std::vector<Command> draws;
+  for (uint32_t i = 0; i < kLayers.size(); ++i) {
+    const Shared<Mesh> mesh =
+        i == 7 ? probe.quad({5 + 9 * static_cast<int>(first_triangle % 4), 50, 31, 23}, 0)
+               : probe.triangle(first_triangle + i, kLayers[i]);
+    Draw draw = probe.paint(mesh, i % 3 == 2 ? kDepthTestOnly : kOpaque);
+    if (i % 3 == 1) draw.stencil = {Compare::always, 0, StencilOp::increment, StencilOp::invert};
+    if (i % 3 == 2) draw.targets = std::vector<Target>(3, {.mask = 0b0101, .op = BlendOp::max});
+    draws.emplace_back(draw);
+  }
+  return draws;
+}
+
+void repeat_on(Trial& t, const Probe& probe, const Repetition& screen) {
+  t.verify(probe).plan.repetition = screen;
+}
+
+// Every bin is loaded, cleared and stored in two passes, also the bins that no draw touches.
+CASE(LoadStore, phone_sized, every_path(), quick()) {
+  Probe probe = busy_probe(t);
+  probe.attachment(0).load = Load::load;
+  probe.add_step(busy_draws(probe, 0));
+  probe.add_pass().attachments[2] = {2, Load::clear, Store::store, {1, 0, 3 / 7.0, 1}};
+  std::vector<Command> commands = busy_draws(probe, 11);
+  commands.insert(commands.begin() + 5, {ClearRect{1, {7, 9, 50, 31}, {0, 1, 1, 0}},
+                                         ClearRect{probe.depth(), {30, 20, 41, 44}, {1}}});
+  probe.add_step(commands);
+  Repetition screen = phone::landscape();
+  screen.drawn = {0, 0, 17, 14};
+  t.verify(probe).plan.repetition = screen;
+  screen.drawn = {5, 7, 24, 7};
+  repeat_on(t, probe, screen);
+}
+
+// The render area cuts through bins on all four sides, and nothing outside it changes.
+CASE(Tile, phone_sized_area, every_path() * kOneOrFourSamples, about("render_area")) {
+  const bool is_multisampled = t[kOneOrFourSamples] > 1;
+  Probe probe = busy_probe(t, t[kOneOrFourSamples]);
+  if (!is_multisampled) probe.attachment(1).load = Load::load;
+  probe.add_step(busy_draws(probe, 22));
+  is_multisampled ? void(probe.resolve(0, ResolveBy::in_pass)) : void(probe.add_reading_step());
+  Repetition screen = is_multisampled ? phone::small_screen() : phone::landscape();
+  screen.area = {37, 21, screen.over.width - 37 - 53, screen.over.height - 21 - 45};
+  repeat_on(t, probe, screen);
+}
+
+enum class Culling { front_to_back, reversed, direction_change, obstacles };
+const Axis<Culling> kDepthOrder{"depth_order",
+                                {{"front_to_back", Culling::front_to_back},
+                                 {"reversed", Culling::reversed},
+                                 {"direction_change", Culling::direction_change},
+                                 {"obstacles", Culling::obstacles}}};
+
+// A tiler culls whole blocks by a coarse copy of depth, which it has to keep true or give up.
+CASE(Visibility, phone_sized, every_path() * kDepthOrder, quick({"direction_change"})) {
+  const bool is_reversed = t[kDepthOrder] == Culling::reversed;
+  Probe probe = busy_probe(t);
+  probe.attachment(probe.depth()).clear = {is_reversed ? 0.0 : 1.0};
+  std::vector<Command> commands;
+  const auto add = [&](const Shared<Mesh>& mesh, DepthState depth,
+                       Effect effect = Effect::none) -> Draw& {
+    return std::get<Draw>(commands.emplace_back(probe.paint(mesh, depth, effect)));
+  };
+  // Near occluders come first, and hide whole blocks of what follows.
+  const auto add_layers = [&](uint32_t first_triangle, std::initializer_list<int> layers) {
+    for (const int layer : layers) {
+      const Compare tests[]{is_reversed ? Compare::greater : Compare::less,
+                            is_reversed ? Compare::greater_or_equal : Compare::less_or_equal};
+      add(probe.triangle(first_triangle++, is_reversed ? 7 - layer : layer),
+          {tests[commands.size() % 2], true});
+    }
+  };
+  add_layers(0, {1, 2, 3, 5});
+
+  if (t[kDepthOrder] == Culling::direction_change) {
+    // It pushes depth back, so what was hidden shows again.
+    add(probe.quad({4, 6, 51, 47}, 7), {Compare::greater, true});
+    add(probe.triangle(20, 6), {Compare::greater, false});
+  }
+  if (t[kDepthOrder] == Culling::obstacles) {
+    add(probe.quad({2, 40, 40, 37}, 0), kOpaque, Effect::discard);
+    add(probe.quad({44, 40, 37, 37}, 7), kOpaque, Effect::depth_output);
+    add(probe.quad({2, 2, 38, 36}, 0), kOpaque).stencil = {Compare::not_equal, 2};
+    add(probe.triangle(21, 6), kOpaque).stencil = {.on_depth_fail = StencilOp::increment};
+    add(probe.quad({42, 2, 39, 20}, 0), kOpaque).targets =
+        std::vector<Target>(3, {.op = BlendOp::max});
+    commands.emplace_back(probe.fold(probe.triangle(22, 4), kDepthTestOnly));
+    commands.emplace_back(ClearRect{probe.depth(), {25, 20, 35, 33}, {1}});
+  }
+  add_layers(4, {4, 6, 0, 7});
+  add(probe.quad({1, 1, 81, 77}, is_reversed ? 3 : 4),
+      {is_reversed ? Compare::greater : Compare::less});
+  probe.add_step(commands);
+  repeat_on(t, probe, phone::landscape());
+}
+
+}  // namespace
+}  // namespace tileproof

@@ -1,0 +1,173 @@
+#include "gpu/readback.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "gpu/translate.h"
+#include "plan/carrier.h"
+#include "program/library.h"
+
+namespace tileproof::gpu {
+namespace {
+
+// No format reads it as 0 or 1, and no frame leaves it everywhere.
+constexpr int kPoisonByte = 0xcd;
+
+// How the download program lays out one sample.
+struct SampleWords {
+  FormatInfo carriers;
+  bool is_own_layout = true;  // The carriers are the format's own channels, in their places.
+
+  explicit SampleWords(Format format) : carriers(info(format)) {
+    for (int c = 0; c < carriers.channel_count; ++c)
+      is_own_layout &= carrier_of(carriers.channels[c]).numeric == carriers.channels[c].numeric;
+    int end = 0;
+    for (int c = 0; !is_own_layout && c < carriers.channel_count; ++c) {
+      Channel& channel = carriers.channels[c] = carrier_of(carriers.channels[c]);
+      channel.offset = std::exchange(end, end + channel.bits);
+    }
+    carriers.bytes = is_own_layout ? std::max(carriers.bytes, 4) : (end + 31) / 32 * 4;
+  }
+};
+
+void convert(const SampleWords& from, const uint8_t* sample, const FormatInfo& to, uint8_t* texel) {
+  Codes carried{};
+  std::memcpy(carried.data(), sample, from.carriers.bytes);
+  Codes own{};
+  for (int c = 0; c < to.channel_count; ++c) {
+    const auto& [numeric, offset, bits] = from.carriers.channels[c];
+    const Channel& channel = to.channels[c];
+    const uint32_t code = carried[offset / 32] >> (offset % 32) & all_ones(bits);
+    own[channel.offset / 32] |= code_from_carrier(channel, code) << (channel.offset % 32);
+  }
+  std::memcpy(texel, own.data(), to.bytes);
+}
+
+template <class Narrow>
+void keep_low_bytes(const uint8_t* words, std::vector<uint8_t>& texels) {
+  const size_t count = texels.size() / sizeof(Narrow);
+  uint8_t* to = texels.data();
+  for (size_t i = 0; i < count; ++i)
+    std::memcpy(to + i * sizeof(Narrow), words + 4 * i, sizeof(Narrow));
+}
+
+}  // namespace
+
+Program sample_reader(Format format) {
+  const Scalar type = info(format).is_integer() ? Scalar::integer : Scalar::real;
+  const auto fits = [&](const Interface& each) { return each.textures[0] == type; };
+  return common_programs().find({"download"}, fits).value();
+}
+
+void Readback::add(int plane, Surface surface, Format format, const Pipeline& pipeline) {
+  const int samples = surface.image->spec.samples;
+  const auto [width, height] = surface.size();
+  const int texel_bytes = samples > 1 ? SampleWords(format).carriers.bytes : info(format).bytes;
+  const VkDeviceSize row_bytes = static_cast<VkDeviceSize>(width) * samples * texel_bytes;
+  const auto units = static_cast<int>(HostArena::kBlockBytes / (row_bytes * reader_.row_unit));
+  const int most_rows = std::max(units, 1) * reader_.row_unit;
+  for (int row = 0; row < height; row += most_rows) {
+    const int rows = std::min(most_rows, height - row);
+    strips_.push_back({plane, surface, format, pipeline, row, rows, rows * row_bytes});
+  }
+}
+
+void Readback::record(Encoder& encoder) {
+  if (window_.size == 0 && !strips_.empty()) {
+    VkDeviceSize total = 0;
+    for (const Strip& strip : strips_) total += HostArena::aligned(strip.bytes);
+    const VkDeviceSize largest = std::ranges::max(strips_, {}, &Strip::bytes).bytes;
+    window_ = downloads_.take(std::max(largest, std::min(total, HostArena::kBlockBytes)));
+  }
+  VkDeviceSize used = 0;
+  for (first_recorded_ = next_; !is_done() && used + strips_[next_].bytes <= window_.size;
+       ++next_) {
+    Strip& strip = strips_[next_];
+    strip.span = {window_.buffer, window_.offset + used, strip.bytes, window_.data + used};
+    used += HostArena::aligned(strip.bytes);
+    // The last frame or strip left the right answer here, and the device may not replace it.
+    std::memset(strip.span.data, kPoisonByte, strip.bytes);
+    strip.pipeline ? record_dispatch(encoder, strip) : record_copy(encoder, strip);
+  }
+  downloads_.flush();
+  encoder.memory_barrier(VK_PIPELINE_STAGE_TRANSFER_BIT | VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
+                         VK_ACCESS_TRANSFER_WRITE_BIT | VK_ACCESS_SHADER_WRITE_BIT,
+                         VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT);
+}
+
+void Readback::record_copy(Encoder& encoder, const Strip& strip) {
+  constexpr VkImageLayout kLayout = VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL;
+  const VkBufferImageCopy region{
+      .bufferOffset = strip.span.offset,
+      .imageSubresource = strip.surface.layers(one_aspect(strip.format)),
+      .imageOffset = {0, strip.first_row, 0},
+      .imageExtent = extent_of({strip.surface.size().width, strip.rows})};
+  if (strip.first_row == 0) encoder.transition(strip.surface, kLayout);
+  encoder.record(&DeviceTable::CmdCopyImageToBuffer, strip.surface.image->handle(), kLayout,
+                 strip.span.buffer, 1, &region);
+}
+
+void Readback::record_dispatch(Encoder& encoder, const Strip& strip) {
+  constexpr VkImageLayout kLayout = VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL;
+  constexpr uint32_t kGroupSide = 8;
+  const FormatInfo carriers = SampleWords(strip.format).carriers;
+  std::vector<double> forms(4);
+  std::vector<double> offsets(4);
+  for (int c = 0; c < carriers.channel_count; ++c) {
+    forms[c] = form_of(carriers.channels[c]);
+    offsets[c] = carriers.channels[c].offset;
+  }
+  const Invocation invocation{.program = sample_reader(strip.format),
+                              .constants = {{"forms", forms},
+                                            {"offsets", offsets},
+                                            {"words", {carriers.bytes / 4.0}},
+                                            {"first_row", {static_cast<double>(strip.first_row)}},
+                                            {"rows", {static_cast<double>(strip.rows)}}}};
+  if (strip.first_row == 0) encoder.transition(strip.surface, kLayout);
+  encoder.bind_descriptors(*strip.pipeline->layout, strip.span,
+                           {{0, strip.surface.view(one_aspect(strip.format)), kLayout}});
+  const auto groups = [](int side) { return (side + kGroupSide - 1) / kGroupSide; };
+  encoder.dispatch(strip.pipeline, invocation,
+                   {groups(strip.surface.size().width), groups(strip.rows),
+                    static_cast<uint32_t>(strip.surface.image->spec.samples)});
+}
+
+std::span<const uint8_t> Readback::texels_of(const Strip& strip) {
+  const FormatInfo& format = info(strip.format);
+  const std::span<const uint8_t> read(strip.span.data, strip.bytes);
+  if (!strip.pipeline) {
+    if (format.channels[0].bits != 24) return read;
+    // The top byte of 24-bit depth is undefined.
+    converted_.assign(read.begin(), read.end());
+    for (size_t at = 3; at < converted_.size(); at += 4) converted_[at] = 0;
+    return converted_;
+  }
+  const SampleWords words(strip.format);
+  const size_t stride = words.carriers.bytes;
+  if (words.is_own_layout && words.carriers.bytes == format.bytes) return read;
+  converted_.resize(read.size() / stride * format.bytes);
+  if (words.is_own_layout) {
+    format.bytes == 1 ? keep_low_bytes<uint8_t>(read.data(), converted_)
+                      : keep_low_bytes<uint16_t>(read.data(), converted_);
+    return converted_;
+  }
+  for (size_t i = 0; i < read.size() / stride; ++i) {
+    const uint8_t* sample = &read[i * stride];
+    uint8_t* texel = &converted_[i * format.bytes];
+    // Most samples of a pixel are alike, and converting is slow.
+    if (i > 0 && std::memcmp(sample, sample - stride, stride) == 0) {
+      std::memcpy(texel, texel - format.bytes, format.bytes);
+    } else {
+      convert(words, sample, format, texel);
+    }
+  }
+  return converted_;
+}
+
+void Readback::deliver() {
+  downloads_.invalidate();
+  for (size_t i = first_recorded_; reader_.take && i < next_; ++i)
+    reader_.take(strips_[i].plane, strips_[i].first_row, texels_of(strips_[i]));
+}
+
+}  // namespace tileproof::gpu
