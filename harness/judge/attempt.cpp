@@ -25,6 +25,11 @@ void require_layouts_programs(const Frame& frame, const Layout& layout) {
   }
 }
 
+bool is_from_a_twin(const Finding& finding) {
+  const auto* mismatch = std::get_if<Mismatch>(&finding.seen);
+  return mismatch && mismatch->moment == Moment::read_by_step;
+}
+
 class Attempt {
  public:
   Attempt(const Trial& trial, Bench& bench, Scrutiny scrutiny, CaseResult& result)
@@ -60,6 +65,9 @@ class Attempt {
     }
     for (auto& [name, metric] : judged.metrics) result_.metrics[name] = std::move(metric);
     result_.pictures.merge(judged.pictures);
+    // Advice goes by traits, and transience had no part in a failure that came before the twins.
+    if (judged.finding.failed() && !is_from_a_twin(judged.finding))
+      result_.traits = trial_.traits(Twins::left_out);
     if (judged.finding.status > result_.status) record(std::move(judged.finding), result_);
   }
 

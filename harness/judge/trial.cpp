@@ -37,9 +37,9 @@ void Trial::conclude(Metrics& metrics) const {
   if (conclusion_) conclusion_(metrics);
 }
 
-Traits Trial::traits() const {
+Traits Trial::traits(Twins twins) const {
   Traits traits;
-  for (const Entry& entry : entries_) add_traits(entry.frame, traits);
+  for (const Entry& entry : entries_) add_traits(entry.frame, traits, twins);
   return traits;
 }
 

@@ -7,6 +7,7 @@
 #include "judge/judge.h"
 #include "judge/variants.h"
 #include "plan/probe.h"
+#include "plan/traits.h"
 
 namespace tileproof {
 
@@ -61,7 +62,7 @@ struct Trial {
   const std::deque<Entry>& entries() const { return entries_; }
   const Metrics& metrics() const { return metrics_; }
   void conclude(Metrics& metrics) const;
-  Traits traits() const;
+  Traits traits(Twins twins = Twins::counted) const;
 
  private:
   const std::string& label(const std::string& axis) const;

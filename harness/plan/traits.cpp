@@ -154,7 +154,7 @@ std::vector<const Plan*> plans_of(const Frame& frame) {
   return plans;
 }
 
-void add_traits(const Frame& frame, std::map<std::string, std::string>& traits) {
+void add_traits(const Frame& frame, std::map<std::string, std::string>& traits, Twins twins) {
   for (const char* always :
        {"msaa", "self_read", "blending", "discard", "transient", "depth_read", "stencil"}) {
     traits.emplace(always, "no");
@@ -166,9 +166,10 @@ void add_traits(const Frame& frame, std::map<std::string, std::string>& traits) 
     if (same && same->recording) recordings.push_back(&*same->recording);
   }
   TraitFinder finder(frame.plan, traits);
-  finder.flag("transient", std::ranges::any_of(frame.checks.claims, [](const Check& check) {
-                return std::holds_alternative<KeepsBitsOnChip>(check.claim);
-              }));
+  finder.flag("transient", twins == Twins::counted &&
+                               std::ranges::any_of(frame.checks.claims, [](const Check& check) {
+                                 return std::holds_alternative<KeepsBitsOnChip>(check.claim);
+                               }));
   finder.flag("before_storage", !frame.checks.before_storage.empty());
   for (const Recording* each : recordings) {
     finder.flag("split_recording", each->split != Split::pass);

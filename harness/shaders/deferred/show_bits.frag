@@ -8,18 +8,20 @@
 #include "common/slots.glsl"
 #include "common/draw.glsl"
 
-#define PICK_SLOT(n, type) \
-  if (slot == n) texel = bits_of(READ(n));
-
-uint piece(uint pick) {
-  uint slot = pick >> 24;
-  uvec4 texel = uvec4(0u);
-  EACH_INPUT(PICK_SLOT)
-  uvec4 own = mix(uvec4(0u), texel, equal(uvec4((pick >> 16) & 3u), uvec4(0u, 1u, 2u, 3u)));
-  return (carried(own.r | own.g | own.b | own.a, pick & 255u) >> ((pick >> 8) & 31u)) & draw.mask;
-}
+#define READ_SLOT(n, type) uvec4 slot##n = bits_of(READ(n));
+#define PICK_SLOT(n, type) texel = mix(texel, slot##n, bvec4(pick >> 24 == n));
 
 void main() {
-  uvec4 picks = draw.picks;
-  output0 = vec4(piece(picks.r), piece(picks.g), piece(picks.b), piece(picks.a)) * draw.scale;
+  const uvec4 kChannels = uvec4(0u, 1u, 2u, 3u);
+  EACH_INPUT(READ_SLOT)
+  uvec4 pieces = uvec4(0u);
+  for (uint c = 0u; c < 4u; ++c) {
+    uint pick = draw.picks[c];
+    uvec4 texel = uvec4(0u);
+    EACH_INPUT(PICK_SLOT)
+    uvec4 own = mix(uvec4(0u), texel, equal(uvec4((pick >> 16) & 3u), kChannels));
+    uint code = carried(own.r | own.g | own.b | own.a, pick & 255u);
+    pieces = mix(pieces, uvec4(code >> ((pick >> 8) & 31u)), equal(uvec4(c), kChannels));
+  }
+  output0 = vec4(pieces & draw.mask) * draw.scale;
 }

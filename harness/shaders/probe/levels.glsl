@@ -10,8 +10,10 @@ uint scramble(uint x) {
   return x ^ (x >> 16);
 }
 
+uvec2 here = uvec2(pixel());
+
 uint pattern(uint seed, uint slot) {
-  return scramble(uint(pixel().x) + uint(pixel().y) * 4099u + (seed * 16u + slot) * 0x9e3779b1u);
+  return scramble(here.x + here.y * 4099u + (seed * 16u + slot) * 0x9e3779b1u);
 }
 
 // Channels that are too narrow for eight levels take the two end points.
