@@ -87,6 +87,12 @@ FEATURES = (
     _flag("centroid", "centroid varyings", "A fragment input with the Centroid decoration."),
     _flag("depth_bias", "depth bias", "A pipeline with a depth bias by slope."),
     _flag(
+        "depth_direction_change",
+        "changes of depth direction within a pass",
+        "A pass that writes depth both under LESS or LESS_OR_EQUAL and under GREATER or "
+        "GREATER_OR_EQUAL.",
+    ),
+    _flag(
         "reversed_depth",
         "reversed depth",
         "Depth written under the test GREATER or GREATER_OR_EQUAL.",

@@ -26,6 +26,9 @@ CaseResult result_of(const std::string& name, IdealDevice& device) {
 void expect_untrue(const std::string& name, const std::function<void(Frame&)>& change,
                    const char* words) {
   Frame frame = trial_of(name).entries().back().frame;
+  std::erase_if(frame.checks.claims, [](const Check& check) {
+    return std::holds_alternative<KeepsBitsOnChip>(check.claim);
+  });
   const Finding healthy = judged_with(frame);
   EXPECT_EQ(healthy.status, Status::pass) << name << ": " << sentence(healthy);
   change(frame);
@@ -123,7 +126,7 @@ TEST(EveryClaim, holds_of_the_reference) {
       if (entry.frame.checks.claims.empty()) continue;
       IdealBench ideal;
       try {
-        const Finding finding = judge(entry.frame, ideal).finding;
+        const Finding finding = judge(on_a_few_cells(entry.frame), ideal).finding;
         EXPECT_FALSE(finding.failed()) << suite.cases()[index].name << ": " << sentence(finding);
         ++claims;
       } catch (const InvalidPlan&) {

@@ -37,6 +37,14 @@ inline Finding judged_with(const Frame& frame, IdealDevice::Fault fault = {}) {
   return judge(frame, device).finding;
 }
 
+// The reference would take seconds to draw a whole screen.
+inline Frame on_a_few_cells(Frame frame) {
+  if (!frame.plan.repetition) return frame;
+  const auto [width, height] = frame.plan.images[0].size;
+  frame.plan.repetition = {.over = {2 * width - 3, height + 5}, .patches = {2, 1}};
+  return frame;
+}
+
 inline void add(Image& image, size_t texel, int channel, int amount) {
   Codes codes = image.codes(texel);
   codes[channel] += amount;

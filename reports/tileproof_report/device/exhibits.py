@@ -119,7 +119,8 @@ def banding_views(cases: list[Case], evidence: Evidence) -> list[BandingView]:
     scored = [case for case in cases if case.numbers("banding_scores")]
     # Only some paths keep pictures. The scores of the others are in the list of cases.
     for case in [case for case in scored if "highlight" in case.images] or scored:
-        key = (case.traits.get("view", ""), case.path)
+        unnamed = "phone-sized" if "large_target" in case.traits else ""
+        key = (case.traits.get("view", unnamed), case.path)
         view = views.setdefault(key, BandingView(*key, []))
         pictures = evidence.attach(case)
         view.golden = pictures.get("highlight_golden", view.golden)

@@ -16,8 +16,10 @@ FLAGS = {each.id: each.meaning for each in FEATURES if each.traits.get(each.id) 
     "culling": "A pipeline that culls front or back faces.",
     "dispatch": "A compute dispatch in the frame.",
     "early_tests": "A fragment shader with early fragment tests that discards.",
+    "large_target": "An image of a million pixels or more, as large as a phone's screen.",
     "load_contents": "VK_ATTACHMENT_LOAD_OP_LOAD.",
     "load_dont_care": "VK_ATTACHMENT_LOAD_OP_DONT_CARE.",
+    "many_draws": "A pass of 200 draws or more.",
     "merging_disallowed": "disallowMerging on a pass or a subpass.",
     "mip_levels": "An image with more than one mip level.",
     "other_format_view": "An image view with another format than its image's.",
@@ -46,6 +48,9 @@ CHOICES = {
     "decal": "How a decal keeps the packed bits: by a `write_mask`, by blending alpha with the "
     "factors ZERO and ONE (`zero_one`), or by a `fetch` of its own target.",
     "depth": f"The depth attachment's format: {_spelt_out(DEPTH_FORMATS)}.",
+    "depth_order": "How the draws of a long pass meet early depth culling: near ones first "
+    "(`front_to_back`), the same with depth `reversed`, with a `direction_change` in mid-pass, or "
+    "among `obstacles` such as discard, stencil tests and depth clears.",
     "depth_state": "The draws' use of depth: `no_test`, a test alone (`test`, `no_depth_write`), "
     "or a test and a write (`test_and_write`, `depth_write`).",
     "faces": "How a light volume marks the stencil: in a `two_sided` draw, or in two `culled`.",

@@ -4,11 +4,15 @@ class Viewer {
   static HEIGHT = 400;
   // A red pixel can be too small to hit, so a click within this many screen pixels takes it.
   static AIM = 4;
+  static CAPTIONS = {
+    difference: "Red is wrong, yellow unchecked",
+    map: "Where the whole frame is wrong. The other pictures are one cell of it",
+  };
 
   constructor(pictures, packedValues, firstWrong, absent) {
     this.images = Object.fromEntries(
       Object.entries(pictures).map(([name, index]) => [name, picture(index, name)]));
-    this.beside = "difference" in pictures ? "difference" : "actual";
+    this.beside = ["map", "difference", "actual"].find((name) => name in pictures);
     this.pixel = firstWrong?.length === 2 && Array.from(firstWrong).every(Number.isInteger) ? firstWrong : [0, 0];
 
     const slider = (name, attributes) =>
@@ -41,6 +45,7 @@ class Viewer {
   canvas(ariaLabel) {
     const canvas = element("canvas", {width: Viewer.WIDTH, height: Viewer.HEIGHT, tabIndex: 0, ariaLabel});
     canvas.onclick = (event) => {
+      if (canvas === this.canvases[1] && this.beside === "map") return;
       const {scale, left, top} = this.view();
       const ratio = canvas.width / canvas.clientWidth;
       const at = [Math.floor((event.offsetX * ratio - left) / scale), Math.floor((event.offsetY * ratio - top) / scale)];
@@ -76,6 +81,15 @@ class Viewer {
     this.readout.show(...this.pixel);
   }
 
+  // It has another size than the cell, and takes no part in zooming.
+  paintMap(context) {
+    const {naturalWidth: width, naturalHeight: height} = this.images.map;
+    const scale = Math.min(Viewer.WIDTH / width, Viewer.HEIGHT / height);
+    context.clearRect(0, 0, Viewer.WIDTH, Viewer.HEIGHT);
+    context.drawImage(this.images.map, (Viewer.WIDTH - width * scale) / 2, (Viewer.HEIGHT - height * scale) / 2,
+      width * scale, height * scale);
+  }
+
   draw() {
     const {scale, left, top, width, height} = this.view();
     const [both, beside] = this.canvases.map((canvas) => canvas.getContext("2d"));
@@ -93,7 +107,8 @@ class Viewer {
     this.sides[1].hidden = split > Viewer.WIDTH * 3 / 4;
     paint(both, "expected", 0);
     paint(both, "actual", split);
-    paint(beside, this.beside, 0);
+    const showsMap = this.beside === "map";
+    showsMap ? this.paintMap(beside) : paint(beside, this.beside, 0);
     const outline = (context, ...box) => {
       for (const [strokeStyle, lineWidth] of [["#000", 4], ["#fff", 2]]) {
         Object.assign(context, {strokeStyle, lineWidth}).strokeRect(...box);
@@ -101,11 +116,10 @@ class Viewer {
     };
     outline(both, split, 0, 0, Viewer.HEIGHT);
     const [x, y] = this.pixel;
-    for (const context of [both, beside]) {
+    for (const context of showsMap ? [both] : [both, beside]) {
       outline(context, left + x * scale - 3, top + y * scale - 3, scale + 6, scale + 6);
     }
-    this.caption.textContent = this.beside === "difference"
-      ? "Red is wrong, yellow unchecked" : this.beside.replace("field_", "The device's ");
+    this.caption.textContent = Viewer.CAPTIONS[this.beside] ?? this.beside.replace("field_", "The device's ");
     for (const button of this.buttons) button.ariaPressed = button.name === this.beside;
   }
 }
