@@ -26,6 +26,7 @@ struct Submission {
   Recorder& recorded;
   uint32_t counter_pass;
   VkResult result = VK_SUCCESS;
+  bool executes = true;  // If not, its batch only waits and signals.
 };
 
 // Each hook returns whether its trigger was met.

@@ -158,7 +158,8 @@ VkResult submit(VkQueue queue, uint32_t count, const VkSubmitInfo* infos, VkFenc
   // A frame's marker has no fence, pass or barrier. No one waits for it, so timing it would add
   // the pause that follows to the next frame.
   bool is_work = fence != VK_NULL_HANDLE;
-  for (const VkSubmitInfo& info : edited) {
+  for (VkSubmitInfo& info : edited) {
+    bool executes = true;
     const auto* counters = find_in_chain<VkPerformanceQuerySubmitInfoKHR>(info.pNext, counter_type);
     for (uint32_t i = 0; i < info.commandBufferCount; ++i) {
       Submission submission{recorder_of(info.pCommandBuffers[i]),
@@ -166,7 +167,9 @@ VkResult submit(VkQueue queue, uint32_t count, const VkSubmitInfo* infos, VkFenc
       fire(&Hooks::submit, submission);
       if (submission.result) return submission.result;
       is_work |= submission.recorded.totals.passes > 0 || submission.recorded.totals.barriers > 0;
+      executes &= submission.executes;
     }
+    if (!executes) info.commandBufferCount = 0;
     edit.unlink(&info, counter_type);
   }
   if (is_work && !device.submitted_at) device.submitted_at = nanoseconds_now();
