@@ -33,7 +33,7 @@ class ClaimChecker {
     const Path path = claim.path.value_or(frame_.path);
     const Recording& recording = claim.recording ? *claim.recording : frame_.recording;
     if (path == frame_.path && recording == frame_.recording) return {};
-    Staged other = judge_in_stages(plan_, plan_, frame_.checks, [&](const Plan& each) {
+    Staged other = judge_in_stages(plan_, plan_, frame_.checks, path, [&](const Plan& each) {
       return bench_.render(each, path, recording);
     });
     if (other.finding.failed() && path != frame_.path) other.finding.cause.on_path = name_of(path);
@@ -59,7 +59,7 @@ class ClaimChecker {
     const auto render_here = [&](const Plan& each) {
       return bench_.render(each, frame_.path, frame_.recording);
     };
-    return judge_in_stages(plan_, claim.plan, frame_.checks, render_here).finding;
+    return judge_in_stages(plan_, claim.plan, frame_.checks, frame_.path, render_here).finding;
   }
 
   Finding check(const OneColour& claim) const {

@@ -2,6 +2,7 @@
 
 #include "judge/compare.h"
 #include "judge/parts.h"
+#include "plan/path.h"
 #include "reference/contents.h"
 
 namespace tileproof {
@@ -16,6 +17,7 @@ struct Expectation {
 struct Outlook {
   bool is_stored;    // The device stores what the part's last pass would discard.
   bool was_on_chip;  // The plan itself multisamples this part on chip.
+  Path path;
 };
 
 // `before` has the part's planes and sources, by plane.

@@ -70,12 +70,13 @@ bool needs_storing(const std::vector<PartsOfStage>& stages) {
 
 class StagedJudge {
  public:
-  StagedJudge(const Plan& intended, const Plan& rendered, const Checks& checks,
+  StagedJudge(const Plan& intended, const Plan& rendered, const Checks& checks, Path path,
               const Render& render)
       : intended_(intended),
         rendered_(rendered),
         plan_(with_samples_in_memory(intended)),
         checks_(checks),
+        path_(path),
         render_(render),
         planes_(plan_.planes()),
         packed_(packed_channels(plan_, checks)),
@@ -132,7 +133,7 @@ class StagedJudge {
     }
     const auto* pass = std::get_if<Pass>(&intended_.operations[part.last_operation]);
     return expectation_of(plan_, part, std::move(contents),
-                          {is_stored_, pass && pass->on_chip_samples});
+                          {is_stored_, pass && pass->on_chip_samples, path_});
   }
 
   Comparison comparison(const std::vector<int>& planes, const std::string& step,
@@ -308,6 +309,7 @@ class StagedJudge {
   const Plan& rendered_;
   const Plan plan_;  // The intended one, with its samples in memory.
   const Checks& checks_;
+  const Path path_;
   const Render& render_;
   const std::vector<Plane> planes_;
   const std::vector<uint8_t> packed_;
@@ -349,9 +351,9 @@ std::vector<Plan> plans_in_stages(const Plan& intended, const Plan& rendered,
   return plans;
 }
 
-Staged judge_in_stages(const Plan& intended, const Plan& rendered, const Checks& checks,
+Staged judge_in_stages(const Plan& intended, const Plan& rendered, const Checks& checks, Path path,
                        const Render& render) {
-  return StagedJudge(intended, rendered, checks, render).run();
+  return StagedJudge(intended, rendered, checks, path, render).run();
 }
 
 }  // namespace tileproof

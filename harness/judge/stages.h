@@ -6,6 +6,7 @@
 #include "judge/finding.h"
 #include "judge/similarity.h"
 #include "plan/checks.h"
+#include "plan/path.h"
 
 namespace tileproof {
 
@@ -36,7 +37,7 @@ using Render = std::function<Capture(const Plan&)>;
 
 // Checks each part against the reference's work on what the device held before it. Only a control
 // renders something other than the plan that it is judged by.
-Staged judge_in_stages(const Plan& intended, const Plan& rendered, const Checks& checks,
+Staged judge_in_stages(const Plan& intended, const Plan& rendered, const Checks& checks, Path path,
                        const Render& render);
 
 }  // namespace tileproof

@@ -57,7 +57,7 @@ class Checker {
       const Frame& frame = workload.frame;
       validate(frame);
       const Staged staged =
-          judge_in_stages(frame.plan, frame.plan, frame.checks,
+          judge_in_stages(frame.plan, frame.plan, frame.checks, frame.path,
                           [&](const Plan& plan) { return render(workload, plan); });
       timing.unchecked_share =
           static_cast<double>(staged.unchecked) / static_cast<double>(staged.samples);
