@@ -1,6 +1,7 @@
 #include "gpu/pipelines.h"
 
 #include "base/phase_clock.h"
+#include "gpu/input_indices.h"
 #include "gpu/translate.h"
 #include "gpu/validation.h"
 
@@ -65,7 +66,8 @@ Handle<VkPipeline> compile_compute(const Device& device, const PipelineKey& key,
 Handle<VkPipeline> compile_graphics(const Device& device, const PipelineKey& key,
                                     VkPipelineLayout layout) {
   const StageModule vertex(device, VK_SHADER_STAGE_VERTEX_BIT, key.vertex_program->spirv(key.read));
-  const StageModule fragment(device, VK_SHADER_STAGE_FRAGMENT_BIT, key.program.spirv(key.read));
+  const StageModule fragment(device, VK_SHADER_STAGE_FRAGMENT_BIT,
+                             with_input_indices(key.program.spirv(key.read), key.input_slots));
   const std::array stages{vertex.info, fragment.info};
 
   // Positions have a buffer of their own, which is all that a tiler's binning pass reads.

@@ -52,7 +52,8 @@ struct PipelineKey {
   float blend_constant = 0;
 
   // The path fills in the rest.
-  std::vector<Target> targets;  // One for each colour attachment of the subpass.
+  std::vector<Target> targets;        // One for each colour attachment of the subpass.
+  std::vector<uint32_t> input_slots;  // By input attachment index.
   bool raster_order = false;
   VkRenderPass render_pass = VK_NULL_HANDLE;
   uint32_t subpass = 0;

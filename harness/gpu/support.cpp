@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "base/visit.h"
 #include "gpu/images.h"
+#include "gpu/input_indices.h"
 #include "gpu/pipelines.h"
 #include "gpu/translate.h"
 
@@ -125,7 +126,7 @@ class Support {
                "maxFragmentOutputAttachments");
     need_limit(step.outputs.size(), limits_.maxColorAttachments, "maxColorAttachments");
     if (way_.read() == Read::input) {
-      const size_t inputs = step.inputs.size() + step.reads_depth;
+      const size_t inputs = slots_by_input_index(pass, step).size();
       need_limit(inputs, limits_.maxPerStageDescriptorInputAttachments,
                  "maxPerStageDescriptorInputAttachments");
       need_limit(inputs, limits_.maxDescriptorSetInputAttachments,

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "gpu/encoder.h"
+#include "gpu/input_indices.h"
 #include "gpu/paths/dynamic_rendering.h"
 
 namespace tileproof::gpu {
@@ -64,7 +65,7 @@ struct LocalRead : DynamicRendering {
       return has_gaps(each) || !are_in_place(plan, pass, each.outputs);
     };
     const auto moves_inputs = [&](const Step& each) {
-      return each.reads_depth || !are_in_place(plan, pass, each.inputs);
+      return each.reads_depth || !are_in_place(plan, pass, views_by_input_index(plan, pass, each));
     };
     const size_t colors = colors_of(scope).size();
     LocalReadMaps maps;
@@ -73,8 +74,12 @@ struct LocalRead : DynamicRendering {
       if (!has_gaps(step)) close_gaps(maps.locations);
     }
     if (std::ranges::any_of(pass.steps, moves_inputs)) {
-      maps.input_indices = positions_in(places_of(plan, pass, step.inputs), colors);
-      if (step.reads_depth) maps.depth_index = count_of(step.inputs);
+      std::vector<int> inputs = views_by_input_index(plan, pass, step);
+      if (step.reads_depth) {
+        inputs.pop_back();
+        maps.depth_index = count_of(inputs);
+      }
+      maps.input_indices = positions_in(places_of(plan, pass, inputs), colors);
     }
     return maps;
   }
@@ -91,7 +96,9 @@ struct LocalRead : DynamicRendering {
   void describe_target(PassCache& passes, const Scope& scope, size_t subpass, const Draw& draw,
                        PipelineKey& key) const override {
     DynamicRendering::describe_target(passes, scope, subpass, draw, key);
-    key.maps = maps_for(scope, *scope.subpasses[subpass].step);
+    const Step& step = *scope.subpasses[subpass].step;
+    key.maps = maps_for(scope, step);
+    if (key.read == Read::input) key.input_slots = slots_by_input_index(*scope.pass, step);
     // An attachment with no location is out of reach, and needs no mask to keep it safe.
     for (size_t i = 0; i < key.maps.locations.size(); ++i) {
       if (key.maps.locations[i] == VK_ATTACHMENT_UNUSED) key.targets[i] = {};

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "gpu/encoder.h"
+#include "gpu/input_indices.h"
 #include "gpu/translate.h"
 
 namespace tileproof::gpu {
@@ -86,8 +87,8 @@ PassShape RenderPassObjects::shape_of(const Scope& scope) const {
       if (scope.pass->on_chip_samples) subpass.depth_resolve_mode = VK_RESOLVE_MODE_SAMPLE_ZERO_BIT;
     }
     if (fetches) {
-      for (const int input : step.inputs) subpass.inputs.push_back(refer(input));
-      if (step.reads_depth) subpass.inputs.push_back(refer(depth));
+      for (const int input : views_by_input_index(plan, *scope.pass, step))
+        subpass.inputs.push_back(refer(input));
     }
     for (const StepResolve& resolve : from.resolves) {
       if (resolve.from == depth) {
@@ -110,7 +111,9 @@ void RenderPassObjects::describe_target(PassCache& passes, const Scope& scope, s
   key.render_pass = passes.get(shape.compatible());
   key.subpass = subpass;
   key.raster_order = shape.subpasses[subpass].raster_order;
-  const std::vector<int>& outputs = scope.subpasses[subpass].step->outputs;
+  const Step& step = *scope.subpasses[subpass].step;
+  if (key.read == Read::input) key.input_slots = slots_by_input_index(*scope.pass, step);
+  const std::vector<int>& outputs = step.outputs;
   for (size_t location = 0; location < outputs.size(); ++location) {
     // A gap repeats the last state, so that it does not by itself need independentBlend.
     key.targets.push_back(
