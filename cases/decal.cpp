@@ -5,8 +5,16 @@
 namespace tileproof {
 namespace {
 
-const Axis<DepthState> kDepthState{
-    "depth_state", {{"no_test", {}}, {"test", kDepthTestOnly}, {"test_and_write", kOpaque}}};
+struct DepthUse {
+  DepthState state;
+  bool has_prepass = false;  // A step with no colour attachment comes first.
+};
+
+const Axis<DepthUse> kDepthState{"depth_state",
+                                 {{"no_test", {}},
+                                  {"test", {kDepthTestOnly}},
+                                  {"test_and_write", {kOpaque}},
+                                  {"after_depth_only", {kDepthTestOnly, true}}}};
 
 DeferredFrame over_every_byte(DecalMethod method) {
   const Scene scene = scenes::every_packed_byte();
@@ -43,11 +51,14 @@ LAYOUT_CASE(Decal, depth_tested, every_path() * decal_methods_of(layout), quick(
 }
 
 // All sixteen write masks, four to a draw, under each depth state.
-CASE(Decal, write_masks, every_path() * kDepthState, quick(), about("write_masks")) {
+CASE(Decal, write_masks, every_path() * kDepthState, quick({"no_test", "test", "test_and_write"}),
+     about("write_masks")) {
   Probe probe({std::vector(4, Format::R8G8B8A8_UNORM), Format::D16_UNORM});
+  if (t[kDepthState].has_prepass)
+    probe.add_step({probe.paint(probe.quad({0, 0, 44, 9}, 2), kOpaque)}).outputs.clear();
   std::vector<Command> draws;
   for (int i = 0; i < 4; ++i) {
-    Draw draw = probe.paint(probe.quad({11 * i, 0, 11, 28}), t[kDepthState]);
+    Draw draw = probe.paint(probe.quad({11 * i, 0, 11, 28}), t[kDepthState].state);
     for (int slot = 0; slot < 4; ++slot) {
       draw.targets.push_back({.mask = static_cast<uint8_t>((4 * i + 5 * slot) % 16)});
     }

@@ -17,9 +17,10 @@ const Axis<Size> kSize{"size",
                         {"65x63", {65, 63}},
                         {"1920x1080", {1920, 1080}},
                         {"2220x1080", {2220, 1080}}}};
+constexpr Rect kUnaligned{5, 19, 58, 27};
 const Axis<Rect> kArea{"area",
                        {{"offset", {32, 32, 32, 32}},
-                        {"unaligned", {5, 19, 58, 27}},
+                        {"unaligned", kUnaligned},
                         {"to_the_corner", {47, 31, 33, 41}},
                         {"one_pixel", {33, 15, 1, 1}}}};
 const Axis<Load> kLoad{
@@ -62,11 +63,31 @@ CASE(Tile, render_area, every_path() * kLoad * kArea, quick({"unaligned"}), abou
 }
 
 // A resolve stays inside the render area too.
-CASE(Tile, resolved_area, every_path() * kArea, quick({"unaligned"}), about("render_area")) {
+CASE(Tile, resolved_area, every_path() * kArea, about("render_area")) {
   Probe probe({.formats = {R8G8B8A8_UNORM}, .samples = 4, .size = {80, 72}});
   probe.pass().area = t[kArea];
   probe.add_step({probe.paint(probe.triangle(3))});
   probe.resolve(0, ResolveBy::in_pass);
+  t.verify(probe);
+}
+
+// So does a resolve of depth and stencil. Their poison is flat, so an earlier pass draws over it.
+CASE(Tile, resolved_depth_area, every_path(), about("render_area")) {
+  Probe probe({{R8G8B8A8_UNORM}, t.depth_stencil_format(), 4, {80, 72}});
+  probe.add_step({probe.paint(probe.everywhere(6), kOpaque)});
+  probe.add_pass().area = kUnaligned;
+  probe.add_step({probe.paint(probe.triangle(3), kOpaque)});
+  probe.resolve(probe.depth(), ResolveBy::in_pass);
+  t.verify(probe);
+}
+
+// A pass that draws part of a resolved picture again leaves the rest of it as it was.
+CASE(Tile, resolved_again, every_path(), quick(), about("render_area")) {
+  Probe probe({.formats = {R8G8B8A8_UNORM}, .samples = 4, .size = {80, 72}});
+  probe.add_step({probe.paint(probe.triangle(2))});
+  const int resolved = probe.resolve(0, ResolveBy::in_pass);
+  probe.add_pass().area = kUnaligned;
+  probe.add_step({probe.paint(probe.triangle(3))}).resolves = {{0, resolved}};
   t.verify(probe);
 }
 

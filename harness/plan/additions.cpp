@@ -10,13 +10,13 @@
 namespace tileproof {
 namespace {
 
+// Its poison is a pattern of its own where it can be, so that texels of its source show in it.
 int add_result(Plan& plan, int source, const std::string& kind, int scale = 1, int samples = 1) {
   const Size size = plan.size_of(source);
   return plan.add_image({.name = kind + " " + plan.views[source].name,
                          .format = plan.format_of(source),
                          .size = {size.width * scale, size.height * scale},
-                         .samples = samples,
-                         .poison = Poison::flat});
+                         .samples = samples});
 }
 
 ViewTransfer transfer_to(const Plan& plan, const std::string& kind, int from, int to) {
