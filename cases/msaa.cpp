@@ -89,7 +89,8 @@ CASE(Msaa, resolve,
   t.verify(probe);
 }
 
-// An integer resolve takes one sample whole, so it keeps a packed byte.
+// An integer resolve takes one sample whole, so it keeps a packed byte. Dynamic rendering asks for
+// sample zero.
 CASE(Msaa, integer_resolve, every_path() * kMsaa * kResolve, quick({"4x"}),
      about("integer_resolve")) {
   Probe probe = edges({.formats = {Format::R8G8B8A8_UINT}, .samples = t[kMsaa]});

@@ -112,18 +112,18 @@ CASE(Precision, smooth_highlight, every_path() * kPrecision) {
   // Eight bits hold this normal exactly, so it lies on the peak of the lobe.
   const Vec3 normal = normalized({-1, -1, 253});
   const double roughness = 8 / 255.0;
-  DeferredFrame frame{
-      .scene = scenes::cells(
-          {{.albedo = {1, 1, 1}, .normal = normal, .smoothness = 1 - roughness, .metallic = 1}}, 1,
-          {16, 16}),
-      .precision = t[kPrecision]};
-  frame.scene.lights = {{normal, 16 * std::pow(roughness, 4)}};
+  // In half precision the reference has no bound for that one cell. The rough ones around it show
+  // that the same draw lights all else as it must.
+  std::vector<Material> materials(64, {.albedo = {1, 1, 1}, .normal = normal, .smoothness = 0.25});
+  materials[27].smoothness = 1 - roughness;
+  materials[27].metallic = 1;
+  DeferredFrame frame{.scene = scenes::cells(materials, 8, {2, 2}), .precision = t[kPrecision]};
+  // Bright enough for the rough cells to be stored, and dim enough for the highlight.
+  frame.scene.lights = {{normal, 1.0 / 256}};
   frame.scene.view = normal;
   frame.scene.ambient = 0;
   frame.scene.shadow = Shadow::none;
-  // In half precision the reference has no bound for this light.
-  t.verify(frame).expect(ShowsHighlight{}).checks.against_reference =
-      t[kPrecision] == Precision::highp;
+  t.verify(frame).expect(ShowsHighlight{});
 }
 
 // Control: positions in half precision move edges by up to a pixel across a 4K target.

@@ -31,4 +31,8 @@ std::vector<Scope> scopes_on(Path path, const Plan& plan, const Pass& pass,
 
 bool reads_textures(Path path) { return render_path(path).read() == Read::texture; }
 
+bool names_colour_resolve_modes(Path path) {
+  return render_path(path).names_colour_resolve_modes();
+}
+
 }  // namespace tileproof::gpu

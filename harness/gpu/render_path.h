@@ -21,6 +21,8 @@ class RenderPath {
   virtual Cutting cutting() const = 0;
   // Whether the triangles of one draw see what one another write.
   virtual bool orders_fragments() const { return false; }
+  // Whether a colour resolve in a pass is told its mode. A render pass object has no place for one.
+  virtual bool names_colour_resolve_modes() const { return false; }
   // What the device lacks for this path; or the device or the path, for this pass.
   virtual std::optional<Lack> missing_from(const Capabilities& /*device*/) const { return {}; }
   virtual std::optional<Lack> missing_for(const Capabilities& /*device*/, const Plan& /*plan*/,

@@ -46,5 +46,6 @@ std::vector<Scope> scopes_of(const Plan& plan, const Pass& pass, const Recording
 std::vector<Scope> scopes_on(Path path, const Plan& plan, const Pass& pass,
                              const Recording& recording);
 bool reads_textures(Path path);
+bool names_colour_resolve_modes(Path path);
 
 }  // namespace tileproof::gpu

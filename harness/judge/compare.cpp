@@ -1,6 +1,7 @@
 #include "judge/compare.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/phase_clock.h"
 #include "judge/evidence.h"
@@ -26,15 +27,19 @@ class Comparer {
     tallies_.resize(comparison_.lanes.size());
   }
 
+  bool fits(const OtherOutcomes& others) {
+    const auto will_do = [&](const Expected::Outcome& each) { return fit_of(each) != Fit::wrong; };
+    return std::ranges::all_of(find_suspects(), [&](size_t texel) {
+      const Expected::Outcome* closest = closest_outcome(texel);
+      if (!closest || will_do(*closest)) return true;
+      if (!others) return false;
+      const std::vector<Expected::Outcome> outcomes = others(texel);
+      return outcomes.empty() || std::ranges::any_of(outcomes, will_do);
+    });
+  }
+
   Finding run() {
-    std::vector<size_t> suspects;
-    for (int image = 0; image < std::ssize(actual_); ++image) {
-      if (!has(image)) continue;
-      samples_ = actual_[image]->samples;
-      find_suspects(image, suspects);
-    }
-    std::ranges::sort(suspects);
-    suspects.erase(std::unique(suspects.begin(), suspects.end()), suspects.end());
+    const std::vector<size_t> suspects = find_suspects();
     std::vector<WrongValue> at_pixel;
     for (size_t i = 0; i < suspects.size(); ++i) {
       examine(suspects[i], [&](const WrongValue& value, Fit fit) {
@@ -59,6 +64,18 @@ class Comparer {
   };
 
   bool has(int image) const { return actual_[image] != nullptr; }
+
+  std::vector<size_t> find_suspects() {
+    std::vector<size_t> suspects;
+    for (int image = 0; image < std::ssize(actual_); ++image) {
+      if (!has(image)) continue;
+      samples_ = actual_[image]->samples;
+      find_suspects(image, suspects);
+    }
+    std::ranges::sort(suspects);
+    suspects.erase(std::unique(suspects.begin(), suspects.end()), suspects.end());
+    return suspects;
+  }
 
   // A quick pass over one image, which clears most texels without looking at fields.
   void find_suspects(int image, std::vector<size_t>& suspects) const {
@@ -142,12 +159,19 @@ class Comparer {
     return fits;
   }
 
+  bool is_nan_with_no_bound(const Lane& lane, const Expected::Outcome& outcome) const {
+    return std::isnan(lane.number(lane.code([&](int i) { return got_[i]; }))) &&
+           std::isinf(lane.number(bound(lane, outcome, &TexelRange::high)));
+  }
+
   Fit fit_of(const Lane& lane, const Expected::Outcome& outcome) {
     const bool is_undefined = std::ranges::any_of(lane.parts, [&](const Lane::Part& part) {
       return (outcome[part.image].state.undefined >> part.channel) & 1;
     });
     const int64_t codes = is_undefined ? 0 : excess(lane, outcome);
     if (codes == 0) return Fit::right;
+    if (comparison_.allows_nan_where_unbounded && is_nan_with_no_bound(lane, outcome))
+      return Fit::right;
     if (lane.kind == LaneKind::channel || !comparison_.allows_rounding ||
         !fits_unrounded(lane, outcome, 0)) {
       return Fit::wrong;
@@ -298,6 +322,12 @@ class Comparer {
 Finding compare(const Comparison& comparison, const Expected& expected, const Images& actual) {
   const PhaseTimer timer(Phase::comparison);
   return Comparer(comparison, expected, actual).run();
+}
+
+bool fits(const Comparison& comparison, const Expected& expected, const Images& actual,
+          const OtherOutcomes& others) {
+  const PhaseTimer timer(Phase::comparison);
+  return Comparer(comparison, expected, actual).fits(others);
 }
 
 }  // namespace tileproof

@@ -1,6 +1,7 @@
 #include "judge/expectations.h"
 
 #include "base/visit.h"
+#include "gpu/scope.h"
 #include "reference/render.h"
 #include "reference/shader.h"
 #include "reference/transfers.h"
@@ -16,24 +17,32 @@ std::shared_ptr<const Expected> of_plane(int plane, Expected expected) {
 }
 
 Expectation of_resolve(const Plan& plan, const Part::Resolving& resolve, const Contents& source,
-                       const Contents& target, bool was_on_chip) {
+                       const Contents& target, Outlook outlook) {
   const Image& samples = source.codes;
-  const ExpectedImage before = reference::untouched(target, plan, resolve.to);
   const auto confined = [&](Expected expected) {
-    reference::confine_resolve(expected, resolve.area.value_or(whole(samples.size)), source,
-                               before);
-    return of_plane(resolve.to, std::move(expected));
+    return of_plane(resolve.to, in_target(std::move(expected), plan, resolve, source, target));
   };
   const auto in_its_mode = [&] { return confined({{reference::resolve(samples, resolve.mode)}}); };
-  // Only an average in the pass and a depth resolve have a mode that the driver must follow.
-  const bool is_integer = is_color(samples.format) && info(samples.format).is_integer();
-  const bool mode_is_free = !resolve.area || is_integer || was_on_chip ||
+  if (is_color(samples.format) && info(samples.format).is_integer()) {
+    const bool asked_for_sample_zero =
+        resolve.area && gpu::names_colour_resolve_modes(outlook.path);
+    return {asked_for_sample_zero ? in_its_mode() : confined(reference::any_one_sample(samples))};
+  }
+  // Of the rest, only an average in the pass and a depth resolve have a mode that must be followed.
+  const bool mode_is_free = !resolve.area || outlook.was_on_chip ||
                             info(samples.format).channels[0].numeric == Numeric::srgb;
   if (!mode_is_free) return {in_its_mode()};
-  return {confined(reference::resolve_in_any_mode(samples)), is_integer ? nullptr : in_its_mode()};
+  return {confined({{reference::between_samples(samples)}}), in_its_mode()};
 }
 
 }  // namespace
+
+Expected in_target(Expected resolved, const Plan& plan, const Part::Resolving& resolve,
+                   const Contents& source, const Contents& target) {
+  reference::confine_resolve(resolved, resolve.area.value_or(whole(source.codes.size)), source,
+                             reference::untouched(target, plan, resolve.to));
+  return resolved;
+}
 
 Expectation expectation_of(const Plan& plan, const Part& part, std::vector<Contents> before,
                            Outlook outlook) {
@@ -48,8 +57,7 @@ Expectation expectation_of(const Plan& plan, const Part& part, std::vector<Conte
             {plan, steps.first, steps.end, std::move(before), outlook.is_stored})};
       },
       [&](const Part::Resolving& resolve) {
-        return of_resolve(plan, resolve, source(resolve.from), before[resolve.to],
-                          outlook.was_on_chip);
+        return of_resolve(plan, resolve, source(resolve.from), before[resolve.to], outlook);
       },
       [&](const Copy*) { return only(reference::copy(source(part.sources[0]))); },
       [&](const Blit* blit) {

@@ -9,7 +9,7 @@ namespace tileproof {
 
 // What the reference allows for one part.
 struct Expectation {
-  std::shared_ptr<const Expected> legal;
+  std::shared_ptr<const Expected> legal;  // With our own bound, where Vulkan states none.
   // Where a resolve's mode is the driver's choice: the one that an engine counts on.
   std::shared_ptr<const Expected> counted_on;
 };
@@ -23,6 +23,10 @@ struct Outlook {
 // `before` has the part's planes and sources, by plane.
 Expectation expectation_of(const Plan& plan, const Part& part,
                            std::vector<reference::Contents> before, Outlook outlook);
+
+// What a resolve leaves in its target, given what it makes of the samples.
+Expected in_target(Expected resolved, const Plan& plan, const Part::Resolving& resolve,
+                   const reference::Contents& source, const reference::Contents& target);
 
 Finding compare(const Comparison& comparison, const Expectation& expectation, const Images& actual);
 

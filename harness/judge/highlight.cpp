@@ -1,5 +1,6 @@
 #include "judge/highlight.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "base/text.h"
@@ -12,16 +13,22 @@ Finding shows_highlight(const Image& lit, const Image& ideal) {
     const double got = lit.values(texel)[0];
     const double wanted = ideal.values(texel)[0];
     if (std::isfinite(got) && got >= kBlackShare * wanted) continue;
-    return warning(Rule::half_range,
-                   text("the highlight of a very smooth metal is {} where it should be {:.3g}; "
-                        "that is legal in "
-                        "half precision, so clamp roughness to 0.09 or light in highp",
-                        std::isnan(got)   ? "NaN"
-                        : std::isinf(got) ? "infinite"
-                                          : "black",
-                        wanted));
+    return warning(
+        Rule::half_range,
+        text("the highlight of a very smooth metal is {} where it should be {:.3g}; "
+             "that is legal in half precision, so clamp roughness to 0.09 or light in highp",
+             std::isnan(got)   ? "NaN"
+             : std::isinf(got) ? "infinite"
+                               : "black",
+             wanted));
   }
   return {};
+}
+
+bool reports_highlight(const Checks& checks) {
+  return std::ranges::any_of(checks.claims, [](const Check& check) {
+    return std::holds_alternative<ShowsHighlight>(check.claim);
+  });
 }
 
 }  // namespace tileproof

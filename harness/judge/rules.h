@@ -46,6 +46,10 @@
     "An engine expects a colour resolve to average the samples; vkCmdResolveImage and " \
     "render-to-single-sampled do not promise it [copies-resolve, " \
     "multisampled-render-to-single-sampled].") \
+  X(our_bound, \
+    "An engine needs more precision than Vulkan promises of a resolve, a linear filter, an sRGB " \
+    "conversion, or a format that a pass may hold in another. The bound is tileproof's own " \
+    "[VkResolveModeFlagBits, textures-texel-filtering, renderpass-precision].") \
   X(even_clear, \
     "A clear must give one code everywhere, or packed values differ from pixel to pixel; Vulkan " \
     "lets each pixel round either way [fundamentals-fpfixedconv].") \
@@ -56,6 +60,9 @@
   X(nearest_code, \
     "Normals are most precise when rounded to the nearest code; Vulkan allows either neighbour " \
     "[fundamentals-fpfixedconv].") \
+  X(linear_average, \
+    "Edges are darker unless an sRGB resolve averages linear values, which Vulkan only " \
+    "recommends [VkResolveModeFlagBits, copies-resolve].") \
   X(half_range, \
     "A smooth highlight needs more range than half precision promises [spirvenv-op-prec].") \
   X(merging, "A G-buffer stays on chip only if its subpasses merge, which no driver has to do.") \

@@ -6,6 +6,8 @@
 #include "base/phase_clock.h"
 #include "base/visit.h"
 #include "judge/expectations.h"
+#include "judge/highlight.h"
+#include "judge/second_look.h"
 #include "judge/twins.h"
 
 namespace tileproof {
@@ -126,14 +128,29 @@ class StagedJudge {
     return {held.codes ? *held.codes : Image(), held.undefined, packed_[plane]};
   }
 
-  Expectation expect(const Part& part, const std::vector<Held>& before) const {
+  std::vector<Contents> contents_for(const Part& part, const std::vector<Held>& before) const {
     std::vector<Contents> contents(planes_.size());
     for (const auto* list : {&part.planes, &part.sources}) {
       for (const int plane : *list) contents[plane] = contents_of(plane, before[plane]);
     }
+    return contents;
+  }
+
+  Outlook outlook_of(const Part& part) const {
     const auto* pass = std::get_if<Pass>(&intended_.operations[part.last_operation]);
-    return expectation_of(plan_, part, std::move(contents),
-                          {is_stored_, pass && pass->on_chip_samples, path_});
+    return {is_stored_, pass && pass->on_chip_samples, path_};
+  }
+
+  Expectation expect(const Part& part, const std::vector<Held>& before) const {
+    return expectation_of(plan_, part, contents_for(part, before), outlook_of(part));
+  }
+
+  Finding finding_of(const JudgedPart& judged, const Comparison& how, const Images& actual) const {
+    const auto& [part, before, expectation] = judged;
+    Finding finding = compare(how, expectation, actual);
+    if (!finding.failed()) return finding;
+    return after_second_look(std::move(finding), {plan_, *part, contents_for(*part, before),
+                                                  outlook_of(*part), how, expectation, actual});
   }
 
   Comparison comparison(const std::vector<int>& planes, const std::string& step,
@@ -144,7 +161,8 @@ class StagedJudge {
             .step = step,
             .moment = moment,
             .allows_rounding = checks_.before_storage.empty(),
-            .light = found == planes.end() ? kUnused : static_cast<int>(found - planes.begin())};
+            .light = found == planes.end() ? kUnused : static_cast<int>(found - planes.begin()),
+            .allows_nan_where_unbounded = reports_highlight(checks_)};
   }
 
   static Images images_in(const Capture& capture, const std::vector<int>& planes) {
@@ -213,8 +231,9 @@ class StagedJudge {
       }
       note_coverage(part, expectation.legal);
     }
-    return result_.finding.note(compare(comparison(part.planes, part.step, moment_of(part)),
-                                        expectation, images_in(capture, part.planes)));
+    return result_.finding.note(finding_of(judged_.back(),
+                                           comparison(part.planes, part.step, moment_of(part)),
+                                           images_in(capture, part.planes)));
   }
 
   bool check_stage(const PartsOfStage& stage, const Capture& capture) {
@@ -261,8 +280,8 @@ class StagedJudge {
   }
 
   // A resolve may round otherwise this time, so what reads its result starts from this time's.
-  Expectation expect_again(const JudgedPart& judged, const std::vector<const JudgedPart*>& finals,
-                           const Capture& kept) const {
+  JudgedPart expect_again(const JudgedPart& judged, const std::vector<const JudgedPart*>& finals,
+                          const Capture& kept) const {
     std::vector<Held> before = judged.before;
     bool differs = false;
     for (size_t plane = 0; plane < planes_.size(); ++plane) {
@@ -272,7 +291,7 @@ class StagedJudge {
       before[plane].codes = &now;
       differs = true;
     }
-    return differs ? expect(*judged.part, before) : judged.expectation;
+    return {judged.part, before, differs ? expect(*judged.part, before) : judged.expectation};
   }
 
   // The same pipelines again, with nothing to look at but what the plan keeps.
@@ -297,7 +316,7 @@ class StagedJudge {
       if (std::ranges::count(actual, nullptr) == std::ssize(actual)) continue;
       Comparison how = comparison(part.planes, part.step, moment_of(part));
       how.circumstance = circumstance;
-      if (!result_.finding.note(compare(how, expect_again(each, finals, kept), actual))) return;
+      if (!result_.finding.note(finding_of(expect_again(each, finals, kept), how, actual))) return;
     }
     for (int plane = 0; plane < std::ssize(planes_); ++plane) {
       if (!finals[plane] && !check_untouched(plane, *judged_.back().part, kept, circumstance))

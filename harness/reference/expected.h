@@ -12,6 +12,8 @@ namespace tileproof {
 // What last set a texel, which says what rule a wrong value breaks.
 enum class Origin : uint8_t { kept, cleared, drawn, blended, fetched, resolved, copied };
 
+inline constexpr int kMostWrites = 63;
+
 struct TexelState {
   Origin origin = Origin::kept;
   uint8_t undefined = 0;    // Channels that may hold anything.
@@ -19,9 +21,11 @@ struct TexelState {
   // Channels that a shader packed. There `low` packs the lowest legal code of each field and `high`
   // the highest, so the two bound the fields and not the channel.
   uint8_t by_field : 4 = 0;
-  uint8_t writes : 7 = 0;
+  uint8_t writes : 6 = 0;  // Up to kMostWrites.
   // Copied from memory in the middle of a pass, which may hold it more precisely than that.
   bool is_snapshot : 1 = false;
+  // Held only to what Vulkan states, and to none of our own bounds. See leniency.h.
+  bool is_lenient : 1 = false;
   bool operator==(const TexelState&) const = default;
 };
 

@@ -19,13 +19,14 @@ bool reads_undefined(const Drawing& drawing, const Fragment& fragment) {
 
 }  // namespace
 
-bool SamplePipeline::run(int x, int y, int sample, std::span<const uint32_t> nearby,
-                         Choices& choices, Expected::Outcome& texels) {
+bool SamplePipeline::run(std::span<const Event> events, int x, int y, int sample,
+                         std::span<const uint32_t> nearby, Choices& choices,
+                         Expected::Outcome& texels) {
   const Point offset = sample_position(work_.samples, sample);
   const Point position{x + offset.x, y + offset.y};
   bounded_ = true;
   size_t next = 0;
-  for (const Event& event : work_.events) {
+  for (const Event& event : events) {
     const bool inside = event.area.contains(x, y);
     if (inside && event.kind == Event::Kind::set) texels[event.texel] = event.value;
     if (inside && event.kind == Event::Kind::discard) {

@@ -12,7 +12,12 @@ class SamplePipeline {
   // `nearby` lists in order the triangles that may touch the pixel. False if some result has no
   // bound at all.
   bool run(int x, int y, int sample, std::span<const uint32_t> nearby, Choices& choices,
-           Expected::Outcome& texels);
+           Expected::Outcome& texels) {
+    return run(work_.events, x, y, sample, nearby, choices, texels);
+  }
+  // The same for some of the events. `nearby` has no triangle of an earlier one.
+  bool run(std::span<const Event> events, int x, int y, int sample,
+           std::span<const uint32_t> nearby, Choices& choices, Expected::Outcome& texels);
 
  private:
   void draw_fragment(const Drawing& drawing, const Fragment& fragment, Point position,

@@ -88,7 +88,8 @@ Real read(const FormatInfo& format, const TexelRange& texel, int c) {
   }
   double error = 0;
   if (!format.held_exactly && texel.state.is_snapshot) error += channel.step(value);
-  if (channel.numeric == Numeric::srgb) error += channel.step(value) / 2;
+  if (channel.numeric == Numeric::srgb)
+    error += channel.step(value) * (texel.state.is_lenient ? kLenientSrgbCodes : kSrgbCodes);
   if (channel.is_float()) {
     if (std::abs(value) < smallest_normal(channel)) error += std::abs(value);
   } else if (channel.numeric != Numeric::uint && value != 1) {
@@ -153,7 +154,7 @@ void write(const FormatInfo& format, const Outputs& outputs, const Target& targe
   if (target.op != BlendOp::off && had_undefined_alpha) texel.state.undefined |= mask;
   texel.state.origin = target.op == BlendOp::off ? Origin::drawn : Origin::blended;
   texel.state.written |= mask;
-  texel.state.writes = std::min(texel.state.writes + 1, 127);
+  texel.state.writes = std::min(texel.state.writes + 1, kMostWrites);
 }
 
 }  // namespace tileproof::reference

@@ -7,6 +7,11 @@
 // Reading, blending and storing one texel, with the freedom that Vulkan gives each.
 namespace tileproof::reference {
 
+// Vulkan states no bound on an sRGB conversion. Ours is half a code to decode. A value that is off
+// by more than the lenient one is no imprecise conversion, but none or another.
+inline constexpr double kSrgbCodes = 0.5;
+inline constexpr double kLenientSrgbCodes = 4;
+
 // One channel of a shader's output.
 struct Output {
   Real real;

@@ -14,11 +14,11 @@ struct Spread {
   double mean = 0;
 };
 
-Spread spread_of(const Image& image, size_t pixel, int c) {
+Spread spread_of(const Image& image, size_t pixel, int c, const Channel& channel) {
   Spread spread;
   for (int sample = 0; sample < image.samples; ++sample) {
     const Codes codes = image.codes(pixel * image.samples + sample);
-    const double value = info(image.format).channels[c].decode(codes[c]);
+    const double value = channel.decode(codes[c]);
     spread.least = std::min(spread.least, value);
     spread.most = std::max(spread.most, value);
     spread.mean += value / image.samples;
@@ -26,7 +26,8 @@ Spread spread_of(const Image& image, size_t pixel, int c) {
   return spread;
 }
 
-// An average's precision is the driver's; allow one step for each round of pairwise averaging.
+// An average's precision is the driver's. Our own bound is one step for each round of pairwise
+// averaging.
 double averaging_error(const Channel& channel, const Spread& spread, int samples) {
   return channel.step(std::max(std::abs(spread.least), std::abs(spread.most))) * std::log2(samples);
 }
@@ -44,8 +45,8 @@ ExpectedImage resolve(const Image& samples, ResolveMode mode) {
         if (is_depth(samples.format)) store(format.channels[c], read(format, texel, c), texel, c);
         continue;
       }
-      const Spread spread = spread_of(samples, pixel, c);
       const Channel& channel = format.channels[c];
+      const Spread spread = spread_of(samples, pixel, c, channel);
       const double error =
           mode == ResolveMode::average ? averaging_error(channel, spread, samples.samples) : 0;
       const double value = mode == ResolveMode::average ? spread.mean
@@ -69,22 +70,36 @@ Expected any_one_sample(const Image& samples) {
   return result;
 }
 
-Expected resolve_in_any_mode(const Image& samples) {
+ExpectedImage between_samples(const Image& samples) {
   const FormatInfo& format = info(samples.format);
-  if (format.is_integer()) return any_one_sample(samples);
-  Expected result{{resolve(samples, ResolveMode::average)}};
-  ExpectedImage& image = result.images[0];
+  ExpectedImage image = resolve(samples, ResolveMode::average);
   for (size_t pixel = 0; pixel < image.states.size(); ++pixel) {
     TexelRange texel = image.range(pixel);
     for (int c = 0; c < format.channel_count; ++c) {
-      const Spread spread = spread_of(samples, pixel, c);
-      const double error = averaging_error(format.channels[c], spread, samples.samples);
+      const Spread spread = spread_of(samples, pixel, c, format.channels[c]);
+      const double error =
+          format.is_integer() ? 0 : averaging_error(format.channels[c], spread, samples.samples);
       texel.low[c] = format.channels[c].encode(spread.least - error, Rounding::down);
       texel.high[c] = format.channels[c].encode(spread.most + error, Rounding::up);
     }
     image.set(pixel, texel);
   }
-  return result;
+  return image;
+}
+
+ExpectedImage average_of_encoded(const Image& samples) {
+  ExpectedImage image = resolve(samples, ResolveMode::average);
+  for (size_t pixel = 0; pixel < image.states.size(); ++pixel) {
+    TexelRange texel = image.range(pixel);
+    for (int c = 0; c < info(samples.format).channel_count; ++c) {
+      Channel linear = info(samples.format).channels[c];
+      linear.numeric = Numeric::unorm;
+      const Spread spread = spread_of(samples, pixel, c, linear);
+      store(linear, {spread.mean, averaging_error(linear, spread, samples.samples)}, texel, c);
+    }
+    image.set(pixel, texel);
+  }
+  return image;
 }
 
 void confine_resolve(Expected& resolved, Rect area, const Contents& samples,

@@ -8,9 +8,10 @@ namespace tileproof::reference {
 // The result of a resolve in the given mode.
 ExpectedImage resolve(const Image& samples, ResolveMode mode);
 Expected any_one_sample(const Image& samples);
-// The result of a resolve whose mode is the driver's choice: any one sample of an integer format,
-// and otherwise anything between the samples.
-Expected resolve_in_any_mode(const Image& samples);
+// Anything between the samples, as a resolve in any mode and of any precision gives.
+ExpectedImage between_samples(const Image& samples);
+// The average of an sRGB image's codes, with no conversion to linear.
+ExpectedImage average_of_encoded(const Image& samples);
 // A resolve leaves what was there outside its area, and is undefined where one of its samples is.
 void confine_resolve(Expected& resolved, Rect area, const Contents& samples,
                      const ExpectedImage& before);

@@ -11,6 +11,7 @@ class DynamicRendering : public RenderPath {
   Cutting cutting() const override {
     return read() == Read::texture ? Cutting::at_every_read : Cutting::where_dynamic_rendering_must;
   }
+  bool names_colour_resolve_modes() const override { return true; }
   std::optional<Lack> missing_from(const Capabilities& device) const override;
   void describe_target(PassCache& passes, const Scope& scope, size_t subpass, const Draw& draw,
                        PipelineKey& key) const override;

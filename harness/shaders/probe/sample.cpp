@@ -27,10 +27,11 @@ class Sample : public FragmentShader {
     const FormatInfo& format = info(image.format);
     const Codes codes =
         image.codes(image.index(fragment.x / scale_.width, fragment.y / scale_.height));
+    const bool is_lenient = fragment.texels[fragment.wiring.outputs[0].texel].state.is_lenient;
     for (int c = 0; c < 4; ++c) {
       if (filter_ == Filter::linear && c < format.channel_count) {
         outputs[0][c] = filtered(image, (fragment.x + 0.5) / scale_.width - 0.5,
-                                 (fragment.y + 0.5) / scale_.height - 0.5, c);
+                                 (fragment.y + 0.5) / scale_.height - 0.5, c, is_lenient);
       } else if ((texture.packed >> c) & 1) {
         outputs[0][c] = exact_code(format, c, codes[c]);
       } else {
@@ -43,7 +44,7 @@ class Sample : public FragmentShader {
   // Filter weights are snapped to 4 bits at worst (limits-subTexelPrecisionBits).
   static constexpr double kSubtexel = 1.0 / 16;
 
-  static Real filtered(const Image& image, double x, double y, int c) {
+  static Real filtered(const Image& image, double x, double y, int c, bool is_lenient) {
     double least = kUnbounded;
     double most = -kUnbounded;
     double mean = 0;
@@ -55,7 +56,11 @@ class Sample : public FragmentShader {
       most = std::max(most, value);
       mean += value * (1 - std::abs(x - column)) * (1 - std::abs(y - row));
     }
-    return {mean, 2 * kSubtexel * (most - least) + info(image.format).channels[c].step(most)};
+    // Vulkan does not say how precise the filter's arithmetic is. One step is our own bound.
+    const Real ours(mean,
+                    2 * kSubtexel * (most - least) + info(image.format).channels[c].step(most));
+    if (!is_lenient) return ours;
+    return Real::between(mean, std::min(ours.low, least), std::max(ours.high, most), 0);
   }
 
   Size scale_;
