@@ -95,11 +95,11 @@ Judged judge(const Frame& frame, Bench& bench) {
       return judged;
     }
     if (static_cast<double>(staged.unchecked) >
-        kMostUnchecked * static_cast<double>(staged.samples)) {
+        kMostUnchecked * static_cast<double>(staged.defined())) {
       judged.finding =
           breakdown(Blame::suite, Rule::valid_use,
                     text("the frame leaves {} of {} samples unchecked, which is too many",
-                         staged.unchecked, staged.samples));
+                         staged.unchecked, staged.defined()));
       return judged;
     }
   }

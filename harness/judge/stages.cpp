@@ -186,35 +186,45 @@ class StagedJudge {
     }
   }
 
-  // Those in which no channel of any image could be found wrong.
-  size_t undefined_samples(const Part& part, size_t samples) const {
-    std::vector<const Held*> kept;
-    for (const int plane : part.planes) {
-      if (held_[plane].codes->empty()) continue;
-      if (held_[plane].undefined.empty()) return 0;
-      kept.push_back(&held_[plane]);
-    }
+  // Those in which no lane could be found wrong.
+  size_t undefined_samples(const Part& part, std::vector<Lane> lanes, size_t samples) const {
+    const auto held_for = [&](const Lane::Part& bits) -> const Held& {
+      return held_[part.planes[bits.image]];
+    };
+    std::erase_if(lanes, [&](const Lane& lane) {
+      return std::ranges::any_of(lane.parts,
+                                 [&](const auto& bits) { return held_for(bits).codes->empty(); });
+    });
+    const auto is_defined_throughout = [&](const Lane& lane) {
+      return std::ranges::all_of(
+          lane.parts, [&](const auto& bits) { return held_for(bits).undefined.empty(); });
+    };
+    if (std::ranges::any_of(lanes, is_defined_throughout)) return 0;
     size_t count = 0;
     for (size_t texel = 0; texel < samples; ++texel) {
-      count += std::ranges::all_of(kept, [&](const Held* each) {
-        const uint32_t channels = all_ones(info(each->codes->format).channel_count);
-        return (each->undefined[texel] & channels) == channels;
-      });
+      const auto is_undefined = [&](const Lane::Part& bits) {
+        const std::vector<uint8_t>& undefined = held_for(bits).undefined;
+        return !undefined.empty() && (undefined[texel] >> bits.channel) & 1;
+      };
+      count += std::ranges::all_of(
+          lanes, [&](const Lane& lane) { return std::ranges::any_of(lane.parts, is_undefined); });
     }
     return count;
   }
 
-  void note_coverage(const Part& part, const std::shared_ptr<const Expected>& expected) {
+  void note_coverage(const Part& part, const std::vector<Lane>& lanes,
+                     const std::shared_ptr<const Expected>& expected) {
     const size_t samples = expected->images[0].states.size();
-    const size_t undefined = undefined_samples(part, samples);
-    result_.checks_anything |= undefined < samples;
+    const size_t defined = samples - undefined_samples(part, lanes, samples);
+    result_.checks_anything |= defined > 0;
     if (!draws(part)) return;
     result_.expected.push_back(expected);
-    if (result_.samples > 0 && expected->unchecked * result_.samples <= result_.unchecked * samples)
+    if (result_.defined() > 0 &&
+        (defined == 0 || expected->unchecked * result_.defined() <= result_.unchecked * defined))
       return;
     result_.samples = samples;
-    result_.unchecked = expected->unchecked;
-    result_.undefined = undefined;
+    result_.unchecked = defined == 0 ? 0 : expected->unchecked;
+    result_.undefined = samples - defined;
   }
 
   bool check_part(const Part& part, const Capture& capture) {
@@ -223,17 +233,16 @@ class StagedJudge {
     }
     const Expectation& expectation =
         judged_.emplace_back(JudgedPart{&part, held_, expect(part, held_)}).expectation;
+    const Comparison how = comparison(part.planes, part.step, moment_of(part));
     {
       const PhaseTimer timer(Phase::comparison);
       for (size_t i = 0; i < part.planes.size(); ++i) {
         held_[part.planes[i]] = {&capture.planes[part.planes[i]],
                                  undefined_in(*expectation.legal, i)};
       }
-      note_coverage(part, expectation.legal);
+      note_coverage(part, how.lanes, expectation.legal);
     }
-    return result_.finding.note(finding_of(judged_.back(),
-                                           comparison(part.planes, part.step, moment_of(part)),
-                                           images_in(capture, part.planes)));
+    return result_.finding.note(finding_of(judged_.back(), how, images_in(capture, part.planes)));
   }
 
   bool check_stage(const PartsOfStage& stage, const Capture& capture) {

@@ -18,12 +18,13 @@ struct Staged {
   std::vector<std::shared_ptr<const Expected>> expected;  // Of each part that draws.
   std::optional<Capture> as_planned;  // Where the stages showed more than the plan itself keeps.
   std::vector<bool> has_undefined;    // For each plane, at the end.
-  // Of the part that left the largest share of its samples unchecked.
+  // Of the part that left the largest share of its defined samples unchecked.
   size_t samples = 0;
   size_t unchecked = 0;          // With too many legal outcomes.
   size_t undefined = 0;          // In which Vulkan allows anything.
   bool checks_anything = false;  // In any part.
 
+  size_t defined() const { return samples - undefined; }
   const Capture& last() const { return stages.back(); }
   // Of the first and of the last part that draws to a plane.
   const Expected& first_expected(int plane) const;

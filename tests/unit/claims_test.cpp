@@ -190,7 +190,11 @@ TEST(Attempt, names_the_frame_that_failed) {
 
 TEST(Attempt, a_frame_that_leaves_much_unchecked_is_the_suites_fault) {
   Frame frame = trial_of("Precision.smooth_highlight/subpass_float16").entries()[0].frame;
-  frame.checks.against_reference = true;
+  // The one cell that has no bound, in every cell.
+  Draw& surface = *frame.plan.passes()[0]->steps[0].draws()[0];
+  Mesh mesh = *surface.mesh;
+  for (Vertex& vertex : mesh.vertices) vertex.material = 27;
+  surface.mesh = mesh;
   EXPECT_EQ(judged_with(frame).cause.blame, Blame::suite);
 }
 
