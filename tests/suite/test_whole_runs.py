@@ -6,6 +6,8 @@ from fnmatch import fnmatchcase
 
 import pytest
 from machine import BUILD, ROOT, results_in, tileproof
+from tileproof_report.gate.findings import Kind
+from tileproof_report.gate.waivers import read_waivers
 
 HARDWARE_PATHS = {"sampled", "subpass", "dynamic", "local_read", "raster_order"}
 
@@ -19,11 +21,15 @@ def failing(folder):
     return [case for case in cases if case["status"] not in ("pass", "warn", "skip")]
 
 
-@pytest.mark.parametrize("driver", ["lavapipe26", "swiftshader"])
-def test_a_healthy_driver_is_not_blamed(whole_run, driver):
+@pytest.mark.parametrize(
+    ("driver", "waiver_file"), [("lavapipe26", "lavapipe-26"), ("swiftshader", "swiftshader")]
+)
+def test_a_driver_is_blamed_only_for_its_known_bug(whole_run, driver, waiver_file):
     folder = whole_run(driver)
     assert results_in(folder)["complete"]
-    assert [(case["name"], case["message"]) for case in failing(folder)] == []
+    [waiver] = read_waivers(ROOT / f"waivers/{waiver_file}.toml")
+    unknown = [c for c in failing(folder) if not waiver.covers(c["name"], [Kind.NEW_FAILURE])]
+    assert [(case["name"], case["message"]) for case in unknown] == []
     passed = {(c["name"].split(".")[0], c["traits"]["path"]) for c in having("pass", folder)}
     groups = {name.split(".")[0] for name in tileproof("list").stdout.split()} - {"Merge"}
     assert passed == {(group, path) for group in groups for path in HARDWARE_PATHS}
@@ -43,6 +49,26 @@ def test_lavapipe_22_fails_only_by_its_scissor_bug(whole_run):
         assert (case["status"], case["basis"], case["traits"]["msaa"]) == ("fail", "spec", "yes")
         assert (case["blame"], case["traits"]["render_area"]) == ("driver", "yes")
         assert re.search(r"fragops-scissor|fragops-depth", case["rule"])
+
+
+def test_lavapipe_26_ignores_write_masks_after_a_depth_only_step(whole_run):
+    found = {(c["status"], c["basis"], c["field"]) for c in failing(whole_run("lavapipe26"))}
+    assert found == {("fail", "spec", "attachment 1")}
+
+
+def test_swiftshader_resolves_outside_the_render_area(whole_run):
+    cases = failing(whole_run("swiftshader"))
+    assert {case["field"] for case in cases} == {"resolved attachment 0", "resolved depth"}
+    for case in cases:
+        assert (case["status"], case["basis"]) == ("fail", "spec")
+        assert (case["traits"]["render_area"], case["traits"]["resolve_in_pass"]) == ("yes", "yes")
+
+
+@pytest.mark.parametrize("driver", ["lavapipe26", "swiftshader"])
+def test_no_known_bug_of_theirs_is_in_quick(whole_run, driver):
+    quick = set(tileproof("list", "--quick").stdout.split())
+    assert quick
+    assert quick.isdisjoint(case["name"] for case in failing(whole_run(driver)))
 
 
 @pytest.mark.parametrize("driver", ["lavapipe26", "lavapipe22", "swiftshader"])
