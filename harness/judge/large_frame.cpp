@@ -133,7 +133,7 @@ class LargeFrameJudge {
     Finding finding = assortment.zone == Zone::drawn
                           ? judge_cell_(bench_).finding
                           : judge_in_stages(as_seen_in(assortment.zone, frame_.plan), frame_.plan,
-                                            frame_.checks, render)
+                                            frame_.checks, frame_.path, render)
                                 .finding;
     return {std::move(finding), bench_.shown_count()};
   }
