@@ -46,6 +46,14 @@ CASE(Visibility, self_read_within_a_draw,
   t.verify(probe);
 }
 
+// Three attachments and depth, as many engines have, fit the four inputs that every device has.
+CASE(Visibility, four_inputs, every_path(), about("depth_read")) {
+  Probe probe({std::vector(4, R8G8B8A8_UNORM), D16_UNORM});
+  probe.add_step({probe.paint(probe.triangle(0), kOpaque)});
+  probe.add_reading_step({"gather"}, true);
+  t.verify(probe);
+}
+
 Probe remapped() {
   Probe probe({std::vector(4, R8G8B8A8_UNORM)});
   probe.add_step({probe.paint(probe.triangle(0))}).outputs = {2, 0, 3, 1};

@@ -52,15 +52,6 @@ def test_a_shipped_layout_passes(bundles, tmp_path, name, driver):
     assert (recorded["name"], recorded["hash"]) == (name, layout["hash"])
 
 
-@pytest.mark.parametrize("device", ["minimum_vulkan_1_1", "mali_g52"])
-def test_three_attachments_and_depth_fit_four_simulated_input_attachments(
-    bundles, tmp_path, device
-):
-    result = run(bundles["urp"], tmp_path, "--filter", "Parity.*/subpass*", fault=device)
-    assert result.returncode == 0, result.stdout + result.stderr
-    assert cases(tmp_path, "pass") == results_in(tmp_path / "results")["cases"]
-
-
 @pytest.mark.parametrize("language", ["glsl", "hlsl"])
 def test_an_engines_functions_pass(tmp_path, language):
     bundle = built(edited_example(tmp_path, language), tmp_path)

@@ -79,6 +79,12 @@ def test_skips_have_reasons_and_few_samples_go_unchecked(whole_run, driver):
         assert metrics.get("unchecked_samples", 0) <= 0.02 * metrics.get("checked_samples", 0)
 
 
+def test_three_attachments_and_depth_fit_a_simulated_device_with_four_inputs(tmp_path):
+    case = "Visibility.four_inputs/subpass"
+    tileproof("run", "--filter", case, "--out", tmp_path, fault="minimum_vulkan_1_1")
+    assert [each["name"] for each in having("pass", tmp_path)] == [case]
+
+
 def test_the_fewest_smooth_bits_fall_as_roughness_rises(whole_run):
     cases = {case["name"]: case for case in results_in(whole_run("lavapipe26"))["cases"]}
     bits = [n or 17 for n in cases["Banding.fewest_bits/subpass"]["metrics"]["fewest_smooth_bits"]]
