@@ -50,7 +50,7 @@ Finding outcome_of(const Control& control, const Finding& damage, Metrics& metri
 }
 
 Staged stages_on(const Frame& frame, Bench& bench) {
-  return judge_in_stages(frame.plan, frame.plan, frame.checks, [&](const Plan& plan) {
+  return judge_in_stages(frame.plan, frame.plan, frame.checks, frame.path, [&](const Plan& plan) {
     return bench.render(plan, frame.path, frame.recording);
   });
 }
@@ -84,11 +84,11 @@ Judged judge_all_at_once(const Frame& frame, Bench& bench) {
       return judged;
     }
     if (static_cast<double>(staged.unchecked) >
-        kMostUnchecked * static_cast<double>(staged.samples)) {
+        kMostUnchecked * static_cast<double>(staged.defined())) {
       judged.finding =
           breakdown(Blame::suite, Rule::valid_use,
                     text("the frame leaves {} of {} samples unchecked, which is too many",
-                         staged.unchecked, staged.samples));
+                         staged.unchecked, staged.defined()));
       return judged;
     }
   }
