@@ -76,7 +76,6 @@ class Support {
     const ImageSpec& image = plan_.images[index];
     const VkImageUsageFlags usage = use_of(plan_, index, way_.read()).usage;
     const bool is_colour = is_color(image.format);
-    need_feature(samples == 1 || limits_.standardSampleLocations, "standardSampleLocations");
     require_use(image.format,
                 is_colour ? VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BIT
                           : VK_FORMAT_FEATURE_DEPTH_STENCIL_ATTACHMENT_BIT,
@@ -94,10 +93,6 @@ class Support {
     need_limit(image.size.height, most.maxExtent.height, "maxExtent.height");
     need_limit(image.levels, most.maxMipLevels, "maxMipLevels");
     need_limit(image.layers, most.maxArrayLayers, "maxArrayLayers");
-    if (image.samples > 1 && !image.transient) {
-      need_limit(image.size.pixels() * image.samples * sizeof(Codes), limits_.maxStorageBufferRange,
-                 "maxStorageBufferRange");
-    }
   }
 
   // What says more of a lesser device than any one of the formats would.

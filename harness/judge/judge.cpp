@@ -7,6 +7,8 @@
 #include "judge/claims.h"
 #include "judge/ideal.h"
 #include "judge/large_frame.h"
+#include "judge/twins.h"
+#include "plan/lack.h"
 #include "plan/repetition.h"
 #include "plan/traits.h"
 #include "plan/validate.h"
@@ -73,6 +75,12 @@ bool fails_on_any_device(const Check& check, const Frame& frame) {
   }
 }
 
+bool depends_on_sample_locations(const Plan& plan) {
+  const auto is_multisampled = [](const ImageSpec& image) { return image.samples > 1; };
+  return plan.any_sample_locations &&
+         std::ranges::any_of(with_samples_in_memory(plan).images, is_multisampled);
+}
+
 Judged judge_all_at_once(const Frame& frame, Bench& bench) {
   Judged judged;
   if (frame.checks.against_reference) {
@@ -85,6 +93,8 @@ Judged judge_all_at_once(const Frame& frame, Bench& bench) {
     }
     if (static_cast<double>(staged.unchecked) >
         kMostUnchecked * static_cast<double>(staged.defined())) {
+      if (depends_on_sample_locations(frame.plan))
+        throw Unsupported({LackKind::feature, "standardSampleLocations"});
       judged.finding =
           breakdown(Blame::suite, Rule::valid_use,
                     text("the frame leaves {} of {} samples unchecked, which is too many",
@@ -129,6 +139,11 @@ void require_support(const Frame& frame, Bench& bench) {
 
 Judged judge(const Frame& frame, Bench& bench) {
   require_support(frame, bench);
+  if (!bench.has_standard_sample_locations() && !frame.plan.any_sample_locations) {
+    Frame looser = frame;
+    looser.plan.any_sample_locations = true;
+    return judge(looser, bench);
+  }
   if (!frame.plan.repetition) return judge_all_at_once(frame, bench);
   return judge_large_frame(frame, bench,
                            [&](Bench& cell) { return judge_all_at_once(frame, cell); });

@@ -17,6 +17,7 @@ class Bench {
   // The images go to `reader`, and the result has the rest. By default each is one strip.
   virtual Capture render_in_strips(const Plan& plan, Path path, const Recording& recording,
                                    const StripReader& reader);
+  virtual bool has_standard_sample_locations() const { return true; }
   virtual MergeFeedback merge_feedback(const Plan& plan, Path path, const Recording& recording) = 0;
 };
 

@@ -34,6 +34,10 @@ class CaseBench : public Bench {
     return renderer_.render_in_strips(plan, path, recording, reader);
   }
 
+  bool has_standard_sample_locations() const override {
+    return renderer_.device().features.at("standardSampleLocations");
+  }
+
   MergeFeedback merge_feedback(const Plan& plan, Path path, const Recording& recording) override {
     return renderer_.merge_feedback(plan, path, recording);
   }

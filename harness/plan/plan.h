@@ -177,6 +177,8 @@ struct Plan {
   std::vector<Buffer> buffers;
   std::vector<Operation> operations;
   std::optional<Repetition> repetition;
+  // The reference lets each of several samples lie anywhere in its pixel.
+  bool any_sample_locations = false;
 
   // Adds an image with a view of its first plane, and one of its stencil. Returns the former.
   int add_image(ImageSpec image);

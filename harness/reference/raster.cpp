@@ -29,9 +29,10 @@ Point sample_position(int samples, int sample) {
   return {position.x / 16, position.y / 16};
 }
 
-Triangle::Triangle(const Mesh& mesh, size_t first_vertex, Size target,
-                   std::optional<Size> copied_over)
-    : vertices_(&mesh.vertices[first_vertex]) {
+Triangle::Triangle(const Mesh& mesh, size_t first_vertex, Size target, Doubts doubts)
+    : vertices_(&mesh.vertices[first_vertex]),
+      sample_slack_(doubts.samples_lie_anywhere ? 0.5 : 0) {
+  const std::optional<Size>& copied_over = doubts.copied_over;
   std::array<Point, 3> corners;
   for (int v = 0; v < 3; ++v) {
     const Projected corner = mesh.project(first_vertex + v, target);
@@ -60,6 +61,7 @@ Triangle::Triangle(const Mesh& mesh, size_t first_vertex, Size target,
     edge.b = to.x - from.x;
     edge.c = -(edge.a * from.x + edge.b * from.y);
     edge.reach = slack_ * (std::abs(edge.a) + std::abs(edge.b));
+    edge.open = (slack_ + sample_slack_) * (std::abs(edge.a) + std::abs(edge.b));
     edge.key = key_of(from, to);
     edge.inside_is_positive = edge.a * corners[v].x + edge.b * corners[v].y + edge.c > 0;
   }
@@ -80,19 +82,20 @@ std::pair<int, int> Triangle::span(int row) const {
 }
 
 bool Triangle::covers(Point sample, Choices& choices) const {
-  if (sample.x < min_.x || sample.x > max_.x || sample.y < min_.y || sample.y > max_.y) {
+  if (sample.x + sample_slack_ < min_.x || sample.x - sample_slack_ > max_.x ||
+      sample.y + sample_slack_ < min_.y || sample.y - sample_slack_ > max_.y) {
     return false;
   }
   Vec3 sides{};
   for (int i = 0; i < 3; ++i) {
     const Edge& edge = edges_[i];
     sides[i] = edge.a * sample.x + edge.b * sample.y + edge.c;
-    if ((edge.inside_is_positive ? sides[i] : -sides[i]) < -edge.reach) return false;
+    if ((edge.inside_is_positive ? sides[i] : -sides[i]) < -edge.open) return false;
   }
   // A sample exactly on an edge is open too: Vulkan has no top-left rule.
   for (int i = 0; i < 3; ++i) {
     const Edge& edge = edges_[i];
-    if (std::abs(sides[i]) <= edge.reach &&
+    if (std::abs(sides[i]) <= edge.open &&
         choices.choose(sides[i] >= 0, edge.key) != edge.inside_is_positive) {
       return false;
     }
@@ -144,7 +147,17 @@ Real Triangle::interpolate(Point at, const Vec3& values, bool perspective) const
   return {value, error + rounding * outside, kSingleUlp};
 }
 
-Real Triangle::depth(Point sample) const { return interpolate(sample, depths_, false); }
+Real Triangle::depth(Point sample) const {
+  Real range = interpolate(sample, depths_, false);
+  for (int corner = 0; sample_slack_ > 0 && corner < 4; ++corner) {
+    const Real there = interpolate({sample.x + (corner % 2 ? sample_slack_ : -sample_slack_),
+                                    sample.y + (corner / 2 ? sample_slack_ : -sample_slack_)},
+                                   depths_, false);
+    range = Real::between(range.value, std::min(range.low, there.low),
+                          std::max(range.high, there.high), range.ulp);
+  }
+  return range;
+}
 
 // Either the gradient's length or its larger part may be used (primsrast-depth-bias-computation).
 Real Triangle::depth_slope() const {

@@ -9,12 +9,16 @@ namespace tileproof::reference {
 // The standard sample locations, within a pixel.
 Point sample_position(int samples, int sample);
 
+// What the reference cannot know of a triangle's samples, beyond the snapping of its vertices.
+struct Doubts {
+  std::optional<Size> copied_over;  // The large frame in whose cells the device draws copies of it.
+  bool samples_lie_anywhere = false;  // In their pixel, whose centre then stands for them.
+};
+
 // A triangle in framebuffer coordinates.
 class Triangle {
  public:
-  // `copied_over` is the large frame in whose cells the device draws copies of it.
-  Triangle(const Mesh& mesh, size_t first_vertex, Size target,
-           std::optional<Size> copied_over = {});
+  Triangle(const Mesh& mesh, size_t first_vertex, Size target, Doubts doubts = {});
 
   bool is_degenerate() const { return area_ == 0; }
   bool faces_front() const { return faces_front_; }
@@ -38,6 +42,7 @@ class Triangle {
   struct Edge {
     double a, b, c;  // a·x + b·y + c, the same for both triangles that share the edge.
     double reach;    // How far snapping can move that.
+    double open;     // The same, with the doubt about a sample.
     uint64_t key;
     bool inside_is_positive;
   };
@@ -52,6 +57,7 @@ class Triangle {
   Point max_;
   double area_;
   bool faces_front_;
+  double sample_slack_;  // How far a sample may lie from its given position, along each axis.
   double slack_ = 0;  // How far a vertex can move: nothing if all three lie on the subpixel grid.
 };
 

@@ -24,7 +24,7 @@ bool reads_undefined(const Drawing& drawing, const Fragment& fragment) {
 bool SamplePipeline::run(std::span<const Event> events, int x, int y, int sample,
                          std::span<const uint32_t> nearby, Choices& choices,
                          Expected::Outcome& texels) {
-  const Point offset = sample_position(work_.samples, sample);
+  const Point offset = work_.position_of(sample);
   const Point position{x + offset.x, y + offset.y};
   bounded_ = true;
   size_t next = 0;

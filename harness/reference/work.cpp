@@ -116,11 +116,10 @@ void Work::add_draw(const Pass& pass, const Step& step, const Draw& draw) {
     drawing.textures.push_back(with_codes(start_of(plane), plan_, plane));
     drawing.has_undefined_texture |= !start_of(plane).undefined.empty();
   }
-  const auto copied_over = plan_.repetition && !is_sheet(*draw.mesh)
-                               ? std::optional(plan_.repetition->over)
-                               : std::nullopt;
+  Doubts doubts{.samples_lie_anywhere = samples_lie_anywhere()};
+  if (plan_.repetition && !is_sheet(*draw.mesh)) doubts.copied_over = plan_.repetition->over;
   for (size_t vertex = 0; vertex < draw.mesh->vertices.size(); vertex += 3) {
-    if (is_culled(triangles.emplace_back(*draw.mesh, vertex, size, copied_over), draw.cull))
+    if (is_culled(triangles.emplace_back(*draw.mesh, vertex, size, doubts), draw.cull))
       triangles.pop_back();
   }
   events.push_back({.kind = Event::Kind::draw,

@@ -37,6 +37,10 @@ class Work {
   explicit Work(const Request& request);
 
   const Contents& start_of(int plane) const;
+  // Within its pixel.
+  Point position_of(int sample) const {
+    return samples_lie_anywhere() ? Point{0.5, 0.5} : sample_position(samples, sample);
+  }
 
   Size size;
   int samples = 1;
@@ -46,6 +50,7 @@ class Work {
   std::vector<Triangle> triangles;
 
  private:
+  bool samples_lie_anywhere() const { return samples > 1 && plan_.any_sample_locations; }
   Wiring::Port port_of(int view) const;
   void add_loads(const Pass& pass);
   void add_step(const Pass& pass, const Step& step);

@@ -116,6 +116,8 @@ void PlanJson::describe() {
   constexpr Archive::Count kResources{0, limits::kViews};
   archive_.object("plan", plan_, [&](Members<Plan> members) {
     members.optional("repetition", &Plan::repetition, "The plan is one cell of a large frame.");
+    members.optional("any_sample_locations", &Plan::any_sample_locations,
+                     "Judged as on a device without standardSampleLocations.");
     members.required("images", &Plan::images, "", list_of(ByType{}, kResources));
     members.required("views", &Plan::views, "", list_of(parts(), kResources));
     members.optional("buffers", &Plan::buffers, "", list_of(parts(), kResources));
