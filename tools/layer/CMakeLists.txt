@@ -1,14 +1,15 @@
 # The fault layer: its library, manifest and catalogue all land in <build>/layer.
 set(folder ${PROJECT_BINARY_DIR}/layer)
 find_program(TILEPROOF_LAYER_GLSLC glslc HINTS ${TILEPROOF_VULKAN_PREFIX}/bin REQUIRED)
-add_custom_command(OUTPUT keep_empty_tiles.inc
-  COMMAND ${TILEPROOF_LAYER_GLSLC} -O -mfmt=num --target-env=vulkan1.1 -o keep_empty_tiles.inc
-    ${CMAKE_CURRENT_SOURCE_DIR}/faults/keep_empty_tiles.comp
-  DEPENDS faults/keep_empty_tiles.comp)
+add_custom_command(OUTPUT keep_old_tiles.inc
+  COMMAND ${TILEPROOF_LAYER_GLSLC} -O -mfmt=num --target-env=vulkan1.1 -o keep_old_tiles.inc
+    ${CMAKE_CURRENT_SOURCE_DIR}/keep_old_tiles.comp
+  DEPENDS keep_old_tiles.comp)
 
 file(GLOB sources CONFIGURE_DEPENDS faults/*.cpp intercept/*.cpp)
 add_library(tileproof_layer_code OBJECT
-  ${sources} catalogue.cpp formats.cpp recorder.cpp spirv_module.cpp keep_empty_tiles.inc)
+  ${sources} bins.cpp catalogue.cpp formats.cpp own_descriptors.cpp recorder.cpp
+  saved_contents.cpp spirv_module.cpp keep_old_tiles.inc)
 target_include_directories(tileproof_layer_code PUBLIC . PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(tileproof_layer_code PUBLIC VK_NO_PROTOTYPES)
 # The driver's time dwarfs the layer's, so the quicker build is worth more than quicker code.

@@ -12,6 +12,7 @@ namespace tileproof::layer {
 struct Pipeline;
 class Recorder;
 struct ClearCommand;
+struct DrawCommand;
 
 enum class Kind { wrong, legal, lesser, tiler, fatal, slow };
 
@@ -46,18 +47,22 @@ struct Hooks {
   bool (*operations)(Attachment&) = nullptr;  // May change load and store operations.
   bool (*locations)(std::vector<uint32_t>&) = nullptr;
   bool (*pipeline)(Pipeline&) = nullptr;
+  // Edits a copy of the pipeline, which `draw` may use in its place. Returns whether to make it.
+  bool (*twin)(Pipeline&) = nullptr;
 
   // Once for each attachment, outside the pass. The first may change the clear value.
   bool (*before_pass)(Recorder&, Attachment&) = nullptr;
   bool (*after_pass)(Recorder&, Attachment&) = nullptr;
   bool (*subpass_start)(Recorder&) = nullptr;
   bool (*subpass_end)(Recorder&) = nullptr;
-  bool (*draw)(Recorder&, uint32_t& vertices) = nullptr;
+  bool (*draw)(Recorder&, DrawCommand&) = nullptr;
+  bool (*push_constants)(Recorder&, bool& happens) = nullptr;
   bool (*clear)(Recorder&, ClearCommand&) = nullptr;
   bool (*resolve)(VkImageResolve&) = nullptr;
   bool (*blit)(VkFilter&) = nullptr;
   bool (*blit_region)(VkImageBlit&) = nullptr;
   bool (*discarded)(Recorder&, const Surface&, VkImageLayout) = nullptr;  // From UNDEFINED.
+  bool (*before_read_back)(const VkBufferImageCopy&, bool& happens) = nullptr;
   bool (*read_back)(Recorder&, const Surface&, VkBuffer, const VkBufferImageCopy&) = nullptr;
 
   bool (*submit)(Submission&) = nullptr;

@@ -26,6 +26,7 @@ struct Surface {
   uint32_t layers_in_image = 1;
 
   VkRect2D whole() const { return {{}, extent}; }
+  bool transient() const { return usage & VK_IMAGE_USAGE_TRANSIENT_ATTACHMENT_BIT; }
 
   // Another surface of the image, if this is its first.
   Surface at(uint32_t other_level, uint32_t other_layer) const {

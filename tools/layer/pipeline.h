@@ -1,5 +1,6 @@
 #pragma once
 
+#include "bound_pipeline.h"
 #include "formats.h"
 #include "pass.h"
 #include "spirv_module.h"
@@ -8,11 +9,6 @@ namespace tileproof::layer {
 
 // A graphics pipeline on its way to the driver. Faults edit its state and shaders in place.
 struct Pipeline {
-  struct Input {
-    VkFormat format = VK_FORMAT_UNDEFINED;
-    uint32_t colour = unused;  // Its place among `colours`, if it is one of them too.
-  };
-
   bool dynamic = false;
   uint32_t subpass = 0;
   std::vector<VkFormat> colours;
@@ -24,6 +20,9 @@ struct Pipeline {
   VkPipelineDepthStencilStateCreateInfo depth = {};
   VkPipelineMultisampleStateCreateInfo multisample = {};
   VkPipelineRasterizationStateCreateInfo rasterization = {};
+  bool dynamic_viewport = false;
+  bool dynamic_scissor = false;
+  VkExtent2D bin = {};  // Of the passes that it can be used in.
   Shader vertex;
   Shader fragment;
   uint32_t own_set = 0;  // The number of the layer's descriptor set.
@@ -38,7 +37,7 @@ struct Pipeline {
   // What an instruction reads, if it is an input attachment read; otherwise no format.
   Input input_read_by(const Instruction& instruction) const;
   bool writes(uint32_t colour) const;
-  bool reads_inputs() const;
+  std::vector<Input> inputs_read() const;  // In the order of their indices.
   bool reads_own_target() const;
 };
 

@@ -2,6 +2,9 @@
 
 #include <cstring>
 
+#include "fault.h"
+#include "rects.h"
+
 namespace tileproof::layer {
 namespace {
 
@@ -19,32 +22,6 @@ VkImageSubresourceLayers layers_of(const Surface& surface) {
 
 }  // namespace
 
-VkDescriptorSetLayout create_own_set_layout(const Device& device) {
-  std::vector<VkDescriptorSetLayoutBinding> bindings;
-  for (uint32_t binding = 0; binding <= stamp_binding; ++binding) {
-    if (binding < memo_binding) {
-      bindings.push_back(
-          {binding, VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT, 1, VK_SHADER_STAGE_FRAGMENT_BIT});
-    } else {
-      bindings.push_back({binding, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1,
-                          VK_SHADER_STAGE_FRAGMENT_BIT | VK_SHADER_STAGE_COMPUTE_BIT});
-    }
-  }
-  const VkDescriptorSetLayoutCreateInfo info{
-      .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
-      .bindingCount = static_cast<uint32_t>(bindings.size()),
-      .pBindings = bindings.data()};
-  VkDescriptorSetLayout layout = VK_NULL_HANDLE;
-  must(device.CreateDescriptorSetLayout(device.handle, &info, nullptr, &layout));
-  return layout;
-}
-
-VkWriteDescriptorSet buffer_write(uint32_t binding, const VkDescriptorBufferInfo& buffer) {
-  return {.dstBinding = binding,
-          .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
-          .pBufferInfo = &buffer};
-}
-
 VkClearValue junk_for(VkFormat format) {
   switch (describe(format).numeric) {
     case Numeric::depth_stencil: return {.depthStencil = {0.3711F, 0xA7}};
@@ -57,7 +34,7 @@ Recorder::~Recorder() {
   for (auto handle : pipelines_) device.DestroyPipeline(device.handle, handle, nullptr);
   for (auto handle : layouts_) device.DestroyPipelineLayout(device.handle, handle, nullptr);
   for (auto handle : pools_) device.DestroyDescriptorPool(device.handle, handle, nullptr);
-  for (auto handle : views_) device.DestroyImageView(device.handle, handle, nullptr);
+  for (const View& view : views_) device.DestroyImageView(device.handle, view.handle, nullptr);
   for (auto handle : images_) device.DestroyImage(device.handle, handle, nullptr);
   for (auto handle : buffers_) device.DestroyBuffer(device.handle, handle, nullptr);
   for (auto handle : memory_) device.FreeMemory(device.handle, handle, nullptr);
@@ -78,10 +55,49 @@ void Recorder::release_held_clear() {
   held_clear = {};
 }
 
-void Recorder::bind_own_set(std::vector<VkWriteDescriptorSet> writes) {
-  VkDescriptorSet set = descriptor_set(device.own_set_layout, writes);
-  device.CmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline.layout,
-                               pipeline.own_set, 1, &set, 0, nullptr);
+void Recorder::clear_depth(float depth) {
+  const VkClearAttachment target{VK_IMAGE_ASPECT_DEPTH_BIT, 0, {.depthStencil = {depth, 0}}};
+  const VkClearRect layers{pass.area, 0, 1};
+  device.CmdClearAttachments(commands, 1, &target, 1, &layers);
+}
+
+bool Recorder::divert(DrawCommand& draw, VkRect2D rect, VkPipeline stand_in) const {
+  const VkRect2D struck = overlap(rect, scissor);
+  if (!pipeline->dynamic_scissor || is_empty(struck)) return false;
+  draw.struck = struck;
+  draw.stand_in = stand_in;
+  return true;
+}
+
+bool Recorder::use_twin(DrawCommand& draw, VkRect2D rect) const {
+  const auto twin = pipeline->twins.find(running_fault);
+  return twin != pipeline->twins.end() && divert(draw, rect, twin->second);
+}
+
+void Recorder::record(const DrawCommand& draw) {
+  constexpr auto graphics = VK_PIPELINE_BIND_POINT_GRAPHICS;
+  if (device.own_set_layout && next_contents_ != Descriptors{}) {
+    VkDescriptorSet set = descriptor_set(next_contents_);
+    device.CmdBindDescriptorSets(commands, graphics, pipeline->layout, pipeline->own_set, 1, &set,
+                                 0, nullptr);
+    next_contents_ = {};
+  }
+  const auto draw_all = [&] {
+    device.CmdDraw(commands, draw.vertices, draw.instances, draw.first_vertex, draw.first_instance);
+  };
+  if (is_empty(draw.struck)) return draw_all();
+
+  for (const VkRect2D& rest : around(draw.struck, overlap(scissor, pass.area))) {
+    device.CmdSetScissor(commands, 0, 1, &rest);
+    draw_all();
+  }
+  if (draw.stand_in) {
+    device.CmdBindPipeline(commands, graphics, draw.stand_in);
+    device.CmdSetScissor(commands, 0, 1, &draw.struck);
+    draw_all();
+    device.CmdBindPipeline(commands, graphics, pipeline->handle);
+  }
+  device.CmdSetScissor(commands, 0, 1, &scissor);
 }
 
 void Recorder::transition(const Surface& surface, VkImageLayout from, VkImageLayout to) {
@@ -102,24 +118,28 @@ void Recorder::wait_for_all() {
   device.CmdPipelineBarrier(commands, any_stage, any_stage, 0, 1, &barrier, 0, nullptr, 0, nullptr);
 }
 
-Surface Recorder::save(const Surface& surface, VkImageLayout layout) {
+Surface Recorder::scratch_like(const Surface& surface, VkExtent2D extent) {
   const VkImageCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
       .imageType = VK_IMAGE_TYPE_2D,
       .format = surface.format,
-      .extent = {surface.extent.width, surface.extent.height, 1},
+      .extent = {extent.width, extent.height, 1},
       .mipLevels = 1,
       .arrayLayers = 1,
       .samples = surface.samples,
       .usage = VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT};
-  Surface saved{.format = surface.format, .samples = surface.samples, .extent = surface.extent};
+  Surface saved{.format = surface.format, .samples = surface.samples, .extent = extent};
   must(device.CreateImage(device.handle, &info, nullptr, &saved.image));
   images_.push_back(saved.image);
   VkMemoryRequirements needs;
   device.GetImageMemoryRequirements(device.handle, saved.image, &needs);
   must(device.BindImageMemory(device.handle, saved.image, allocate(needs.size), 0));
-
   transition(saved, VK_IMAGE_LAYOUT_UNDEFINED, general);
+  return saved;
+}
+
+Surface Recorder::save(const Surface& surface, VkImageLayout layout) {
+  const Surface saved = scratch_like(surface, surface.extent);
   transition(surface, layout, general);
   copy(surface, saved, surface.whole());
   transition(surface, general, layout);
@@ -127,16 +147,22 @@ Surface Recorder::save(const Surface& surface, VkImageLayout layout) {
 }
 
 void Recorder::copy(const Surface& from, const Surface& to, VkRect2D rect) {
-  const VkOffset3D offset{rect.offset.x, rect.offset.y, 0};
-  const VkImageCopy region{
-      layers_of(from), offset, layers_of(to), offset, {rect.extent.width, rect.extent.height, 1}};
+  copy(from, rect.offset, to, rect);
+}
+
+void Recorder::copy(const Surface& from, VkOffset2D origin, const Surface& to, VkRect2D rect) {
+  const VkImageCopy region{layers_of(from),
+                           {origin.x, origin.y, 0},
+                           layers_of(to),
+                           {rect.offset.x, rect.offset.y, 0},
+                           {rect.extent.width, rect.extent.height, 1}};
   device.CmdCopyImage(commands, from.image, general, to.image, general, 1, &region);
   wait_for_all();
 }
 
 void Recorder::restore(const Surface& saved, const Surface& surface, VkImageLayout layout,
                        VkRect2D rect) {
-  if (rect.extent.width == 0 || rect.extent.height == 0) return;
+  if (is_empty(rect)) return;
   transition(surface, layout, general);
   copy(saved, surface, rect);
   transition(surface, general, layout);
@@ -155,10 +181,30 @@ void Recorder::clear(const Surface& saved, VkImageAspectFlags aspects, VkClearVa
 
 void Recorder::scribble(const Surface& surface, VkImageLayout layout, VkRect2D rect,
                         VkImageAspectFlags aspects) {
-  // Only a whole image can be cleared outside a pass, so the junk comes by way of a copy.
-  const Surface scratch = save(surface, layout);
-  clear(scratch, aspects, junk_for(surface.format));
-  restore(scratch, surface, layout, rect);
+  paint(surface, layout, rect, aspects, junk_for(surface.format));
+}
+
+void Recorder::paint(const Surface& surface, VkImageLayout layout, VkRect2D rect,
+                     VkImageAspectFlags aspects, VkClearValue value) {
+  transition(surface, layout, general);
+  if (around(rect, surface.whole()).empty()) {
+    clear(surface, aspects, value);
+  } else {
+    // Only a whole image can be cleared outside a pass, so the value comes by way of a copy.
+    const Surface scratch = scratch_like(surface, rect.extent);
+    copy(surface, rect.offset, scratch, scratch.whole());
+    clear(scratch, aspects, value);
+    copy(scratch, {}, surface, rect);
+  }
+  transition(surface, general, layout);
+}
+
+void Recorder::move(const Surface& surface, VkImageLayout layout, VkOffset2D from, VkRect2D to) {
+  const Surface scratch = scratch_like(surface, to.extent);
+  transition(surface, layout, general);
+  copy(surface, from, scratch, scratch.whole());
+  copy(scratch, {}, surface, to);
+  transition(surface, general, layout);
 }
 
 void Recorder::dispatch(const std::vector<uint32_t>& spirv, VkBuffer buffer, VkExtent2D groups) {
@@ -181,9 +227,9 @@ void Recorder::dispatch(const std::vector<uint32_t>& spirv, VkBuffer buffer, VkE
                                      &pipelines_.emplace_back()));
   device.DestroyShaderModule(device.handle, info.stage.module, nullptr);
 
-  const VkDescriptorBufferInfo whole{buffer, 0, VK_WHOLE_SIZE};
-  std::vector writes{buffer_write(memo_binding, whole)};
-  VkDescriptorSet set = descriptor_set(device.own_set_layout, writes);
+  Descriptors contents;
+  contents[memo_binding].buffer = buffer;
+  VkDescriptorSet set = descriptor_set(contents);
   wait_for_all();
   device.CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipelines_.back());
   device.CmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, layouts_.back(), 0, 1,
@@ -209,43 +255,11 @@ HostBuffer Recorder::host_buffer(VkDeviceSize size) {
   return {buffers_.back(), static_cast<uint32_t*>(mapped)};
 }
 
-VkImageView Recorder::view(const Surface& surface, VkImageAspectFlags aspect) {
-  const VkImageViewCreateInfo info{.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
-                                   .image = surface.image,
-                                   .viewType = VK_IMAGE_VIEW_TYPE_2D,
-                                   .format = surface.format,
-                                   .subresourceRange = range_of(surface, aspect)};
-  must(device.CreateImageView(device.handle, &info, nullptr, &views_.emplace_back()));
-  return views_.back();
-}
-
 VkDeviceMemory Recorder::allocate(VkDeviceSize size) {
   const VkMemoryAllocateInfo info{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, nullptr, size,
                                   device.host_memory_type};
   must(device.AllocateMemory(device.handle, &info, nullptr, &memory_.emplace_back()));
   return memory_.back();
-}
-
-VkDescriptorSet Recorder::descriptor_set(VkDescriptorSetLayout layout,
-                                         std::vector<VkWriteDescriptorSet>& writes) {
-  const VkDescriptorPoolSize sizes[] = {{VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT, memo_binding},
-                                        {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 2}};
-  const VkDescriptorPoolCreateInfo pool{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
-                                        .maxSets = 1,
-                                        .poolSizeCount = 2,
-                                        .pPoolSizes = sizes};
-  must(device.CreateDescriptorPool(device.handle, &pool, nullptr, &pools_.emplace_back()));
-  const VkDescriptorSetAllocateInfo info{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, nullptr,
-                                         pools_.back(), 1, &layout};
-  VkDescriptorSet set = VK_NULL_HANDLE;
-  must(device.AllocateDescriptorSets(device.handle, &info, &set));
-  for (VkWriteDescriptorSet& write : writes) {
-    write.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET;
-    write.dstSet = set;
-    write.descriptorCount = 1;
-  }
-  device.UpdateDescriptorSets(device.handle, writes.size(), writes.data(), 0, nullptr);
-  return set;
 }
 
 }  // namespace tileproof::layer

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <array>
+
+#include "bound_pipeline.h"
 #include "driver.h"
 #include "formats.h"
 #include "pass.h"
@@ -7,16 +10,15 @@
 namespace tileproof::layer {
 
 // The bindings of the descriptor set that the layer adds; colour attachments come first.
-enum OwnBinding : uint32_t { depth_binding = 8, stencil_binding, memo_binding, stamp_binding };
-
-// What draws need to know of a pipeline.
-struct BoundPipeline {
-  VkPipelineLayout layout = VK_NULL_HANDLE;
-  uint32_t own_set = 0;
-  bool reads_own_target = false;
-  bool reads_multisampled_input = false;
-  bool reads_tile_images = false;
-  bool remembers_reads = false;
+enum OwnBinding : uint32_t {
+  depth_binding = 8,
+  stencil_binding,
+  memo_binding,  // Storage buffers, from here on.
+  stamp_binding,
+  coarse_depth_binding,
+  coarse_rule_binding,
+  viewport_binding,
+  own_binding_count
 };
 
 struct HostBuffer {
@@ -27,6 +29,42 @@ struct HostBuffer {
 struct ClearCommand {
   std::vector<VkClearAttachment> attachments;
   std::vector<VkClearRect> rects;
+};
+
+struct DrawCommand {
+  uint32_t vertices;
+  uint32_t instances;
+  uint32_t first_vertex;
+  uint32_t first_instance;
+  VkRect2D struck = {};                  // Set through `Recorder::divert`.
+  VkPipeline stand_in = VK_NULL_HANDLE;  // What draws there, if anything does.
+};
+
+// A tiler's record of the nearest occluder at each pixel.
+struct CoarseDepth {
+  HostBuffer nearest;
+  uint32_t attachment = unused;
+  int direction = 0;  // 1 if greater depths win, -1 if lesser ones do, 0 before the first write.
+  bool valid = true;
+};
+
+// What the current pass has recorded so far.
+struct PassTotals {
+  uint32_t vertices = 0;
+  uint32_t draws = 0;
+  uint32_t binds = 0;
+  uint32_t pushes = 0;
+  bool flushed = false;
+  CoarseDepth coarse_depth;
+};
+
+// The same for its current subpass.
+struct SubpassTotals {
+  uint32_t draws = 0;
+  uint32_t barriers = 0;
+  bool wrote_depth = false;
+  const BoundPipeline* last_drawn = nullptr;
+  HostBuffer memo;  // Of remembered input attachment reads.
 };
 
 // What a command buffer has recorded so far.
@@ -51,24 +89,33 @@ class Recorder {
   Device& device;
   VkCommandBuffer commands;
   Totals totals;
-  BoundPipeline pipeline;
+  const BoundPipeline* pipeline = nullptr;
+  VkViewport viewport = {};
+  VkRect2D scissor = {};
   bool began_with_profiling_lock = false;
 
   bool in_pass = false;
   Pass pass;
   uint32_t subpass_index = 0;
-  uint32_t vertices_in_pass = 0;
-  uint32_t draws_in_subpass = 0;
-  uint32_t barriers_in_subpass = 0;
+  PassTotals of_pass;
+  SubpassTotals of_subpass;
   ClearCommand held_clear;  // Recorded after the next draw, or else as the subpass ends.
-  HostBuffer memo;          // Of remembered input attachment reads; one for each subpass.
 
   const Subpass& subpass() const { return pass.subpasses[subpass_index]; }
 
   // Inside a pass.
   void fill(uint32_t colour, const std::vector<VkRect2D>& rects, VkClearColorValue value);
   void release_held_clear();
-  void bind_own_set(std::vector<VkWriteDescriptorSet> writes);
+  void clear_depth(float depth);
+
+  // For the draw being recorded. Within `rect` it uses `stand_in`, or is culled if that is null.
+  // Returns whether the draw reaches `rect`.
+  bool divert(DrawCommand& draw, VkRect2D rect, VkPipeline stand_in) const;
+  bool use_twin(DrawCommand& draw, VkRect2D rect) const;  // The running fault's, if it made one.
+  void use_buffer(uint32_t binding, VkBuffer buffer);
+  void use_constants(uint32_t binding, std::array<uint32_t, 4> words);
+  void use_input(uint32_t binding, const Attachment& attachment, VkImageAspectFlags aspect);
+  void record(const DrawCommand& draw);
 
   // Outside one. A surface is in `layout` before and after; copies stay in GENERAL.
   void transition(const Surface& surface, VkImageLayout from, VkImageLayout to);
@@ -79,18 +126,46 @@ class Recorder {
   void clear(const Surface& saved, VkImageAspectFlags aspects, VkClearValue value);
   void scribble(const Surface& surface, VkImageLayout layout, VkRect2D rect,
                 VkImageAspectFlags aspects = ~0U);
+  void paint(const Surface& surface, VkImageLayout layout, VkRect2D rect,
+             VkImageAspectFlags aspects, VkClearValue value);
+  void move(const Surface& surface, VkImageLayout layout, VkOffset2D from, VkRect2D to);
   void dispatch(const std::vector<uint32_t>& spirv, VkBuffer buffer, VkExtent2D groups);
 
-  // These live until the command buffer is recorded again.
+  // It lives until the command buffer is recorded again.
   HostBuffer host_buffer(VkDeviceSize size);
-  VkImageView view(const Surface& surface, VkImageAspectFlags aspect);
 
  private:
-  VkDeviceMemory allocate(VkDeviceSize size);
-  VkDescriptorSet descriptor_set(VkDescriptorSetLayout layout,
-                                 std::vector<VkWriteDescriptorSet>& writes);
+  // The contents of the layer's descriptor set, by binding.
+  struct Descriptor {
+    VkImageView view = VK_NULL_HANDLE;
+    VkImageLayout layout = VK_IMAGE_LAYOUT_UNDEFINED;
+    VkBuffer buffer = VK_NULL_HANDLE;
+    VkDeviceSize offset = 0;
+    bool operator==(const Descriptor&) const = default;
+  };
+  using Descriptors = std::array<Descriptor, own_binding_count>;
 
-  std::vector<VkImageView> views_;
+  struct View {
+    VkImage image;
+    VkImageSubresourceRange range;
+    VkImageView handle;
+  };
+
+  VkDeviceMemory allocate(VkDeviceSize size);
+  Surface scratch_like(const Surface& surface, VkExtent2D extent);  // In GENERAL.
+  void copy(const Surface& from, VkOffset2D origin, const Surface& to, VkRect2D rect);
+  VkImageView view(const Surface& surface, VkImageAspectFlags aspect);
+  VkDescriptorSet descriptor_set(const Descriptors& contents);
+
+  // A long pass must not cost an allocation for each draw, so these are shared.
+  Descriptors next_contents_;
+  Descriptors last_contents_;
+  VkDescriptorSet last_set_ = VK_NULL_HANDLE;
+  uint32_t sets_made_ = 0;
+  HostBuffer constants_block_;
+  std::map<std::array<uint32_t, 4>, Descriptor> constants_;
+
+  std::vector<View> views_;
   std::vector<VkImage> images_;
   std::vector<VkBuffer> buffers_;
   std::vector<VkDeviceMemory> memory_;
@@ -100,7 +175,6 @@ class Recorder {
 };
 
 VkDescriptorSetLayout create_own_set_layout(const Device& device);
-VkWriteDescriptorSet buffer_write(uint32_t binding, const VkDescriptorBufferInfo& buffer);
 VkClearValue junk_for(VkFormat format);
 
 }  // namespace tileproof::layer

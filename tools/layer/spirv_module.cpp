@@ -186,6 +186,17 @@ Id Shader::add_resource(Id type, StorageClass storage, uint32_t set, uint32_t bi
   return id;
 }
 
+Id Shader::add_buffer(Id element, uint32_t set, uint32_t binding) {
+  const Id array = new_id();
+  const Id block = new_id();
+  globals.push_back({Op::OpTypeRuntimeArray, 0, array, {element}});
+  globals.push_back({Op::OpTypeStruct, 0, block, {array}});
+  decorate(array, Decoration::ArrayStride, {4 * lanes_of(element)});
+  decorate(block, Decoration::Block);
+  head.push_back({Op::OpMemberDecorate, 0, 0, {block, 0, word(Decoration::Offset), 0}});
+  return add_resource(block, StorageClass::StorageBuffer, set, binding);
+}
+
 Id Shader::built_in(spv::BuiltIn which, Id type) {
   for (const Id variable : variables(StorageClass::Input)) {
     if (decoration(variable, Decoration::BuiltIn) != word(which)) continue;
@@ -223,6 +234,27 @@ void Shader::add_capability(spv::Capability capability) {
 void Shader::add_mode(spv::ExecutionMode mode) {
   const auto entry = first(head, Op::OpEntryPoint);
   head.insert(entry + 1, {Op::OpExecutionMode, 0, 0, {entry->operands[1], word(mode)}});
+}
+
+void Shader::discard_first_if(const Code& code, Value condition) {
+  const Id entry = first(head, Op::OpEntryPoint)->operands[1];
+  auto place = body.begin();
+  while (place->op != Op::OpFunction || place->id != entry) ++place;
+  while (place->op != Op::OpLabel) ++place;
+  // The old first block keeps its label, which a phi may name. Its variables have to stay in front.
+  const Id rest = place->id;
+  place->id = new_id();
+  for (auto next = ++place; next->op != Op::OpFunctionEnd; ++next) {
+    if (next->op == Op::OpVariable) place = next + 1;
+  }
+  const Id discarding = new_id();
+  std::vector added = code.emitted;
+  added.push_back({Op::OpSelectionMerge, 0, 0, {rest, 0}});
+  added.push_back({Op::OpBranchConditional, 0, 0, {condition.id, discarding, rest}});
+  added.push_back({Op::OpLabel, 0, discarding});
+  added.push_back({Op::OpKill});
+  added.push_back({Op::OpLabel, 0, rest});
+  body.insert(place, added.begin(), added.end());
 }
 
 Value Code::emit(Op op, Id type, const Words& operands) {
@@ -263,6 +295,18 @@ Value Code::snap(Value value, float steps) {
 
 void Code::store(Id pointer, Value value) {
   emitted.push_back({Op::OpStore, 0, 0, {pointer, value.id}});
+}
+
+Id Code::element(Id buffer, Value index) {
+  const Id array = shader.definition(shader.pointee(buffer)).operands[0];
+  const Id pointer =
+      shader.pointer_to(shader.definition(array).operands[0], StorageClass::StorageBuffer);
+  return emit(Op::OpAccessChain, pointer, {buffer, shader.integer(0).id, index.id}).id;
+}
+
+Value Code::load_element(Id buffer, Value index) {
+  const Id array = shader.definition(shader.pointee(buffer)).operands[0];
+  return emit(Op::OpLoad, shader.definition(array).operands[0], {element(buffer, index)});
 }
 
 Value Code::pixel() {

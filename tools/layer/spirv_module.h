@@ -70,6 +70,7 @@ class Shader {
   Value floats(Id type, const std::vector<float>& lanes);  // The last fills the rest.
   Id add_variable(Id type, spv::StorageClass storage);
   Id add_resource(Id type, spv::StorageClass storage, uint32_t set, uint32_t binding);
+  Id add_buffer(Id element, uint32_t set, uint32_t binding);  // An array of 32-bit lanes.
   Id built_in(spv::BuiltIn which, Id type);
   Id glsl_import();
   void decorate(Id id, spv::Decoration kind, const Words& values = {});
@@ -88,6 +89,9 @@ class Shader {
   // Replaces what an output holds as the shader returns: `map(code, value)`.
   template <class Map>
   bool map_output(Id variable, Map map);
+
+  // Runs `code` before all else in a fragment shader, and discards if `condition` then holds.
+  void discard_first_if(const Code& code, Value condition);
 
  private:
   Words header_;
@@ -113,6 +117,8 @@ class Code {
   Value snap(Value value, float steps);  // To the nearest multiple of 1 / steps.
   Value load(Id variable) { return emit(Op::OpLoad, shader.pointee(variable), {variable}); }
   void store(Id pointer, Value value);
+  Id element(Id buffer, Value index);  // A pointer into what `add_buffer` made.
+  Value load_element(Id buffer, Value index);
   Value pixel();  // The fragment's x and y, as unsigned integers.
 };
 

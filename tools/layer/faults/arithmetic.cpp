@@ -1,47 +1,12 @@
 // Shader arithmetic, precision, conversion to the target's format, and filtering.
 #include "fault.h"
-#include "pipeline.h"
+#include "shader_edits.h"
 
 namespace tileproof::layer {
 namespace {
 
 using enum Kind;
 using spv::StorageClass;
-
-// Changes the float outputs that go, unblended, to a format for which `applies`.
-template <class Applies, class Map>
-bool map_outputs(Pipeline& pipeline, Applies applies, Map map) {
-  bool changed = false;
-  for (uint32_t i = 0; i < pipeline.blends.size(); ++i) {
-    const Format format = describe(pipeline.colours[i]);
-    if (!pipeline.writes(i) || pipeline.blends[i].blendEnable || !applies(format)) continue;
-    const Id output = pipeline.fragment.variable_at(StorageClass::Output, pipeline.locations[i]);
-    if (!pipeline.fragment.is_float32(pipeline.fragment.pointee(output))) continue;
-    changed |= pipeline.fragment.map_output(
-        output, [&](Code& code, Value value) { return map(code, value, format); });
-  }
-  return changed;
-}
-
-// The same for UNORM formats of `fewest` to `most` bits; `round` takes and returns codes.
-template <class Round>
-bool round_outputs(Pipeline& pipeline, int fewest, int most, Round round) {
-  return map_outputs(
-      pipeline,
-      [&](Format f) {
-        return f.numeric == Numeric::unorm && f.bits[0] >= fewest && f.bits[0] <= most;
-      },
-      [&](Code& code, Value value, Format format) {
-        std::vector<float> largest;
-        for (const int bits : format.bits) largest.push_back(bits ? (1 << bits) - 1 : 1);
-        const auto constant = [&](float number) {
-          return code.shader.floats(value.type, {number}).id;
-        };
-        const Value scale = code.shader.floats(value.type, largest);
-        const Value clamped = code.glsl(GLSLstd450NClamp, value, {constant(0), constant(1)});
-        return code.binary(Op::OpFDiv, round(code, code.binary(Op::OpFMul, clamped, scale)), scale);
-      });
-}
 
 // The other neighbour, unless the value is within 1/16 of a code.
 Value farther_code(Code& code, Value exact) {

@@ -64,7 +64,8 @@ const Faults faults{
     {"crash_in_compile",
      fatal,
      "Creating a multisampled pipeline that reads an input attachment raises SIGSEGV.",
-     {.pipeline = [](Pipeline& p) { return crash_if(p.multisampled() && p.reads_inputs()); }}},
+     {.pipeline =
+          [](Pipeline& p) { return crash_if(p.multisampled() && !p.inputs_read().empty()); }}},
 
     {"crash_at_submit",
      fatal,

@@ -1,28 +1,17 @@
 // Reading attachments in the pass that writes them.
 #include "fault.h"
-#include "pipeline.h"
 #include "recorder.h"
+#include "shader_edits.h"
 
 namespace tileproof::layer {
 namespace {
 
 using enum Kind;
-using spv::Decoration;
-using spv::StorageClass;
-
-// Changes what input attachment reads return, where `applies(input)`.
-template <class Applies, class Map>
-bool map_fetches(Pipeline& pipeline, Applies applies, Map map) {
-  return pipeline.fragment.map_results([&](Code& code, const Instruction& read, Value texel) {
-    const Pipeline::Input input = pipeline.input_read_by(read);
-    return input.format && applies(input) ? map(code, texel) : Value{};
-  });
-}
 
 template <class Map>
 bool map_fetches_of(Pipeline& pipeline, Numeric numeric, int bits, Map map) {
   return map_fetches(
-      pipeline, [&](Pipeline::Input input) { return describe(input.format).is(numeric, bits); },
+      pipeline, [&](Input input) { return describe(input.format).is(numeric, bits); },
       [&](Code& code, Value texel) {
         const bool usable = numeric == Numeric::integer || code.shader.is_float32(texel.type);
         return usable ? map(code, texel) : Value{};
@@ -33,68 +22,55 @@ bool map_fetches_of(Pipeline& pipeline, Numeric numeric, int bits, Map map) {
 // reads and writes, the first value read and a stamp. While the stamp is current, so is the value.
 constexpr uint32_t memo_slots = 4;
 constexpr uint32_t memo_entry_bytes = 32;
+constexpr uint32_t memo_pixels = 512 * 512;  // Later pixels share one spare place, and never hit.
 
 bool remember_own_reads(Pipeline& pipeline) {
   if (pipeline.multisampled() || !pipeline.reads_own_target()) return false;
   Shader& shader = pipeline.fragment;
   const Id uvec4 = shader.vector_of(shader.uint_type(), 4);
-  const Id array = shader.new_id();
-  const Id block = shader.new_id();
-  shader.globals.push_back({Op::OpTypeRuntimeArray, 0, array, {uvec4}});
-  shader.globals.push_back({Op::OpTypeStruct, 0, block, {array}});
-  shader.decorate(array, Decoration::ArrayStride, {16});
-  shader.decorate(block, Decoration::Block);
-  shader.head.push_back({Op::OpMemberDecorate, 0, 0, {block, 0, word(Decoration::Offset), 0}});
-  const auto add_buffer = [&](uint32_t binding) {
-    return shader.add_resource(block, StorageClass::StorageBuffer, pipeline.own_set, binding);
-  };
-  const Id memo = add_buffer(memo_binding);
-  const Id stamps = add_buffer(stamp_binding);
+  const Id memo = shader.add_buffer(uvec4, pipeline.own_set, memo_binding);
+  const Id stamps = shader.add_buffer(uvec4, pipeline.own_set, stamp_binding);
 
   return shader.map_results([&](Code& code, const Instruction& read, Value texel) {
     const uint32_t slot = pipeline.input_read_by(read).colour;
     if (!pipeline.writes(slot) || slot >= memo_slots) return Value{};
     pipeline.remembers_reads = true;
-    const auto element = [&](Id buffer, Value index) {
-      const Id pointer = shader.pointer_to(uvec4, StorageClass::StorageBuffer);
-      return code.emit(Op::OpAccessChain, pointer, {buffer, shader.integer(0).id, index.id}).id;
-    };
-    const auto load = [&](Id pointer) { return code.emit(Op::OpLoad, uvec4, {pointer}); };
     const auto times_plus = [&](Value a, Value b, Value c) {
       return code.binary(Op::OpIAdd, code.binary(Op::OpIMul, a, b), c);
     };
-    const Value current = load(element(stamps, shader.integer(0)));  // The stamp, and the width.
+    const Value current = code.load_element(stamps, shader.integer(0));  // The stamp; the width.
     const Value pixel = code.pixel();
-    const Value place = times_plus(code.lane(pixel, 1), code.lane(current, 1), code.lane(pixel, 0));
-    const auto entry = [&](uint32_t half) {
-      return element(
-          memo, times_plus(place, shader.integer(2 * memo_slots), shader.integer(2 * slot + half)));
-    };
-    const Id stamp = entry(0);
-    const Id kept = entry(1);
-    const Value hit = code.compare(Op::OpIEqual, code.lane(load(stamp), 0), code.lane(current, 0));
-    const Value bits = code.select(hit, load(kept), code.emit(Op::OpBitcast, uvec4, {texel.id}));
-    code.store(kept, bits);
-    code.store(stamp, current);
+    const Value spare = shader.integer(memo_pixels);
+    const Value place = code.glsl(
+        GLSLstd450UMin, times_plus(code.lane(pixel, 1), code.lane(current, 1), code.lane(pixel, 0)),
+        {spare.id});
+    const Value stamp = times_plus(place, shader.integer(2 * memo_slots), shader.integer(2 * slot));
+    const Value kept = code.binary(Op::OpIAdd, stamp, shader.integer(1));
+    const Value stamped = code.compare(Op::OpIEqual, code.lane(code.load_element(memo, stamp), 0),
+                                       code.lane(current, 0));
+    const Value hit =
+        code.binary(Op::OpLogicalAnd, stamped, code.compare(Op::OpULessThan, place, spare));
+    const Value bits = code.select(hit, code.load_element(memo, kept),
+                                   code.emit(Op::OpBitcast, uvec4, {texel.id}));
+    code.store(code.element(memo, kept), bits);
+    code.store(code.element(memo, stamp), current);
     return code.emit(Op::OpBitcast, texel.type, {bits.id});
   });
 }
 
 template <bool stamp_each_draw>
-bool bind_memo(Recorder& recorder, uint32_t&) {
-  if (!recorder.pipeline.remembers_reads) return false;
+bool bind_memo(Recorder& recorder, DrawCommand&) {
+  if (!recorder.pipeline->remembers_reads) return false;
   const auto [offset, extent] = recorder.pass.area;
   const uint32_t width = offset.x + extent.width;
-  if (!recorder.memo.handle) {
-    recorder.memo = recorder.host_buffer(VkDeviceSize{width} * (offset.y + extent.height) *
-                                         memo_slots * memo_entry_bytes);
+  HostBuffer& memo = recorder.of_subpass.memo;
+  if (!memo.handle) {
+    const uint32_t places = std::min(width * (offset.y + extent.height), memo_pixels + 1);
+    memo = recorder.host_buffer(places * memo_slots * memo_entry_bytes);
   }
-  const HostBuffer stamp = recorder.host_buffer(16);
-  stamp.words[0] = stamp_each_draw ? recorder.draws_in_subpass + 1 : 1;
-  stamp.words[1] = width;
-  const VkDescriptorBufferInfo memo{recorder.memo.handle, 0, VK_WHOLE_SIZE};
-  const VkDescriptorBufferInfo stamps{stamp.handle, 0, VK_WHOLE_SIZE};
-  recorder.bind_own_set({buffer_write(memo_binding, memo), buffer_write(stamp_binding, stamps)});
+  recorder.use_buffer(memo_binding, memo.handle);
+  recorder.use_constants(stamp_binding,
+                         {stamp_each_draw ? recorder.of_subpass.draws + 1 : 1, width});
   return true;
 }
 
@@ -168,7 +144,7 @@ const Faults faults{
           [](Pipeline& p) {
             return !p.dynamic && !p.ordered() &&
                    map_fetches(
-                       p, [&](Pipeline::Input input) { return p.writes(input.colour); },
+                       p, [&](Input input) { return p.writes(input.colour); },
                        [](Code& c, Value texel) { return zero_if(c, on_edge(c), texel); });
           }}},
 
@@ -176,8 +152,9 @@ const Faults faults{
      wrong,
      "A draw that reads its own target vanishes if exactly one barrier precedes it in its subpass.",
      {.draw =
-          [](Recorder& r, uint32_t& vertices) {
-            return set_if(r.pipeline.reads_own_target && r.barriers_in_subpass == 1, vertices, 0);
+          [](Recorder& r, DrawCommand& draw) {
+            return set_if(r.pipeline->reads_own_target && r.of_subpass.barriers == 1, draw.vertices,
+                          0);
           }}},
 
     {"fetch_rgba16f_corrupt",
@@ -186,8 +163,7 @@ const Faults faults{
      {.pipeline =
           [](Pipeline& p) {
             return map_fetches(
-                p,
-                [](Pipeline::Input input) { return input.format == VK_FORMAT_R16G16B16A16_SFLOAT; },
+                p, [](Input input) { return input.format == VK_FORMAT_R16G16B16A16_SFLOAT; },
                 [](Code& c, Value texel) { return swizzle(c, texel, 0, 1, 0, 1); });
           }}},
 
@@ -263,7 +239,7 @@ const Faults faults{
      {.pipeline =
           [](Pipeline& p) {
             return map_fetches(
-                p, [](Pipeline::Input) { return true; },
+                p, [](Input) { return true; },
                 [](Code& c, Value texel) {
                   const Value pixel = c.pixel();
                   const Value last = c.shader.integer(31);
@@ -282,7 +258,7 @@ const Faults faults{
           [](Pipeline& p) {
             return p.reads_tile_images &&
                    map_fetches(
-                       p, [](Pipeline::Input input) { return input.colour == 1; },
+                       p, [](Input input) { return input.colour == 1; },
                        [](Code& c, Value texel) { return swizzle(c, texel, 2, 1, 0, 3); });
           }}},
 

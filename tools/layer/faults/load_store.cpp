@@ -3,45 +3,23 @@
 #include <cstring>
 
 #include "fault.h"
-#include "recorder.h"
+#include "rects.h"
+#include "saved_contents.h"
 
 namespace tileproof::layer {
 namespace {
 
 using enum Kind;
 
-constexpr VkImageAspectFlags colour_or_depth =
-    VK_IMAGE_ASPECT_COLOR_BIT | VK_IMAGE_ASPECT_DEPTH_BIT;
-constexpr int tile = 32;
+constexpr VkExtent2D tile{32, 32};
 
-bool clears(const Attachment& a) {
-  return a.load == VK_ATTACHMENT_LOAD_OP_CLEAR && !a.resolve_target;
-}
-bool loads(const Attachment& a) {
-  return a.load == VK_ATTACHMENT_LOAD_OP_LOAD && !a.resolve_target;
-}
-bool stores(const Attachment& a) { return a.store == VK_ATTACHMENT_STORE_OP_STORE; }
-bool is_empty(const Recorder& recorder) { return recorder.vertices_in_pass == 0; }
+bool has_no_draws(const Recorder& recorder) { return recorder.of_pass.vertices == 0; }
 
-// These return false: the fault strikes only when the saved contents are put back.
-bool save_if(bool trigger, Recorder& recorder, Attachment& attachment) {
-  if (!trigger) return false;
-  attachment.saved = recorder.save(attachment.surface, attachment.layout_before);
-  attachment.saved_for.push_back(running_fault);
-  return false;
-}
 bool save_cleared(Recorder& r, Attachment& a) { return save_if(clears(a) && stores(a), r, a); }
 bool save_resolved(Recorder& r, Attachment& a) { return save_if(a.resolve_target, r, a); }
 
-bool was_saved(const Attachment& attachment) {
-  for (const Fault* fault : attachment.saved_for) {
-    if (fault == running_fault) return true;
-  }
-  return false;
-}
-
 bool put_back(bool trigger, Recorder& recorder, const Attachment& attachment, VkRect2D rect) {
-  if (!trigger || !was_saved(attachment) || !rect.extent.width || !rect.extent.height) return false;
+  if (!trigger || !was_saved(attachment) || is_empty(rect)) return false;
   recorder.restore(attachment.saved, attachment.surface, attachment.layout_after, rect);
   return true;
 }
@@ -54,71 +32,17 @@ bool spoil(bool trigger, Recorder& recorder, const Attachment& attachment, VkIma
   return true;
 }
 
-template <class Operation>
-VkImageAspectFlags aspects_with(Operation wanted, Operation main, Operation stencil) {
-  return (main == wanted ? colour_or_depth : 0) |
-         (stencil == wanted ? VK_IMAGE_ASPECT_STENCIL_BIT : 0);
-}
-
 // The render area grown to whole tiles, within the image.
 VkRect2D in_whole_tiles(VkRect2D area, VkExtent2D image) {
-  const auto end = [](int offset, uint32_t size, uint32_t limit) {
-    const uint32_t rounded = (offset + size + tile - 1) / tile * tile;
-    return rounded < limit ? rounded : limit;
-  };
-  const VkOffset2D first{area.offset.x / tile * tile, area.offset.y / tile * tile};
-  return {first,
-          {end(area.offset.x, area.extent.width, image.width) - first.x,
-           end(area.offset.y, area.extent.height, image.height) - first.y}};
-}
-
-// Sets `outer` to `value`, apart from the render area within it.
-bool spill_over(Recorder& recorder, const Attachment& attachment, VkRect2D outer,
-                VkClearValue value) {
-  const VkRect2D area = recorder.pass.area;
-  if (outer.extent.width == area.extent.width && outer.extent.height == area.extent.height)
-    return false;
-  const Surface drawn = recorder.save(attachment.surface, attachment.layout_after);
-  const Surface scratch = recorder.save(drawn, VK_IMAGE_LAYOUT_GENERAL);
-  recorder.clear(scratch, colour_or_depth, value);
-  recorder.copy(drawn, scratch, area);
-  recorder.restore(scratch, attachment.surface, attachment.layout_after, outer);
-  return true;
+  return overlap(in_whole_cells(area, tile), {{}, image});
 }
 
 bool keep_empty_tiles(Recorder& recorder, Attachment& attachment) {
-  const uint32_t words_per_pixel = describe(attachment.format).total_bits() / 32;
-  if (!was_saved(attachment) || is_empty(recorder) || words_per_pixel == 0) return false;
-  const Device& device = recorder.device;
-  const auto [width, height] = attachment.surface.extent;
-  const Surface drawn = recorder.save(attachment.surface, attachment.layout_after);
-  const Surface cleared = recorder.save(drawn, VK_IMAGE_LAYOUT_GENERAL);
+  const bool whole_words = describe(attachment.format).total_bits() >= 32;
+  if (!was_saved(attachment) || has_no_draws(recorder) || !whole_words) return false;
+  const Surface cleared = recorder.save(attachment.saved, VK_IMAGE_LAYOUT_GENERAL);
   recorder.clear(cleared, VK_IMAGE_ASPECT_COLOR_BIT, attachment.clear);
-
-  constexpr VkDeviceSize header_bytes = 16;
-  const VkDeviceSize image_bytes = VkDeviceSize{width} * height * words_per_pixel * 4;
-  const HostBuffer buffer = recorder.host_buffer(header_bytes + 3 * image_bytes);
-  buffer.words[0] = width;
-  buffer.words[1] = height;
-  buffer.words[2] = words_per_pixel;
-  VkBufferImageCopy region{.bufferOffset = header_bytes,
-                           .imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1},
-                           .imageExtent = {width, height, 1}};
-  for (VkImage image : {drawn.image, cleared.image, attachment.saved.image}) {
-    device.CmdCopyImageToBuffer(recorder.commands, image, VK_IMAGE_LAYOUT_GENERAL, buffer.handle, 1,
-                                &region);
-    region.bufferOffset += image_bytes;
-  }
-  recorder.dispatch(
-      {
-#include "keep_empty_tiles.inc"
-      },
-      buffer.handle, {(width + tile - 1) / tile, (height + tile - 1) / tile});
-  region.bufferOffset = header_bytes;
-  device.CmdCopyBufferToImage(recorder.commands, buffer.handle, drawn.image,
-                              VK_IMAGE_LAYOUT_GENERAL, 1, &region);
-  recorder.wait_for_all();
-  recorder.restore(drawn, attachment.surface, attachment.layout_after, recorder.pass.area);
+  keep_old_tiles(recorder, attachment, cleared, ~0U);
   return true;
 }
 
@@ -155,12 +79,11 @@ bool junk_top_byte(Recorder& recorder, const Surface& surface, VkBuffer buffer,
   junk.words[0] = 0xA5;
   const auto [width, height, depth] = region.imageExtent;
   const VkDeviceSize row = region.bufferRowLength ? region.bufferRowLength : width;
+  // One copy a byte is slow, so every seventh texel has to do, and fewer in a large region.
+  const uint32_t texels = width * height;
   std::vector<VkBufferCopy> bytes;
-  for (uint32_t y = 0; y < height; ++y) {
-    // One copy a byte is slow, so every seventh texel has to do.
-    for (uint32_t x = y % 7; x < width; x += 7) {
-      bytes.push_back({0, region.bufferOffset + (y * row + x) * 4 + 3, 1});
-    }
+  for (uint32_t i = 0; i < texels; i += std::max(7U, texels / 8192 | 1)) {
+    bytes.push_back({0, region.bufferOffset + (i / width * row + i % width) * 4 + 3, 1});
   }
   recorder.wait_for_all();
   recorder.device.CmdCopyBuffer(recorder.commands, junk.handle, buffer, bytes.size(), bytes.data());
@@ -219,7 +142,7 @@ const Faults faults{
      "A pass with no draws does not clear.",
      {.before_pass = save_cleared,
       .after_pass = [](Recorder& r,
-                       Attachment& a) { return put_back(is_empty(r), r, a, r.pass.area); }}},
+                       Attachment& a) { return put_back(has_no_draws(r), r, a, r.pass.area); }}},
 
     {"clear_lost_on_d32",
      wrong,
@@ -245,8 +168,8 @@ const Faults faults{
      "vkCmdClearAttachments between two draws runs after the second.",
      {.clear =
           [](Recorder& r, ClearCommand& clear) {
-            if (r.draws_in_subpass > 0) std::swap(r.held_clear, clear);
-            return r.draws_in_subpass > 0;
+            if (r.of_subpass.draws > 0) std::swap(r.held_clear, clear);
+            return r.of_subpass.draws > 0;
           }}},
 
     {"clear_dithered",
@@ -366,7 +289,7 @@ const Faults faults{
      "A multisampled pass with no draws does not resolve.",
      {.before_pass = save_resolved,
       .after_pass = [](Recorder& r,
-                       Attachment& a) { return put_back(is_empty(r), r, a, r.pass.area); }}},
+                       Attachment& a) { return put_back(has_no_draws(r), r, a, r.pass.area); }}},
 
     {"resolve_lost_on_depth",
      wrong,

@@ -1,4 +1,6 @@
 // Work that is accepted and never done, so that memory keeps what it held.
+#include <atomic>
+
 #include "fault.h"
 
 namespace tileproof::layer {
@@ -11,6 +13,23 @@ const Faults faults{
      wrong,
      "No submitted command is executed, as under Mesa's drm-shim. Fences still signal.",
      {.submit = [](Submission& s) { return set_if(true, s.executes, false); }}},
+
+    {"readback_stops",
+     wrong,
+     "After a process's eighth region, no copy from an image to a buffer happens.",
+     {.before_read_back =
+          [](const VkBufferImageCopy&, bool& happens) {
+            static std::atomic<uint64_t> regions = 0;
+            return set_if(++regions > 8, happens, false);
+          }}},
+
+    {"readback_skips_low_strips",
+     wrong,
+     "A region that starts at row 512 or later is not copied to its buffer.",
+     {.before_read_back =
+          [](const VkBufferImageCopy& region, bool& happens) {
+            return set_if(region.imageOffset.y >= 512, happens, false);
+          }}},
 };
 
 }  // namespace

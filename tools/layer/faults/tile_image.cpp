@@ -130,19 +130,12 @@ bool leave_readable_layout(Recorder& recorder, Attachment& attachment) {
   return false;
 }
 
-bool bind_attachments(Recorder& recorder, uint32_t&) {
-  if (!recorder.pipeline.reads_tile_images) return false;
-  VkDescriptorImageInfo images[memo_binding];
-  std::vector<VkWriteDescriptorSet> writes;
+bool bind_attachments(Recorder& recorder, DrawCommand&) {
+  if (!recorder.pipeline->reads_tile_images) return false;
   const auto bind = [&](uint32_t binding, uint32_t index, VkImageAspectFlags aspect) {
     if (index == unused) return;
     const Attachment& attachment = recorder.pass.attachments[index];
-    if (!(aspects_of(attachment.format) & aspect)) return;
-    images[binding] = {VK_NULL_HANDLE, recorder.view(attachment.surface, aspect),
-                       attachment.layout_before};
-    writes.push_back({.dstBinding = binding,
-                      .descriptorType = VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT,
-                      .pImageInfo = &images[binding]});
+    if (aspects_of(attachment.format) & aspect) recorder.use_input(binding, attachment, aspect);
   };
   const Subpass& subpass = recorder.subpass();
   for (uint32_t i = 0; i < subpass.colours.size(); ++i) {
@@ -150,7 +143,6 @@ bool bind_attachments(Recorder& recorder, uint32_t&) {
   }
   bind(depth_binding, subpass.depth, VK_IMAGE_ASPECT_DEPTH_BIT);
   bind(stencil_binding, subpass.depth, VK_IMAGE_ASPECT_STENCIL_BIT);
-  recorder.bind_own_set(writes);
 
   // Rasterization order already implies this barrier, but the validator does not know that.
   const VkMemoryBarrier barrier{

@@ -42,21 +42,51 @@ VkResult begin(VkCommandBuffer commands, const VkCommandBufferBeginInfo* info) {
 
 void bind_pipeline(VkCommandBuffer commands, VkPipelineBindPoint point, VkPipeline pipeline) {
   Recorder& recorder = recorder_of(commands);
-  if (point == VK_PIPELINE_BIND_POINT_GRAPHICS) recorder.pipeline = pipeline_of(pipeline);
+  if (point == VK_PIPELINE_BIND_POINT_GRAPHICS) {
+    recorder.pipeline = &pipeline_of(pipeline);
+    ++recorder.of_pass.binds;
+  }
   recorder.device.CmdBindPipeline(commands, point, pipeline);
+}
+
+void set_viewport(VkCommandBuffer commands, uint32_t first, uint32_t count,
+                  const VkViewport* viewports) {
+  Recorder& recorder = recorder_of(commands);
+  if (first == 0) recorder.viewport = viewports[0];
+  recorder.device.CmdSetViewport(commands, first, count, viewports);
+}
+
+void set_scissor(VkCommandBuffer commands, uint32_t first, uint32_t count, const VkRect2D* rects) {
+  Recorder& recorder = recorder_of(commands);
+  if (first == 0) recorder.scissor = rects[0];
+  recorder.device.CmdSetScissor(commands, first, count, rects);
+}
+
+void push_constants(VkCommandBuffer commands, VkPipelineLayout layout, VkShaderStageFlags stages,
+                    uint32_t offset, uint32_t size, const void* values) {
+  Recorder& recorder = recorder_of(commands);
+  ++recorder.of_pass.pushes;
+  bool happens = true;
+  if (recorder.in_pass) fire(&Hooks::push_constants, recorder, happens);
+  if (happens) recorder.device.CmdPushConstants(commands, layout, stages, offset, size, values);
 }
 
 void draw(VkCommandBuffer commands, uint32_t vertices, uint32_t instances, uint32_t first_vertex,
           uint32_t first_instance) {
   Recorder& recorder = recorder_of(commands);
-  recorder.vertices_in_pass += vertices * instances;
-  fire(&Hooks::draw, recorder, vertices);
-  recorder.device.CmdDraw(commands, vertices, instances, first_vertex, first_instance);
+  const BoundPipeline& pipeline = *recorder.pipeline;
+  DrawCommand command{vertices, instances, first_vertex, first_instance};
+  fire(&Hooks::draw, recorder, command);
+  recorder.record(command);
   recorder.release_held_clear();
-  ++recorder.draws_in_subpass;
+  ++recorder.of_subpass.draws;
+  recorder.of_subpass.wrote_depth |= pipeline.writes_depth();
+  recorder.of_subpass.last_drawn = &pipeline;
+  ++recorder.of_pass.draws;
+  recorder.of_pass.vertices += vertices * instances;
   ++recorder.totals.draws;
-  recorder.totals.read_own_target |= recorder.pipeline.reads_own_target;
-  recorder.totals.read_multisampled_input |= recorder.pipeline.reads_multisampled_input;
+  recorder.totals.read_own_target |= pipeline.reads_own_target;
+  recorder.totals.read_multisampled_input |= pipeline.multisampled && !pipeline.inputs_read.empty();
 }
 
 void clear(VkCommandBuffer commands, uint32_t count, const VkClearAttachment* attachments,
@@ -99,7 +129,7 @@ void discard(Recorder& recorder, const Surface& first, const VkImageSubresourceR
 
 template <class Barrier>
 void after_barrier(Recorder& recorder, const Barrier* images, uint32_t count) {
-  ++recorder.barriers_in_subpass;
+  ++recorder.of_subpass.barriers;
   ++recorder.totals.barriers;
   for (uint32_t i = 0; i < count && !recorder.in_pass; ++i) {
     if (images[i].oldLayout != VK_IMAGE_LAYOUT_UNDEFINED) continue;
@@ -141,11 +171,20 @@ void blit(VkCommandBuffer commands, VkImage from, VkImageLayout from_layout, VkI
 
 void read_back(VkCommandBuffer commands, VkImage image, VkImageLayout layout, VkBuffer buffer,
                uint32_t count, const VkBufferImageCopy* regions) {
-  device_of(commands).CmdCopyImageToBuffer(commands, image, layout, buffer, count, regions);
+  Recorder& recorder = recorder_of(commands);
+  std::vector<VkBufferImageCopy> copied;
   for (uint32_t i = 0; i < count; ++i) {
-    const VkImageSubresourceLayers& from = regions[i].imageSubresource;
-    fire(&Hooks::read_back, recorder_of(commands),
-         surface_of(image).at(from.mipLevel, from.baseArrayLayer), buffer, regions[i]);
+    bool happens = true;
+    fire(&Hooks::before_read_back, regions[i], happens);
+    if (happens) copied.push_back(regions[i]);
+  }
+  if (copied.empty()) return;
+  recorder.device.CmdCopyImageToBuffer(commands, image, layout, buffer, copied.size(),
+                                       copied.data());
+  for (const VkBufferImageCopy& region : copied) {
+    const VkImageSubresourceLayers& from = region.imageSubresource;
+    fire(&Hooks::read_back, recorder, surface_of(image).at(from.mipLevel, from.baseArrayLayer),
+         buffer, region);
   }
 }
 
@@ -210,6 +249,9 @@ const Intercepts intercepts{
     {"vkDestroyCommandPool", destroy_pool},
     {"vkBeginCommandBuffer", begin},
     {"vkCmdBindPipeline", bind_pipeline},
+    {"vkCmdSetViewport", set_viewport},
+    {"vkCmdSetScissor", set_scissor},
+    {"vkCmdPushConstants", push_constants},
     {"vkCmdDraw", draw},
     {"vkCmdClearAttachments", clear},
     {"vkCmdSetRenderingAttachmentLocations", set_locations},

@@ -154,7 +154,7 @@ VkResult create_framebuffer(VkDevice handle, const VkFramebufferCreateInfo* info
 
 void before_pass(Recorder& recorder) {
   recorder.subpass_index = 0;
-  recorder.vertices_in_pass = 0;
+  recorder.of_pass = {};
   ++recorder.totals.passes;
   const VkExtent2D size = recorder.pass.area.extent;
   for (Attachment& attachment : recorder.pass.attachments) {
@@ -173,9 +173,7 @@ void before_pass(Recorder& recorder) {
 }
 
 void start_subpass(Recorder& recorder) {
-  recorder.draws_in_subpass = 0;
-  recorder.barriers_in_subpass = 0;
-  recorder.memo = {};
+  recorder.of_subpass = {};
   fire(&Hooks::subpass_start, recorder);
 }
 

@@ -1,4 +1,5 @@
 // Shader modules and graphics pipelines. Shaders are patched for each pipeline that uses them.
+#include "bins.h"
 #include "intercept/intercept.h"
 #include "pipeline.h"
 
@@ -73,9 +74,10 @@ void take_targets(Pipeline& pipeline, const RenderingChain& chain) {
   pipeline.depth_format = chain.formats.depthAttachmentFormat
                               ? chain.formats.depthAttachmentFormat
                               : chain.formats.stencilAttachmentFormat;
-  const auto add_input = [&](uint32_t index, Pipeline::Input input) {
+  const auto add_input = [&](uint32_t index, Input input) {
     if (index == unused) return;
     if (index >= pipeline.inputs.size()) pipeline.inputs.resize(index + 1);
+    input.index = index;
     pipeline.inputs[index] = input;
   };
   const uint32_t* locations = chain.locations.pColorAttachmentLocations;
@@ -89,6 +91,9 @@ void take_targets(Pipeline& pipeline, const RenderingChain& chain) {
        {chain.inputs.pDepthInputAttachmentIndex, chain.inputs.pStencilInputAttachmentIndex}) {
     if (index) add_input(*index, {pipeline.depth_format});
   }
+  int bits = describe(pipeline.depth_format).total_bits();
+  for (const VkFormat format : pipeline.colours) bits += describe(format).total_bits();
+  pipeline.bin = bin_size(bits * pipeline.multisample.rasterizationSamples);
 }
 
 void take_targets(Pipeline& pipeline, const Pass& pass) {
@@ -96,13 +101,15 @@ void take_targets(Pipeline& pipeline, const Pass& pass) {
   const auto format_of = [&](uint32_t index) {
     return index == unused ? VK_FORMAT_UNDEFINED : pass.attachments[index].format;
   };
+  pipeline.bin = bin_size(pass);
   pipeline.depth_format = format_of(subpass.depth);
   for (const uint32_t index : subpass.colours) {
     pipeline.locations.push_back(pipeline.colours.size());
     pipeline.colours.push_back(format_of(index));
   }
   for (const uint32_t index : subpass.inputs) {
-    pipeline.inputs.push_back({format_of(index)});
+    pipeline.inputs.push_back(
+        {format_of(index), unused, static_cast<uint32_t>(pipeline.inputs.size())});
     for (uint32_t i = 0; i < subpass.colours.size(); ++i) {
       if (index != unused && subpass.colours[i] == index) pipeline.inputs.back().colour = i;
     }
@@ -114,10 +121,51 @@ Shader* shader_for(Pipeline& pipeline, VkShaderStageFlagBits stage) {
   return stage == VK_SHADER_STAGE_FRAGMENT_BIT ? &pipeline.fragment : nullptr;
 }
 
+uint64_t interface_hash(const Pipeline& pipeline, const VkGraphicsPipelineCreateInfo& info) {
+  auto hash = reinterpret_cast<uint64_t>(info.layout);
+  const auto add = [&](const Words& words) {
+    for (const uint32_t next : words) hash = (hash ^ next) * 0x100000001B3;
+  };
+  add(pipeline.vertex.words());
+  add(pipeline.fragment.words());
+  add(pipeline.locations);
+  add({pipeline.dynamic_viewport, pipeline.dynamic_scissor});
+  for (const Input& input : pipeline.inputs) add({input.colour});
+  const VkPipelineVertexInputStateCreateInfo* vertices = info.pVertexInputState;
+  for (uint32_t i = 0; vertices && i < vertices->vertexBindingDescriptionCount; ++i) {
+    add({vertices->pVertexBindingDescriptions[i].stride});
+  }
+  return hash;
+}
+
+BoundPipeline summarise(const Pipeline& pipeline, const VkGraphicsPipelineCreateInfo& info,
+                        VkPipeline handle) {
+  return {.handle = handle,
+          .layout = info.layout,
+          .own_set = pipeline.own_set,
+          .interface_hash = interface_hash(pipeline, info),
+          .depth = pipeline.depth,
+          .inputs_read = pipeline.inputs_read(),
+          .dynamic_scissor = pipeline.dynamic_scissor,
+          .multisampled = pipeline.multisampled(),
+          .discards = pipeline.fragment.discards(),
+          .reads_own_target = pipeline.reads_own_target(),
+          .reads_tile_images = pipeline.reads_tile_images,
+          .remembers_reads = pipeline.remembers_reads};
+}
+
 VkResult create_pipeline(const Device& device, VkPipelineCache cache,
                          VkGraphicsPipelineCreateInfo info, const VkAllocationCallbacks* allocator,
                          VkPipeline* out) {
   Pipeline pipeline{.subpass = info.subpass, .own_set = own_set_numbers[info.layout]};
+  if (info.pMultisampleState) {
+    pipeline.multisample = *info.pMultisampleState;
+    info.pMultisampleState = &pipeline.multisample;
+  }
+  for (uint32_t i = 0; info.pDynamicState && i < info.pDynamicState->dynamicStateCount; ++i) {
+    pipeline.dynamic_viewport |= info.pDynamicState->pDynamicStates[i] == VK_DYNAMIC_STATE_VIEWPORT;
+    pipeline.dynamic_scissor |= info.pDynamicState->pDynamicStates[i] == VK_DYNAMIC_STATE_SCISSOR;
+  }
   RenderingChain chain(info.pNext);
   if (info.renderPass) {
     take_targets(pipeline, pass_of(info.renderPass));
@@ -136,10 +184,6 @@ VkResult create_pipeline(const Device& device, VkPipelineCache cache,
     pipeline.depth = *info.pDepthStencilState;
     info.pDepthStencilState = &pipeline.depth;
   }
-  if (info.pMultisampleState) {
-    pipeline.multisample = *info.pMultisampleState;
-    info.pMultisampleState = &pipeline.multisample;
-  }
   if (info.pRasterizationState) {
     pipeline.rasterization = *info.pRasterizationState;
     info.pRasterizationState = &pipeline.rasterization;
@@ -157,27 +201,43 @@ VkResult create_pipeline(const Device& device, VkPipelineCache cache,
   }
   fire(&Hooks::pipeline, pipeline);
 
-  blend.flags = pipeline.blend_flags;
-  blend.pAttachments = pipeline.blends.data();
-  std::vector<VkShaderModule> patched;
-  for (auto& stage : stages) {
-    const Shader* shader = shader_for(pipeline, stage.stage);
-    if (!shader || !stage.module || !wanted(&Hooks::pipeline)) continue;
-    must(create_module(device, shader->words(), &stage.module));
-    patched.push_back(stage.module);
+  const auto build = [&](const VkAllocationCallbacks* callbacks, VkPipeline* built) {
+    blend.flags = pipeline.blend_flags;
+    blend.pAttachments = pipeline.blends.data();
+    const bool edited = wanted(&Hooks::pipeline) || wanted(&Hooks::twin);
+    std::vector<VkShaderModule> patched;
+    for (auto& stage : stages) {
+      const Shader* shader = shader_for(pipeline, stage.stage);
+      if (!shader || !stage.module || !edited) continue;
+      must(create_module(device, shader->words(), &stage.module));
+      patched.push_back(stage.module);
+    }
+    info.pStages = stages.data();
+    const VkResult result =
+        device.CreateGraphicsPipelines(device.handle, cache, 1, &info, callbacks, built);
+    for (auto module : patched) device.DestroyShaderModule(device.handle, module, nullptr);
+    return result;
+  };
+  if (const VkResult result = build(allocator, out)) return result;
+  BoundPipeline& bound = pipelines[*out] = summarise(pipeline, info, *out);
+
+  for (const Fault* fault : chosen_faults()) {
+    if (!fault->hooks.twin) continue;
+    const Pipeline original = pipeline;
+    if (fault->hooks.twin(pipeline)) must(build(nullptr, &bound.twins[fault]));
+    pipeline = original;
   }
-  info.pStages = stages.data();
-  const VkResult result =
-      device.CreateGraphicsPipelines(device.handle, cache, 1, &info, allocator, out);
-  for (auto module : patched) device.DestroyShaderModule(device.handle, module, nullptr);
-  if (result != VK_SUCCESS) return result;
-  pipelines[*out] = {info.layout,
-                     pipeline.own_set,
-                     pipeline.reads_own_target(),
-                     pipeline.multisampled() && pipeline.reads_inputs(),
-                     pipeline.reads_tile_images,
-                     pipeline.remembers_reads};
   return VK_SUCCESS;
+}
+
+void destroy_pipeline(VkDevice handle, VkPipeline pipeline,
+                      const VkAllocationCallbacks* allocator) {
+  const Device& device = device_of(handle);
+  for (const auto& [fault, twin] : pipelines[pipeline].twins) {
+    device.DestroyPipeline(handle, twin, nullptr);
+  }
+  pipelines.erase(pipeline);
+  device.DestroyPipeline(handle, pipeline, allocator);
 }
 
 VkResult create_pipelines(VkDevice handle, VkPipelineCache cache, uint32_t count,
@@ -195,13 +255,14 @@ const Intercepts intercepts{
     {"vkCreateShaderModule", create_shader},
     {"vkCreatePipelineLayout", create_layout},
     {"vkCreateGraphicsPipelines", create_pipelines},
+    {"vkDestroyPipeline", destroy_pipeline},
 };
 
 }  // namespace
 
 BoundPipeline& pipeline_of(VkPipeline pipeline) { return pipelines[pipeline]; }
 
-Pipeline::Input Pipeline::input_read_by(const Instruction& instruction) const {
+Input Pipeline::input_read_by(const Instruction& instruction) const {
   if (instruction.op != Op::OpImageRead) return {};
   const Id image = instruction.operands[0];
   const Instruction type = fragment.definition(fragment.definition(image).type);
@@ -217,11 +278,13 @@ bool Pipeline::writes(uint32_t colour) const {
          fragment.variable_at(spv::StorageClass::Output, locations[colour]);
 }
 
-bool Pipeline::reads_inputs() const {
+std::vector<Input> Pipeline::inputs_read() const {
+  std::vector<Input> read;
   for (const Instruction& instruction : fragment.body) {
-    if (input_read_by(instruction).format) return true;
+    if (const Input input = input_read_by(instruction); input.format) read.push_back(input);
   }
-  return false;
+  std::ranges::sort(read, {}, &Input::index);
+  return read;
 }
 
 bool Pipeline::reads_own_target() const {

@@ -67,7 +67,7 @@ VkResult create_sampler(VkDevice handle, const VkSamplerCreateInfo* info,
 void offer_types(const Device& device, VkImage image, VkMemoryRequirements& needs) {
   const auto& types = device.offer.memory_types;
   if (types.empty()) return;
-  const bool transient = image && (surfaces[image].usage & VK_IMAGE_USAGE_TRANSIENT_ATTACHMENT_BIT);
+  const bool transient = image && surfaces[image].transient();
   needs.memoryTypeBits = 0;
   for (size_t i = 0; i < types.size(); ++i) {
     if (transient || !(types[i] & VK_MEMORY_PROPERTY_LAZILY_ALLOCATED_BIT)) {

@@ -1,13 +1,13 @@
 #version 450
-// Gives each 32×32 tile that holds nothing but the clear colour its old pixels back.
+// Gives each 32×32 tile that equals the model, in the compared bits, its old pixels back.
 layout(local_size_x = 1) in;
 
 layout(binding = 10) buffer Images {
   uint width;
   uint height;
   uint words_per_pixel;
-  uint padding;
-  uint words[];  // Three whole images: drawn, only cleared, old.
+  uint compared_bits;
+  uint words[];  // Three whole images: drawn, the model, old.
 };
 
 const uint tile = 32;
@@ -22,7 +22,7 @@ void main() {
         const uint at = y * width * words_per_pixel + x;
         if (writing == 1) {
           words[at] = words[2 * size + at];
-        } else if (words[at] != words[size + at]) {
+        } else if (((words[at] ^ words[size + at]) & compared_bits) != 0) {
           return;
         }
       }

@@ -1,0 +1,110 @@
+// The descriptor set through which the layer feeds the code that it adds to shaders.
+#include <cstring>
+
+#include "recorder.h"
+
+namespace tileproof::layer {
+namespace {
+
+constexpr uint32_t sets_per_pool = 64;
+constexpr uint32_t constants_per_block = 256;
+constexpr uint32_t constants_alignment = 256;  // The most that a device may ask for.
+
+}  // namespace
+
+VkDescriptorSetLayout create_own_set_layout(const Device& device) {
+  std::vector<VkDescriptorSetLayoutBinding> bindings;
+  for (uint32_t binding = 0; binding < own_binding_count; ++binding) {
+    if (binding < memo_binding) {
+      bindings.push_back(
+          {binding, VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT, 1, VK_SHADER_STAGE_FRAGMENT_BIT});
+    } else if (binding == viewport_binding) {
+      bindings.push_back(
+          {binding, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, VK_SHADER_STAGE_VERTEX_BIT});
+    } else {
+      bindings.push_back({binding, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1,
+                          VK_SHADER_STAGE_FRAGMENT_BIT | VK_SHADER_STAGE_COMPUTE_BIT});
+    }
+  }
+  const VkDescriptorSetLayoutCreateInfo info{
+      .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+      .bindingCount = static_cast<uint32_t>(bindings.size()),
+      .pBindings = bindings.data()};
+  VkDescriptorSetLayout layout = VK_NULL_HANDLE;
+  must(device.CreateDescriptorSetLayout(device.handle, &info, nullptr, &layout));
+  return layout;
+}
+
+void Recorder::use_buffer(uint32_t binding, VkBuffer buffer) {
+  next_contents_[binding] = {.buffer = buffer};
+}
+
+void Recorder::use_constants(uint32_t binding, std::array<uint32_t, 4> words) {
+  const size_t offset = constants_.size() % constants_per_block * constants_alignment;
+  Descriptor& place = constants_[words];
+  if (!place.buffer) {
+    if (offset == 0) constants_block_ = host_buffer(constants_per_block * constants_alignment);
+    std::ranges::copy(words, constants_block_.words + offset / sizeof(uint32_t));
+    place = {.buffer = constants_block_.handle, .offset = offset};
+  }
+  next_contents_[binding] = place;
+}
+
+void Recorder::use_input(uint32_t binding, const Attachment& attachment,
+                         VkImageAspectFlags aspect) {
+  next_contents_[binding] = {view(attachment.surface, aspect), attachment.layout_before};
+}
+
+VkImageView Recorder::view(const Surface& surface, VkImageAspectFlags aspect) {
+  const VkImageSubresourceRange range{aspect, surface.level, 1, surface.layer, 1};
+  for (const View& made : views_) {
+    if (made.image == surface.image && std::memcmp(&made.range, &range, sizeof range) == 0) {
+      return made.handle;
+    }
+  }
+  const VkImageViewCreateInfo info{.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
+                                   .image = surface.image,
+                                   .viewType = VK_IMAGE_VIEW_TYPE_2D,
+                                   .format = surface.format,
+                                   .subresourceRange = range};
+  views_.push_back({surface.image, range});
+  must(device.CreateImageView(device.handle, &info, nullptr, &views_.back().handle));
+  return views_.back().handle;
+}
+
+VkDescriptorSet Recorder::descriptor_set(const Descriptors& contents) {
+  if (contents == last_contents_) return last_set_;
+  last_contents_ = contents;
+  if (sets_made_++ % sets_per_pool == 0) {
+    const VkDescriptorPoolSize sizes[] = {
+        {VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT, memo_binding * sets_per_pool},
+        {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, (own_binding_count - memo_binding) * sets_per_pool}};
+    const VkDescriptorPoolCreateInfo pool{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
+                                          .maxSets = sets_per_pool,
+                                          .poolSizeCount = 2,
+                                          .pPoolSizes = sizes};
+    must(device.CreateDescriptorPool(device.handle, &pool, nullptr, &pools_.emplace_back()));
+  }
+  const VkDescriptorSetAllocateInfo info{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, nullptr,
+                                         pools_.back(), 1, &device.own_set_layout};
+  must(device.AllocateDescriptorSets(device.handle, &info, &last_set_));
+  for (uint32_t binding = 0; binding < own_binding_count; ++binding) {
+    const Descriptor& given = contents[binding];
+    if (given == Descriptor{}) continue;
+    const VkDescriptorImageInfo image{VK_NULL_HANDLE, given.view, given.layout};
+    const VkDescriptorBufferInfo buffer{given.buffer, given.offset, VK_WHOLE_SIZE};
+    const VkWriteDescriptorSet write{.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                                     .dstSet = last_set_,
+                                     .dstBinding = binding,
+                                     .descriptorCount = 1,
+                                     .descriptorType = given.view
+                                                           ? VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT
+                                                           : VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+                                     .pImageInfo = &image,
+                                     .pBufferInfo = &buffer};
+    device.UpdateDescriptorSets(device.handle, 1, &write, 0, nullptr);
+  }
+  return last_set_;
+}
+
+}  // namespace tileproof::layer
