@@ -15,6 +15,8 @@ add_executable(layer_painter painter.cpp ${shaders})
 foreach(program layer_probe layer_painter)
   target_link_libraries(${program} PRIVATE
     deps::vulkan deps::registry tileproof_options ${CMAKE_DL_LIBS})
+  # The validator needs a newer C++ library than the system's, and is left out if that loads first.
+  target_link_options(${program} PRIVATE -static-libstdc++ -static-libgcc)
   target_include_directories(${program} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
   target_compile_definitions(${program} PRIVATE VK_NO_PROTOTYPES)
   set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

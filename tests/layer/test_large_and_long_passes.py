@@ -39,7 +39,7 @@ def paint(fault, script, size=(WIDTH, HEIGHT), lifetime="transient"):
         capture_output=True,
     )
     # The validator writes to standard output too.
-    assert (done.returncode, len(done.stdout)) == (0, size[0] * size[1] * 4), done.stdout[:2000]
+    assert (done.returncode, len(done.stdout)) == (0, size[0] * size[1] * 4), done.stdout[:2000].decode("latin-1")
     return np.frombuffer(done.stdout, np.uint8).reshape(size[1], size[0], 4)
 
 
@@ -48,6 +48,11 @@ def damage(fault, script, **options):
     changed = paint(fault, script, **options) != paint(None, script, **options)
     rows, columns = np.nonzero(changed.any(axis=2))
     return (columns.min(), rows.min(), columns.max() + 1, rows.max() + 1) if rows.size else None
+
+
+def test_the_validator_watches_the_painter():
+    with pytest.raises(AssertionError, match="loadOp-parameter"):
+        paint("draws_nothing", ["pass 77"], size=(16, 16))
 
 
 def idle(count):

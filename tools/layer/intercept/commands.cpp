@@ -6,7 +6,8 @@
 namespace tileproof::layer {
 namespace {
 
-Registry<std::optional<Recorder>> recorders;
+// Never destroyed: as the process exits, the layers below may be gone before this one.
+auto& recorders = *new Registry<std::optional<Recorder>>;
 Registry<std::vector<VkCommandBuffer>> pools;
 
 VkResult allocate_buffers(VkDevice handle, const VkCommandBufferAllocateInfo* info,
