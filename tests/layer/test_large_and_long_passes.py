@@ -39,7 +39,8 @@ def paint(fault, script, size=(WIDTH, HEIGHT), lifetime="transient"):
         capture_output=True,
     )
     # The validator writes to standard output too.
-    assert (done.returncode, len(done.stdout)) == (0, size[0] * size[1] * 4), done.stdout[:2000].decode("latin-1")
+    complaint = done.stdout[:2000].decode("latin-1")
+    assert (done.returncode, len(done.stdout)) == (0, size[0] * size[1] * 4), complaint
     return np.frombuffer(done.stdout, np.uint8).reshape(size[1], size[0], 4)
 
 

@@ -41,10 +41,11 @@ void Recorder::use_buffer(uint32_t binding, VkBuffer buffer) {
 
 void Recorder::use_constants(uint32_t binding, std::array<uint32_t, 4> words) {
   const size_t offset = constants_.size() % constants_per_block * constants_alignment;
+  const size_t first_word = offset / sizeof(uint32_t);
   Descriptor& place = constants_[words];
   if (!place.buffer) {
     if (offset == 0) constants_block_ = host_buffer(constants_per_block * constants_alignment);
-    std::ranges::copy(words, constants_block_.words + offset / sizeof(uint32_t));
+    std::ranges::copy(words, constants_block_.words + first_word);
     place = {.buffer = constants_block_.handle, .offset = offset};
   }
   next_contents_[binding] = place;
