@@ -139,8 +139,10 @@ TEST(Basis, a_coarse_linear_filter_breaks_only_our_bound) {
 
 // A second pass loads what the first has left, and draws nowhere near the first texel.
 Probe reloading(Format format) {
-  Probe probe(is_depth(format) ? Probe::Setup{{R8G8B8A8_UNORM}, format}
-                               : Probe::Setup{{R8G8B8A8_UNORM, format}});
+  Probe::Setup setup{{R8G8B8A8_UNORM}};
+  if (is_depth(format)) setup.depth = format;
+  if (is_color(format)) setup.formats.push_back(format);
+  Probe probe(setup);
   probe.attachment(1).clear = {0.5, 0.5, 0.5, 1};
   probe.add_step({probe.paint(probe.quad({20, 10, 4, 4}))});
   probe.add_checkpoint();
