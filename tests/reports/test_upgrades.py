@@ -1,10 +1,12 @@
 """Reports and gates on real drivers. The whole runs are those that the suite's own tests make."""
 
+import shutil
 from datetime import date
 
 import pytest
 from machine import ROOT, results_in, tileproof
 from reports.folders import again, report, sections, write
+from reports.folders import case as passing
 from tileproof_report.advice import advise
 from tileproof_report.gate.comparable import Allowed
 from tileproof_report.gate.decision import decide
@@ -12,9 +14,14 @@ from tileproof_report.gate.findings import Kind
 from tileproof_report.gate.waivers import read_waivers
 from tileproof_report.record import load
 
+MASKS_AFTER_DEPTH = "Partial write masks with depth state after_depth_only"
 
-def test_the_upgrade_from_lavapipe_22_to_26_passes(whole_run, tmp_path):
-    done = report("gate", whole_run("lavapipe22"), whole_run("lavapipe26"), "--out", tmp_path)
+
+def test_the_upgrade_from_lavapipe_22_to_26_passes_once_its_new_bug_is_waived(whole_run, tmp_path):
+    gate = "gate", whole_run("lavapipe22"), whole_run("lavapipe26"), "--out", tmp_path
+    done = report(*gate)
+    assert (done.exit_code, sections(done)["BLOCKS New failures"]) == (1, 4)
+    done = report(*gate, "--waivers", ROOT / "waivers/lavapipe-26.toml")
     assert done.exit_code == 0, done.output
     assert sections(done)["note Fixes"] >= 48
     assert "Paths gained: local_read" in done.output
@@ -43,15 +50,52 @@ def test_the_shipped_waiver_covers_lavapipe_22s_failures_and_nothing_else(whole_
     assert [section.kind for section in decision.blocking] == [Kind.LOST]
 
 
+@pytest.mark.parametrize(
+    ("driver", "file"), [("lavapipe26", "lavapipe-26"), ("swiftshader", "swiftshader")]
+)
+def test_the_other_waivers_cover_their_drivers_failures_and_nothing_else(whole_run, driver, file):
+    record = load(whole_run(driver))
+    [waiver] = read_waivers(ROOT / f"waivers/{file}.toml")
+    checked = (name for name, case in record.cases.items() if case.status != "skip")
+    covered = {name for name in checked if waiver.covers(name, [Kind.NEW_FAILURE])}
+    assert covered == {name for name, case in record.cases.items() if case.failing}
+    assert waiver.is_for(record.device)
+    assert not waiver.is_for(load(whole_run("lavapipe22")).device)
+
+
 def test_lavapipe_22_needs_one_workaround(whole_run):
     advice = advise(load(whole_run("lavapipe22")))
     assert (advice.verdict, advice.ship.name) == ("conditional", "subpass")
     assert [each.text for each in advice.avoid] == ["Partial render areas with MSAA"]
 
 
+def test_lavapipe_26_is_safe_on_the_path_that_its_bug_spares(whole_run):
+    advice = advise(load(whole_run("lavapipe26")))
+    assert (advice.verdict, advice.ship.name) == ("some_paths", "local_read")
+    assert [each.text for each in advice.avoid] == [MASKS_AFTER_DEPTH]
+
+
+def test_swiftshader_needs_one_workaround(whole_run):
+    advice = advise(load(whole_run("swiftshader")))
+    assert (advice.verdict, advice.ship.name) == ("conditional", "subpass")
+    assert [each.text for each in advice.avoid] == ["XXX"]
+
+
+def without_failures(results):
+    """The run as it would be if the driver's known bug were mended."""
+    cases = [
+        passing(case["name"], traits=case["traits"]) if case["status"] == "fail" else case
+        for case in results["cases"]
+    ]
+    return results | {"cases": cases}
+
+
 @pytest.mark.parametrize("driver", ["lavapipe26", "swiftshader"])
 def test_a_clean_run_is_safe_and_its_page_is_under_5_mb(whole_run, tmp_path, driver):
-    done = report("html", whole_run(driver), "--out", tmp_path)
+    folder = tmp_path / "mended"
+    shutil.copytree(whole_run(driver), folder)
+    write(folder, without_failures(results_in(folder)))
+    done = report("html", folder, "--out", tmp_path)
     assert "is safe on this device" in done.output
     assert (tmp_path / "report.html").stat().st_size < 5e6
 
@@ -77,8 +121,10 @@ def test_an_injected_fault_blocks(tmp_path, cases, before, after, heading):
     assert "BLOCKED (SIMULATED)" in done.output
 
 
-def test_the_least_device_that_vulkan_allows_is_safe_and_passes_its_gate(tmp_path):
+def test_the_least_device_that_vulkan_allows_has_only_lavapipes_bug_and_passes_its_gate(tmp_path):
     tileproof("run", "--out", tmp_path / "old", fault="minimum_vulkan_1_1")
-    assert "is safe on this device" in report("html", tmp_path / "old").output
+    assert [each.text for each in advise(load(tmp_path / "old")).avoid] == [MASKS_AFTER_DEPTH]
+    mended = write(tmp_path / "mended", without_failures(results_in(tmp_path / "old")))
+    assert advise(load(mended)).verdict == "safe"
     new = write(tmp_path / "new", again(results_in(tmp_path / "old")))
     assert report("gate", tmp_path / "old", new).exit_code == 0
