@@ -78,7 +78,9 @@ def test_lavapipe_26_is_safe_on_the_path_that_its_bug_spares(whole_run):
 def test_swiftshader_needs_one_workaround(whole_run):
     advice = advise(load(whole_run("swiftshader")))
     assert (advice.verdict, advice.ship.name) == ("conditional", "subpass")
-    assert [each.text for each in advice.avoid] == ["XXX"]
+    assert [each.text for each in advice.avoid] == [
+        "Partial render areas with a resolve in the pass"
+    ]
 
 
 def without_failures(results):
