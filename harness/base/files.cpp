@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include <array>
+#include <atomic>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
@@ -12,6 +13,29 @@
 #include "base/text.h"
 
 namespace tileproof {
+namespace {
+
+// By number. It takes no lock and no memory, since signal handlers open files too.
+std::array<std::atomic<bool>, 1 << 16> is_owned;
+
+void mark_owned(int number, bool owned) {
+  if (static_cast<size_t>(number) < is_owned.size()) is_owned[number] = owned;
+}
+
+}  // namespace
+
+Descriptor::Descriptor(int number) : number_(number) { mark_owned(number_, true); }
+
+Descriptor::~Descriptor() {
+  mark_owned(number_, false);
+  if (number_ >= 0) close(number_);
+}
+
+void Descriptor::close_all_others() const {
+  for (int number = 0; number < std::ssize(is_owned); ++number) {
+    if (number != number_ && is_owned[number]) const Descriptor closing(number);
+  }
+}
 
 std::string read_file(const std::string& path, size_t limit_mib) {
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));

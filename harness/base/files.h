@@ -11,15 +11,17 @@ namespace tileproof {
 // Owns a file descriptor.
 class Descriptor {
  public:
-  explicit Descriptor(int number = -1) : number_(number) {}
+  explicit Descriptor(int number = -1);
   Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
   Descriptor& operator=(Descriptor&& other) noexcept {
     std::swap(number_, other.number_);
     return *this;
   }
-  ~Descriptor() {
-    if (number_ >= 0) close(number_);
-  }
+  ~Descriptor();
+
+  // For a forked child that never returns to its parent's objects. What a library has opened for
+  // itself is no Descriptor, and stays open.
+  void close_all_others() const;
 
   int get() const { return number_; }
   explicit operator bool() const { return number_ >= 0; }

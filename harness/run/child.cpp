@@ -33,7 +33,6 @@ constexpr std::array kSignalsFromOutside{SIGKILL, SIGTERM, SIGINT,  SIGHUP,
                                          SIGQUIT, SIGXCPU, SIGUSR1, SIGUSR2};
 constexpr size_t kLongestLine = 1 << 14;
 constexpr size_t kMostOutput = 4 << 20;
-constexpr int kInheritedDescriptors = 256;
 
 size_t output_relayed = 0;
 
@@ -65,9 +64,7 @@ void pass_on(const std::exception& error, MessageChannel& parent, Vitals& vitals
   dup2(output, STDERR_FILENO);
   forget_progress();
   // Above all the lock on the results, which must not outlive the parent.
-  for (int number = STDERR_FILENO + 1; number < kInheritedDescriptors; ++number) {
-    if (number != socket.get() && (fcntl(number, F_GETFD) & FD_CLOEXEC)) close(number);
-  }
+  socket.close_all_others();
 
   MessageChannel channel(std::move(socket));
   fit_heaps_to_memory_limit();
