@@ -10,6 +10,18 @@
 namespace tileproof {
 namespace {
 
+// Without the line break or NUL that ends it. Empty if the machine has no such file.
+std::string firmware_text(const std::string& path) {
+  try {
+    const std::string content = read_file(path, 1);
+    return content.substr(0, content.find_last_not_of(std::string_view("\0\n ", 3)) + 1);
+  } catch (const BadInput&) {
+    return "";
+  }
+}
+
+}  // namespace
+
 // Found by name, so that every build has this code. __system_property_get cuts long values short.
 std::string android_property(const char* name) {
   using Receive = void (*)(void* cookie, const char* name, const char* value, uint32_t serial);
@@ -24,18 +36,6 @@ std::string android_property(const char* name) {
   if (const void* property = find && read ? find(name) : nullptr) read(property, receive, &value);
   return value;
 }
-
-// Without the line break or NUL that ends it. Empty if the machine has no such file.
-std::string firmware_text(const std::string& path) {
-  try {
-    const std::string content = read_file(path, 1);
-    return content.substr(0, content.find_last_not_of(std::string_view("\0\n ", 3)) + 1);
-  } catch (const BadInput&) {
-    return "";
-  }
-}
-
-}  // namespace
 
 Host host_from(const std::function<std::string(const char*)>& property, const std::string& root) {
   if (const std::string model = property("ro.product.model"); !model.empty()) {

@@ -16,6 +16,9 @@ struct Host {
 
 Host this_host();
 
+// Empty if it is not set, or this is not Android.
+std::string android_property(const char* name);
+
 // `property` gives one of Android's or nothing, and `root` is where /sys lies.
 Host host_from(const std::function<std::string(const char*)>& property, const std::string& root);
 

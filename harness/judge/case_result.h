@@ -13,7 +13,8 @@
 
 namespace tileproof {
 
-TILEPROOF_ENUM(Status, pass, warn, skip, fail, flake, crash, timeout)
+// `ran` is for a case of a dry run that came to its end, with nothing judged.
+TILEPROOF_ENUM(Status, ran, pass, warn, skip, fail, flake, crash, timeout)
 
 // Why wrong values are wrong: the driver broke a rule, or did something legal that breaks the
 // G-buffer.

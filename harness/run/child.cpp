@@ -54,8 +54,7 @@ void pass_on(const std::exception& error, MessageChannel& parent, Vitals& vitals
                            : text("{}; {}", error.what(), sentence(shortage))});
 }
 
-[[noreturn]] void become_child(pid_t parent, Descriptor socket, int output, Vitals& vitals,
-                               const std::function<void(MessageChannel&)>& body) noexcept {
+void leave_parent(pid_t parent, int output) noexcept {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != parent) _exit(EXIT_FAILURE);
   setpgid(0, 0);
@@ -63,9 +62,10 @@ void pass_on(const std::exception& error, MessageChannel& parent, Vitals& vitals
   dup2(output, STDOUT_FILENO);
   dup2(output, STDERR_FILENO);
   forget_progress();
-  // Above all the lock on the results, which must not outlive the parent.
-  socket.close_all_others();
+}
 
+[[noreturn]] void live_as_child(Descriptor socket, Vitals& vitals,
+                                const Child::Body& body) noexcept {
   MessageChannel channel(std::move(socket));
   fit_heaps_to_memory_limit();
   static Vitals* const own_vitals = &vitals;
@@ -107,7 +107,12 @@ double in_seconds(timeval time) { return time.tv_sec + time.tv_usec * 1e-6; }
 
 }  // namespace
 
-Child::Child(const std::function<void(MessageChannel&)>& body, double timeout)
+void Child::carry_on(FreshStart& start, const Body& body) {
+  const SharedPage<Vitals> vitals(std::move(start.descriptors.at(start.descriptors.size() - 2)));
+  live_as_child(std::move(start.descriptors.back()), *vitals, body);
+}
+
+Child::Child(const Body& body, double timeout, const std::optional<Errand>& errand)
     : patience_(std::max(2 * timeout, kLeastPatienceWithSleep)) {
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) throw_start_error();
@@ -125,7 +130,16 @@ Child::Child(const std::function<void(MessageChannel&)>& body, double timeout)
   pid_ = fork();
   if (pid_ < 0) throw_start_error();
   if (pid_ == 0) {
-    become_child(parent, std::move(childs_socket), childs_output.get(), *vitals_, body);
+    leave_parent(parent, childs_output.get());
+    if (errand) {
+      for (const auto& [name, value] : errand->variables) setenv(name.c_str(), value.c_str(), 1);
+      std::vector<int> handed = errand->pages;
+      handed.insert(handed.end(), {vitals_.descriptor(), childs_socket.get()});
+      if (std::ranges::min(handed) >= 0) start_afresh(handed, errand->orders);
+    }
+    // Above all the lock on the results, which must not outlive the parent.
+    childs_socket.close_all_others();
+    live_as_child(std::move(childs_socket), *vitals_, body);
   }
   setpgid(pid_, pid_);  // On both sides, since either may run first.
 }
@@ -239,8 +253,9 @@ std::string ask_child(const std::function<std::string()>& ask, double timeout,
   const auto answer = [&](MessageChannel& parent) {
     parent.send({.kind = Message::Kind::answer, .body = ask()});
   };
+  if (std::optional<FreshStart> start = take_fresh_start()) Child::carry_on(*start, answer);
   for (int tries = 1;; ++tries) {
-    Child child(answer, timeout);
+    Child child(answer, timeout, Child::Errand{});
     while (!child.gone() && child.awake_seconds() < timeout) {
       if (const auto message = child.receive()) return message->body;
     }

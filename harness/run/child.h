@@ -3,6 +3,7 @@
 #include <sys/types.h>
 
 #include <functional>
+#include <map>
 
 #include "run/channel.h"
 #include "run/shared_page.h"
@@ -10,12 +11,25 @@
 
 namespace tileproof {
 
-// A forked process in which a driver can do its worst. The parent must have one thread and no
-// driver loaded. The child dies with its parent, and what it prints goes to standard error as text.
+// A forked process in which a driver can do its worst. The parent must have no thread of its own
+// making and no driver loaded. The child dies with its parent, and what it prints goes to standard
+// error as text.
 class Child {
  public:
+  using Body = std::function<void(MessageChannel&)>;
+
+  // For a child that loads a driver, and so may have to start afresh: see fresh_start.h. The
+  // command that made it then gets this from take_fresh_start, and does the same work in carry_on.
+  struct Errand {
+    std::vector<int> pages;  // The descriptors of the SharedPages that it uses.
+    std::string orders;
+    std::map<std::string, std::string> variables;  // Set in the child, however it starts.
+  };
+  // The errand's pages are the first of the start's descriptors.
+  [[noreturn]] static void carry_on(FreshStart& start, const Body& body);
+
   // One that is stopped or frozen for much longer than `timeout` is given up, and is then gone.
-  Child(const std::function<void(MessageChannel&)>& body, double timeout);
+  Child(const Body& body, double timeout, const std::optional<Errand>& errand = {});
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
   // NOLINTNEXTLINE(bugprone-exception-escape): valid_utf8 reads only JSON that it has just written.
@@ -81,7 +95,7 @@ std::string detail_of(const Child::Ending& ending);
 std::string describe(const Child::Ending& ending);
 
 // What `ask` returns in a child. A crash, a hang or lasting host trouble becomes a CannotRun that
-// ends with `doing`.
+// ends with `doing`. It must be the first thing that its command does.
 std::string ask_child(const std::function<std::string()>& ask, double timeout,
                       const std::string& doing);
 

@@ -132,6 +132,8 @@ void add_run_options(CLI::App& command, RunOptions& options) {
   add_case_options(command, selection);
   add_frame_options(command, selection);
   command.add_flag("--validate", selection.validate, "Fail a case on a validation layer error");
+  command.add_flag("--dry-run", selection.dry_run,
+                   "Compile, record and submit each case, and judge no picture");
   command.add_flag("--fail-fast", options.fail_fast, "Stop at the first failing case");
   add_number(command, "--repeat", "N", selection.repeat, between(1, 1e6), "Run each case N times");
   add_timeout(command, options.timeout);

@@ -21,6 +21,12 @@ std::vector<std::string> picture_paths(const CaseRecord& record) {
   return paths;
 }
 
+std::vector<std::string> evidence_paths(const CaseRecord& record) {
+  std::vector<std::string> paths = picture_paths(record);
+  paths.push_back(record.frame);
+  return paths;
+}
+
 // A record may come from a file that someone has edited, so its paths are not taken on trust.
 std::vector<std::string> own_files(const std::string& folder, const CaseRecord& record,
                                    const std::vector<std::string>& paths) {
@@ -136,9 +142,9 @@ uint64_t picture_bytes(const std::string& folder, const CaseRecord& record) {
   return bytes;
 }
 
-void remove_evidence(const std::string& folder, const CaseRecord& record) {
-  std::vector<std::string> paths = picture_paths(record);
-  paths.push_back(record.frame);
+void remove_evidence(const std::string& folder, const CaseRecord& record, const CaseRecord& kept) {
+  std::vector<std::string> paths = evidence_paths(record);
+  for (const std::string& path : evidence_paths(kept)) std::erase(paths, path);
   const std::vector<std::string> files = own_files(folder, record, paths);
   if (files.empty()) return;
   for (const std::string& file : files) unlink(file.c_str());

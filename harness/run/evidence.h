@@ -16,7 +16,9 @@ void report_missing_frame(const CaseRecord& record, const std::string& why);
 
 // The decoded values count as a picture, and the frame does not.
 uint64_t picture_bytes(const std::string& folder, const CaseRecord& record);
-void remove_evidence(const std::string& folder, const CaseRecord& record);
+// Leaves the files that `kept` names too.
+void remove_evidence(const std::string& folder, const CaseRecord& record,
+                     const CaseRecord& kept = {});
 
 void write_png(const std::string& path, const Picture& picture);
 

@@ -111,6 +111,8 @@ static void transfer(Archive& archive, CaseRecord& record) {
     members.optional("lacks", &CaseRecord::lacks);
     members.optional("topic", &CaseRecord::topic);
     members.optional("traits", &CaseRecord::traits);
+    members.optional("mode", &CaseRecord::mode);
+    members.optional("modes", &CaseRecord::modes);
     members.optional("attempts", &CaseRecord::attempts);
     members.optional("failed_attempts", &CaseRecord::failed_attempts);
     members.optional("reproduce", &CaseRecord::reproduce);
@@ -168,6 +170,13 @@ static void transfer(Archive& archive, Selection& selection) {
   });
 }
 
+static void transfer(Archive& archive, Rendering& rendering) {
+  archive.object("rendering", rendering, [](Members<Rendering> members) {
+    members.required("modes", &Rendering::modes);
+    members.required("user_settings", &Rendering::user_settings);
+  });
+}
+
 static void transfer(Archive& archive, LayoutIdentity& layout) {
   archive.object("layout", layout, [](Members<LayoutIdentity> members) {
     members.required("name", &LayoutIdentity::name);
@@ -197,6 +206,7 @@ static void describe_run(Members<Results> run) {
   run.required("jobs", &Results::jobs);
   run.required("timeout", &Results::timeout);
   run.required("selection", &Results::selection);
+  run.optional("rendering", &Results::rendering);
   run.required("stopped", &Results::stopped);
   run.optional("notes", &Results::notes);
   run.optional("stray_faults", &Results::stray_faults);
@@ -208,10 +218,13 @@ static void transfer(Archive& archive, Results& results) {
   bool complete = results.complete();
   std::vector<std::string> not_run = results.not_run();
   std::vector<CaseRecord> records;
+  std::vector<CaseRecord> halfway;
+  for (const auto& [name, record] : results.halfway) halfway.push_back(record);
   archive.object("results", results, [&](Members<Results> members) {
     derived_if(true, archive, "format", format);
     require_known_format(format);
     derived(archive, "complete", complete);
+    Members<Selection>(archive, results.selection).optional("dry_run", &Selection::dry_run);
     section(members, "suite", [](Members<Results> suite) {
       suite.required("version", &Results::version);
       suite.required("build", &Results::build);
@@ -224,10 +237,12 @@ static void transfer(Archive& archive, Results& results) {
     derived_if(results.selection.shard.has_value(), archive, "in_other_shards",
                results.in_other_shards);
     derived(archive, "not_run", not_run);
+    derived_if(!halfway.empty(), archive, "halfway", halfway);
     derived(archive, "cases", records);
   });
   if (!archive.is_reading()) return;
   results.selected = std::move(not_run);
+  for (const CaseRecord& record : halfway) results.halfway[record.name] = record;
   for (CaseRecord& record : records) {
     results.selected.push_back(record.name);
     results.cases[results.selected.back()] = std::move(record);
@@ -241,6 +256,15 @@ static void transfer(Archive& archive, Subject& subject) {
       suite.required("layout", &Subject::layout);
     });
     members.required("device", &Subject::device);
+    members.optional("dry_run", &Subject::dry_run);
+  });
+}
+
+static void transfer(Archive& archive, WorkerOrders& orders) {
+  archive.object("orders", orders, [&](Members<WorkerOrders> members) {
+    members.required("selection", &WorkerOrders::selection);
+    Members<Selection>(archive, orders.selection).required("dry_run", &Selection::dry_run);
+    members.required("layout_hash", &WorkerOrders::layout_hash);
   });
 }
 
@@ -259,6 +283,10 @@ std::string results_to_json(const Results& results) {
 Results results_from_json(std::string_view json) { return from_json<Results>(json, kLenient); }
 
 Subject subject_from_json(std::string_view json) { return from_json<Subject>(json, kLenient); }
+
+std::string orders_to_json(const WorkerOrders& orders) { return to_json(orders); }
+
+WorkerOrders orders_from_json(std::string_view json) { return from_json<WorkerOrders>(json); }
 
 std::string host_to_json(const Host& host) { return to_json(host); }
 

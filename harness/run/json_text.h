@@ -12,6 +12,14 @@ Results results_from_json(std::string_view json);
 // Of results.json or measurements.json.
 Subject subject_from_json(std::string_view json);
 
+// What a worker that starts afresh cannot take from the command line, since --resume inherits it.
+struct WorkerOrders {
+  Selection selection;
+  std::string layout_hash;
+};
+std::string orders_to_json(const WorkerOrders& orders);
+WorkerOrders orders_from_json(std::string_view json);
+
 std::string host_to_json(const Host& host);
 
 // One line, with no line break in it.

@@ -154,7 +154,7 @@ class Sitting {
       : timeout_(options.timeout),
         file_(file),
         child_([&](MessageChannel& to) { serve_or_tell_why_not(options.request, layout, to); },
-               timeout_) {}
+               timeout_, Child::Errand{}) {}
 
   // Throws CannotRun with what the driver was doing, and puts the same in the file.
   Exit follow() {
@@ -229,9 +229,18 @@ Exit measure_despite_the_host(const MeasureOptions& options, const Layout& layou
   }
 }
 
+Layout layout_to_measure(const MeasureOptions& options) {
+  return options.layout ? load_bundle(*options.layout) : builtin_layout("compact");
+}
+
 }  // namespace
 
 Exit measure_command(const MeasureOptions& options) {
+  if (std::optional<FreshStart> start = take_fresh_start()) {
+    Child::carry_on(*start, [&](MessageChannel& parent) {
+      serve_or_tell_why_not(options.request, layout_to_measure(options), parent);
+    });
+  }
   ResultFolder folder(options.out, "measure");
   folder.require_room_for(kMeasurementsFile);
   const std::string path = text("{}/{}", options.out, kMeasurementsFile);
@@ -243,7 +252,7 @@ Exit measure_command(const MeasureOptions& options) {
   }
   if (exists(path)) folder.notice().post_in_advance();
   try {
-    const Layout layout = options.layout ? load_bundle(*options.layout) : builtin_layout("compact");
+    const Layout layout = layout_to_measure(options);
     MeasurementsFile file(folder, path);
     const Exit exit = measure_despite_the_host(options, layout, file);
     file.finish();

@@ -22,6 +22,7 @@ struct Selection {
   std::optional<std::string> shard;
   std::optional<int> repeat;
   bool validate = false;
+  bool dry_run = false;
   std::optional<std::string> device;
   std::optional<std::string> layout;
   std::optional<std::string> frame;

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cctype>
-#include <set>
 
 #include "base/text.h"
 #include "run/result_folder.h"
@@ -27,17 +26,27 @@ std::string shell_word(std::string_view word) {
   return result + '\'';
 }
 
-std::string driver_variables() {
-  std::set<std::string> assignments;
+// The loader's, the fault layer's, and those with which a shim stands in for a GPU.
+bool chooses_the_driver(std::string_view name) {
+  constexpr std::array kBeginnings{"VK_",       "TILEPROOF_FAULT", "LD_PRELOAD", "LD_LIBRARY_PATH",
+                                   "FD_GPU_ID", "PAN_GPU_ID",      "V3D_GPU_ID", "PVR_"};
+  return std::ranges::any_of(kBeginnings, [&](const char* each) { return name.starts_with(each); });
+}
+
+std::string driver_variables(const std::optional<Rendering>& rendering, std::optional<Mode> mode) {
+  Variables variables = mode ? variables_for(*mode) : Variables();
+  if (rendering) variables.insert(rendering->user_settings.begin(), rendering->user_settings.end());
   for (char** entry = environ; *entry; ++entry) {
     const std::string_view variable = *entry;
     const std::string_view name = variable.substr(0, variable.find('='));
-    if ((name.starts_with("VK_") || name.starts_with("TILEPROOF_FAULT")) && name != variable &&
-        is_made_of(name, "_")) {
-      assignments.insert(text("{}={} ", name, shell_word(variable.substr(name.size() + 1))));
+    if (chooses_the_driver(name) && name != variable && is_made_of(name, "_")) {
+      variables.emplace(name, variable.substr(name.size() + 1));
     }
   }
-  return joined(assignments, "");
+  std::string assignments;
+  for (const auto& [name, value] : variables)
+    assignments += text("{}={} ", name, shell_word(value));
+  return assignments;
 }
 
 std::string choice_of_case(const Selection& selection, const CaseRecord& record) {
@@ -54,13 +63,15 @@ std::string folder_for_rerun(const Selection& selection) {
 
 }  // namespace
 
-std::string reproduce_command(const RunOptions& options, const CaseRecord& record) {
+std::string reproduce_command(const RunOptions& options, const std::optional<Rendering>& rendering,
+                              const CaseRecord& record) {
   const Selection& selection = options.selection;
-  std::string command = text("{}{} run {}", driver_variables(), shell_word(options.program),
-                             choice_of_case(selection, record));
+  std::string command = text("{}{} run {}", driver_variables(rendering, record.mode),
+                             shell_word(options.program), choice_of_case(selection, record));
   if (selection.device) command += " --device " + shell_word(*selection.device);
   if (selection.layout) command += " --layout " + shell_word(*selection.layout);
   if (selection.validate) command += " --validate";
+  if (selection.dry_run) command += " --dry-run";
   if (options.timeout != kDefaultTimeout) command += text(" --timeout {}", options.timeout);
   if (record.status == Status::flake) {
     command += text(" --repeat {}", std::max(record.attempts, kRepeatsForFlake));

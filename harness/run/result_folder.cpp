@@ -53,7 +53,7 @@ void replay(std::string_view journal, ResultFolder::Earlier& earlier) {
     try {
       const CaseRecord record = record_from_json(line);
       if (std::find(selected.begin(), selected.end(), record.name) != selected.end()) {
-        earlier.results.cases[record.name] = record;
+        earlier.results.enter(record);
       }
     } catch (const BadInput&) {
       // A power cut tore this line, so its case runs again.
@@ -124,8 +124,8 @@ void ResultFolder::settle_measurements(const Results& results) const {
   const std::string file = path_ + "/" + kMeasurementsFile;
   const std::optional<Subject> theirs = subject_of_file(file);
   if (!theirs) return;
-  const std::string difference =
-      what_differs(*theirs, {results.build, results.layout, results.device});
+  const std::string difference = what_differs(
+      *theirs, {results.build, results.layout, results.device, results.selection.dry_run});
   if (difference.empty()) return;
   if (!results.device) throw CannotRun("the device did not open");
   if (!is_cleared_) {
@@ -153,7 +153,10 @@ void ResultFolder::clear() {
   is_cleared_ = true;
   if (!holds_a_run()) return;
   try {
-    for (const auto& [name, record] : read().results.cases) remove_evidence(path_, record);
+    const Results results = read().results;
+    for (const std::string& name : results.selected) {
+      if (const CaseRecord* record = results.so_far(name)) remove_evidence(path_, *record);
+    }
   } catch (const BadInput&) {
     // Nothing says which pictures and frames are ours, so all of them stay.
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <string_view>
 
@@ -7,6 +8,7 @@
 #include "base/phase_clock.h"
 #include "judge/suite.h"
 #include "run/options.h"
+#include "run/tiling_switch.h"
 
 // What results.json holds; docs/results.md explains each member.
 namespace tileproof {
@@ -29,6 +31,8 @@ struct CaseRecord {
   std::map<std::string, std::string> images;
   std::string topic;
   Traits traits;
+  std::optional<Mode> mode;             // In which the failure or warning was seen.
+  std::map<std::string, Status> modes;  // Its status in each that it has run in.
   int attempts = 1;
   int failed_attempts = 0;
   std::string reproduce;
@@ -61,6 +65,7 @@ struct Results {
   int jobs = 1;
   double timeout = 0;
   Selection selection;
+  std::optional<Rendering> rendering;
   std::optional<std::string> stopped;
   std::vector<std::string> notes;
   std::vector<std::string> stray_faults;  // When the driver broke down with no case to take it.
@@ -69,6 +74,32 @@ struct Results {
   std::vector<std::string> in_other_shards;
   std::vector<std::string> selected;
   std::map<std::string, CaseRecord> cases;  // Those of `selected` that have a result.
+  // Those that have not failed, and have yet to run in another mode.
+  std::map<std::string, CaseRecord> halfway;
+
+  // How often the run goes through its cases: once for each mode.
+  size_t laps() const { return rendering ? std::max<size_t>(rendering->modes.size(), 1) : 1; }
+  size_t laps_done(const CaseRecord& record) const {
+    return record.modes.empty() ? laps() : record.modes.size();
+  }
+  size_t laps_done(const std::string& name) const {
+    const CaseRecord* record = so_far(name);
+    return record ? laps_done(*record) : 0;
+  }
+
+  const CaseRecord* so_far(const std::string& name) const {
+    for (const auto* records : {&cases, &halfway}) {
+      if (const auto found = records->find(name); found != records->end()) return &found->second;
+    }
+    return nullptr;
+  }
+
+  // A failure is a result at once, whatever another mode may add to it.
+  const CaseRecord& enter(const CaseRecord& record) {
+    halfway.erase(record.name);
+    const bool is_result = is_failing(record.status) || laps_done(record) >= laps();
+    return (is_result ? cases : halfway)[record.name] = record;
+  }
 
   bool complete() const { return cases.size() == selected.size(); }
 

@@ -10,6 +10,7 @@
 #include "run/selection.h"
 #include "run/summary.h"
 #include "run/supervisor.h"
+#include "run/worker_handle.h"
 
 namespace tileproof {
 namespace {
@@ -31,6 +32,11 @@ void inherit_options(const Results& earlier, Selection& selection) {
   }
   if (selection.validate && !before.validate) {
     throw BadInput("the run began without --validate and cannot go on with it");
+  }
+  // Not inherited: the exit code of one must never be taken for the other's.
+  if (selection.dry_run != before.dry_run) {
+    throw BadInput(before.dry_run ? "the run began with --dry-run and cannot go on without it"
+                                  : "the run began without --dry-run and cannot go on with it");
   }
   if (selection.frame && !before.frame) {
     throw BadInput("the run began without --frame and cannot go on with it");
@@ -106,8 +112,13 @@ Results new_results(const Suite& suite, const Selection& selection,
 // Phones restart for many reasons, so only a case that is there twice in a row is blamed.
 std::set<std::string> running_at_the_restart(const ResultFolder::Earlier& earlier) {
   if (!earlier.last_alone.empty()) return {earlier.last_alone};
-  std::vector<std::string> next = earlier.results.not_run();
-  next.resize(std::min<size_t>(next.size(), earlier.results.jobs));
+  const Results& results = earlier.results;
+  std::vector<std::string> next;
+  for (size_t lap = 0; lap < results.laps() && next.empty(); ++lap) {
+    std::ranges::copy_if(results.selected, std::back_inserter(next),
+                         [&](const std::string& name) { return results.laps_done(name) == lap; });
+  }
+  next.resize(std::min<size_t>(next.size(), results.jobs));
   return {next.begin(), next.end()};
 }
 
@@ -156,7 +167,7 @@ Exit run_into(ResultFolder& folder, RunOptions options, bool resuming) {
   for (const size_t index : indices) {
     const CaseInfo& info = suite.cases()[index];
     results.selected.push_back(info.name);
-    if (results.cases.contains(info.name)) continue;
+    if (results.laps_done(info.name) >= results.laps()) continue;
     if (earlier.machine_restarted && info.name == earlier.last_alone &&
         earlier.suspects.contains(info.name)) {
       agenda.stopped_the_machine = index;
@@ -183,6 +194,7 @@ Exit run_into(ResultFolder& folder, RunOptions options, bool resuming) {
 }  // namespace
 
 Exit run_command(RunOptions options) {
+  carry_on_if_a_worker(options);
   ResultFolder folder(options.out, "run");
   const bool resuming = is_resuming(options, folder);
   if (!resuming && folder.holds_a_run()) folder.notice().post_in_advance();

@@ -197,7 +197,7 @@ void Schedule::decide(size_t index) {
     record.message =
         text("failed {} of {} attempts: {}", tally.failures, tally.attempts, record.message);
   }
-  if (record.status == Status::pass &&
+  if ((record.status == Status::pass || record.status == Status::ran) &&
       (!quickest_pass_ || record.seconds < quickest_pass_->tally.kept->seconds)) {
     quickest_pass_ = {index, tally};
   }

@@ -27,6 +27,9 @@ std::optional<Subject> subject_of_file(const std::string& path) {
 }
 
 std::string what_differs(const Subject& theirs, const Subject& ours) {
+  if (theirs.dry_run != ours.dry_run) {
+    return theirs.dry_run ? "a dry run" : "judged pictures, which a dry run cannot join";
+  }
   if (!theirs.device) return "a device that did not open";
   if (!ours.device || driver_of(*theirs.device) != driver_of(*ours.device)) {
     const std::string& fault = theirs.device->simulation;

@@ -9,6 +9,7 @@ struct Subject {
   std::string build;
   LayoutIdentity layout;
   std::optional<DeviceInfo> device;
+  bool dry_run = false;
 };
 
 // Empty if the file is not there, or does not say.

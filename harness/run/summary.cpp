@@ -32,6 +32,7 @@ std::string status_and_cause(const CaseRecord& record) {
   if (cause.blame && cause.blame != Blame::driver) {
     remarks.push_back(text("blame: {}", name_of(*cause.blame)));
   }
+  if (record.mode) remarks.push_back(text("{} rendering", name_of(*record.mode)));
   const std::string_view status = name_of(record.status);
   return remarks.empty() ? std::string(status) : text("{} ({})", status, joined(remarks));
 }
@@ -75,12 +76,30 @@ Verdict judge(const Results& results, size_t failing, size_t skipped) {
                  shortened(results.stopped.value_or("stopped")), with_commas(failing),
                  cases(results.selected.size() - results.cases.size()))};
   }
+  if (results.selection.dry_run && checked > 0) {
+    if (failing == 0) {
+      return {Exit::nothing_failing, "RAN",
+              text("nothing broke down in {}; no picture was judged", cases(checked))};
+    }
+    return {
+        Exit::something_failing, "FAIL",
+        text("{} of {} broke down; no picture was judged", with_commas(failing), cases(checked))};
+  }
   if (failing > 0) {
     return {Exit::something_failing, "FAIL",
             text("{} failing of {} checked", with_commas(failing), cases(checked))};
   }
   if (checked == 0) return {Exit::unfinished, "NOTHING CHECKED", "every case was skipped"};
   return {Exit::nothing_failing, "PASS", text("nothing failing in {} checked", cases(checked))};
+}
+
+std::string modes_in_words(const Rendering& rendering) {
+  std::vector<std::string_view> names;
+  for (const Mode mode : rendering.modes) names.push_back(name_of(mode));
+  std::string words = names.empty() ? "the driver's choice" : joined(names, " and ");
+  if (names.size() == 1) words += " only";
+  if (!rendering.user_settings.empty()) words += ", with your " + settings_in_words(rendering);
+  return words;
 }
 
 }  // namespace
@@ -110,6 +129,7 @@ Exit print_summary(const Results& results, const std::string& folder) {
   const bool simulated = results.device && !results.device->simulation.empty();
   if (results.device) print_line("Device:  " + device_title(*results.device));
   if (simulated) print_line("         SIMULATED: " + results.device->simulation);
+  if (results.rendering) print_line("Modes:   " + shortened(modes_in_words(*results.rendering)));
   print_line(text("Cases:   {} in {:.1f} s", joined(totals), results.cost.seconds));
   if (first_skip && skipped == results.cases.size()) {
     print_line("Skipped: " + shortened(first_skip->message));
@@ -117,7 +137,8 @@ Exit print_summary(const Results& results, const std::string& folder) {
   for (const std::string& note : results.notes) print_line("Note:    " + shortened(note));
   print_line(text("Results: {}/results.json", folder));
   const Verdict verdict = judge(results, failures.size(), skipped);
-  print_line(text("{}{}: {}", verdict.word, simulated ? " (simulated)" : "", verdict.reason));
+  print_line(text("{}{}{}: {}", verdict.word, results.selection.dry_run ? " (dry run)" : "",
+                  simulated ? " (simulated)" : "", verdict.reason));
   return verdict.exit;
 }
 

@@ -11,8 +11,8 @@ struct Agenda {
   std::optional<size_t> stopped_the_machine;  // That case is a crash, and does not run again.
 };
 
-// Runs the agenda in worker processes, and keeps `results` and the folder up to date. Throws only
-// before the run begins, which is when the device first opens.
+// Runs the agenda in worker processes, in each mode of rendering, and keeps `results` and the
+// folder up to date. Throws only before the run begins, which is when the device first opens.
 void supervise(const Suite& suite, const RunOptions& options, const Agenda& agenda,
                ResultFolder& folder, Results& results);
 

@@ -6,19 +6,40 @@
 #include "base/errors.h"
 #include "base/text.h"
 #include "run/json_text.h"
+#include "run/selection.h"
 
 namespace tileproof {
 namespace {
 
 constexpr const char* kOurselves = "tileproof, in no Vulkan call,";
 
+Child::Errand errand_of_a_worker(const Suite& suite, Selection selection, Mode mode, int witness) {
+  selection.filter.clear();  // It can be long, and the supervisor deals the cases.
+  return {{witness}, orders_to_json({selection, suite.layout().hash}), variables_for(mode)};
+}
+
 }  // namespace
 
-WorkerHandle::WorkerHandle(const Suite& suite, const RunOptions& options, Cost& cost)
+void carry_on_if_a_worker(RunOptions options) {
+  std::optional<FreshStart> start = take_fresh_start();
+  if (!start) return;
+  const SharedPage<Witness> witness(std::move(start->descriptors.at(0)));
+  Child::carry_on(*start, [&](MessageChannel& channel) {
+    const WorkerOrders orders = orders_from_json(start->orders);
+    options.selection = orders.selection;
+    const Suite suite(source_of(options.selection));
+    if (suite.layout().hash != orders.layout_hash) {
+      throw BadInput("the file of --layout or --frame has changed since the run began");
+    }
+    serve_cases(suite, options, channel, *witness);
+  });
+}
+
+WorkerHandle::WorkerHandle(const Suite& suite, const RunOptions& options, Mode mode, Cost& cost)
     : timeout_(options.timeout),
       cost_(cost),
       child_([&](MessageChannel& channel) { serve_cases(suite, options, channel, *witness_); },
-             timeout_) {}
+             timeout_, errand_of_a_worker(suite, options.selection, mode, witness_.descriptor())) {}
 
 // NOLINTNEXTLINE(bugprone-exception-escape): as for ~Child.
 WorkerHandle::~WorkerHandle() {

@@ -9,7 +9,7 @@ namespace tileproof {
 class WorkerHandle {
  public:
   // What the process used is added to `cost` when it is over.
-  WorkerHandle(const Suite& suite, const RunOptions& options, Cost& cost);
+  WorkerHandle(const Suite& suite, const RunOptions& options, Mode mode, Cost& cost);
   WorkerHandle(const WorkerHandle&) = delete;
   WorkerHandle& operator=(const WorkerHandle&) = delete;
   ~WorkerHandle();
@@ -49,5 +49,8 @@ class WorkerHandle {
   int news_owed_ = 1;     // Its device at first, then its cases, and at last its end.
   int sleeps_taken_ = 0;
 };
+
+// Does not return in a worker that has started afresh.
+void carry_on_if_a_worker(RunOptions options);
 
 }  // namespace tileproof

@@ -35,6 +35,7 @@ class Crew {
        Witness& witness)
       : suite_(suite),
         folder_(options.out),
+        is_dry_(options.selection.dry_run),
         session_(session),
         channel_(channel),
         witness_(witness) {}
@@ -87,7 +88,7 @@ class Crew {
       place.case_index = index;
       try {
         const double start = now();
-        CaseResult result = session_.run(suite_, index);
+        CaseResult result = is_dry_ ? rehearse(index) : session_.run(suite_, index);
         if (const auto trouble = host_trouble_behind(result)) return report(index, *trouble);
         CaseRecord record = record_of(index, std::move(result), keep);
         record.seconds = now() - start;
@@ -104,6 +105,12 @@ class Crew {
         return report(index, error);
       }
     }
+  }
+
+  CaseResult rehearse(size_t index) {
+    CaseResult result = session_.rehearse(suite_, index);
+    if (result.status == Status::skip || is_failing(result.status)) return result;
+    return {.status = Status::ran, .traits = std::move(result.traits)};
   }
 
   // The other threads learn of it first, since looking for a shortage takes a moment.
@@ -146,6 +153,7 @@ class Crew {
 
   const Suite& suite_;
   const std::string& folder_;
+  const bool is_dry_;
   Session& session_;
   MessageChannel& channel_;
   Witness& witness_;

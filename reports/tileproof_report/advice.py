@@ -128,6 +128,8 @@ def _named(names: list[str], paths: Iterable[PathAdvice]) -> str:
 def advise(record: Record) -> Advice:
     cases = list(record.cases.values())
     causes = find_causes(cases)
+    if record.dry_run:
+        return _advice_on_a_dry_run(record, causes)
     if record.is_of_a_frame:
         return _advice_on_a_frame(record, causes)
     function = record.wrong_function
@@ -175,6 +177,33 @@ def _advice_on_a_frame(record: Record, causes: list[Cause]) -> Advice:
         avoid=[],
         warnings=[],
         not_tested=["The whole suite: --frame runs none of its cases"],
+    )
+
+
+def _advice_on_a_dry_run(record: Record, causes: list[Cause]) -> Advice:
+    def of_path(name: str) -> PathAdvice:
+        if record.device and name not in record.device.paths:
+            return PathAdvice(name, "unsupported", "The device lacks it")
+        own = [case for case in started if case.path == name]
+        failing = sum(case.failing for case in own)
+        tally = f"{len(own) - failing:,} ran" + f", {failing:,} broke down" * bool(failing)
+        return PathAdvice(name, "untested", f"{tally}; none was judged", failing)
+
+    started = [case for case in record.cases.values() if case.status != "skip"]
+    paths = {name: of_path(name) for name in in_path_order([*PATHS, *(c.path for c in started)])}
+    broken = [case for case in started if case.failing]
+    return Advice(
+        verdict="failures" if any(case.faults_driver for case in broken) else "unknown",
+        headline="Cases broke down in a dry run" if broken else "Not known: this was a dry run",
+        summary=f"Broke down: {len(broken):,} of {counted(len(started), 'case')}. "
+        "No picture was judged.",
+        ship=None,
+        ship_reason="Run without --dry-run to choose.",
+        paths=paths,
+        causes=causes,
+        avoid=[],
+        warnings=[],
+        not_tested=["Every picture: a dry run judges none", *_not_tested(record, paths)],
     )
 
 
@@ -377,10 +406,13 @@ def _not_tested(record: Record, paths: dict[str, PathAdvice]) -> list[str]:
     gaps += [one_line(reason, 300) for reason in reasons]
     if coverage.not_run:
         gaps.append(f"{counted(len(coverage.not_run), 'selected case')} did not run")
+    if record.rendering and (modes := record.rendering.modes_left_out):
+        gaps.append(f"Forced {listed(modes)} rendering: the user's own setting chose otherwise")
     lacking = [name for name, path in paths.items() if path.state == "unsupported"]
     if lacking:
         gaps.append(f"{listed(lacking)}: the device lacks {'them' if lacking[1:] else 'this path'}")
-    if record.runs and (idle := [name for name, path in paths.items() if path.state == "untested"]):
+    idle = [name for name, path in paths.items() if path.state == "untested"]
+    if record.runs and idle and not record.dry_run:
         gaps.append(f"{listed(idle)}: no case was checked")
     skips = (c for c in record.cases.values() if c.status == "skip" and c.path not in lacking)
     gaps += _reasons_for(skips)

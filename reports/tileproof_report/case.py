@@ -8,12 +8,14 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-Status = Literal["pass", "warn", "skip", "fail", "flake", "crash", "timeout"]
+Status = Literal["ran", "pass", "warn", "skip", "fail", "flake", "crash", "timeout"]
 Blame = Literal["driver", "layout", "suite", "host"]
 
 PATHS = ("sampled", "subpass", "dynamic", "local_read", "raster_order", "tile_image")
+MODES = ("direct", "tiled")
 SEVERITY: dict[Status, int] = {
     "skip": 0,
+    "ran": 1,
     "pass": 1,
     "warn": 2,
     "flake": 3,
@@ -70,12 +72,16 @@ class Case:
     lacks: Lack | None = None
     topic: str = ""
     traits: dict[str, str] = dataclasses.field(default_factory=dict)
+    mode: str = ""
+    modes: dict[str, Status] = dataclasses.field(default_factory=dict)
     attempts: int = 1
     failed_attempts: int = 0
     reproduce: str = ""
     frame: str = ""
     values: str = ""
     images_omitted: bool = False
+    # Not in the file, which says it once for all its cases.
+    is_dry: bool = False
 
     @property
     def test(self) -> str:
@@ -102,7 +108,21 @@ class Case:
     @property
     def is_judged(self) -> bool:
         """Its pictures were drawn and compared."""
-        return self.status in ("pass", "warn", "flake") or bool(self.failing and self.basis)
+        has_verdict = self.status in ("pass", "warn", "flake") or bool(self.failing and self.basis)
+        return has_verdict and not self.is_dry
+
+    @property
+    def failing_modes(self) -> set[str]:
+        return {mode for mode, status in self.modes.items() if status in FAILING}
+
+    @property
+    def only_failing_mode(self) -> str:
+        """Empty unless it also ran in another, and did not fail there."""
+        return self.mode if self.failing_modes == {self.mode} < self.modes.keys() else ""
+
+    def could_show(self, failure: "Case") -> bool:
+        """It ran in each mode of rendering in which the other failed, as far as is known."""
+        return not self.modes or failure.failing_modes <= self.modes.keys()
 
     @property
     def tells_of_driver(self) -> bool:
@@ -116,13 +136,14 @@ class Case:
             "Field": self.field,
             "Step": self.step,
             "Call": self.call,
+            "Rendering": ", ".join(f"{mode}: {status}" for mode, status in self.modes.items()),
         }
 
     @property
     def frame_command(self) -> str:
         """Judges the saved frame, if there is one, from within the case's result folder."""
-        options = f"--frame {shlex.quote(self.frame)} --out results-repro --overwrite"
-        return f"tileproof run {options}" if self.frame else ""
+        options = f"--frame {shlex.quote(self.frame)}{' --dry-run' * self.is_dry}"
+        return f"tileproof run {options} --out results-repro --overwrite" if self.frame else ""
 
     def number(self, metric: str) -> float | None:
         return _finite(self.metrics.get(metric))

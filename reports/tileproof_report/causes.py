@@ -73,13 +73,16 @@ def find_causes(
     for case in cases:
         if is_wrong(case):
             (known[title] if (title := _stated_cause(case)) else wrong).append(case)
-        elif case.status in ("pass", "warn"):
+        elif case.status in ("pass", "warn", "ran"):
             right.append(case)
     causes = [Cause(title, members) for title, members in known.items()]
     if wrong:
         causes += _Search(wrong, right).causes()
     for cause in causes:
         cause.cases.sort(key=lambda case: -SEVERITY[case.status])
+        mode, *others = {case.only_failing_mode for case in cause.cases}
+        if mode and not others:
+            cause.title += f", in {mode} rendering alone"
     return sorted(causes, key=lambda cause: -len(cause.cases))
 
 

@@ -169,6 +169,9 @@ def gate(
     allow_different_layout: Annotated[
         bool, typer.Option("--allow-different-layout", help="Compare two G-buffer layouts.")
     ] = False,
+    allow_dry_runs: Annotated[
+        bool, typer.Option("--allow-dry-runs", help="Compare what broke down in two dry runs.")
+    ] = False,
     out: Annotated[
         Path | None,
         typer.Option(
@@ -183,7 +186,9 @@ def gate(
         decision = decide(
             load(baseline, out, is_strict=True),
             load(candidate, out, is_strict=True),
-            allowed=Allowed(allow_different_gpu, allow_different_suite, allow_different_layout),
+            allowed=Allowed(
+                allow_different_gpu, allow_different_suite, allow_different_layout, allow_dry_runs
+            ),
             waivers=[waiver for file in waivers or [] for waiver in read_waivers(file)],
             today=datetime.now(UTC).date(),
             max_slowdown=max_slowdown,

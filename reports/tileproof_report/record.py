@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from operator import attrgetter
+from functools import reduce
+from operator import attrgetter, or_
 from pathlib import Path
 
 from tileproof_report.case import SEVERITY, Case
@@ -14,10 +15,10 @@ from tileproof_report.files import InputError, read_json
 from tileproof_report.folders import ATTEMPTS, MEASUREMENTS, RESULTS, find
 from tileproof_report.measurements import Measurements
 from tileproof_report.packing import WrongFunction, blame_wrong_function
-from tileproof_report.results import Attempt, Device, Header, Host, Results, Suite
+from tileproof_report.results import Attempt, Device, Header, Host, Rendering, Results, Suite
 from tileproof_report.runs import Names, Round, Run, rounds_of, run_of
 from tileproof_report.standing import Standing
-from tileproof_report.text import listed, moment, sentence_case
+from tileproof_report.text import listed, moment, one_line, sentence_case
 
 # Where the command that reproduces a failure writes. It outlives the run that it repeats.
 _REPRODUCTIONS = "results-repro"
@@ -53,6 +54,8 @@ class Record:
     measurements: Measurements | None = None
     # It ran a saved frame and not the suite, so it covers nothing of the device.
     is_of_a_frame: bool = False
+    # No picture was judged, so it can show a breakdown and nothing else.
+    dry_run: bool = False
     wrong_function: WrongFunction | None = None
 
     @property
@@ -62,6 +65,14 @@ class Record:
     @property
     def simulation(self) -> str:
         return self.device.simulation if self.device else ""
+
+    @property
+    def rendering(self) -> Rendering | None:
+        """Of the runs that asked for most: repeating one case in a mode does not cover it."""
+        most = max((len(run.asked or run.ran) for run in self.runs), default=0)
+        widest = (run.rendering for run in self.runs if len(run.asked or run.ran) == most)
+        known = [each for each in widest if each]
+        return reduce(or_, known) if known else None
 
     @property
     def merge_budget_bits(self) -> int | None:
@@ -76,6 +87,8 @@ class Record:
         """What a reader must know about the runs behind it, beside their gaps."""
         lines = [*self.failed_attempts, *(f"Left out: {each}" for each in self.left_out)]
         lines += [f"{gap}. A later run made up for it" for gap in self.coverage.made_up_for]
+        if (rendering := self.rendering) and rendering.modes_left_out:
+            lines.append(f"Rendering was {one_line(str(rendering), 300)}")
         lines += [sentence_case(note) for note in self.notes[:8]]
         unloaded = self.device.unloaded_drivers if self.device else []
         lines += [f"Another driver did not load: {each}" for each in unloaded[:8]]
@@ -95,7 +108,8 @@ class Record:
 def identity(header: Header | Record) -> Hashable:
     """Files with equal identities describe one thing, and can be merged."""
     device = header.device
-    return header.suite, device and (driver_identity(device), device.simulation)
+    subject = header.suite, device and (driver_identity(device), device.simulation)
+    return (*subject, "dry run") if header.dry_run else subject
 
 
 def _attempt_in(file: Path) -> Attempt:
@@ -168,6 +182,12 @@ def _is_of_a_frame(content: Results | Measurements) -> bool:
     return isinstance(content, Results) and content.run.selection.frame is not None
 
 
+def _kind_of(content: Results | Measurements) -> str:
+    if not (isinstance(content, Results) and content.dry_run):
+        return "not a dry run"
+    return f"a dry run, with {sum(case.failing for case in content.cases):,} failing"
+
+
 def _alone_and_last(attempts: list[Path], record: Record) -> Iterable[Path]:
     """Those in folders of their own, after which nothing started."""
     newest = {
@@ -200,7 +220,9 @@ class _Merger:
             self.add_or_leave_out(file, content)
 
     def add_or_leave_out(self, file: Path, content: Results | Measurements) -> None:
-        if self._record and identity(content) != identity(self._record):
+        if self._record and content.dry_run != self._record.dry_run:
+            self.left_out.append(f"{file}: {_kind_of(content)}")
+        elif self._record and identity(content) != identity(self._record):
             what = f"{driver_title(content.device)}, layout {content.suite.layout.name}"
             self.left_out.append(f"{file}: from another driver, layout or build ({what})")
         else:
@@ -208,8 +230,13 @@ class _Merger:
 
     def add(self, file: Path, content: Results | Measurements) -> None:
         if self._record is None:
-            self._record, self._first = Record(content.suite, content.device), file
+            self._record = Record(content.suite, content.device, dry_run=content.dry_run)
+            self._first = file
         record = self._record
+        if content.dry_run != record.dry_run:
+            raise InputError(
+                f"{file}: {_kind_of(content)}, unlike {self._first}. Give each its own folder"
+            )
         if identity(content) != identity(record):
             raise InputError(
                 f"{file}: from another device, driver, layout or suite build than {self._first}. "

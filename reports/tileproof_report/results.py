@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BaseModel, Field, model_validator
 
 from tileproof_report import migration
-from tileproof_report.case import FAILING, Case
+from tileproof_report.case import FAILING, MODES, Case
 
 MOST_CASES = 100_000
 
@@ -99,12 +99,33 @@ class Selection(BaseModel, frozen=True):
         return " ".join(words + ["--frame"] * (self.frame is not None))
 
 
+class Rendering(BaseModel):
+    """How a driver's switch between tiled and direct rendering was used."""
+
+    modes: list[str] = []
+    user_settings: dict[str, str] = {}
+
+    @property
+    def modes_left_out(self) -> list[str]:
+        return [mode for mode in MODES if mode not in self.modes]
+
+    def __or__(self, other: "Rendering") -> "Rendering":
+        modes = sorted({*self.modes, *other.modes})
+        return Rendering(modes=modes, user_settings=self.user_settings | other.user_settings)
+
+    def __str__(self) -> str:
+        modes = " and ".join(self.modes) + " only" * (len(self.modes) == 1) or "the driver's choice"
+        settings = " ".join(f"{name}={value}" for name, value in self.user_settings.items())
+        return f"{modes}, with the user's {settings}" if settings else modes
+
+
 class Run(BaseModel):
     id: str = ""
     started: Moment
     seconds: float = 0
     cpu_seconds: float = 0
     selection: Selection
+    rendering: Rendering | None = None
     stopped: str | None = None
     notes: _Names = []
     stray_faults: _Names = []
@@ -120,6 +141,7 @@ class Attempt(BaseModel):
 
 class _File(BaseModel):
     format: Literal[1, 2]
+    dry_run: bool = False
 
 
 class Header(_File):
@@ -148,6 +170,10 @@ class Outcomes(_File):
         for case in self.cases:
             if case.status in FAILING and not case.blame:
                 raise ValueError(f"the case {case.name} fails and has no blame")
+            if case.status in (("pass", "warn") if self.dry_run else ("ran",)):
+                kind = "a dry run" if self.dry_run else "a run that judges"
+                raise ValueError(f"the case {case.name} cannot be '{case.status}' in {kind}")
+            case.is_dry = self.dry_run
         return self
 
 

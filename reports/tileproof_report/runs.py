@@ -8,7 +8,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from tileproof_report.case import Status
-from tileproof_report.results import Results
+from tileproof_report.results import Rendering, Results
 
 Names = frozenset[str]
 
@@ -50,6 +50,7 @@ class Run:
     asks_for_all: bool
     # Those that say something about the device.
     failures: dict[str, Status]
+    rendering: Rendering | None
 
 
 def run_of(results: Results, file: Path, shared: dict[Names, Names]) -> Run:
@@ -83,6 +84,7 @@ def run_of(results: Results, file: Path, shared: dict[Names, Names]) -> Run:
         suite=suite,
         asks_for_all=suite <= asked if suite and asked is not None else not selection.options,
         failures={case.name: case.status for case in results.cases if case.faults_driver},
+        rendering=results.run.rendering,
     )
 
 

@@ -49,7 +49,7 @@ class Standing:
             self._names[name] = None
             if not case.failing and started >= self._newest_sound.get(name, seen).started:
                 self._newest_sound[name] = seen
-            if case.status not in ("pass", "skip"):
+            if case.status not in ("pass", "ran", "skip"):
                 self._gravest[name] = max(self._gravest.get(name, seen), seen, key=_gravity)
 
     def unsteady(self) -> set[str]:
@@ -85,4 +85,6 @@ class Standing:
 
     def _passed_since(self, name: str, started: str) -> bool:
         sound = self._newest_sound.get(name)
-        return sound is not None and sound.case.status != "skip" and sound.started > started
+        if sound is None or sound.case.status == "skip":
+            return False
+        return sound.started > started and sound.case.could_show(self._gravest[name].case)

@@ -8,8 +8,11 @@
 //
 // `open`, `close`, `devices`, `traits` and `frame_file` are not cases. Each attempt adds a byte to
 // $SCRIPT.<line number>. A case is in vkCreateGraphicsPipelines, or in vkQueueSubmit after `gpu`,
-// or in no call after `outside`.
+// or in no call after `outside`. A step such as `gmem:segv` happens only if $TU_DEBUG ends in that
+// word, and `judged:fail` not in a dry run. Each opening adds $TU_DEBUG as a line to
+// $SCRIPT.opened.
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -20,6 +23,7 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <fstream>
 #include <mutex>
 #include <random>
 #include <sstream>
@@ -206,8 +210,24 @@ void conclude(const std::string& step, CaseResult& result) {
   }
 }
 
+// Empty if it is for another mode.
+std::string in_this_mode(const std::string& step, bool is_judged) {
+  const size_t colon = step.find(':');
+  if (colon == std::string::npos) return step;
+  const std::string mode = step.substr(0, colon);
+  const bool applies = mode == "judged" ? is_judged : variable("TU_DEBUG").ends_with(mode);
+  return applies ? step.substr(colon + 1) : "";
+}
+
+// As a driver calls on a preloaded library.
+void call_preloaded() {
+  if (void* function = dlsym(RTLD_DEFAULT, "preloaded_call"))
+    reinterpret_cast<void (*)()>(function)();
+}
+
 DeviceInfo scripted_device(const std::vector<std::string>& steps, const char* call) {
   const InCall in_call(call);
+  call_preloaded();
   DeviceInfo device{.name = "Scripted GPU",
                     .type = "cpu",
                     .driver_name = "script",
@@ -219,7 +239,8 @@ DeviceInfo scripted_device(const std::vector<std::string>& steps, const char* ca
                     .depth_stencil_format = "D24_UNORM_S8_UINT",
                     .simulation = variable("TILEPROOF_FAULT")};
   for (const std::string& step : steps) {
-    misbehave(step);
+    misbehave(in_this_mode(step, true));
+    if (step == "turnip") device.driver_id = 18;
     if (step == "hostile") device.name = kHostile;
     if (step == "other") device.name = "Other GPU";
     if (step == "upgraded") device.driver_info = "2.0";
@@ -280,10 +301,13 @@ struct Session::State {
   std::mutex gpu;
   std::atomic<long> case_on_gpu = -1;
   std::shared_ptr<void> closing;  // Its deleter follows the script's `close` line.
+
+  CaseResult follow(const Suite& suite, size_t case_index, bool is_judged);
 };
 
 Session::Session(const std::string& device, bool validate) : state_(std::make_unique<State>()) {
   if (!device.empty() && device != "0") throw BadInput(text("no device matches '{}'", device));
+  std::ofstream(variable("SCRIPT") + ".opened", std::ios::app) << variable("TU_DEBUG") << '\n';
   state_->device = scripted_device(next_steps("open"), "vkCreateDevice");
   state_->closing = {nullptr,
                      [](void*) { scripted_device(next_steps("close"), "vkDestroyDevice"); }};
@@ -295,17 +319,26 @@ const DeviceInfo& Session::device() const { return state_->device; }
 long Session::case_on_gpu() const { return state_->case_on_gpu; }
 
 CaseResult Session::run(const Suite& suite, size_t case_index) {
+  return state_->follow(suite, case_index, /*is_judged=*/true);
+}
+
+CaseResult Session::rehearse(const Suite& suite, size_t case_index) {
+  return state_->follow(suite, case_index, /*is_judged=*/false);
+}
+
+CaseResult Session::State::follow(const Suite& suite, size_t case_index, bool is_judged) {
   CaseResult result;
-  std::unique_lock turn(state_->gpu, std::defer_lock);
+  std::unique_lock turn(gpu, std::defer_lock);
   const std::vector<std::string> steps = next_steps(suite.cases()[case_index].name);
   activity().case_index = static_cast<long>(case_index);
   activity().frame = 0;
   std::optional<InCall> call(std::in_place, "vkCreateGraphicsPipelines");
   ++cases_under_way;
-  for (const std::string& step : steps) {
+  for (const std::string& word : steps) {
+    const std::string step = in_this_mode(word, is_judged);
     if (step == "gpu") {
       turn.lock();
-      state_->case_on_gpu = static_cast<long>(case_index);
+      case_on_gpu = static_cast<long>(case_index);
       call.emplace("vkQueueSubmit");
     }
     if (step == "outside") call.reset();
@@ -313,10 +346,10 @@ CaseResult Session::run(const Suite& suite, size_t case_index) {
     misbehave(step);
     conclude(step, result);
   }
-  if (turn) state_->case_on_gpu = -1;
+  if (turn) case_on_gpu = -1;
   --cases_under_way;
   result.frame = activity().frame;
-  result.traits = scripted_traits(state_->device);
+  result.traits = scripted_traits(device);
   return result;
 }
 

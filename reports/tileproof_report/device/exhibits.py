@@ -22,6 +22,11 @@ class Cell:
     warning: int
     checked: int
     skipped: int
+    is_dry: bool
+
+    @property
+    def _sound(self) -> str:
+        return "ran" if self.is_dry else "pass"
 
     @property
     def tone(self) -> str:
@@ -29,7 +34,7 @@ class Cell:
             return "skip"
         if self.failing or self.unjudged:
             return "fail" if self.failing else "unknown"
-        return "warn" if self.warning else "pass"
+        return "warn" if self.warning else self._sound
 
     @property
     def text(self) -> str:
@@ -37,7 +42,7 @@ class Cell:
             return "skipped"
         if count := self.failing or self.unjudged or self.warning:
             return f"{count} of {self.checked} {self.tone}"
-        return f"{self.checked} pass"
+        return f"{self.checked} {self._sound}"
 
 
 def group_by_path(cases: list[Case]) -> dict[str, dict[str, Cell]]:
@@ -48,7 +53,14 @@ def group_by_path(cases: list[Case]) -> dict[str, dict[str, Cell]]:
         counts[group][path][failure if status in FAILING else status] += n
     return {
         group: {
-            path: Cell(n["failing"], n["unjudged"], n["warn"], n.total() - n["skip"], n["skip"])
+            path: Cell(
+                n["failing"],
+                n["unjudged"],
+                n["warn"],
+                n.total() - n["skip"],
+                n["skip"],
+                n["ran"] > 0,
+            )
             for path, n in paths.items()
         }
         for group, paths in counts.items()

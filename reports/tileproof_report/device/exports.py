@@ -16,7 +16,10 @@ _JUNIT_ELEMENT = {
     "crash": "error",
     "timeout": "error",
     "skip": "skipped",
+    "ran": "skipped",
 }
+# Neither format has a word for a case that ran and was not judged, and it must not read as a pass.
+_DEQP_STATUS = {"ran": "Skip"}
 
 
 def _never_run(record: Record) -> list[str]:
@@ -27,7 +30,8 @@ def deqp_csv(record: Record) -> str:
     stream = io.StringIO()
     writer = csv.writer(stream, lineterminator="\n")
     for case in record.cases.values():
-        writer.writerow([printable(case.name), case.status.capitalize(), f"{case.seconds:.6f}"])
+        status = _DEQP_STATUS.get(case.status, case.status.capitalize())
+        writer.writerow([printable(case.name), status, f"{case.seconds:.6f}"])
     writer.writerows([printable(name), "Missing", "0.000000"] for name in _never_run(record))
     return stream.getvalue()
 
@@ -53,8 +57,10 @@ def junit_xml(record: Record) -> str:
         "suite": f"{record.suite.version} {record.suite.build}",
         "layout": f"{record.suite.layout.name} {record.suite.layout.hash}",
     }
+    if record.rendering:
+        properties["rendering"] = str(record.rendering)
 
-    title = "tileproof (simulated)" if record.simulation else "tileproof"
+    title = "tileproof" + " (dry run)" * record.dry_run + " (simulated)" * bool(record.simulation)
     root = ElementTree.Element("testsuites", _totals(cases), name=title)
     for group, members in groups.items():
         suite = ElementTree.SubElement(root, "testsuite", _totals(members), name=printable(group))
@@ -86,7 +92,7 @@ def _add_case(suite: ElementTree.Element, case: Case, ran: bool) -> None:
         name=printable(case.name),
         time=f"{case.seconds:.6f}",
     )
-    message = one_line(case.message)
+    message = "dry run: ran, and was not judged" if case.status == "ran" else one_line(case.message)
     if case.status == "warn":
         ElementTree.SubElement(element, "system-out").text = f"warning: {message}"
     elif tag := _JUNIT_ELEMENT.get(case.status):

@@ -124,7 +124,7 @@ def by_driver(summaries: list[Summary]) -> list[Driver]:
     for each in summaries:
         device = each.device
         driver = (driver_identity(device), device.simulation) if device else each.report
-        groups[driver, each.suite.layout].append(each)
+        groups[driver, each.suite.layout, each.dry_run].append(each)
     return list(map(Driver, groups.values()))
 
 

@@ -11,7 +11,7 @@ from tileproof_report.results import Device
 
 
 def engine_json(gpus: list[Gpu]) -> str:
-    """Simulated runs are left out, as they carry the real driver's IDs, and so are lone frames."""
+    """Simulated runs, dry runs and lone frames carry a real driver's IDs, and are left out."""
     real = [(gpu, gpu.device) for gpu in gpus if gpu.device and gpu.latest.is_for_engines]
     drivers = sorted(
         ((each, device) for gpu, _ in real for each in gpu.drivers if (device := each.device)),

@@ -23,6 +23,9 @@ def gaps_in(record: Record, place: str) -> list[str]:
 def _gaps(record: Record) -> list[str]:
     if record.device is None:
         return ["The device did not open, so fleet.json has no entry for it"]
+    if record.dry_run:
+        unfinished = record.coverage.unfinished + record.coverage.missing_shards
+        return ["It is a dry run, so fleet.json has no entry for it", *unfinished]
     if record.is_of_a_frame:
         return ["It ran one frame, so fleet.json has no entry for it"]
     coverage, cases = record.coverage, record.cases.values()

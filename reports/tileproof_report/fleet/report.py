@@ -17,7 +17,7 @@ FILES = ("index.html", "fleet.json")
 
 def write_report(collected: Collected, folder: Path) -> list[Path]:
     gpus = by_gpu(collected.drivers)
-    real = [gpu for gpu in gpus if not gpu.latest.simulation]
+    real = [gpu for gpu in gpus if not (gpu.latest.simulation or gpu.latest.dry_run)]
     texts = {
         "index.html": render(
             "fleet.html",
@@ -25,7 +25,8 @@ def write_report(collected: Collected, folder: Path) -> list[Path]:
             reports=len(collected.summaries),
             verdicts=Counter(gpu.latest.verdict for gpu in real),
             unsafe=sum(bool(gpu.latest.is_unsafe or gpu.unsafe_others) for gpu in real),
-            simulated=len(gpus) - len(real),
+            simulated=sum(bool(gpu.latest.simulation) for gpu in gpus),
+            dry=sum(gpu.latest.dry_run for gpu in gpus),
             problems=collected.problems,
             gaps=collected.gaps,
             columns=COLUMNS,

@@ -22,7 +22,7 @@ _Aspect = Callable[[Summary], str]
 
 @dataclass
 class Gpu:
-    """With one layout. Its runs under each simulation are those of another GPU."""
+    """With one layout. Its dry runs, and its runs under each simulation, are another GPU's."""
 
     # The one with the fullest name.
     device: Device | None
@@ -99,7 +99,7 @@ def _look(gpu: Gpu) -> Hashable:
     each = gpu.latest
     name = gpu_name(gpu.device).casefold() if gpu.device else each.place
     simulation = one_line(each.simulation, SHOWN["simulation"])
-    return name, simulation, one_line(each.suite.layout.name, SHOWN["layout"])
+    return name, simulation, one_line(each.suite.layout.name, SHOWN["layout"]), each.dry_run
 
 
 def by_gpu(drivers: list[Driver]) -> list[Gpu]:
@@ -112,7 +112,8 @@ def by_gpu(drivers: list[Driver]) -> list[Gpu]:
             key = gpu_name(device), gpu_ids(device), each.device.simulation
         else:
             device, key = None, (device_title(None), each.place, each.report)
-        rows.setdefault((*key, layout.name, layout.hash), Gpu(device)).drivers.append(driver)
+        kind = "dry run" * each.dry_run
+        rows.setdefault((*key, layout.name, layout.hash, kind), Gpu(device)).drivers.append(driver)
     gpus = [rows[key] for key in sorted(rows, key=lambda key: ([*map(str.casefold, key)], key))]
     all_marks = _marks([gpu.latest for gpu in gpus], list(map(_look, gpus)), _ASPECTS_OF_A_GPU)
     for gpu, marks in zip(gpus, all_marks, strict=True):

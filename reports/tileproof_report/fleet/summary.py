@@ -60,6 +60,7 @@ class Summary:
     timed: set[str]
     measure_failures: dict[str, Path]
     is_of_a_frame: bool
+    dry_run: bool
     verdict: Verdict
     headline: str
     ship: str | None
@@ -85,7 +86,7 @@ class Summary:
 
     @property
     def is_for_engines(self) -> bool:
-        return not (self.simulation or self.is_of_a_frame)
+        return not (self.simulation or self.is_of_a_frame or self.dry_run)
 
     @property
     def is_unsafe(self) -> bool:
@@ -133,6 +134,7 @@ def summarise(record: Record, advice: Advice, report: str, files: list[Path]) ->
             if case.group == MEASURED
         },
         is_of_a_frame=record.is_of_a_frame,
+        dry_run=record.dry_run,
         verdict=advice.verdict,
         headline=advice.headline,
         ship=advice.ship.name if advice.ship else None,

@@ -21,6 +21,7 @@ class Allowed:
     gpu: bool = False
     suite: bool = False
     layout: bool = False
+    dry_runs: bool = False
 
 
 def require_two_runs(baseline: Record, candidate: Record) -> None:
@@ -36,6 +37,21 @@ def require_two_runs(baseline: Record, candidate: Record) -> None:
             )
     if candidate.measurements and candidate.measurements == baseline.measurements:
         raise InputError(f"The baseline and the candidate hold the same measurements. {advice}")
+
+
+def require_judged_alike(baseline: Record, candidate: Record, allowed: Allowed) -> None:
+    """A job that gates real runs must never pass on dry ones."""
+    if baseline.dry_run != candidate.dry_run:
+        dry, other = ("baseline", "candidate") if baseline.dry_run else ("candidate", "baseline")
+        raise InputError(
+            f"The {dry} is a dry run, which judges no picture, and the {other} is not. "
+            "Run both in the same way."
+        )
+    if candidate.dry_run and not allowed.dry_runs:
+        raise InputError(
+            "Both are dry runs, which judge no picture. "
+            "To compare what broke down in them, give --allow-dry-runs."
+        )
 
 
 def require_comparable(baseline: Record, candidate: Record, allowed: Allowed) -> list[str]:
@@ -91,7 +107,7 @@ def _version_numbers(device: Device) -> list[int]:
 
 
 def remarks(baseline: Record, candidate: Record) -> list[str]:
-    notes = []
+    notes = ["Both are dry runs: no picture was judged."] * candidate.dry_run
     if is_same_driver(baseline, candidate):
         notes.append("The candidate has the same driver as the baseline.")
     if ran_earlier(baseline, candidate):

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from tileproof_report.case import MEASURED, SEVERITY, Case
-from tileproof_report.coverage import judges_too_little
+from tileproof_report.case import FAILING, MEASURED, SEVERITY, Case
 from tileproof_report.gate.comparable import is_same_driver
 from tileproof_report.gate.findings import Finding, Kind
 from tileproof_report.merging import could_merge, has_wrong_feedback
 from tileproof_report.record import Record
+from tileproof_report.runs import LEAST_JUDGED
 from tileproof_report.text import counted, listed
 
 # A race damages a few more or fewer pixels from one run to the next.
@@ -19,10 +19,20 @@ def _suite_cases(record: Record) -> list[Case]:
     return [case for case in record.cases.values() if case.group != MEASURED]
 
 
+def _shortfall(record: Record) -> str:
+    """Empty if enough of its cases came as far as its kind of run takes them."""
+    cases = _suite_cases(record)
+    count = sum(case.status in ("ran", "flake") or case.is_judged for case in cases)
+    if cases and count >= LEAST_JUDGED * len(cases):
+        return ""
+    what = "ran" if record.dry_run else "were judged"
+    return f"Too few {what}: {count:,} of {counted(len(cases), 'case')}"
+
+
 def why_it_excuses_nothing(baseline: Record, candidate: Record) -> str:
     if baseline.simulation and not candidate.simulation:
         return "it is simulated, and the candidate is not"
-    if baseline.runs and judges_too_little(_suite_cases(baseline)):
+    if baseline.runs and _shortfall(baseline):
         return "it judged too few cases"
     return ""
 
@@ -38,13 +48,12 @@ def unfinished_runs(baseline: Record, candidate: Record) -> Iterator[Finding]:
         baseline.runs[0].ran <= candidate.runs[0].ran
     )
     for role, record in (("baseline", baseline), ("candidate", candidate)):
-        cases, gaps = _suite_cases(record), record.coverage
+        gaps = record.coverage
         reasons = gaps.unfinished + ([] if by_shard else gaps.missing_shards)
         if not record.runs:
             reasons = ["There is no results.json"]
-        if not reasons and judges_too_little(cases):
-            judged = sum(case.is_judged for case in cases)
-            reasons = [f"Too few were judged: {judged:,} of {counted(len(cases), 'case')}"]
+        if not reasons and (shortfall := _shortfall(record)):
+            reasons = [shortfall]
         yield from (Finding(Kind.INCOMPLETE, f"run.{role}", reason) for reason in reasons)
 
 
@@ -59,6 +68,14 @@ def faults_beside_the_cases(baseline: Record, candidate: Record) -> Iterator[Fin
     if is_suspect and is_same_driver(baseline, candidate):
         detail = "a driver did not load, and the baseline's was tested in its place"
         yield Finding(Kind.NEW_FAILURE, "run.loading", detail)
+
+
+def modes_lost(baseline: Record, candidate: Record) -> Iterator[Finding]:
+    old, new = baseline.rendering, candidate.rendering
+    if old and new:
+        for mode in (mode for mode in old.modes if mode not in new.modes):
+            detail = f"only the baseline ran in {mode} rendering; the candidate's was {new}"
+            yield Finding(Kind.MISSING, f"run.{mode}", detail)
 
 
 def compare_cases(baseline: Record, candidate: Record) -> Iterator[Finding]:
@@ -120,6 +137,8 @@ def _changes(
             # A flake's other attempts passed, and what the host ended might have.
             never_passes = old.failing and old.status != "flake" and old.blame != "host"
             yield Kind.HIDDEN if never_passes else Kind.LOST, change
+    elif old and not new.could_show(old):
+        yield Kind.HIDDEN, f"{step}, but not in the mode that failed: {old.message}"
     elif old and old.status == "flake":
         yield Kind.QUIET_FLAKE, f"{step}; it was: {old.message}"
     elif old and old.blame == "host":
@@ -142,7 +161,11 @@ def _worsening(old: Case, new: Case, same_suite: bool) -> str:
     # It is another failure, which the known one must not hide.
     if old.blame != new.blame:
         return f"the {old.blame}'s fault before, and now the {new.blame}'s"
-    changes = []
+    changes = [
+        f"{old.modes[mode]} → {status} in {mode} rendering"
+        for mode, status in new.modes.items()
+        if status in FAILING and mode in old.modes and SEVERITY[status] > SEVERITY[old.modes[mode]]
+    ]
     was_illegal, is_illegal = old.basis == "spec", new.basis == "spec"
     if is_illegal and not was_illegal:
         earlier = "legal before" if old.basis else "no wrong values before"

@@ -18,6 +18,7 @@ def gate_json(decision: Decision) -> str:
         "written_by": f"tileproof-report {version()}",
         "verdict": "blocked" if decision.blocking else "passed",
         "simulated": decision.is_simulated,
+        "dry_run": decision.candidate.dry_run,
         "summary": decision.summary,
         "baseline": _side(decision.baseline),
         "candidate": _side(decision.candidate),
@@ -45,6 +46,7 @@ def _side(record: Record) -> dict[str, object]:
             {"id": run.id[0], "started": run.started, "file": str(run.file)} for run in record.runs
         ],
         "whole_suite": record.is_whole,
+        "rendering": record.rendering and record.rendering.model_dump(),
         "measured": record.measurements is not None,
         "counts": record.counts(),
     }
@@ -61,6 +63,7 @@ def _finding(finding: Finding) -> dict[str, object]:
         "case": finding.name,
         "status": case and case.status,
         "blame": case and case.blame,
+        "mode": (case and case.mode) or None,
         "detail": finding.detail,
     }
 

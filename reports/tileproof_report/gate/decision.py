@@ -9,6 +9,7 @@ from tileproof_report.gate import comparable
 from tileproof_report.gate.compare import (
     compare_cases,
     faults_beside_the_cases,
+    modes_lost,
     unfinished_runs,
     why_it_excuses_nothing,
 )
@@ -61,7 +62,8 @@ class Decision:
     @property
     def headline(self) -> str:
         simulated = " (simulated)" if self.is_simulated else ""
-        return ("Blocked" if self.blocking else "Passed") + simulated
+        dry = " (dry run)" if self.candidate.dry_run else ""
+        return ("Blocked" if self.blocking else "Passed") + dry + simulated
 
     @property
     def summary(self) -> str:
@@ -83,6 +85,7 @@ def decide(
     today: date,
     max_slowdown: float | None,
 ) -> Decision:
+    comparable.require_judged_alike(baseline, candidate, allowed)
     comparable.require_two_runs(baseline, candidate)
     notes = comparable.require_comparable(baseline, candidate, allowed)
     notes += comparable.remarks(baseline, candidate)
@@ -92,6 +95,7 @@ def decide(
     changes = [
         *unfinished_runs(baseline, candidate),
         *faults_beside_the_cases(baseline, candidate),
+        *modes_lost(baseline, candidate),
         *compare_cases(baseline, candidate),
         *performance.findings,
     ]

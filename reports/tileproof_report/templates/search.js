@@ -4,6 +4,7 @@ const STATUSES_OF_WORD = new Map([
   ["failed failing fails failure failures", FAILING],
   ["fail", ["fail"]],
   ["pass passed passing passes ok", ["pass"]],
+  ["ran", ["ran"]],
   ["warn warned warns warning warnings", ["warn"]],
   ["skip skipped skipping skips", ["skip"]],
   ["flake flaked flakes flaky flakey", ["flake"]],

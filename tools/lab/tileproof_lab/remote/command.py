@@ -129,6 +129,8 @@ def remote(
             raise InputError("give --split or --shard, not both")
         if measure_only and (split or caselist):
             raise InputError("--measure-only runs no cases, so it takes no --split or --caselist")
+        if measures and "--dry-run" in options:
+            raise InputError("measuring judges pictures, so it cannot go with --dry-run")
         measuring = _options_of_measure(measure_options or "", options, is_alone=measure_only)
         if math.isnan(wait):
             raise InputError("--wait needs a number of seconds")

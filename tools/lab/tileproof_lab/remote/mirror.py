@@ -4,9 +4,10 @@ import re
 from contextlib import suppress
 from typing import Self
 
-from pydantic import BaseModel, model_validator
+from pydantic import BaseModel, Field, model_validator
+from tileproof_report.case import Case
 from tileproof_report.folders import MEASUREMENTS, REPLACED_MEASUREMENTS, RESULTS
-from tileproof_report.results import Outcomes
+from tileproof_report.results import Outcomes, Rendering
 
 from tileproof_lab.remote.device import ON_DEVICE, Device, parse
 from tileproof_lab.remote.link import DeviceError
@@ -19,6 +20,7 @@ _EVIDENCE_PATH = re.compile(r"images(/[\w+-][\w.+-]*)+")
 
 class _Run(BaseModel):
     stopped: str | None
+    rendering: Rendering | None = None
 
 
 class Results(Outcomes):
@@ -26,6 +28,7 @@ class Results(Outcomes):
 
     run: _Run
     device: dict[str, object] | None = None
+    halfway: list[Case] = Field(default_factory=list)
 
     @model_validator(mode="after")
     def _evidence_is_within_the_folder(self) -> Self:
@@ -43,9 +46,24 @@ class Results(Outcomes):
         return sum(case.status != "skip" for case in self.cases)
 
     @property
-    def evidence(self) -> set[str]:
-        files = ((*case.images.values(), case.values, case.frame) for case in self.cases)
-        return {name for names in files for name in names if name}
+    def laps(self) -> int:
+        """How often the run goes through its cases: once for each mode of rendering."""
+        return max(len(self.run.rendering.modes), 1) if self.run.rendering else 1
+
+    @property
+    def done(self) -> int:
+        """A case counts once for each mode that it has run in."""
+        return sum(len(case.modes) or self.laps for case in self.cases + self.halfway)
+
+    @property
+    def evidence(self) -> dict[str, int]:
+        """Each file, with the modes that its case has run in. The next may write it anew."""
+        return {
+            name: len(case.modes)
+            for case in self.cases + self.halfway
+            for name in (*case.images.values(), case.values, case.frame)
+            if name
+        }
 
 
 class Mirror:
@@ -58,19 +76,19 @@ class Mirror:
 
     @property
     def done(self) -> int:
-        return len(self.results.cases) if self.results else 0
+        return self.results.done if self.results else 0
 
     def update(self, device: Device, content: bytes) -> bool:
         """Takes the device's results.json, unless it is missing, torn or behind this copy."""
         results = parse(content, Results, RESULTS)
-        if not results or len(results.cases) < self.done:
+        if not results or results.done < self.done:
             return False
         if not self.results:
             if self._slot.is_outdated() and not results.device:
                 return False  # No device has opened, so the earlier results stay.
             self._make_room(content)
-        new = results.evidence - (self.results.evidence if self.results else set())
-        wanted = [f"{ON_DEVICE}/{name}" for name in sorted(new)]
+        new = results.evidence.items() - (self.results.evidence if self.results else {}).items()
+        wanted = [f"{ON_DEVICE}/{name}" for name, _ in sorted(new)]
         for first in range(0, len(wanted), _FILES_PER_PULL):
             for name, file in device.pull(wanted[first : first + _FILES_PER_PULL]).items():
                 write_into(self._slot.folder, name.removeprefix(f"{ON_DEVICE}/"), file)

@@ -37,8 +37,8 @@ class Row:
     def show(self, results: "Results | None") -> None:
         if not results:
             return
-        done = len(results.cases)
-        total = done + len(results.not_run)
+        total = len(results.cases) + len(results.not_run)
+        done = results.done // results.laps
         note = f"{results.failing:,} failing"
         self._progress.update(self._task, completed=done, total=total, note=note)
         if self._progress.disable and done < total and 10 * done // total > self._tenths_told:

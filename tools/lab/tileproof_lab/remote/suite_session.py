@@ -10,6 +10,11 @@ from tileproof_lab.remote.session import FAILED, PASSED, UNFINISHED, Outcome, Se
 
 
 def _verdict(results: Results) -> Outcome:
+    if results.dry_run and results.checked:
+        tally = f"{results.failing:,} of {results.checked:,} broke down; no picture was judged"
+        if results.failing:
+            return Outcome(FAILED, "FAIL (dry run)", tally)
+        return Outcome(PASSED, "RAN (dry run)", tally)
     if results.failing:
         return Outcome(
             FAILED, "FAIL", f"{results.failing:,} failing of {results.checked:,} checked"
