@@ -197,3 +197,8 @@ def test_a_wrong_parameter_ends_the_job(board, file_server, name, value, complai
     told, _ = board({"A.a/subpass": "pass"}, **{name: value.format(url=file_server.url)})
     assert told[-1].startswith("raise ")
     assert complaint in told[-1]
+
+
+def test_no_case_of_a_dry_run_is_a_pass(board):
+    told, _ = board({"A.runs/subpass": "pass", "A.crashes/subpass": "segv"}, OPTIONS="--dry-run")
+    assert told[:2] == ["case A.runs.subpass --result skip", "case A.crashes.subpass --result fail"]

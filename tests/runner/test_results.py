@@ -52,7 +52,8 @@ def test_a_failure_keeps_its_evidence(scripted, schema):
 
 def test_the_schema_describes_every_member(scripted, schema):
     steps = "fail", "lost", "no_format", "low_limit"
-    scripted.script({"close": "segv"} | {f"Decal.{step}/subpass": step for step in steps})
+    cases = {f"Decal.{step}/subpass": step for step in steps}
+    scripted.script({"open": "turnip", "close": "segv"} | cases)
     scripted.run("--shard", "1/1")
     results = scripted.results()
     parts = {
@@ -61,7 +62,7 @@ def test_the_schema_describes_every_member(scripted, schema):
         "case": results["cases"],
         "lack": [case["lacks"] for case in results["cases"][2:]],
     }
-    assert set(results) == set(schema["properties"])
+    assert set(results) == set(schema["properties"]) - {"dry_run", "halfway"}
     for name, objects in parts.items():
         described = set(schema["$defs"][name]["properties"])
         assert described - {"images_omitted", "unloaded_drivers"} == set().union(*objects)

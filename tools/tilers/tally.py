@@ -22,8 +22,8 @@ NOTHING_FAILING, FAILING, UNFINISHED = 0, 1, 3
 
 MANY_BINS = 4
 MANY_DRAWS = 200
-# The trace gives no formats. The built-in layouts' smallest has three colour targets and depth.
-G_BUFFER_ATTACHMENTS = 4
+# The label of the step that fills a G-buffer.
+GEOMETRY_LABEL = " end_cmd_buffer_annotation_rp str=geometry,"
 
 
 @dataclass
@@ -38,7 +38,9 @@ class Pass:
 def passes_in(trace: Iterable[str]) -> Iterator[Pass]:
     """Of Turnip's trace, which has a line for the start of each pass and one for its end."""
     facts: dict[str, str] = {}
+    has_g_buffer = False
     for line in trace:
+        has_g_buffer |= GEOMETRY_LABEL in line
         if "_render_pass " not in line or not line.endswith("\n"):
             continue
         facts |= re.findall(r"(\w+)=([^,]*),", line)
@@ -46,12 +48,11 @@ def passes_in(trace: Iterable[str]) -> Iterator[Pass]:
             yield Pass(
                 is_tiled=facts["tiledRender"] == "true",
                 bins=int(facts["numberOfBins"]),
-                has_g_buffer=facts["hasDepth"] == "true"
-                and int(facts["attachment_count"]) >= G_BUFFER_ATTACHMENTS,
+                has_g_buffer=has_g_buffer,
                 samples=int(facts["maxSamples"]),
                 draws=int(facts["drawCount"]),
             )
-            facts = {}
+            facts, has_g_buffer = {}, False
 
 
 def tiling(record: Record, trace: Path) -> str:
