@@ -6,6 +6,8 @@
 #include "base/phase_clock.h"
 #include "base/visit.h"
 #include "judge/expectations.h"
+#include "judge/highlight.h"
+#include "judge/second_look.h"
 #include "judge/twins.h"
 
 namespace tileproof {
@@ -70,12 +72,13 @@ bool needs_storing(const std::vector<PartsOfStage>& stages) {
 
 class StagedJudge {
  public:
-  StagedJudge(const Plan& intended, const Plan& rendered, const Checks& checks,
+  StagedJudge(const Plan& intended, const Plan& rendered, const Checks& checks, Path path,
               const Render& render)
       : intended_(intended),
         rendered_(rendered),
         plan_(with_samples_in_memory(intended)),
         checks_(checks),
+        path_(path),
         render_(render),
         planes_(plan_.planes()),
         packed_(packed_channels(plan_, checks)),
@@ -125,14 +128,29 @@ class StagedJudge {
     return {held.codes ? *held.codes : Image(), held.undefined, packed_[plane]};
   }
 
-  Expectation expect(const Part& part, const std::vector<Held>& before) const {
+  std::vector<Contents> contents_for(const Part& part, const std::vector<Held>& before) const {
     std::vector<Contents> contents(planes_.size());
     for (const auto* list : {&part.planes, &part.sources}) {
       for (const int plane : *list) contents[plane] = contents_of(plane, before[plane]);
     }
+    return contents;
+  }
+
+  Outlook outlook_of(const Part& part) const {
     const auto* pass = std::get_if<Pass>(&intended_.operations[part.last_operation]);
-    return expectation_of(plan_, part, std::move(contents),
-                          {is_stored_, pass && pass->on_chip_samples});
+    return {is_stored_, pass && pass->on_chip_samples, path_};
+  }
+
+  Expectation expect(const Part& part, const std::vector<Held>& before) const {
+    return expectation_of(plan_, part, contents_for(part, before), outlook_of(part));
+  }
+
+  Finding finding_of(const JudgedPart& judged, const Comparison& how, const Images& actual) const {
+    const auto& [part, before, expectation] = judged;
+    Finding finding = compare(how, expectation, actual);
+    if (!finding.failed()) return finding;
+    return after_second_look(std::move(finding), {plan_, *part, contents_for(*part, before),
+                                                  outlook_of(*part), how, expectation, actual});
   }
 
   Comparison comparison(const std::vector<int>& planes, const std::string& step,
@@ -143,7 +161,8 @@ class StagedJudge {
             .step = step,
             .moment = moment,
             .allows_rounding = checks_.before_storage.empty(),
-            .light = found == planes.end() ? kUnused : static_cast<int>(found - planes.begin())};
+            .light = found == planes.end() ? kUnused : static_cast<int>(found - planes.begin()),
+            .allows_nan_where_unbounded = reports_highlight(checks_)};
   }
 
   static Images images_in(const Capture& capture, const std::vector<int>& planes) {
@@ -167,35 +186,45 @@ class StagedJudge {
     }
   }
 
-  // Those in which no channel of any image could be found wrong.
-  size_t undefined_samples(const Part& part, size_t samples) const {
-    std::vector<const Held*> kept;
-    for (const int plane : part.planes) {
-      if (held_[plane].codes->empty()) continue;
-      if (held_[plane].undefined.empty()) return 0;
-      kept.push_back(&held_[plane]);
-    }
+  // Those in which no lane could be found wrong.
+  size_t undefined_samples(const Part& part, std::vector<Lane> lanes, size_t samples) const {
+    const auto held_for = [&](const Lane::Part& bits) -> const Held& {
+      return held_[part.planes[bits.image]];
+    };
+    std::erase_if(lanes, [&](const Lane& lane) {
+      return std::ranges::any_of(lane.parts,
+                                 [&](const auto& bits) { return held_for(bits).codes->empty(); });
+    });
+    const auto is_defined_throughout = [&](const Lane& lane) {
+      return std::ranges::all_of(
+          lane.parts, [&](const auto& bits) { return held_for(bits).undefined.empty(); });
+    };
+    if (std::ranges::any_of(lanes, is_defined_throughout)) return 0;
     size_t count = 0;
     for (size_t texel = 0; texel < samples; ++texel) {
-      count += std::ranges::all_of(kept, [&](const Held* each) {
-        const uint32_t channels = all_ones(info(each->codes->format).channel_count);
-        return (each->undefined[texel] & channels) == channels;
-      });
+      const auto is_undefined = [&](const Lane::Part& bits) {
+        const std::vector<uint8_t>& undefined = held_for(bits).undefined;
+        return !undefined.empty() && (undefined[texel] >> bits.channel) & 1;
+      };
+      count += std::ranges::all_of(
+          lanes, [&](const Lane& lane) { return std::ranges::any_of(lane.parts, is_undefined); });
     }
     return count;
   }
 
-  void note_coverage(const Part& part, const std::shared_ptr<const Expected>& expected) {
+  void note_coverage(const Part& part, const std::vector<Lane>& lanes,
+                     const std::shared_ptr<const Expected>& expected) {
     const size_t samples = expected->images[0].states.size();
-    const size_t undefined = undefined_samples(part, samples);
-    result_.checks_anything |= undefined < samples;
+    const size_t defined = samples - undefined_samples(part, lanes, samples);
+    result_.checks_anything |= defined > 0;
     if (!draws(part)) return;
     result_.expected.push_back(expected);
-    if (result_.samples > 0 && expected->unchecked * result_.samples <= result_.unchecked * samples)
+    if (result_.defined() > 0 &&
+        (defined == 0 || expected->unchecked * result_.defined() <= result_.unchecked * defined))
       return;
     result_.samples = samples;
-    result_.unchecked = expected->unchecked;
-    result_.undefined = undefined;
+    result_.unchecked = defined == 0 ? 0 : expected->unchecked;
+    result_.undefined = samples - defined;
   }
 
   bool check_part(const Part& part, const Capture& capture) {
@@ -204,16 +233,16 @@ class StagedJudge {
     }
     const Expectation& expectation =
         judged_.emplace_back(JudgedPart{&part, held_, expect(part, held_)}).expectation;
+    const Comparison how = comparison(part.planes, part.step, moment_of(part));
     {
       const PhaseTimer timer(Phase::comparison);
       for (size_t i = 0; i < part.planes.size(); ++i) {
         held_[part.planes[i]] = {&capture.planes[part.planes[i]],
                                  undefined_in(*expectation.legal, i)};
       }
-      note_coverage(part, expectation.legal);
+      note_coverage(part, how.lanes, expectation.legal);
     }
-    return result_.finding.note(compare(comparison(part.planes, part.step, moment_of(part)),
-                                        expectation, images_in(capture, part.planes)));
+    return result_.finding.note(finding_of(judged_.back(), how, images_in(capture, part.planes)));
   }
 
   bool check_stage(const PartsOfStage& stage, const Capture& capture) {
@@ -260,8 +289,8 @@ class StagedJudge {
   }
 
   // A resolve may round otherwise this time, so what reads its result starts from this time's.
-  Expectation expect_again(const JudgedPart& judged, const std::vector<const JudgedPart*>& finals,
-                           const Capture& kept) const {
+  JudgedPart expect_again(const JudgedPart& judged, const std::vector<const JudgedPart*>& finals,
+                          const Capture& kept) const {
     std::vector<Held> before = judged.before;
     bool differs = false;
     for (size_t plane = 0; plane < planes_.size(); ++plane) {
@@ -271,7 +300,7 @@ class StagedJudge {
       before[plane].codes = &now;
       differs = true;
     }
-    return differs ? expect(*judged.part, before) : judged.expectation;
+    return {judged.part, before, differs ? expect(*judged.part, before) : judged.expectation};
   }
 
   // The same pipelines again, with nothing to look at but what the plan keeps.
@@ -296,7 +325,7 @@ class StagedJudge {
       if (std::ranges::count(actual, nullptr) == std::ssize(actual)) continue;
       Comparison how = comparison(part.planes, part.step, moment_of(part));
       how.circumstance = circumstance;
-      if (!result_.finding.note(compare(how, expect_again(each, finals, kept), actual))) return;
+      if (!result_.finding.note(finding_of(expect_again(each, finals, kept), how, actual))) return;
     }
     for (int plane = 0; plane < std::ssize(planes_); ++plane) {
       if (!finals[plane] && !check_untouched(plane, *judged_.back().part, kept, circumstance))
@@ -308,6 +337,7 @@ class StagedJudge {
   const Plan& rendered_;
   const Plan plan_;  // The intended one, with its samples in memory.
   const Checks& checks_;
+  const Path path_;
   const Render& render_;
   const std::vector<Plane> planes_;
   const std::vector<uint8_t> packed_;
@@ -349,9 +379,9 @@ std::vector<Plan> plans_in_stages(const Plan& intended, const Plan& rendered,
   return plans;
 }
 
-Staged judge_in_stages(const Plan& intended, const Plan& rendered, const Checks& checks,
+Staged judge_in_stages(const Plan& intended, const Plan& rendered, const Checks& checks, Path path,
                        const Render& render) {
-  return StagedJudge(intended, rendered, checks, render).run();
+  return StagedJudge(intended, rendered, checks, path, render).run();
 }
 
 }  // namespace tileproof

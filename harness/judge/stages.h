@@ -6,6 +6,7 @@
 #include "judge/finding.h"
 #include "judge/similarity.h"
 #include "plan/checks.h"
+#include "plan/path.h"
 
 namespace tileproof {
 
@@ -17,12 +18,13 @@ struct Staged {
   std::vector<std::shared_ptr<const Expected>> expected;  // Of each part that draws.
   std::optional<Capture> as_planned;  // Where the stages showed more than the plan itself keeps.
   std::vector<bool> has_undefined;    // For each plane, at the end.
-  // Of the part that left the largest share of its samples unchecked.
+  // Of the part that left the largest share of its defined samples unchecked.
   size_t samples = 0;
   size_t unchecked = 0;          // With too many legal outcomes.
   size_t undefined = 0;          // In which Vulkan allows anything.
   bool checks_anything = false;  // In any part.
 
+  size_t defined() const { return samples - undefined; }
   const Capture& last() const { return stages.back(); }
   // Of the first and of the last part that draws to a plane.
   const Expected& first_expected(int plane) const;
@@ -36,7 +38,7 @@ using Render = std::function<Capture(const Plan&)>;
 
 // Checks each part against the reference's work on what the device held before it. Only a control
 // renders something other than the plan that it is judged by.
-Staged judge_in_stages(const Plan& intended, const Plan& rendered, const Checks& checks,
+Staged judge_in_stages(const Plan& intended, const Plan& rendered, const Checks& checks, Path path,
                        const Render& render);
 
 }  // namespace tileproof
