@@ -117,7 +117,7 @@ CASE(LoadStore, phone_sized, every_path(), quick()) {
   probe.add_step(commands);
   Repetition screen = phone::landscape();
   screen.drawn = {0, 0, 17, 14};
-  t.verify(probe).plan.repetition = screen;
+  repeat_on(t, probe, screen);
   screen.drawn = {5, 7, 24, 7};
   repeat_on(t, probe, screen);
 }
@@ -134,53 +134,73 @@ CASE(Tile, phone_sized_area, every_path() * kOneOrFourSamples, about("render_are
   repeat_on(t, probe, screen);
 }
 
-enum class Culling { front_to_back, reversed, direction_change, obstacles };
-const Axis<Culling> kDepthOrder{"depth_order",
-                                {{"front_to_back", Culling::front_to_back},
-                                 {"reversed", Culling::reversed},
-                                 {"direction_change", Culling::direction_change},
-                                 {"obstacles", Culling::obstacles}}};
+enum class DepthOrder { front_to_back, reversed, direction_change };
+const Axis<DepthOrder> kDepthOrder{"depth_order",
+                                   {{"front_to_back", DepthOrder::front_to_back},
+                                    {"reversed", DepthOrder::reversed},
+                                    {"direction_change", DepthOrder::direction_change}}};
 
 // A tiler culls whole blocks by a coarse copy of depth, which it has to keep true or give up.
 CASE(Visibility, phone_sized, every_path() * kDepthOrder, quick({"direction_change"})) {
-  const bool is_reversed = t[kDepthOrder] == Culling::reversed;
+  using enum Compare;
+  const bool is_reversed = t[kDepthOrder] == DepthOrder::reversed;
+  const auto tests =
+      is_reversed ? std::array{greater, greater_or_equal} : std::array{less, less_or_equal};
   Probe probe = busy_probe(t);
   probe.attachment(probe.depth()).clear = {is_reversed ? 0.0 : 1.0};
-  std::vector<Command> commands;
-  const auto add = [&](const Shared<Mesh>& mesh, DepthState depth,
-                       Effect effect = Effect::none) -> Draw& {
-    return std::get<Draw>(commands.emplace_back(probe.paint(mesh, depth, effect)));
-  };
-  // Near occluders come first, and hide whole blocks of what follows.
-  const auto add_layers = [&](uint32_t first_triangle, std::initializer_list<int> layers) {
+  std::vector<Command> draws;
+  const auto add_layers = [&](std::initializer_list<int> layers) {
     for (const int layer : layers) {
-      const Compare tests[]{is_reversed ? Compare::greater : Compare::less,
-                            is_reversed ? Compare::greater_or_equal : Compare::less_or_equal};
-      add(probe.triangle(first_triangle++, is_reversed ? 7 - layer : layer),
-          {tests[commands.size() % 2], true});
+      const Shared<Mesh> mesh = probe.triangle(draws.size(), is_reversed ? 7 - layer : layer);
+      draws.emplace_back(probe.paint(mesh, {tests[draws.size() % 2], true}));
     }
   };
-  add_layers(0, {1, 2, 3, 5});
-
-  if (t[kDepthOrder] == Culling::direction_change) {
+  // Near occluders come first, and hide whole blocks of what follows.
+  add_layers({1, 2, 3, 5});
+  if (t[kDepthOrder] == DepthOrder::direction_change) {
     // It pushes depth back, so what was hidden shows again.
-    add(probe.quad({4, 6, 51, 47}, 7), {Compare::greater, true});
-    add(probe.triangle(20, 6), {Compare::greater, false});
+    draws.emplace_back(probe.paint(probe.quad({4, 6, 51, 47}, 7), {greater, true}));
+    draws.emplace_back(probe.paint(probe.triangle(20, 6), {greater, false}));
   }
-  if (t[kDepthOrder] == Culling::obstacles) {
-    add(probe.quad({2, 40, 40, 37}, 0), kOpaque, Effect::discard);
-    add(probe.quad({44, 40, 37, 37}, 7), kOpaque, Effect::depth_output);
-    add(probe.quad({2, 2, 38, 36}, 0), kOpaque).stencil = {Compare::not_equal, 2};
-    add(probe.triangle(21, 6), kOpaque).stencil = {.on_depth_fail = StencilOp::increment};
-    add(probe.quad({42, 2, 39, 20}, 0), kOpaque).targets =
-        std::vector<Target>(3, {.op = BlendOp::max});
-    commands.emplace_back(probe.fold(probe.triangle(22, 4), kDepthTestOnly));
-    commands.emplace_back(ClearRect{probe.depth(), {25, 20, 35, 33}, {1}});
+  add_layers({4, 6, 0, 7});
+  draws.emplace_back(probe.paint(probe.quad({1, 1, 81, 77}, is_reversed ? 3 : 4), {tests[0]}));
+  probe.add_step(draws);
+  repeat_on(t, probe, phone::landscape());
+}
+
+// Each is near, and must not hide all that lies behind it.
+std::vector<Command> false_occluder(Probe& probe, int kind, Rect area) {
+  const Shared<Mesh> near = probe.quad(area, 0);
+  Draw draw = probe.paint(near, kOpaque);
+  switch (kind) {
+    case 0: return {probe.paint(near, kOpaque, Effect::discard)};
+    case 1: return {probe.paint(near, kOpaque, Effect::early_discard)};
+    case 2: return {probe.paint(near, kOpaque, Effect::depth_output)};
+    case 3: return {probe.paint(near, kDepthTestOnly, Effect::discard)};
+    case 4: return {probe.fold(near, kOpaque)};
+    case 5: return {draw, ClearRect{probe.depth(), area, {1}}};
+    case 6: return {draw, probe.paint(probe.quad(area, 7), {Compare::always, true})};
+    case 7: draw.stencil = {Compare::equal, 0xee}; break;
+    default: draw.targets = std::vector<Target>(3, {.mask = 0b0111, .op = BlendOp::max});
   }
-  add_layers(4, {4, 6, 0, 7});
-  add(probe.quad({1, 1, 81, 77}, is_reversed ? 3 : 4),
-      {is_reversed ? Compare::greater : Compare::less});
-  probe.add_step(commands);
+  return {draw};
+}
+
+// A tiler may know all occluders before it shades, so they come between the draws that they must
+// not hide. Each has a pass of its own, since any may end the culling for the rest of its pass.
+CASE(Visibility, phone_sized_occluders, every_path()) {
+  Probe probe = busy_probe(t);
+  probe.add_step(busy_draws(probe, 33));
+  for (int kind = 0; kind < 9; ++kind) {
+    probe.add_pass().attachments[probe.depth()] = {probe.depth(), Load::clear, Store::store, {1}};
+    const Rect area{1 + kind % 3 * 27, 1 + kind / 3 * 26, 26, 25};
+    std::vector<Command> commands = false_occluder(probe, kind, area);
+    Draw before = probe.paint(probe.quad(area, 6), kOpaque);
+    before.stencil = {.on_pass = StencilOp::increment};
+    commands.insert(commands.begin(), before);
+    commands.emplace_back(probe.paint(probe.quad({area.x, area.y, 26, 13}, 4), kOpaque));
+    probe.add_step(commands);
+  }
   repeat_on(t, probe, phone::landscape());
 }
 

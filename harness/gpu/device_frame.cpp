@@ -198,11 +198,12 @@ void DeviceFrame::add_planes(Readback& readback) {
   }
 }
 
-Capture DeviceFrame::capture() const {
+Capture DeviceFrame::capture(const HostArena& downloads) const {
   const std::vector<Plane>& planes = job_.planes();
   Capture capture{std::vector<Image>(planes.size())};
   for (size_t i = 0; i < planes.size(); ++i) {
     if (planes[i].buffer == kUnused || !is_written_[planes[i].buffer]) continue;
+    downloads.invalidate(buffers_[planes[i].buffer]);
     Image& into = capture.planes[i] = Image(planes[i].format, planes[i].size);
     std::memcpy(into.bytes.data(), buffers_[planes[i].buffer].data, into.bytes.size());
   }

@@ -15,7 +15,7 @@ class DeviceFrame {
   void record_operations(Encoder& encoder);
   void add_planes(Readback& readback);
   // Once it has all run: all but the images.
-  Capture capture() const;
+  Capture capture(const HostArena& downloads) const;
 
  private:
   struct Descriptors {

@@ -77,4 +77,14 @@ class Encoder {
   std::vector<Pipeline> in_use_;
 };
 
+// A submission, with the objects that its commands use.
+struct Recorded {
+  Recorded(const Device& device, FrameResources& resources, PassCache& passes,
+           VkCommandBufferUsageFlags usage)
+      : submission(resources.commands, usage), encoder(device, resources, passes, submission) {}
+
+  Submission submission;
+  Encoder encoder;
+};
+
 }  // namespace tileproof::gpu

@@ -10,11 +10,13 @@ namespace {
 
 // Blocks made for an unusually large frame go once a frame has done without them.
 void reset_blocks(std::deque<MemoryBlock>& blocks) {
-  std::erase_if(blocks, [](const MemoryBlock& block) {
-    return block.used == 0 && block.size > HostArena::kBlockBytes;
-  });
   while (blocks.size() > 1 && blocks.back().used == 0) blocks.pop_back();
   for (MemoryBlock& block : blocks) block.used = 0;
+}
+
+VkMappedMemoryRange range_of(const HostSpan& span) {
+  return {VK_STRUCTURE_TYPE_MAPPED_MEMORY_RANGE, nullptr, span.memory, span.offset,
+          HostArena::aligned(span.size)};
 }
 
 }  // namespace
@@ -37,7 +39,7 @@ Handle<VkDeviceMemory> allocate(const Device& device, uint32_t type, VkDeviceSiz
 }
 
 std::optional<VkDeviceSize> MemoryBlock::take(VkDeviceSize bytes, VkDeviceSize alignment) {
-  const VkDeviceSize offset = next_offset(alignment);
+  const VkDeviceSize offset = (used + alignment - 1) / alignment * alignment;
   if (offset + bytes > size) return std::nullopt;
   used = offset + bytes;
   return offset;
@@ -47,24 +49,32 @@ void ImageArena::bind(VkImage image, const VkMemoryRequirements& needs) {
   const auto type = find_memory_type(device_.capabilities, needs.memoryTypeBits, 0,
                                      VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
   if (!type) throw DriverError("an image allows no memory type", "vkGetImageMemoryRequirements");
-  // The smallest block that has room, so that the largest images find theirs again.
-  const auto room_in = [&](const MemoryBlock& block) {
-    const bool fits =
-        block.type == *type && block.next_offset(needs.alignment) + needs.size <= block.size;
-    return fits ? block.size : UINT64_MAX;
-  };
-  auto block = std::ranges::min_element(blocks_, {}, room_in);
-  if (block == blocks_.end() || room_in(*block) == UINT64_MAX) {
-    // They were made for another frame, and would add to this one's peak.
-    std::erase_if(blocks_, [](const MemoryBlock& each) { return each.used == 0; });
-    const VkDeviceSize size = std::max(needs.size, HostArena::kBlockBytes);
-    block = blocks_.insert(blocks_.end(), {allocate(device_, *type, size), *type, size});
+  wanted_ += needs.size + needs.alignment;
+  for (size_t i = 0;; ++i) {
+    if (i == blocks_.size()) {
+      const VkDeviceSize size = std::max(needs.size, i == 0 ? first_block_ : kBlockBytes);
+      blocks_.push_back({allocate(device_, *type, size), *type, size});
+    }
+    if (blocks_[i].type != *type) continue;
+    if (const auto offset = blocks_[i].take(needs.size, needs.alignment)) {
+      return device_.vk.BindImageMemory(device_, image, blocks_[i].memory, *offset);
+    }
   }
-  device_.vk.BindImageMemory(device_, image, block->memory,
-                             block->take(needs.size, needs.alignment).value());
 }
 
-void ImageArena::reset() { reset_blocks(blocks_); }
+// Large frames of several shapes take turns, so they get one block that serves them all. It goes
+// once small frames have done without it for a while.
+void ImageArena::reset() {
+  constexpr int kMostSmallFrames = 64;
+  const bool was_small = wanted_ <= kBlockBytes;
+  small_frames_ = was_small ? small_frames_ + 1 : 0;
+  if (wanted_ > first_block_ || (small_frames_ > kMostSmallFrames && first_block_ > kBlockBytes)) {
+    first_block_ = std::max(wanted_, kBlockBytes);
+    blocks_.clear();
+  }
+  wanted_ = 0;
+  reset_blocks(blocks_);
+}
 
 void HostArena::add_block(VkDeviceSize bytes) {
   MemoryBlock block{.size = std::max(aligned(bytes), kBlockBytes)};
@@ -93,7 +103,7 @@ HostSpan HostArena::take(VkDeviceSize bytes) {
   for (size_t i = 0;; ++i) {
     if (i == blocks_.size()) add_block(bytes);
     if (const auto offset = blocks_[i].take(bytes, kAlignment)) {
-      return {blocks_[i].buffer, *offset, bytes, blocks_[i].mapped + *offset};
+      return {blocks_[i].buffer, *offset, bytes, blocks_[i].mapped + *offset, blocks_[i].memory};
     }
   }
 }
@@ -104,26 +114,18 @@ HostSpan HostArena::copy_of(const void* data, VkDeviceSize bytes) {
   return span;
 }
 
-std::vector<VkMappedMemoryRange> HostArena::used_ranges() const {
-  std::vector<VkMappedMemoryRange> ranges;
-  for (const MemoryBlock& block : blocks_) {
-    if (block.used == 0) continue;
-    ranges.push_back(
-        {VK_STRUCTURE_TYPE_MAPPED_MEMORY_RANGE, nullptr, block.memory, 0, aligned(block.used)});
-  }
-  return ranges;
-}
-
 void HostArena::flush() const {
-  for (const VkMappedMemoryRange& range : used_ranges()) {
-    device_.vk.FlushMappedMemoryRanges(device_, 1, &range);
-  }
+  for (const MemoryBlock& block : blocks_) flush({.size = block.used, .memory = block.memory});
 }
 
-void HostArena::invalidate() const {
-  for (const VkMappedMemoryRange& range : used_ranges()) {
-    device_.vk.InvalidateMappedMemoryRanges(device_, 1, &range);
-  }
+void HostArena::flush(const HostSpan& span) const {
+  const VkMappedMemoryRange range = range_of(span);
+  if (span.size > 0) device_.vk.FlushMappedMemoryRanges(device_, 1, &range);
+}
+
+void HostArena::invalidate(const HostSpan& span) const {
+  const VkMappedMemoryRange range = range_of(span);
+  if (span.size > 0) device_.vk.InvalidateMappedMemoryRanges(device_, 1, &range);
 }
 
 void HostArena::reset() { reset_blocks(blocks_); }

@@ -13,6 +13,8 @@ std::optional<uint32_t> find_memory_type(const Capabilities& capabilities, uint3
                                          VkMemoryPropertyFlags preferred = 0);
 Handle<VkDeviceMemory> allocate(const Device& device, uint32_t type, VkDeviceSize bytes);
 
+inline constexpr VkDeviceSize kBlockBytes = VkDeviceSize{8} << 20;
+
 struct MemoryBlock {
   Handle<VkDeviceMemory> memory;
   uint32_t type = 0;
@@ -21,9 +23,6 @@ struct MemoryBlock {
   Handle<VkBuffer> buffer;
   uint8_t* mapped = nullptr;
 
-  VkDeviceSize next_offset(VkDeviceSize alignment) const {
-    return (used + alignment - 1) / alignment * alignment;
-  }
   std::optional<VkDeviceSize> take(VkDeviceSize bytes, VkDeviceSize alignment);
 };
 
@@ -38,6 +37,9 @@ class ImageArena {
  private:
   const Device& device_;
   std::deque<MemoryBlock> blocks_;
+  VkDeviceSize first_block_ = kBlockBytes;
+  VkDeviceSize wanted_ = 0;  // By this frame.
+  int small_frames_ = 0;     // In a row.
 };
 
 struct HostSpan {
@@ -45,12 +47,12 @@ struct HostSpan {
   VkDeviceSize offset = 0;
   VkDeviceSize size = 0;
   uint8_t* data = nullptr;
+  VkDeviceMemory memory = VK_NULL_HANDLE;
 };
 
 // Likewise for mapped buffers, which need not be coherent.
 class HostArena {
  public:
-  static constexpr VkDeviceSize kBlockBytes = VkDeviceSize{8} << 20;
   // To the largest that nonCoherentAtomSize and the buffer offset alignments may be.
   static constexpr VkDeviceSize kAlignment = 256;
   static constexpr VkDeviceSize aligned(VkDeviceSize bytes) {
@@ -63,12 +65,12 @@ class HostArena {
   HostSpan take(VkDeviceSize bytes);
   HostSpan copy_of(const void* data, VkDeviceSize bytes);
   void flush() const;
-  void invalidate() const;
+  void flush(const HostSpan& span) const;
+  void invalidate(const HostSpan& span) const;
   void reset();
 
  private:
   void add_block(VkDeviceSize bytes);
-  std::vector<VkMappedMemoryRange> used_ranges() const;
 
   const Device& device_;
   VkMemoryPropertyFlags preferred_;

@@ -64,7 +64,7 @@ void Readback::add(int plane, Surface surface, Format format, const Pipeline& pi
   const auto [width, height] = surface.size();
   const int texel_bytes = samples > 1 ? SampleWords(format).carriers.bytes : info(format).bytes;
   const VkDeviceSize row_bytes = static_cast<VkDeviceSize>(width) * samples * texel_bytes;
-  const auto units = static_cast<int>(HostArena::kBlockBytes / (row_bytes * reader_.row_unit));
+  const auto units = static_cast<int>(kBlockBytes / (row_bytes * reader_.row_unit));
   const int most_rows = std::max(units, 1) * reader_.row_unit;
   for (int row = 0; row < height; row += most_rows) {
     const int rows = std::min(most_rows, height - row);
@@ -73,23 +73,29 @@ void Readback::add(int plane, Surface surface, Format format, const Pipeline& pi
 }
 
 void Readback::record(Encoder& encoder) {
-  if (window_.size == 0 && !strips_.empty()) {
+  std::swap(windows_[0], windows_[1]);
+  HostSpan& window = windows_[0];
+  const std::span<Strip> left = std::span(strips_).subspan(next_);
+  if (window.size == 0 && !left.empty()) {
     VkDeviceSize total = 0;
-    for (const Strip& strip : strips_) total += HostArena::aligned(strip.bytes);
-    const VkDeviceSize largest = std::ranges::max(strips_, {}, &Strip::bytes).bytes;
-    window_ = downloads_.take(std::max(largest, std::min(total, HostArena::kBlockBytes)));
+    for (const Strip& strip : left) total += HostArena::aligned(strip.bytes);
+    const VkDeviceSize largest = std::ranges::max(left, {}, &Strip::bytes).bytes;
+    window = downloads_.take(std::max(largest, std::min(total, kBlockBytes)));
   }
-  VkDeviceSize used = 0;
-  for (first_recorded_ = next_; !is_done() && used + strips_[next_].bytes <= window_.size;
-       ++next_) {
-    Strip& strip = strips_[next_];
-    strip.span = {window_.buffer, window_.offset + used, strip.bytes, window_.data + used};
+  size_t count = 0;
+  for (VkDeviceSize used = 0; count < left.size() && used + left[count].bytes <= window.size;
+       ++count) {
+    Strip& strip = left[count];
+    strip.span = {window.buffer, window.offset + used, strip.bytes, window.data + used,
+                  window.memory};
     used += HostArena::aligned(strip.bytes);
     // The last frame or strip left the right answer here, and the device may not replace it.
     std::memset(strip.span.data, kPoisonByte, strip.bytes);
+    downloads_.flush(strip.span);
     strip.pipeline ? record_dispatch(encoder, strip) : record_copy(encoder, strip);
   }
-  downloads_.flush();
+  next_ += count;
+  waiting_.emplace_back(left.first(count));
   encoder.memory_barrier(VK_PIPELINE_STAGE_TRANSFER_BIT | VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
                          VK_ACCESS_TRANSFER_WRITE_BIT | VK_ACCESS_SHADER_WRITE_BIT,
                          VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT);
@@ -165,9 +171,11 @@ std::span<const uint8_t> Readback::texels_of(const Strip& strip) {
 }
 
 void Readback::deliver() {
-  downloads_.invalidate();
-  for (size_t i = first_recorded_; reader_.take && i < next_; ++i)
-    reader_.take(strips_[i].plane, strips_[i].first_row, texels_of(strips_[i]));
+  for (const Strip& strip : waiting_.front()) {
+    downloads_.invalidate(strip.span);
+    if (reader_.take) reader_.take(strip.plane, strip.first_row, texels_of(strip));
+  }
+  waiting_.pop_front();
 }
 
 }  // namespace tileproof::gpu

@@ -8,7 +8,8 @@ namespace tileproof::gpu {
 // The compute program that reads back a multisampled plane of this format.
 Program sample_reader(Format format);
 
-// Brings planes to the host through one window of bounded size, in as many submissions as it takes.
+// Brings planes to the host in as many batches as it takes. They use two windows of bounded size in
+// turn, so that the device can fill one while the host looks at the other.
 class Readback {
  public:
   Readback(FrameResources& resources, const StripReader& reader)
@@ -18,9 +19,9 @@ class Readback {
   void add(int plane, Surface surface, Format format, const Pipeline& pipeline);
 
   bool is_done() const { return next_ == strips_.size(); }
-  // Poisons the window, and records the next strips that fit it.
+  // Poisons a window, and records the next strips that fit it. At most two batches may be waiting.
   void record(Encoder& encoder);
-  // Once that has run: hands them over.
+  // Once the earliest waiting batch has run: hands it over.
   void deliver();
 
  private:
@@ -42,9 +43,9 @@ class Readback {
   HostArena& downloads_;
   const StripReader& reader_;
   std::vector<Strip> strips_;
-  size_t first_recorded_ = 0;
   size_t next_ = 0;
-  HostSpan window_;
+  std::deque<std::span<const Strip>> waiting_;
+  std::array<HostSpan, 2> windows_;
   std::vector<uint8_t> converted_;
 };
 

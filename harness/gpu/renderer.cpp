@@ -49,6 +49,37 @@ auto or_cannot_run(Open open) {
   }
 }
 
+// Each batch is recorded, and the one before it looked at, while the device works.
+void run_and_read_back(Context& context, FrameResources& resources, DeviceFrame& frame,
+                       Readback& readback) {
+  std::deque<Recorded> batches;
+  const auto record_batch = [&](bool has_frame) {
+    auto& [submission, encoder] = batches.emplace_back(context.device, resources, context.passes,
+                                                       VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
+    if (has_frame) {
+      frame.record_poison(encoder);
+      frame.record_operations(encoder);
+      resources.uploads.flush();
+    }
+    encoder.labelled("read back", [&, &encoder = encoder] { readback.record(encoder); });
+    submission.end();
+  };
+  record_batch(true);
+  try {
+    for (batches[0].submission.start(); !batches.empty(); batches.pop_front()) {
+      if (!readback.is_done()) record_batch(false);
+      batches[0].submission.finish();
+      if (batches.size() > 1) batches[1].submission.start();
+      readback.deliver();
+    }
+  } catch (const DeviceLost&) {
+    throw;
+  } catch (...) {
+    batches[0].submission.abandon();
+    throw;
+  }
+}
+
 }  // namespace
 
 std::vector<DeviceInfo> list_devices() {
@@ -136,20 +167,8 @@ Capture Renderer::render_in_strips(const Plan& plan, Path path, const Recording&
     DeviceFrame frame(s.context.device, s.resources, job);
     Readback readback(s.resources, reader);
     frame.add_planes(readback);
-    for (bool is_first = true; is_first || !readback.is_done(); is_first = false) {
-      Submission submission(s.resources.commands, VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
-      Encoder encoder(s.context.device, s.resources, s.context.passes, submission);
-      if (is_first) {
-        frame.record_poison(encoder);
-        frame.record_operations(encoder);
-        s.resources.uploads.flush();
-      }
-      encoder.labelled("read back", [&] { readback.record(encoder); });
-      submission.end();
-      submission.run();
-      readback.deliver();
-    }
-    capture = frame.capture();
+    run_and_read_back(s.context, s.resources, frame, readback);
+    capture = frame.capture(s.resources.downloads);
   });
   return capture;
 }

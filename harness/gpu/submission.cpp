@@ -57,17 +57,28 @@ void Submission::post(const void* next, VkFence fence) const {
 }
 
 void Submission::run(const void* next) const {
-  const Handle<VkFence>& fence = batches_.pool.fence;
-  device_.vk.ResetFences(device_, 1, fence.address());
   try {
-    post(next, fence);
-    // The supervisor keeps the time: a hung driver cannot be trusted with a timeout.
-    device_.vk.WaitForFences(device_, 1, fence.address(), VK_TRUE, UINT64_MAX);
+    start(next);
+    finish();
   } catch (const DriverError&) {
-    // What was submitted must end before its objects do. The error says more than this result.
-    static_cast<void>(device_.vk.QueueWaitIdle.unchecked(device_.queue()));
+    abandon();
     throw;
   }
+}
+
+void Submission::start(const void* next) const {
+  device_.vk.ResetFences(device_, 1, batches_.pool.fence.address());
+  post(next, batches_.pool.fence);
+}
+
+// The supervisor keeps the time: a hung driver cannot be trusted with a timeout.
+void Submission::finish() const {
+  device_.vk.WaitForFences(device_, 1, batches_.pool.fence.address(), VK_TRUE, UINT64_MAX);
+}
+
+// The error that led here says more than this result.
+void Submission::abandon() const {
+  static_cast<void>(device_.vk.QueueWaitIdle.unchecked(device_.queue()));
 }
 
 FrameMarker::FrameMarker(const Device& device)

@@ -29,7 +29,12 @@ class Submission {
 
   // Once it has ended: submits all of it, and waits. `next` extends each VkSubmitInfo.
   void run(const void* next = nullptr) const;
-  // The same with no wait.
+  // The same in two halves. A pool has one submission between them at a time.
+  void start(const void* next = nullptr) const;
+  void finish() const;
+  // For one that may have started and will not be finished: its objects must not end before it.
+  void abandon() const;
+  // With no wait at all.
   void post(const void* next, VkFence fence = VK_NULL_HANDLE) const;
 
  private:

@@ -53,12 +53,16 @@ Image as_shown(const Image& stored, const Carried& carried, Rect area) {
 }
 
 // The codes nearest to what a fetch of the stored ones may return. Packed bits have no latitude.
-ExpectedImage as_fetched(const Image& stored, uint8_t packed) {
+ExpectedImage as_fetched(const Image& stored, uint8_t packed, bool is_lenient) {
   const FormatInfo& format = info(stored.format);
   ExpectedImage expected(stored.format, stored.size, stored.samples);
   for (size_t texel = 0; texel < stored.texel_count(); ++texel) {
     const Codes codes = stored.codes(texel);
-    const TexelRange held{codes, codes, codes, {.origin = Origin::fetched, .is_snapshot = true}};
+    const TexelRange held{
+        codes,
+        codes,
+        codes,
+        {.origin = Origin::fetched, .is_snapshot = true, .is_lenient = is_lenient}};
     TexelRange range = held;
     for (int c = 0; !format.is_integer() && c < format.channel_count; ++c) {
       const reference::Real value = reference::read(format, held, c);
@@ -101,16 +105,22 @@ Finding keeps_bits_on_chip(const Frame& frame, const KeepsBitsOnChip& claim, con
   }
   if (!differs) return {};
 
-  Expected expected;
   const std::vector<uint8_t> packed = packed_channels(plan, frame.checks);
-  for (const int plane : planes)
-    expected.images.push_back(as_fetched(staged.last().planes[plane], packed[plane]));
-  return compare({.lanes = lanes_of(plan, frame.checks, planes, claim.step),
-                  .step = claim.step,
-                  .moment = Moment::read_by_step,
-                  .circumstance = Circumstance::as_planned,
-                  .allows_rounding = false},
-                 expected, actual);
+  const auto expected = [&](bool is_lenient) {
+    Expected all;
+    for (const int plane : planes)
+      all.images.push_back(as_fetched(staged.last().planes[plane], packed[plane], is_lenient));
+    return all;
+  };
+  const Comparison how{.lanes = lanes_of(plan, frame.checks, planes, claim.step),
+                       .step = claim.step,
+                       .moment = Moment::read_by_step,
+                       .circumstance = Circumstance::as_planned,
+                       .allows_rounding = false};
+  Finding finding = compare(how, expected(false), actual);
+  if (finding.failed() && fits(how, expected(true), actual))
+    finding.cite(Basis::contract, Rule::our_bound);
+  return finding;
 }
 
 }  // namespace tileproof

@@ -49,8 +49,7 @@ CHOICES = {
     "factors ZERO and ONE (`zero_one`), or by a `fetch` of its own target.",
     "depth": f"The depth attachment's format: {_spelt_out(DEPTH_FORMATS)}.",
     "depth_order": "How the draws of a long pass meet early depth culling: near ones first "
-    "(`front_to_back`), the same with depth `reversed`, with a `direction_change` in mid-pass, or "
-    "among `obstacles` such as discard, stencil tests and depth clears.",
+    "(`front_to_back`), the same with depth `reversed`, or with a `direction_change` in mid-pass.",
     "depth_state": "The draws' use of depth: `no_test`, a test alone (`test`, `no_depth_write`), "
     "or a test and a write (`test_and_write`, `depth_write`).",
     "faces": "How a light volume marks the stencil: in a `two_sided` draw, or in two `culled`.",
