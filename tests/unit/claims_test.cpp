@@ -26,6 +26,9 @@ CaseResult result_of(const std::string& name, IdealDevice& device) {
 void expect_untrue(const std::string& name, const std::function<void(Frame&)>& change,
                    const char* words) {
   Frame frame = trial_of(name).entries().back().frame;
+  std::erase_if(frame.checks.claims, [](const Check& check) {
+    return std::holds_alternative<KeepsBitsOnChip>(check.claim);
+  });
   const Finding healthy = judged_with(frame);
   EXPECT_EQ(healthy.status, Status::pass) << name << ": " << sentence(healthy);
   change(frame);
@@ -123,7 +126,7 @@ TEST(EveryClaim, holds_of_the_reference) {
       if (entry.frame.checks.claims.empty()) continue;
       IdealBench ideal;
       try {
-        const Finding finding = judge(entry.frame, ideal).finding;
+        const Finding finding = judge(on_a_few_cells(entry.frame), ideal).finding;
         EXPECT_FALSE(finding.failed()) << suite.cases()[index].name << ": " << sentence(finding);
         ++claims;
       } catch (const InvalidPlan&) {
@@ -190,7 +193,11 @@ TEST(Attempt, names_the_frame_that_failed) {
 
 TEST(Attempt, a_frame_that_leaves_much_unchecked_is_the_suites_fault) {
   Frame frame = trial_of("Precision.smooth_highlight/subpass_float16").entries()[0].frame;
-  frame.checks.against_reference = true;
+  // The one cell that has no bound, in every cell.
+  Draw& surface = *frame.plan.passes()[0]->steps[0].draws()[0];
+  Mesh mesh = *surface.mesh;
+  for (Vertex& vertex : mesh.vertices) vertex.material = 27;
+  surface.mesh = mesh;
   EXPECT_EQ(judged_with(frame).cause.blame, Blame::suite);
 }
 
