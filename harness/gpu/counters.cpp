@@ -83,7 +83,9 @@ std::vector<double> count_frame(Context& context, const std::vector<CounterInfo>
   const FrameJob job(context, plan, path, {});
   // Held from before the command buffers begin until they are freed.
   const ProfilingLock lock(device);
-  ResidentFrame frame(context, job);
+  ResidentFrame frame(context, {&job});
+  // So that each pass of the query finds every tile changed.
+  const Submission& poison = frame.record([&](Encoder& encoder) { frame.record_poison(encoder); });
   // A query of command buffer scope must be the first and last command, so the reset stands apart.
   frame
       .record([&](Encoder& encoder) {
@@ -98,6 +100,7 @@ std::vector<double> count_frame(Context& context, const std::vector<CounterInfo>
   for (uint32_t pass = 0; pass < passes; ++pass) {
     const VkPerformanceQuerySubmitInfoKHR which{VK_STRUCTURE_TYPE_PERFORMANCE_QUERY_SUBMIT_INFO_KHR,
                                                 nullptr, pass};
+    poison.run();
     counted.run(&which);
   }
 

@@ -19,8 +19,18 @@ DeviceFrame::DeviceFrame(const Device& device, FrameResources& resources, const 
     : job_(job),
       plan_(job.plan()),
       path_(job.path()),
-      images_(device, resources.images, plan_, path_.read()),
-      is_written_(plan_.buffers.size()) {
+      own_images_(std::make_unique<FrameImages>(device, resources.images, plan_, path_.read())),
+      images_(*own_images_) {
+  add_buffers(resources);
+}
+
+DeviceFrame::DeviceFrame(FrameResources& resources, const FrameJob& job, const DeviceFrame& other)
+    : job_(job), plan_(job.plan()), path_(job.path()), images_(other.images_) {
+  add_buffers(resources);
+}
+
+void DeviceFrame::add_buffers(FrameResources& resources) {
+  is_written_.resize(plan_.buffers.size());
   for (const Invocation* each : plan_.invocations()) {
     if (each->program.interface().buffer == BufferUse::written) is_written_[each->buffer] = true;
   }

@@ -9,6 +9,8 @@ namespace tileproof::gpu {
 class DeviceFrame {
  public:
   DeviceFrame(const Device& device, FrameResources& resources, const FrameJob& job);
+  // On the images of another, whose plan has the same ones.
+  DeviceFrame(FrameResources& resources, const FrameJob& job, const DeviceFrame& other);
 
   // The three parts of a frame, in order. Measurements repeat and time the second.
   void record_poison(Encoder& encoder);
@@ -26,6 +28,7 @@ class DeviceFrame {
     bool operator==(const Descriptors&) const = default;
   };
 
+  void add_buffers(FrameResources& resources);
   void record(Encoder& encoder, const Pass& pass);
   void record(Encoder& encoder, const Dispatch& dispatch);
   void prepare_textures(Encoder& encoder, const Scope& scope);
@@ -38,7 +41,8 @@ class DeviceFrame {
   const FrameJob& job_;
   const Plan& plan_;
   const RenderPath& path_;
-  FrameImages images_;
+  std::unique_ptr<FrameImages> own_images_;
+  FrameImages& images_;
   std::vector<HostSpan> buffers_;
   std::vector<bool> is_written_;  // For each buffer.
 };

@@ -10,10 +10,14 @@ void wait_for_earlier_commands(const Encoder& encoder) {
 
 }  // namespace
 
-ResidentFrame::ResidentFrame(Context& context, const FrameJob& job)
-    : context_(context), resources_(context.device, 0), frame_(context.device, resources_, job) {
-  record([&](Encoder& encoder) { frame_.record_poison(encoder); }).run();
-  record([&](Encoder& encoder) { frame_.record_operations(encoder); }).run();
+ResidentFrame::ResidentFrame(Context& context, const std::vector<const FrameJob*>& jobs)
+    : context_(context), resources_(context.device, 0) {
+  for (const FrameJob* job : jobs) {
+    DeviceFrame& picture = pictures_.empty()
+                               ? pictures_.emplace_back(context.device, resources_, *job)
+                               : pictures_.emplace_back(resources_, *job, pictures_[0]);
+    record([&](Encoder& encoder) { picture.record_operations(encoder); }).run();
+  }
 }
 
 const Submission& ResidentFrame::record(const std::function<void(Encoder&)>& body) {
@@ -26,12 +30,26 @@ const Submission& ResidentFrame::record(const std::function<void(Encoder&)>& bod
 
 void ResidentFrame::record_frames(Encoder& encoder, int frames) {
   wait_for_earlier_commands(encoder);
-  for (int frame = 0; frame < frames; ++frame) frame_.record_operations(encoder);
+  for (int frame = 0; frame < frames; ++frame) {
+    // As an engine's are. Turnip takes a pass that comes again in one command buffer for a new one.
+    if (frame > 0) encoder.split(Split::command_buffer);
+    pictures_[frames_recorded_++ % pictures_.size()].record_operations(encoder);
+  }
   wait_for_earlier_commands(encoder);
 }
 
+Capture ResidentFrame::read_back(const StripReader& reader) {
+  Readback readback(resources_, reader);
+  pictures_[0].add_planes(readback);
+  while (!readback.is_done()) {
+    record([&](Encoder& encoder) { readback.record(encoder); }).run();
+    readback.deliver();
+  }
+  return pictures_[0].capture();
+}
+
 VkFramebuffer ResidentFrame::first_framebuffer() const {
-  const auto& framebuffers = recorded_[1].encoder.framebuffers();
+  const auto& framebuffers = recorded_[0].encoder.framebuffers();
   return framebuffers.empty() ? VK_NULL_HANDLE : framebuffers.front().get();
 }
 

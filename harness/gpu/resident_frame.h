@@ -9,13 +9,19 @@ namespace tileproof::gpu {
 // A frame's images and buffers, kept so that commands which draw it can be submitted many times.
 class ResidentFrame {
  public:
-  // Renders it once, which leaves each image in the layout that every later frame leaves it in.
-  ResidentFrame(Context& context, const FrameJob& job);
+  // The jobs are pictures that take turns in the same images. Each is rendered once, which leaves
+  // each image in the layout that every later frame leaves it in. Turnip also needs two submissions
+  // to learn of a pass, and until then it does not choose tiles.
+  ResidentFrame(Context& context, const std::vector<const FrameJob*>& jobs);
 
   // Whatever `body` records. It lives as long as this object.
   const Submission& record(const std::function<void(Encoder&)>& body);
   // Inside `body`: frames in a row, which overlap nothing that is recorded before or after them.
+  // They go on from the last picture that was recorded.
   void record_frames(Encoder& encoder, int frames);
+  void record_poison(Encoder& encoder) { pictures_[0].record_poison(encoder); }
+  // What the images hold. No recorded frame may run after it.
+  Capture read_back(const StripReader& reader);
 
   // Null under dynamic rendering.
   VkFramebuffer first_framebuffer() const;
@@ -32,7 +38,8 @@ class ResidentFrame {
 
   Context& context_;
   FrameResources resources_;
-  DeviceFrame frame_;
+  std::deque<DeviceFrame> pictures_;
+  size_t frames_recorded_ = 0;
   std::deque<Recorded> recorded_;
 };
 

@@ -8,20 +8,24 @@
 namespace tileproof::gpu {
 
 struct TimedFrame::State {
-  State(Context& owner, const Plan& plan, Path path)
+  State(Context& owner, const Plan& plan, Path its_path)
       : context(owner),
         device(owner.device),
+        path(its_path),
         job(owner, plan, path, {}),
         timestamp_bits(
             device.capabilities.queue_families[device.queue_family()].timestampValidBits) {}
 
   Context& context;
   const Device& device;
+  Path path;
   FrameJob job;
+  std::optional<FrameJob> other_job;
   uint32_t timestamp_bits;
   Handle<VkQueryPool> timestamps;
   std::optional<ResidentFrame> resident;
-  const Submission* submission = nullptr;
+  std::vector<const Submission*> samples;  // They take turns.
+  size_t samples_run = 0;
   int frames = 1;
 };
 
@@ -36,10 +40,12 @@ TimedFrame::TimedFrame(Context& context, const Plan& plan, Path path)
 
 TimedFrame::~TimedFrame() = default;
 
-void TimedFrame::load(int frames) {
+void TimedFrame::load(const Plan& other, int frames) {
   State& s = *state_;
   s.frames = frames;
-  s.submission = &s.resident.emplace(s.context, s.job).record([&](Encoder& encoder) {
+  s.other_job.emplace(s.context, other, s.path, Recording{});
+  s.resident.emplace(s.context, std::vector<const FrameJob*>{&s.job, &*s.other_job});
+  const auto sample = [&](Encoder& encoder) {
     const auto stamp = [&](uint32_t query) {
       if (s.timestamp_bits == 0) return;
       encoder.record(&DeviceTable::CmdWriteTimestamp, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT,
@@ -50,15 +56,16 @@ void TimedFrame::load(int frames) {
     stamp(0);
     s.resident->record_frames(encoder, frames);
     stamp(1);
-  });
+  };
+  s.samples = {&s.resident->record(sample)};
+  // One of an odd length ends with the picture that it starts with.
+  if (frames % 2 == 1) s.samples.push_back(&s.resident->record(sample));
 }
-
-void TimedFrame::unload() { state_->resident.reset(); }
 
 Elapsed TimedFrame::run() {
   State& s = *state_;
   const double start = now();
-  s.submission->run();
+  s.samples[s.samples_run++ % s.samples.size()]->run();
   Elapsed elapsed{(now() - start) * 1e3 / s.frames};
   if (s.timestamp_bits == 0) return elapsed;
   std::array<uint64_t, 2> ticks{};
@@ -70,6 +77,10 @@ Elapsed TimedFrame::run() {
   const double tick_ms = s.device.capabilities.limits().timestampPeriod * 1e-6;
   elapsed.gpu_ms = static_cast<double>((ticks[1] - ticks[0]) & valid) * tick_ms / s.frames;
   return elapsed;
+}
+
+Capture TimedFrame::read_back(const StripReader& reader) {
+  return state_->resident->read_back(reader);
 }
 
 std::optional<TileShape> TimedFrame::tile_shape() const {

@@ -2,6 +2,7 @@
 
 #include "plan/path.h"
 #include "plan/plan.h"
+#include "plan/strips.h"
 
 // Everything here may throw Unsupported, DriverError and DeviceLost, and is for one thread.
 namespace tileproof::gpu {
@@ -18,19 +19,22 @@ struct TileShape {
   Size apron;
 };
 
-// A frame with its pipelines compiled, to be submitted again and again. The plan must outlive it.
+// A frame with its pipelines compiled, to be submitted again and again. Its plans must outlive it.
 class TimedFrame {
  public:
   TimedFrame(Context& context, const Plan& plan, Path path);
   ~TimedFrame();
 
-  // Allocates its images, renders it once, and records `frames` more of it.
-  void load(int frames);
-  void unload();
-  // While it is loaded: the time of one frame, as the mean of those recorded.
+  // Allocates its images, renders each picture once, and records samples of so many frames. `other`
+  // has the same images, and the two alternate within and between samples, starting with its own.
+  void load(const Plan& other, int frames);
+
+  // The rest are for when it is loaded. This is one sample: the mean time of its frames.
   Elapsed run();
-  // While it is loaded: VK_QCOM_tile_properties on its first framebuffer.
+  // VK_QCOM_tile_properties on its first framebuffer.
   std::optional<TileShape> tile_shape() const;
+  // What the last frame left, as Renderer::render_in_strips gives it. No sample may follow.
+  Capture read_back(const StripReader& reader);
 
  private:
   struct State;

@@ -5,16 +5,14 @@
 #include "base/random.h"
 #include "base/text.h"
 #include "deferred/deferred_frame.h"
+#include "measure/floor.h"
 #include "plan/shapes.h"
 
 namespace tileproof::measure {
 namespace {
 
-constexpr int kCell = 8;
-constexpr int kSliverHeight = 32;
-constexpr int kSliverWidth = kCell * kCell / kSliverHeight;
-constexpr double kFloorDepth = 0.5;
 constexpr uint32_t kLayers = 8;
+constexpr uint32_t kClasses = kHair + 1;
 constexpr int kSamples = 4;
 
 // Rough, so that the reference's bounds on their light are tight.
@@ -24,67 +22,24 @@ std::vector<Material> materials() {
   Random random(1);
   for (uint32_t i = 0; i < kLayers; ++i) {
     all.push_back({.albedo = {random.between(0.2, 0.9), random.between(0.2, 0.9), 0.5},
-                   .class_id = i % (kHair + 1),
+                   .class_id = i % kClasses,
                    .normal = {random.between(-0.5, 0.5), random.between(-0.5, 0.5), 1},
                    .smoothness = random.between(0.2, 0.5),
-                   .metallic = 0.25,
-                   .translucency = 0.5,
-                   .anisotropy = 0.5,
+                   .metallic = random.between(0.1, 0.4),
+                   .translucency = random.between(0.3, 0.7),
+                   .anisotropy = random.between(0.3, 0.7),
                    .occlusion = random.between(0.5, 1)});
   }
   return all;
 }
 
-// The part of the target that cells and slivers can both fill with the same number of triangles.
-Size floor_of(Size size) {
-  return {(size.width - kSliverHeight - 1) / kCell * kCell,
-          size.height / kSliverHeight * kSliverHeight};
-}
-
-uint32_t material_of_row(int y) { return y / kSliverHeight % kLayers; }
-
-// Squares, row by row.
-Mesh cells(Size size) {
-  FlatMesh mesh(size);
-  for (int y = 0; y < floor_of(size).height; y += kCell) {
-    for (int x = 0; x < floor_of(size).width; x += kCell) {
-      mesh.quad({x, y, kCell, kCell}, kFloorDepth, material_of_row(y));
-    }
-  }
-  return mesh.mesh();
-}
-
-// Triangles of the same area, stretched along the diagonal so that their bounding boxes are large.
-Mesh slivers(Size size) {
-  FlatMesh mesh(size);
-  for (int y = 0; y < floor_of(size).height; y += kSliverHeight) {
-    for (int x = 0; x < floor_of(size).width; x += kSliverWidth) {
-      // Half a pixel over, which keeps pixel centres off the outline.
-      const auto corner = [&](int across, int down) {
-        return Point{x + 0.5 + across * kSliverWidth + down * kSliverHeight,
-                     static_cast<double>(y + down * kSliverHeight)};
-      };
-      mesh.triangle(corner(0, 0), corner(1, 0), corner(0, 1), kFloorDepth, material_of_row(y));
-      mesh.triangle(corner(0, 1), corner(1, 0), corner(1, 1), kFloorDepth, material_of_row(y));
-    }
-  }
-  return mesh.mesh();
-}
-
-std::vector<Object> layers(Size size, bool nearest_first, Effect first_draw) {
-  std::vector<Object> objects;
-  objects.reserve(kLayers);
-  for (uint32_t i = 0; i < kLayers; ++i) {
-    objects.push_back({FlatMesh(size).quad(whole(size), (i + 1.0) / (kLayers + 2), i)});
-  }
-  if (!nearest_first) std::ranges::reverse(objects);
-  objects.front().effect = first_draw;
-  return objects;
-}
-
+// The shadow's bars would not repeat.
 DeferredFrame frame_of(const Layout& layout, Size size, std::vector<Object> objects) {
   return {.layout = &layout,
-          .scene = {.size = size, .objects = std::move(objects), .materials = materials()},
+          .scene = {.size = size,
+                    .objects = std::move(objects),
+                    .materials = materials(),
+                    .shadow = Shadow::none},
           .transient = true};
 }
 
@@ -99,50 +54,99 @@ DeferredFrame multisampled(DeferredFrame frame, ResolveBy resolve) {
   return frame;
 }
 
+// What tells one cost's frame from the plain one.
+struct Change {
+  Path path = Path::subpass;
+  bool stored = false;
+  ResolveBy resolve = ResolveBy::none;
+  Floor::Cut cut = Floor::Cut::squares;
+  enum class Layers { none, nearest_first, farthest_first } layers = Layers::none;
+  Effect first_draw = Effect::none;
+};
+
+// In the second picture each stripe has the next one's material, and lies nearer.
+Floor floor_of(Size screen, uint32_t picture, const Change& change) {
+  Floor floor{screen, picture == 0 ? 0.5 : 0.25};
+  // The reference cannot say which side of a cell's edge a sample is on, so there must be no edge.
+  if (change.resolve != ResolveBy::none) {
+    floor.materials = {picture * kClasses};
+    return floor;
+  }
+  for (uint32_t i = 0; i < kLayers; ++i) floor.materials.push_back((i + picture) % kLayers);
+  return floor;
+}
+
+// In the second picture those that show have other materials of the same classes.
+std::vector<Object> layers_of(uint32_t picture, const Change& change) {
+  std::vector<Object> objects;
+  objects.reserve(kLayers);
+  for (uint32_t i = 0; i < kLayers; ++i) {
+    const double depth = (i + 1 + 0.5 * picture) / (kLayers + 2);
+    objects.push_back(
+        {FlatMesh(kCell).quad(whole(kCell), depth, (i + picture * kClasses) % kLayers)});
+  }
+  if (change.layers == Change::Layers::farthest_first) std::ranges::reverse(objects);
+  objects.front().effect = change.first_draw;
+  return objects;
+}
+
+TimedPicture picture_of(const Layout& layout, Size screen, uint32_t picture, const Change& change) {
+  const Floor floor = floor_of(screen, picture, change);
+  const bool has_floor = change.layers == Change::Layers::none;
+  DeferredFrame frame = has_floor ? frame_of(layout, floor.cell(), {{floor.in_one_cell()}})
+                                  : frame_of(layout, kCell, layers_of(picture, change));
+  if (change.stored) frame = stored(frame);
+  if (change.resolve != ResolveBy::none) frame = multisampled(frame, change.resolve);
+  frame.repetition = {screen};
+  TimedPicture result{lower(frame)};
+  result.frame.path = change.path;
+  if (has_floor) result.triangles = [floor, cut = change.cut] { return floor.on_screen(cut); };
+  return result;
+}
+
 }  // namespace
 
 std::vector<Cost> plan_costs(const Layout& layout, Size size, std::vector<Workload>& workloads) {
-  const auto add = [&](std::string_view id, const DeferredFrame& frame, Path path = Path::subpass) {
-    Workload& workload = workloads.emplace_back(Workload{text("cost/{}", id), lower(frame)});
-    workload.frame.path = path;
-    if (std::ranges::max(layout.samples) == 1 && frame.samples > 1) {
+  const auto add = [&](std::string_view id, const Change& change) {
+    Workload& workload = workloads.emplace_back(
+        Workload{text("cost/{}", id),
+                 {picture_of(layout, size, 0, change), picture_of(layout, size, 1, change)}});
+    if (std::ranges::max(layout.samples) == 1 && change.resolve != ResolveBy::none) {
       workload.obstacle = text("the layout {} is not multisampled", layout.name);
     }
     return workload.id;
   };
-  const auto drawing = [&](const Mesh& mesh) { return frame_of(layout, size, {{mesh}}); };
-  const auto layered = [&](bool nearest_first, Effect first_draw) {
-    return frame_of(layout, size, layers(size, nearest_first, first_draw));
-  };
-  const DeferredFrame plain = drawing(cells(size));
+  using enum Change::Layers;
   std::vector<Cost> costs;
 
-  const std::string sampled = add("fetch/sampled", plain, Path::sampled);
+  const std::string sampled = add("fetch/sampled", {Path::sampled});
   for (const Path path : {Path::subpass, Path::local_read, Path::raster_order, Path::tile_image}) {
     costs.push_back({text("fetch by {} against non-fetch", name_of(path)), sampled,
-                     add(text("fetch/{}", name_of(path)), plain, path)});
+                     add(text("fetch/{}", name_of(path)), {path})});
   }
   costs.push_back({"non-fetch by dynamic rendering against render passes", sampled,
-                   add("fetch/dynamic", plain, Path::dynamic)});
-  costs.push_back({"stored against transient", add("store/transient", plain),
-                   add("store/stored", stored(plain))});
+                   add("fetch/dynamic", {Path::dynamic})});
+  costs.push_back({"stored against transient", add("store/transient", {}),
+                   add("store/stored", {.stored = true})});
   costs.push_back({"vkCmdResolveImage against a resolve in the pass, at 4x",
-                   add("resolve/in_pass", multisampled(plain, ResolveBy::in_pass)),
-                   add("resolve/command", multisampled(plain, ResolveBy::command))});
+                   add("resolve/in_pass", {.resolve = ResolveBy::in_pass}),
+                   add("resolve/command", {.resolve = ResolveBy::command})});
 
-  const std::string sorted = add("geometry/sorted", plain);
+  const std::string sorted = add("geometry/sorted", {});
   costs.push_back({"scattered triangles against sorted", sorted,
-                   add("geometry/scattered", drawing(with_triangles_shuffled(cells(size), 1)))});
-  costs.push_back(
-      {"thin triangles against compact", sorted, add("geometry/thin", drawing(slivers(size)))});
+                   add("geometry/scattered", {.cut = Floor::Cut::scattered})});
+  costs.push_back({"thin triangles against compact", sorted,
+                   add("geometry/thin", {.cut = Floor::Cut::slivers})});
 
-  const std::string near_first = add("order/front_to_back", layered(true, Effect::none));
-  const std::string far_first = add("order/back_to_front", layered(false, Effect::none));
+  const std::string near_first = add("order/front_to_back", {.layers = nearest_first});
+  const std::string far_first = add("order/back_to_front", {.layers = farthest_first});
   costs.push_back({"back to front against front to back", near_first, far_first});
   costs.push_back({"front to back, with a discard in the first draw against without", near_first,
-                   add("order/front_to_back_discard", layered(true, Effect::discard))});
+                   add("order/front_to_back_discard",
+                       {.layers = nearest_first, .first_draw = Effect::discard})});
   costs.push_back({"back to front, with a discard in the first draw against without", far_first,
-                   add("order/back_to_front_discard", layered(false, Effect::discard))});
+                   add("order/back_to_front_discard",
+                       {.layers = farthest_first, .first_draw = Effect::discard})});
   return costs;
 }
 

@@ -74,7 +74,7 @@ Json write(const std::optional<T>& value) {
 }
 
 Json write(const Timing& timing) {
-  const Plan& plan = timing.workload.frame.plan;
+  const Plan& plan = timing.workload.cell();
   Json formats = Json::array();
   for (const Attachment& each : plan.passes()[0]->attachments) {
     if (!plan.views[each.view].is_stencil) formats.push_back(info(plan.format_of(each.view)).name);
@@ -82,7 +82,7 @@ Json write(const Timing& timing) {
   Json written{{"id", timing.workload.id},
                {"status", kStatusNames[static_cast<size_t>(timing.status)]},
                {"message", timing.message},
-               {"path", name_of(timing.workload.frame.path)},
+               {"path", name_of(timing.workload.path())},
                {"formats", formats},
                {"samples", plan.images[0].samples},
                {"unchecked_share", write(timing.unchecked_share)},
@@ -168,7 +168,8 @@ Json write_tiles(const Measurements& measurements) {
 void add_measurements(const Measurements& measurements, Json& file) {
   const Request& request = measurements.request;
   file["merge_budget_bits"] = measurements.budget ? write(measurements.budget->merge_bits) : Json();
-  file["conditions"] = {{"width", measurements.pace.size.width},
+  file["conditions"] = {{"frame_set", kFrameSet},
+                        {"width", measurements.pace.size.width},
                         {"height", measurements.pace.size.height},
                         {"clock", measurements.by_timestamps ? "gpu_timestamps" : "wall_clock"},
                         {"frames_per_sample", measurements.pace.frames_per_sample},

@@ -6,10 +6,12 @@
 #include "base/text.h"
 #include "judge/merging.h"
 #include "measure/costs.h"
+#include "measure/draws.h"
 #include "measure/pictures.h"
 #include "measure/sweeps.h"
 #include "measure/temperature.h"
 #include "plan/lack.h"
+#include "plan/repetition.h"
 
 namespace tileproof::measure {
 namespace {
@@ -65,7 +67,8 @@ class Survey {
     keep(so_far);
   }
 
-  std::optional<MergeFeedback::Subpass> merging_of(const Plan& plan) {
+  std::optional<MergeFeedback::Subpass> merging_of(const Plan& cell) {
+    const Plan plan = repeated(cell);
     try {
       const MergeFeedback feedback = renderer_.merge_feedback(plan, Path::subpass);
       const Finding finding = is_consistent(feedback, *plan.passes()[0], {});
@@ -84,8 +87,7 @@ class Survey {
     }
     for (Sweep& sweep : sweeps) {
       for (SweepPoint& point : sweep.points) {
-        point.merge =
-            merging_of(std::ranges::find(workloads, point.timing, &Workload::id)->frame.plan);
+        point.merge = merging_of(std::ranges::find(workloads, point.timing, &Workload::id)->cell());
         if (point.samples == 1) single_sampled.push_back(point);
       }
       sweep.merge_limit = merge_limit_of(sweep.points);
@@ -130,10 +132,11 @@ class Survey {
       const std::vector<gpu::CounterInfo> offered = renderer_.list_counters();
       for (const gpu::CounterInfo& info : offered) m_.counters.push_back({info});
       for (const Timing& timing : m_.timings) {
-        const auto& [id, frame, obstacle] = timing.workload;
+        const std::string& id = timing.workload.id;
         if (offered.empty() || timing.samples_ms.empty() || !id.starts_with("cost/")) continue;
         announce_({"counting", &timing.workload});
-        const std::vector<double> values = renderer_.read_counters(offered, frame.plan, frame.path);
+        const std::vector<double> values = renderer_.read_counters(
+            offered, timed_plan(timing.workload.pictures[0]), timing.workload.path());
         for (size_t i = 0; i < values.size(); ++i) m_.counters[i].values[id] = values[i];
       }
     } catch (const DriverError& error) {

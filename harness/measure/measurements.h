@@ -22,6 +22,11 @@ struct Timing {
   std::vector<double> samples_ms;
   std::vector<double> yardstick_ms;
   std::optional<gpu::TileShape> tile;
+
+  void skip(std::string why) {
+    status = Status::skip;
+    message = std::move(why);
+  }
 };
 
 struct SweepPoint {

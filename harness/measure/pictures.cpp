@@ -6,92 +6,153 @@
 #include <thread>
 
 #include "base/errors.h"
-#include "judge/stages.h"
+#include "judge/judge.h"
+#include "measure/draws.h"
+#include "measure/heats.h"
+#include "plan/repetition.h"
 #include "plan/validate.h"
 
 namespace tileproof::measure {
 namespace {
 
-// Bounds the memory. The reference spreads a frame as large as this over the cores by itself.
-constexpr int kPixelsAtOnce = 1 << 19;
+// Bounds the memory: each holds a screen's triangles, and all that is wrong in its pictures.
+constexpr unsigned kMostThreads = 4;
 
-// The reference takes most of the time, so threads judge side by side.
-class Checker {
+// One frame is with the driver at a time, and the one that it failed on stays the last announced.
+class Turns {
  public:
-  Checker(gpu::Renderer& renderer, Measurements& measurements, const Announce& announce)
-      : renderer_(renderer), m_(measurements), announce_(announce) {}
+  explicit Turns(const Announce& announce) : announce_(announce) {}
 
-  void check_remaining() {
-    for (size_t i = next_++; i < m_.timings.size(); i = next_++) check(m_.timings[i]);
-    const std::scoped_lock turn(turn_);
-    std::ranges::move(gpu::take_validation_messages(), std::back_inserter(m_.validation_messages));
-  }
-
- private:
-  // One frame is with the driver at a time, and the one that it failed on stays the last announced.
-  Capture render(const Workload& workload, const Plan& plan) {
-    const std::scoped_lock turn(turn_);
+  Capture take(const Workload& workload, const std::function<Capture()>& render) {
+    const std::scoped_lock turn(mutex_);
     if (failure_) std::rethrow_exception(failure_);
     announce_({"rendering", &workload});
     try {
-      Capture capture = renderer_.render(plan, workload.frame.path);
+      Capture capture = render();
       announce_({});
       return capture;
-    } catch (const Unsupported&) {
-      announce_({});
-      throw;
-    } catch (...) {
-      failure_ = std::current_exception();
+    } catch (const std::exception& error) {
+      const auto* refusal = dynamic_cast<const DriverError*>(&error);
+      if (dynamic_cast<const Unsupported*>(&error) || (refusal && refusal->is_out_of_memory)) {
+        announce_({});
+      } else {
+        failure_ = std::current_exception();
+      }
       throw;
     }
   }
 
-  void check(Timing& timing) {
-    const Workload& workload = timing.workload;
-    if (!workload.obstacle.empty()) {
-      timing.status = Timing::Status::skip;
-      timing.message = workload.obstacle;
-      return;
-    }
-    try {
-      const Frame& frame = workload.frame;
-      validate(frame);
-      const Staged staged =
-          judge_in_stages(frame.plan, frame.plan, frame.checks, frame.path,
-                          [&](const Plan& plan) { return render(workload, plan); });
-      timing.unchecked_share =
-          static_cast<double>(staged.unchecked) / static_cast<double>(staged.samples);
-      if (!staged.finding.failed()) return;
-      timing.status = Timing::Status::wrong;
-      timing.message = sentence(staged.finding);
-      timing.cause = staged.finding.cause;
-    } catch (const Unsupported& missing) {
-      timing.status = Timing::Status::skip;
-      timing.message = missing.what();
-    }
+ private:
+  const Announce& announce_;
+  std::mutex mutex_;
+  std::exception_ptr failure_;
+};
+
+// Shows the judge one of a workload's pictures, in the draws that are timed.
+class TimedBench : public Bench {
+ public:
+  TimedBench(gpu::Renderer& renderer, Turns& turns, const Workload& workload, size_t picture,
+             int frames)
+      : renderer_(renderer),
+        turns_(turns),
+        workload_(workload),
+        picture_(workload.pictures[picture]),
+        other_(workload.pictures[1 - picture]),
+        frames_(frames) {}
+
+  void require_support(const Plan& plan, Path path, const Recording& recording) override {
+    renderer_.require_support(plan, path, recording);
+  }
+
+  Capture render(const Plan& plan, Path path, const Recording& recording) override {
+    const Plan drawn = in_many_draws(picture_, plan);
+    return turns_.take(workload_, [&] { return renderer_.render(drawn, path, recording); });
+  }
+
+  Capture render_in_strips(const Plan& plan, Path path, const Recording& recording,
+                           const StripReader& reader) override {
+    const Plan drawn = in_many_draws(picture_, plan);
+    if (plan == repeated(picture_.frame.plan)) return render_as_timed(drawn, reader);
+    return turns_.take(workload_,
+                       [&] { return renderer_.render_in_strips(drawn, path, recording, reader); });
+  }
+
+  MergeFeedback merge_feedback(const Plan& plan, Path path, const Recording& recording) override {
+    return renderer_.merge_feedback(plan, path, recording);
+  }
+
+ private:
+  // A driver may render otherwise into images that it has seen before, so these are real
+  // samples. They start with the other picture, and end with this one only if the two alternate.
+  Capture render_as_timed(const Plan& drawn, const StripReader& reader) {
+    const Plan other = timed_plan(other_);
+    return turns_.take(workload_, [&] {
+      gpu::TimedFrame frame = renderer_.timed(other, workload_.path());
+      frame.load(drawn, frames_);
+      frame.run();
+      if (frames_ % 2 == 1) frame.run();
+      return frame.read_back(reader);
+    });
   }
 
   gpu::Renderer& renderer_;
-  Measurements& m_;
-  const Announce& announce_;
-  std::atomic<size_t> next_ = 0;
-  std::mutex turn_;
-  std::exception_ptr failure_;
+  Turns& turns_;
+  const Workload& workload_;
+  const TimedPicture& picture_;
+  const TimedPicture& other_;
+  int frames_;  // In a sample.
 };
+
+void judge_pictures(gpu::Renderer& renderer, Turns& turns, int frames, Timing& timing) {
+  const Workload& workload = timing.workload;
+  for (size_t picture = 0; picture < workload.pictures.size(); ++picture) {
+    const Frame& frame = workload.pictures[picture].frame;
+    validate(frame);
+    TimedBench bench(renderer, turns, workload, picture, frames);
+    const Judged judged = judge(frame, bench);
+    timing.unchecked_share =
+        std::max(timing.unchecked_share, static_cast<double>(judged.staged.unchecked) /
+                                             static_cast<double>(judged.staged.samples));
+    if (!judged.finding.failed()) continue;
+    timing.status = Timing::Status::wrong;
+    timing.message = sentence(judged.finding);
+    timing.cause = judged.finding.cause;
+    return;
+  }
+}
+
+void check(gpu::Renderer& renderer, Turns& turns, int frames, Timing& timing) {
+  if (!timing.workload.obstacle.empty()) return timing.skip(timing.workload.obstacle);
+  try {
+    judge_pictures(renderer, turns, frames, timing);
+  } catch (const Unsupported& missing) {
+    timing.skip(missing.what());
+  } catch (const DriverError& error) {
+    if (!error.is_out_of_memory) throw;
+    timing.skip(does_not_fit(error));
+  }
+}
 
 }  // namespace
 
 void check_pictures(gpu::Renderer& renderer, Measurements& measurements, const Announce& announce) {
-  const Size size = measurements.pace.size;
-  const int threads = std::min(kPixelsAtOnce / (size.width * size.height),
-                               static_cast<int>(std::thread::hardware_concurrency()));
-  Checker checker(renderer, measurements, announce);
-  std::vector<std::future<void>> others;
-  for (int i = 1; i < threads; ++i) {
-    others.push_back(std::async(std::launch::async, [&] { checker.check_remaining(); }));
+  std::vector<Timing>& timings = measurements.timings;
+  Turns turns(announce);
+  std::atomic<size_t> next = 0;
+  const auto check_remaining = [&] {
+    for (size_t i = next++; i < timings.size(); i = next++) {
+      check(renderer, turns, measurements.pace.frames_per_sample, timings[i]);
+    }
+    return gpu::take_validation_messages();
+  };
+  std::vector<std::future<std::vector<std::string>>> threads;
+  threads.push_back(std::async(std::launch::deferred, check_remaining));
+  while (threads.size() < std::min(kMostThreads, std::thread::hardware_concurrency())) {
+    threads.push_back(std::async(std::launch::async, check_remaining));
   }
-  checker.check_remaining();
-  for (auto& other : others) other.get();
+  for (auto& thread : threads) {
+    std::ranges::move(thread.get(), std::back_inserter(measurements.validation_messages));
+  }
 }
 
 }  // namespace tileproof::measure

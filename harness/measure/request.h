@@ -21,7 +21,8 @@ struct Pace {
   int frames_per_sample = 1;
   int rounds = 0;
 };
-inline constexpr Pace kOnGpu{{256, 256}, 8, 120};
+// A phone's screen, for about 3,400 frames in all.
+inline constexpr Pace kOnGpu{{2400, 1080}, 2, 30};
 // A sample that is shorter than the scheduler's turn often escapes the host's other work.
 inline constexpr Pace kOnCpu{{128, 128}, 1, 30};
 

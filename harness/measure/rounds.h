@@ -14,6 +14,7 @@ struct Task {
 using Announce = std::function<void(const Task&)>;
 
 // Fills in the samples of every timing whose status is `timed`, and says which clock took them.
+// One that does not fit in memory becomes a skip.
 void time_in_rounds(gpu::Renderer& renderer, Measurements& measurements, const Announce& announce);
 
 }  // namespace tileproof::measure

@@ -29,13 +29,20 @@ Format format_of(int bits) {
 Frame fill_and_read(const Widths& widths, int samples, Size size) {
   std::vector<Format> formats(widths.size());
   std::ranges::transform(widths, formats.begin(), format_of);
-  Probe probe({.formats = formats, .samples = samples, .size = size});
+  Probe probe({.formats = formats, .samples = samples, .size = kCell});
   probe.add_step({probe.paint(probe.everywhere())});
   probe.add_reading_step();
   for (int view = samples > 1 ? 0 : 1; view < std::ssize(widths); ++view)
     probe.make_transient(view);
   if (samples > 1) probe.resolve(0, ResolveBy::in_pass);
-  return probe.frame();
+  Frame frame = probe.frame();
+  frame.plan.repetition = {size};
+  return frame;
+}
+
+Frame with_other_patterns(Frame frame) {
+  for (Step& step : frame.plan.passes()[0]->steps) ++step.draws()[0]->constants.at("seed")[0];
+  return frame;
 }
 
 }  // namespace
@@ -43,10 +50,11 @@ Frame fill_and_read(const Widths& widths, int samples, Size size) {
 std::vector<Sweep> plan_sweeps(Size size, std::vector<Workload>& workloads) {
   std::vector<Sweep> sweeps;
   const auto add = [&](const Widths& widths, int samples, int SweepPoint::* label) {
-    Frame frame = fill_and_read(widths, samples, size);
+    const Frame frame = fill_and_read(widths, samples, size);
     SweepPoint& point = sweeps.back().points.emplace_back(point_of(frame.plan));
     point.timing = text("budget/{}/{}", sweeps.back().id, point.*label);
-    workloads.push_back({point.timing, std::move(frame)});
+    workloads.push_back(
+        {point.timing, {TimedPicture{frame}, TimedPicture{with_other_patterns(frame)}}});
   };
 
   // Four attachments, which every device has. The stored one stays the same as long as it can.

@@ -17,6 +17,7 @@
 #include "run/json_text.h"
 #include "run/own_files.h"
 #include "run/result_folder.h"
+#include "run/tiling_switch.h"
 
 namespace tileproof {
 namespace {
@@ -41,6 +42,8 @@ std::string to_json(const Measurements& measurements, const Layout& layout) {
   file["device"] = Json::parse(devices_to_json({measurements.device})).front();
   file["host"] = Json::parse(host_to_json(this_host()));
   measure::add_measurements(measurements, file);
+  file["conditions"]["tiling_settings"] =
+      rendering_on(measurements.device).value_or(Rendering{}).user_settings;
   return dump(file);
 }
 
@@ -54,7 +57,7 @@ void serve(const measure::Request& request, const Layout& layout, MessageChannel
     Json body{{"doing", task.doing}};
     if (const measure::Workload* workload = task.workload) {
       body["doing"] = text("{} {}", task.doing, workload->id);
-      body["frame"] = {{"timing", workload->id}, {"path", name_of(workload->frame.path)}};
+      body["frame"] = {{"timing", workload->id}, {"path", name_of(workload->path())}};
     }
     parent.send({.kind = Kind::activity, .body = body.dump()});
   };

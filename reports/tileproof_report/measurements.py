@@ -26,6 +26,7 @@ class Temperature(BaseModel):
 class Conditions(BaseModel):
     started: Moment
     seconds: float
+    frame_set: int = 1
     width: int
     height: int
     clock: Literal["gpu_timestamps", "wall_clock"]
@@ -33,6 +34,7 @@ class Conditions(BaseModel):
     frame_cap: float | None
     confidence: float
     validation: bool = Field(alias="validate")
+    tiling_settings: dict[str, str] = {}
     temperatures: list[Temperature]
 
 

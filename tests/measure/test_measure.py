@@ -56,6 +56,7 @@ def test_a_plain_driver_is_timed_and_keeps_the_validator_silent(tmp_path):
     assert "the driver does not say" in done.stdout
     assert file["conditions"]["clock"] == "gpu_timestamps"
     assert file["conditions"]["frames_per_sample"] == 2
+    assert (file["conditions"]["frame_set"], file["conditions"]["tiling_settings"]) == (2, {})
     assert (file["counters"], file["notes"]) == ([], [])
 
     timings = by_id(file["timings"])

@@ -121,12 +121,36 @@ def test_a_wrong_frame_blocks_though_the_baseline_was_not_measured(tmp_path):
     assert (done.exit_code, sections(done)) == (1, {"BLOCKS New failures": 1})
 
 
-def test_times_under_other_conditions_are_refused(tmp_path):
+@pytest.mark.parametrize(
+    ("condition", "why"),
+    [
+        ({"width": 512}, "width was 64 and is 512"),
+        ({"tiling_settings": {"TU_DEBUG": "gmem"}}, "tiling_settings was {} and is"),
+    ],
+)
+def test_times_under_other_conditions_are_refused(tmp_path, condition, why):
     new = measured()
-    new["conditions"]["width"] = 512
+    new["conditions"] |= condition
     done = gate(tmp_path, measured(), new, "--max-slowdown", 10)
     assert done.exit_code == 2
-    assert "width was 64 and is 512" in done.stderr
+    assert why in done.stderr
+
+
+@pytest.mark.parametrize("factor", [0.5, 2])
+@pytest.mark.parametrize("earlier", ["baseline", "candidate"])
+def test_times_of_the_released_frames_are_not_compared_with_todays(tmp_path, earlier, factor):
+    runs = {"baseline": measured(1), "candidate": measured(2, factor=factor)}
+    for role, content in runs.items():
+        content["conditions"].pop("frame_set", None)
+        if role != earlier:
+            content["conditions"]["frame_set"] = 2
+    why = f"the {earlier} timed the frames of an earlier tileproof"
+    refused = gate(tmp_path, *runs.values(), "--max-slowdown", 10, "--allow-different-suite")
+    assert (refused.exit_code, why in refused.stderr) == (2, True)
+    done = gate(tmp_path, *runs.values())
+    assert (done.exit_code, sections(done)) == (0, {})
+    assert f"Times were not compared: {why}" in " ".join(done.output.split())
+    assert "Time over all frames" not in done.output
 
 
 def test_a_threshold_without_measurements_is_refused(tmp_path):

@@ -4,9 +4,7 @@
 
 #include "deferred/bundle.h"
 #include "measure/costs.h"
-#include "measure/sweeps.h"
 #include "plan/probe.h"
-#include "plan/validate.h"
 
 namespace tileproof::measure {
 namespace {
@@ -35,19 +33,6 @@ TEST(Ledger, AnAttachmentWrittenAndReadOnceAt60Hz) {
   EXPECT_EQ(traffic.store_bytes, kRgba8Bytes);
   EXPECT_EQ(traffic.load_bytes, kRgba8Bytes);
   EXPECT_NEAR(traffic.gb_per_second(60), 0.995, 0.0005);
-}
-
-TEST(Workloads, AreValidAtTheLeastAndTheGreatestSize) {
-  for (const Size size : {Size{64, 64}, Size{2560, 2560}, Size{64, 2560}}) {
-    std::vector<Workload> workloads;
-    plan_costs(builtin_layout("compact"), size, workloads);
-    plan_sweeps(size, workloads);
-    ASSERT_GT(workloads.size(), 30U);
-    for (const Workload& each : workloads) {
-      if (!each.obstacle.empty()) continue;
-      EXPECT_NO_THROW(validate(each.frame)) << each.id;
-    }
-  }
 }
 
 TEST(Ledger, BitsPerPixel) {

@@ -8,7 +8,15 @@ from tileproof_report.gate.findings import Finding, Kind, Slowdown
 from tileproof_report.measurements import Measurements
 from tileproof_report.text import listed
 
-_SAME_CONDITIONS = ("width", "height", "clock", "frames_per_sample", "frame_cap", "validation")
+_SAME_CONDITIONS = (
+    "width",
+    "height",
+    "clock",
+    "frames_per_sample",
+    "frame_cap",
+    "validation",
+    "tiling_settings",
+)
 # The ratio of the upper bound to the lower.
 _NOISY = 1.5
 
@@ -76,9 +84,18 @@ def compare_measurements(
 def _why_times_differ(old: Measurements, new: Measurements) -> str:
     if old.suite.layout.hash != new.suite.layout.hash:
         return "the layouts differ"
+    was, now = old.conditions.frame_set, new.conditions.frame_set
+    if was != now:
+        earlier = "baseline" if was < now else "candidate"
+        return (
+            f"the {earlier} timed the frames of an earlier tileproof, which did other work "
+            f"(frame_set was {was} and is {now}), so measure it again"
+        )
     pairs = {n: (getattr(old.conditions, n), getattr(new.conditions, n)) for n in _SAME_CONDITIONS}
     return listed(
-        f"{name} was {was} and is {now}" for name, (was, now) in pairs.items() if was != now
+        f"{name} was {before} and is {after}"
+        for name, (before, after) in pairs.items()
+        if before != after
     )
 
 
