@@ -11,7 +11,7 @@ class ResidentFrame {
  public:
   // The jobs are pictures that take turns in the same images. Each is rendered once, which leaves
   // each image in the layout that every later frame leaves it in. Turnip also needs two submissions
-  // to learn of a pass, and until then it does not choose tiles.
+  // before it chooses between tiled and direct rendering by what a pass has drawn.
   ResidentFrame(Context& context, const std::vector<const FrameJob*>& jobs);
 
   // Whatever `body` records. It lives as long as this object.

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "base/random.h"
 #include "measure/knee.h"
 #include "measure/sweeps.h"
 

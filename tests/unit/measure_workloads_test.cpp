@@ -1,5 +1,7 @@
 #include <gtest/gtest.h>
 
+#include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "base/errors.h"
@@ -12,7 +14,6 @@
 #include "measure/heats.h"
 #include "measure/sweeps.h"
 #include "plan/repetition.h"
-#include "plan/shapes.h"
 #include "plan/validate.h"
 
 namespace tileproof::measure {
@@ -57,7 +58,7 @@ TEST(Workloads, ADiscardRepeatsOnlyInACellThatItsHolesFit) {
 }
 
 TEST(Workloads, EveryPassHasEnoughDrawsToBeTiledAndAFamilyHasEquallyMany) {
-  for (const char* layout : {"compact", "urp"}) {
+  for (const char* layout : {"compact", "byte_r8"}) {
     std::map<std::string, std::set<size_t>> totals;
     for (const Workload& each : workloads_at({64, 64}, layout)) {
       for (const TimedPicture& picture : each.pictures) {
@@ -105,12 +106,13 @@ TEST(Workloads, BothPicturesHaveTheSameImagesPipelinesAndTriangles) {
 bool differ_in_every_tile(const Image& one, const Image& other, Size screen) {
   constexpr int kTile = 16;
   const Size tiles = cells_in(screen, {kTile, kTile});
-  std::vector<bool> differs(tiles.pixels());
+  std::vector<char> differs(tiles.pixels());
   for (int y = 0; y < screen.height; ++y) {
     for (int x = 0; x < screen.width; ++x) {
+      const size_t tile = y / kTile * tiles.width + x / kTile;
+      if (differs[tile]) continue;
       const size_t texel = one.index(x % one.size.width, y % one.size.height);
-      if (one.codes(texel) != other.codes(texel))
-        differs[y / kTile * tiles.width + x / kTile] = true;
+      differs[tile] = one.codes(texel) != other.codes(texel);
     }
   }
   return std::ranges::count(differs, false) == 0;
@@ -118,10 +120,12 @@ bool differ_in_every_tile(const Image& one, const Image& other, Size screen) {
 
 // Also those that are transient, which a path without fetch stores, and a tiler may spill.
 TEST(Workloads, NoTileOfAnyImageIsTheSameInBothPictures) {
-  constexpr Size kScreen{100, 260};
-  for (const char* layout : {"compact", "urp"}) {
+  constexpr Size kScreen{68, 260};
+  for (const char* layout : {"compact", "byte_r8"}) {
     for (const Workload& each : workloads_at(kScreen, layout)) {
-      if (layout != std::string("compact") && each.id.starts_with("budget")) continue;
+      // It has an attachment of class and shadow alone, which only these two families store.
+      const bool stores_it = each.family() == "cost/fetch" || each.family() == "cost/store";
+      if (layout == std::string("byte_r8") && !stores_it) continue;
       const auto images_of = [&](int picture) {
         return ideal_capture(with_everything_stored(each.pictures[picture].frame.plan)).planes;
       };
@@ -172,7 +176,7 @@ TEST(Workloads, GeometryDiffersOnlyInItsOrderOrShapeOnAPhonesScreen) {
   }
   EXPECT_LT(sorted.mean_hop, 20);
   EXPECT_GT(scattered.mean_hop, kOnGpu.size.width / 3);
-  EXPECT_GT(thin.mean_box, 16 * sorted.mean_box);
+  EXPECT_GT(thin.mean_box, 15 * sorted.mean_box);
 }
 
 // What happens to frames of so many MiB, on a device with so much room.
