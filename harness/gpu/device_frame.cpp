@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/visit.h"
+#include "gpu/readback.h"
 #include "gpu/transfers.h"
 #include "gpu/translate.h"
 #include "gpu/validation.h"
@@ -16,27 +17,34 @@ constexpr VkImageLayout kAsTexture = VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL;
 }  // namespace
 
 DeviceFrame::DeviceFrame(const Device& device, FrameResources& resources, const FrameJob& job)
-    : job_(job),
+    : device_(device),
+      resources_(resources),
+      job_(job),
       plan_(job.plan()),
       path_(job.path()),
       own_images_(std::make_unique<FrameImages>(device, resources.images, plan_, path_.read())),
       images_(*own_images_) {
-  add_buffers(resources);
+  add_buffers();
 }
 
-DeviceFrame::DeviceFrame(FrameResources& resources, const FrameJob& job, const DeviceFrame& other)
-    : job_(job), plan_(job.plan()), path_(job.path()), images_(other.images_) {
-  add_buffers(resources);
+DeviceFrame::DeviceFrame(const FrameJob& job, const DeviceFrame& other)
+    : device_(other.device_),
+      resources_(other.resources_),
+      job_(job),
+      plan_(job.plan()),
+      path_(job.path()),
+      images_(other.images_) {
+  add_buffers();
 }
 
-void DeviceFrame::add_buffers(FrameResources& resources) {
+void DeviceFrame::add_buffers() {
   is_written_.resize(plan_.buffers.size());
   for (const Invocation* each : plan_.invocations()) {
     if (each->program.interface().buffer == BufferUse::written) is_written_[each->buffer] = true;
   }
   for (size_t i = 0; i < plan_.buffers.size(); ++i) {
     const std::vector<Codes>& entries = *plan_.buffers[i].entries;
-    HostArena& arena = is_written_[i] ? resources.downloads : resources.uploads;
+    HostArena& arena = is_written_[i] ? resources_.downloads : resources_.uploads;
     buffers_.push_back(arena.copy_of(entries.data(), entries.size() * sizeof(Codes)));
     if (is_written_[i]) arena.flush();
   }
@@ -200,20 +208,20 @@ void DeviceFrame::record_clear(Encoder& encoder, const Scope& scope, const Step&
   encoder.record(&DeviceTable::CmdClearAttachments, 1, &what, 1, &where);
 }
 
-void DeviceFrame::add_planes(Readback& readback) {
+Capture DeviceFrame::run_and_read_back(PassCache& passes, const StripReader& reader,
+                                       const std::function<void(Encoder&)>& work) {
   const std::vector<Plane>& planes = job_.planes();
+  Readback readback(resources_, reader);
   for (int i = 0; i < std::ssize(planes); ++i) {
     if (planes[i].image == kUnused || plan_.images[planes[i].image].transient) continue;
     readback.add(i, images_.of_plane(planes[i]), planes[i].format, job_.reader(i));
   }
-}
+  readback.run(device_, passes, work);
 
-Capture DeviceFrame::capture(const HostArena& downloads) const {
-  const std::vector<Plane>& planes = job_.planes();
   Capture capture{std::vector<Image>(planes.size())};
   for (size_t i = 0; i < planes.size(); ++i) {
     if (planes[i].buffer == kUnused || !is_written_[planes[i].buffer]) continue;
-    downloads.invalidate(buffers_[planes[i].buffer]);
+    resources_.downloads.invalidate(buffers_[planes[i].buffer]);
     Image& into = capture.planes[i] = Image(planes[i].format, planes[i].size);
     std::memcpy(into.bytes.data(), buffers_[planes[i].buffer].data, into.bytes.size());
   }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "gpu/frame_job.h"
-#include "gpu/readback.h"
+#include "plan/strips.h"
 
 namespace tileproof::gpu {
 
@@ -10,14 +10,15 @@ class DeviceFrame {
  public:
   DeviceFrame(const Device& device, FrameResources& resources, const FrameJob& job);
   // On the images of another, whose plan has the same ones.
-  DeviceFrame(FrameResources& resources, const FrameJob& job, const DeviceFrame& other);
+  DeviceFrame(const FrameJob& job, const DeviceFrame& other);
 
   // The three parts of a frame, in order. Measurements repeat and time the second.
   void record_poison(Encoder& encoder);
   void record_operations(Encoder& encoder);
-  void add_planes(Readback& readback);
-  // Once it has all run: all but the images.
-  Capture capture(const HostArena& downloads) const;
+  // Submits what `work` records, and then reads back. The images go to `reader`, and the result
+  // has the rest.
+  Capture run_and_read_back(PassCache& passes, const StripReader& reader,
+                            const std::function<void(Encoder&)>& work);
 
  private:
   struct Descriptors {
@@ -28,7 +29,7 @@ class DeviceFrame {
     bool operator==(const Descriptors&) const = default;
   };
 
-  void add_buffers(FrameResources& resources);
+  void add_buffers();
   void record(Encoder& encoder, const Pass& pass);
   void record(Encoder& encoder, const Dispatch& dispatch);
   void prepare_textures(Encoder& encoder, const Scope& scope);
@@ -38,6 +39,8 @@ class DeviceFrame {
   Descriptors descriptors_of(const Scope& scope, const Step& step, const Draw& draw);
   void bind(Encoder& encoder, const Descriptors& descriptors) const;
 
+  const Device& device_;
+  FrameResources& resources_;
   const FrameJob& job_;
   const Plan& plan_;
   const RenderPath& path_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "base/errors.h"
 #include "gpu/translate.h"
 #include "plan/carrier.h"
 #include "program/library.h"
@@ -72,6 +73,35 @@ void Readback::add(int plane, Surface surface, Format format, const Pipeline& pi
   }
 }
 
+void Readback::run(const Device& device, PassCache& passes,
+                   const std::function<void(Encoder&)>& work) {
+  std::deque<Recorded> batches;
+  const auto add_batch = [&] {
+    Recorded& batch = batches.emplace_back(device, resources_, passes,
+                                           VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
+    if (batches.size() == 1) {
+      work(batch.encoder);
+      resources_.uploads.flush();
+    }
+    batch.encoder.labelled("read back", [&] { record(batch.encoder); });
+    batch.submission.end();
+  };
+  add_batch();
+  try {
+    for (batches[0].submission.start(); !batches.empty(); batches.pop_front()) {
+      if (next_ < strips_.size()) add_batch();
+      batches[0].submission.finish();
+      if (batches.size() > 1) batches[1].submission.start();
+      deliver();
+    }
+  } catch (const DeviceLost&) {
+    throw;
+  } catch (...) {
+    batches[0].submission.abandon();
+    throw;
+  }
+}
+
 void Readback::record(Encoder& encoder) {
   std::swap(windows_[0], windows_[1]);
   HostSpan& window = windows_[0];
@@ -80,7 +110,7 @@ void Readback::record(Encoder& encoder) {
     VkDeviceSize total = 0;
     for (const Strip& strip : left) total += HostArena::aligned(strip.bytes);
     const VkDeviceSize largest = std::ranges::max(left, {}, &Strip::bytes).bytes;
-    window = downloads_.take(std::max(largest, std::min(total, kBlockBytes)));
+    window = resources_.downloads.take(std::max(largest, std::min(total, kBlockBytes)));
   }
   size_t count = 0;
   for (VkDeviceSize used = 0; count < left.size() && used + left[count].bytes <= window.size;
@@ -91,7 +121,7 @@ void Readback::record(Encoder& encoder) {
     used += HostArena::aligned(strip.bytes);
     // The last frame or strip left the right answer here, and the device may not replace it.
     std::memset(strip.span.data, kPoisonByte, strip.bytes);
-    downloads_.flush(strip.span);
+    resources_.downloads.flush(strip.span);
     strip.pipeline ? record_dispatch(encoder, strip) : record_copy(encoder, strip);
   }
   next_ += count;
@@ -172,7 +202,7 @@ std::span<const uint8_t> Readback::texels_of(const Strip& strip) {
 
 void Readback::deliver() {
   for (const Strip& strip : waiting_.front()) {
-    downloads_.invalidate(strip.span);
+    resources_.downloads.invalidate(strip.span);
     if (reader_.take) reader_.take(strip.plane, strip.first_row, texels_of(strip));
   }
   waiting_.pop_front();

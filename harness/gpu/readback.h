@@ -13,16 +13,13 @@ Program sample_reader(Format format);
 class Readback {
  public:
   Readback(FrameResources& resources, const StripReader& reader)
-      : downloads_(resources.downloads), reader_(reader) {}
+      : resources_(resources), reader_(reader) {}
 
   // `format` is the plane's, which picks the aspect. A multisampled one needs its `pipeline`.
   void add(int plane, Surface surface, Format format, const Pipeline& pipeline);
 
-  bool is_done() const { return next_ == strips_.size(); }
-  // Poisons a window, and records the next strips that fit it. At most two batches may be waiting.
-  void record(Encoder& encoder);
-  // Once the earliest waiting batch has run: hands it over.
-  void deliver();
+  // The first batch begins with what `work` records.
+  void run(const Device& device, PassCache& passes, const std::function<void(Encoder&)>& work);
 
  private:
   struct Strip {
@@ -36,11 +33,15 @@ class Readback {
     HostSpan span;
   };
 
+  // Poisons a window, and records the next strips that fit it.
+  void record(Encoder& encoder);
+  // Once the earliest waiting batch has run: hands it over.
+  void deliver();
   static void record_copy(Encoder& encoder, const Strip& strip);
   static void record_dispatch(Encoder& encoder, const Strip& strip);
   std::span<const uint8_t> texels_of(const Strip& strip);
 
-  HostArena& downloads_;
+  FrameResources& resources_;
   const StripReader& reader_;
   std::vector<Strip> strips_;
   size_t next_ = 0;

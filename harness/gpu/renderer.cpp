@@ -49,37 +49,6 @@ auto or_cannot_run(Open open) {
   }
 }
 
-// Each batch is recorded, and the one before it looked at, while the device works.
-void run_and_read_back(Context& context, FrameResources& resources, DeviceFrame& frame,
-                       Readback& readback) {
-  std::deque<Recorded> batches;
-  const auto record_batch = [&](bool has_frame) {
-    auto& [submission, encoder] = batches.emplace_back(context.device, resources, context.passes,
-                                                       VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
-    if (has_frame) {
-      frame.record_poison(encoder);
-      frame.record_operations(encoder);
-      resources.uploads.flush();
-    }
-    encoder.labelled("read back", [&, &encoder = encoder] { readback.record(encoder); });
-    submission.end();
-  };
-  record_batch(true);
-  try {
-    for (batches[0].submission.start(); !batches.empty(); batches.pop_front()) {
-      if (!readback.is_done()) record_batch(false);
-      batches[0].submission.finish();
-      if (batches.size() > 1) batches[1].submission.start();
-      readback.deliver();
-    }
-  } catch (const DeviceLost&) {
-    throw;
-  } catch (...) {
-    batches[0].submission.abandon();
-    throw;
-  }
-}
-
 }  // namespace
 
 std::vector<DeviceInfo> list_devices() {
@@ -165,10 +134,10 @@ Capture Renderer::render_in_strips(const Plan& plan, Path path, const Recording&
     if (s.owes_mark.exchange(false)) s.marker.mark();
     s.resources.reset();
     DeviceFrame frame(s.context.device, s.resources, job);
-    Readback readback(s.resources, reader);
-    frame.add_planes(readback);
-    run_and_read_back(s.context, s.resources, frame, readback);
-    capture = frame.capture(s.resources.downloads);
+    capture = frame.run_and_read_back(s.context.passes, reader, [&](Encoder& encoder) {
+      frame.record_poison(encoder);
+      frame.record_operations(encoder);
+    });
   });
   return capture;
 }

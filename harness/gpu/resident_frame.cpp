@@ -15,13 +15,13 @@ ResidentFrame::ResidentFrame(Context& context, const std::vector<const FrameJob*
   for (const FrameJob* job : jobs) {
     DeviceFrame& picture = pictures_.empty()
                                ? pictures_.emplace_back(context.device, resources_, *job)
-                               : pictures_.emplace_back(resources_, *job, pictures_[0]);
+                               : pictures_.emplace_back(*job, pictures_[0]);
     record([&](Encoder& encoder) { picture.record_operations(encoder); }).run();
   }
 }
 
 const Submission& ResidentFrame::record(const std::function<void(Encoder&)>& body) {
-  Recorded& next = recorded_.emplace_back(context_, resources_);
+  Recorded& next = recorded_.emplace_back(context_.device, resources_, context_.passes, 0);
   body(next.encoder);
   next.submission.end();
   resources_.uploads.flush();
@@ -39,13 +39,7 @@ void ResidentFrame::record_frames(Encoder& encoder, int frames) {
 }
 
 Capture ResidentFrame::read_back(const StripReader& reader) {
-  Readback readback(resources_, reader);
-  pictures_[0].add_planes(readback);
-  while (!readback.is_done()) {
-    record([&](Encoder& encoder) { readback.record(encoder); }).run();
-    readback.deliver();
-  }
-  return pictures_[0].capture();
+  return pictures_[0].run_and_read_back(context_.passes, reader, [](Encoder&) {});
 }
 
 VkFramebuffer ResidentFrame::first_framebuffer() const {

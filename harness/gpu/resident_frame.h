@@ -27,15 +27,6 @@ class ResidentFrame {
   VkFramebuffer first_framebuffer() const;
 
  private:
-  struct Recorded {
-    Recorded(Context& context, FrameResources& resources)
-        : submission(resources.commands, 0),
-          encoder(context.device, resources, context.passes, submission) {}
-
-    Submission submission;
-    Encoder encoder;
-  };
-
   Context& context_;
   FrameResources resources_;
   std::deque<DeviceFrame> pictures_;

@@ -15,6 +15,7 @@ from tileproof_report.causes import (
     without_path,
 )
 from tileproof_report.features import (
+    ENCODED_AVERAGE,
     FEATURE_OF_TOPIC,
     FEATURES,
     NORMAL_ROUNDING,
@@ -50,6 +51,7 @@ _FEATURE_OF_RULE = {
     "merging": UNMERGED,
     "half_range": SMOOTH_HIGHLIGHTS,
     "nearest_code": NORMAL_ROUNDING,
+    "linear_average": ENCODED_AVERAGE,
 }
 
 

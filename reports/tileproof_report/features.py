@@ -297,6 +297,11 @@ NORMAL_ROUNDING = Feature(
     "counting on nearest rounding",
     "Counting on a normal to be stored as the nearest code. The device may take its neighbour.",
 )
+ENCODED_AVERAGE = Feature(
+    "srgb_resolve_in_linear",
+    "counting on sRGB resolves in linear light",
+    "Counting on an sRGB resolve to average linear values. The device averages the encoded ones.",
+)
 UNORM_BITS = Feature(
     "unorm_packed_bits",
     "packed bits in UNORM channels",
@@ -312,6 +317,7 @@ EVERY_FEATURE = (
     UNMERGED,
     SMOOTH_HIGHLIGHTS,
     NORMAL_ROUNDING,
+    ENCODED_AVERAGE,
     OTHER,
 )
 

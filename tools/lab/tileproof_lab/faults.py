@@ -215,6 +215,9 @@ def judge_legal(suite: Suite, fault: Fault, full: bool) -> Verdict:
 def judge_device(suite: Suite, fault: Fault, full: bool) -> Verdict:
     run = suite.run(fault.name, "--validate", only=[] if full else sample(suite, fault))
     failing = [case for case in run.cases if case.wrong or case.died]
+    # The driver underneath has bugs of its own, but no fault of the suite is excused.
+    own = [case for case in failing if case.blame != "driver"]
+    failing = own + suite.healthy(fault, (case for case in failing if case.blame == "driver"))
     skipped = [case for case in run.cases if case.status == "skip"]
     problems = [str(case) for case in failing] + run.validation_messages
     problems += [f"{case.name}: skipped with no reason" for case in skipped if not case.message]
