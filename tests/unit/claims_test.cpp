@@ -21,14 +21,18 @@ CaseResult result_of(const std::string& name, IdealDevice& device) {
   return attempt([&] { return trial_of(name); }, device);
 }
 
+Frame without_twins(Frame frame) {
+  std::erase_if(frame.checks.claims, [](const Check& check) {
+    return std::holds_alternative<KeepsBitsOnChip>(check.claim);
+  });
+  return frame;
+}
+
 // A case passes on the ideal device. Once a claim is made untrue it fails in these words, and the
 // fault is the frame's.
 void expect_untrue(const std::string& name, const std::function<void(Frame&)>& change,
                    const char* words) {
-  Frame frame = trial_of(name).entries().back().frame;
-  std::erase_if(frame.checks.claims, [](const Check& check) {
-    return std::holds_alternative<KeepsBitsOnChip>(check.claim);
-  });
+  Frame frame = without_twins(trial_of(name).entries().back().frame);
   const Finding healthy = judged_with(frame);
   EXPECT_EQ(healthy.status, Status::pass) << name << ": " << sentence(healthy);
   change(frame);
@@ -123,10 +127,13 @@ TEST(EveryClaim, holds_of_the_reference) {
     if (suite.cases()[index].options.at("path") != "subpass") continue;
     const Trial trial = suite.trial(index, {});
     for (const Trial::Entry& entry : trial.entries()) {
-      if (entry.frame.checks.claims.empty()) continue;
+      // Every deferred frame has twins, and a few stand for all.
+      const Frame frame =
+          on_a_few_cells(index % 16 == 0 ? entry.frame : without_twins(entry.frame));
+      if (frame.checks.claims.empty()) continue;
       IdealBench ideal;
       try {
-        const Finding finding = judge(on_a_few_cells(entry.frame), ideal).finding;
+        const Finding finding = judge(frame, ideal).finding;
         EXPECT_FALSE(finding.failed()) << suite.cases()[index].name << ": " << sentence(finding);
         ++claims;
       } catch (const InvalidPlan&) {

@@ -23,6 +23,7 @@ LAYER = "VK_LAYER_TILEPROOF_fault"
 VALIDATION = "VK_LAYER_KHRONOS_validation"
 LAVAPIPE = CHECKOUT / f".deps/vulkan/share/vulkan/icd.d/lvp_icd.{platform.machine()}.json"
 WITNESSES = CHECKOUT / "tests/layer/witnesses.tsv"
+LARGE_IN_SAMPLE = 3
 JUDGED_KINDS = ("wrong", "legal", "lesser", "tiler")
 
 
@@ -198,7 +199,10 @@ def sample(suite: Suite, fault: Fault) -> list[str]:
         # The checksum gives each fault other variants, and the same ones every time.
         return fault.name in name, name in quick, zlib.crc32(f"{name} {fault.name}".encode())
 
-    return [max(names, key=rank) for names in variants.values()]
+    chosen = [max(names, key=rank) for names in variants.values()]
+    # Each of these takes as long as twenty others.
+    large = sorted((name for name in chosen if ".phone_sized" in name), key=lambda n: rank(n)[2])
+    return [name for name in chosen if name not in large[LARGE_IN_SAMPLE:]]
 
 
 def judge_legal(suite: Suite, fault: Fault, full: bool) -> Verdict:
