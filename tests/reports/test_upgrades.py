@@ -23,7 +23,7 @@ def test_the_upgrade_from_lavapipe_22_to_26_passes_once_its_new_bug_is_waived(wh
     assert (done.exit_code, sections(done)["BLOCKS New failures"]) == (1, 4)
     done = report(*gate, "--waivers", ROOT / "waivers/lavapipe-26.toml")
     assert done.exit_code == 0, done.output
-    assert sections(done)["note Fixes"] >= 48
+    assert sections(done)["note Fixes"] >= 52
     assert "Paths gained: local_read" in done.output
 
 
@@ -32,7 +32,7 @@ def test_its_reverse_loses_local_read_and_brings_the_bug_back(whole_run, tmp_pat
     assert done.exit_code == 1
     assert "Paths lost: local_read" in done.output
     assert sections(done)["BLOCKS Passes that became skips"] > 200
-    assert "likely cause of 48: Only with MSAA and a partial render area" in done.output
+    assert "likely cause of 52: Only with MSAA and a partial render area" in done.output
 
 
 def test_the_shipped_waiver_covers_lavapipe_22s_failures_and_nothing_else(whole_run):

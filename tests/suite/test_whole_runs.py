@@ -44,7 +44,7 @@ def test_the_validation_layer_is_silent(whole_run):
 def test_lavapipe_22_fails_only_by_its_scissor_bug(whole_run):
     folder = whole_run("lavapipe22")
     assert results_in(folder)["complete"]
-    assert len(failing(folder)) == 48
+    assert len(failing(folder)) == 52
     for case in failing(folder):
         assert (case["status"], case["basis"], case["traits"]["msaa"]) == ("fail", "spec", "yes")
         assert (case["blame"], case["traits"]["render_area"]) == ("driver", "yes")
