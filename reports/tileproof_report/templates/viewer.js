@@ -6,7 +6,7 @@ class Viewer {
   static AIM = 4;
   static CAPTIONS = {
     difference: "Red is wrong, yellow unchecked",
-    map: "Where the whole frame is wrong. The other pictures are one cell of it",
+    map: "The whole screen. Red is wrong",
   };
 
   constructor(pictures, packedValues, firstWrong, absent) {
