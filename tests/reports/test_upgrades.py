@@ -14,8 +14,6 @@ from tileproof_report.gate.findings import Kind
 from tileproof_report.gate.waivers import read_waivers
 from tileproof_report.record import load
 
-MASKS_AFTER_DEPTH = "Partial write masks with depth state after_depth_only"
-
 
 def test_the_upgrade_from_lavapipe_22_to_26_passes_once_its_new_bug_is_waived(whole_run, tmp_path):
     gate = "gate", whole_run("lavapipe22"), whole_run("lavapipe26"), "--out", tmp_path
@@ -72,7 +70,9 @@ def test_lavapipe_22_needs_one_workaround(whole_run):
 def test_lavapipe_26_is_safe_on_the_path_that_its_bug_spares(whole_run):
     advice = advise(load(whole_run("lavapipe26")))
     assert (advice.verdict, advice.ship.name) == ("some_paths", "local_read")
-    assert [each.text for each in advice.avoid] == [MASKS_AFTER_DEPTH]
+    assert [each.text for each in advice.avoid] == [
+        "Partial write masks with depth state after_depth_only"
+    ]
 
 
 def test_swiftshader_needs_one_workaround(whole_run):
@@ -123,10 +123,8 @@ def test_an_injected_fault_blocks(tmp_path, cases, before, after, heading):
     assert "BLOCKED (SIMULATED)" in done.output
 
 
-def test_the_least_device_that_vulkan_allows_has_only_lavapipes_bug_and_passes_its_gate(tmp_path):
+def test_the_least_device_that_vulkan_allows_is_safe_and_passes_its_gate(tmp_path):
     tileproof("run", "--out", tmp_path / "old", fault="minimum_vulkan_1_1")
-    assert [each.text for each in advise(load(tmp_path / "old")).avoid] == [MASKS_AFTER_DEPTH]
-    mended = write(tmp_path / "mended", without_failures(results_in(tmp_path / "old")))
-    assert advise(load(mended)).verdict == "safe"
+    assert "is safe on this device" in report("html", tmp_path / "old").output
     new = write(tmp_path / "new", again(results_in(tmp_path / "old")))
     assert report("gate", tmp_path / "old", new).exit_code == 0

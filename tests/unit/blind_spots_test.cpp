@@ -111,6 +111,8 @@ TEST(Highlight, only_the_pixels_with_no_bound_may_be_black_or_nan) {
     const Frame frame = frame_of("Precision.smooth_highlight/subpass_" + precision);
     const auto lighting_as = [&](double light, bool only_the_highlight) {
       return judged_with(frame, [&](const Plan& plan, Capture& capture) {
+        // The transient twin shows the G-buffer's bits there, and no light.
+        if (plan.images[1].transient) return;
         Image& lit = capture.planes[0];
         for (size_t i = 0; last_to_work(plan) == "main light" && i < lit.texel_count(); ++i) {
           const Vec4 was = lit.values(i);
