@@ -1,7 +1,7 @@
 #pragma once
 
 #include "gpu/frame_job.h"
-#include "gpu/readback.h"
+#include "plan/strips.h"
 
 namespace tileproof::gpu {
 
@@ -9,13 +9,16 @@ namespace tileproof::gpu {
 class DeviceFrame {
  public:
   DeviceFrame(const Device& device, FrameResources& resources, const FrameJob& job);
+  // On the images of another, whose plan has the same ones.
+  DeviceFrame(const FrameJob& job, const DeviceFrame& other);
 
   // The three parts of a frame, in order. Measurements repeat and time the second.
   void record_poison(Encoder& encoder);
   void record_operations(Encoder& encoder);
-  void add_planes(Readback& readback);
-  // Once it has all run: all but the images.
-  Capture capture() const;
+  // Submits what `work` records, and then reads back. The images go to `reader`, and the result
+  // has the rest.
+  Capture run_and_read_back(PassCache& passes, const StripReader& reader,
+                            const std::function<void(Encoder&)>& work);
 
  private:
   struct Descriptors {
@@ -26,6 +29,7 @@ class DeviceFrame {
     bool operator==(const Descriptors&) const = default;
   };
 
+  void add_buffers();
   void record(Encoder& encoder, const Pass& pass);
   void record(Encoder& encoder, const Dispatch& dispatch);
   void prepare_textures(Encoder& encoder, const Scope& scope);
@@ -35,10 +39,13 @@ class DeviceFrame {
   Descriptors descriptors_of(const Scope& scope, const Step& step, const Draw& draw);
   void bind(Encoder& encoder, const Descriptors& descriptors) const;
 
+  const Device& device_;
+  FrameResources& resources_;
   const FrameJob& job_;
   const Plan& plan_;
   const RenderPath& path_;
-  FrameImages images_;
+  std::unique_ptr<FrameImages> own_images_;
+  FrameImages& images_;
   std::vector<HostSpan> buffers_;
   std::vector<bool> is_written_;  // For each buffer.
 };

@@ -8,20 +8,18 @@ namespace tileproof::gpu {
 // The compute program that reads back a multisampled plane of this format.
 Program sample_reader(Format format);
 
-// Brings planes to the host through one window of bounded size, in as many submissions as it takes.
+// Brings planes to the host in as many batches as it takes. They use two windows of bounded size in
+// turn, so that the device can fill one while the host looks at the other.
 class Readback {
  public:
   Readback(FrameResources& resources, const StripReader& reader)
-      : downloads_(resources.downloads), reader_(reader) {}
+      : resources_(resources), reader_(reader) {}
 
   // `format` is the plane's, which picks the aspect. A multisampled one needs its `pipeline`.
   void add(int plane, Surface surface, Format format, const Pipeline& pipeline);
 
-  bool is_done() const { return next_ == strips_.size(); }
-  // Poisons the window, and records the next strips that fit it.
-  void record(Encoder& encoder);
-  // Once that has run: hands them over.
-  void deliver();
+  // The first batch begins with what `work` records.
+  void run(const Device& device, PassCache& passes, const std::function<void(Encoder&)>& work);
 
  private:
   struct Strip {
@@ -35,16 +33,20 @@ class Readback {
     HostSpan span;
   };
 
+  // Poisons a window, and records the next strips that fit it.
+  void record(Encoder& encoder);
+  // Once the earliest waiting batch has run: hands it over.
+  void deliver();
   static void record_copy(Encoder& encoder, const Strip& strip);
   static void record_dispatch(Encoder& encoder, const Strip& strip);
   std::span<const uint8_t> texels_of(const Strip& strip);
 
-  HostArena& downloads_;
+  FrameResources& resources_;
   const StripReader& reader_;
   std::vector<Strip> strips_;
-  size_t first_recorded_ = 0;
   size_t next_ = 0;
-  HostSpan window_;
+  std::deque<std::span<const Strip>> waiting_;
+  std::array<HostSpan, 2> windows_;
   std::vector<uint8_t> converted_;
 };
 

@@ -134,22 +134,10 @@ Capture Renderer::render_in_strips(const Plan& plan, Path path, const Recording&
     if (s.owes_mark.exchange(false)) s.marker.mark();
     s.resources.reset();
     DeviceFrame frame(s.context.device, s.resources, job);
-    Readback readback(s.resources, reader);
-    frame.add_planes(readback);
-    for (bool is_first = true; is_first || !readback.is_done(); is_first = false) {
-      Submission submission(s.resources.commands, VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
-      Encoder encoder(s.context.device, s.resources, s.context.passes, submission);
-      if (is_first) {
-        frame.record_poison(encoder);
-        frame.record_operations(encoder);
-        s.resources.uploads.flush();
-      }
-      encoder.labelled("read back", [&] { readback.record(encoder); });
-      submission.end();
-      submission.run();
-      readback.deliver();
-    }
-    capture = frame.capture();
+    capture = frame.run_and_read_back(s.context.passes, reader, [&](Encoder& encoder) {
+      frame.record_poison(encoder);
+      frame.record_operations(encoder);
+    });
   });
   return capture;
 }

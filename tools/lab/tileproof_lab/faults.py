@@ -23,6 +23,7 @@ LAYER = "VK_LAYER_TILEPROOF_fault"
 VALIDATION = "VK_LAYER_KHRONOS_validation"
 LAVAPIPE = CHECKOUT / f".deps/vulkan/share/vulkan/icd.d/lvp_icd.{platform.machine()}.json"
 WITNESSES = CHECKOUT / "tests/layer/witnesses.tsv"
+LARGE_IN_SAMPLE = 3
 JUDGED_KINDS = ("wrong", "legal", "lesser", "tiler")
 
 
@@ -198,7 +199,10 @@ def sample(suite: Suite, fault: Fault) -> list[str]:
         # The checksum gives each fault other variants, and the same ones every time.
         return fault.name in name, name in quick, zlib.crc32(f"{name} {fault.name}".encode())
 
-    return [max(names, key=rank) for names in variants.values()]
+    chosen = [max(names, key=rank) for names in variants.values()]
+    # Each of these takes as long as twenty others.
+    large = sorted((name for name in chosen if ".phone_sized" in name), key=lambda n: rank(n)[2])
+    return [name for name in chosen if name not in large[LARGE_IN_SAMPLE:]]
 
 
 def judge_legal(suite: Suite, fault: Fault, full: bool) -> Verdict:
@@ -215,6 +219,9 @@ def judge_legal(suite: Suite, fault: Fault, full: bool) -> Verdict:
 def judge_device(suite: Suite, fault: Fault, full: bool) -> Verdict:
     run = suite.run(fault.name, "--validate", only=[] if full else sample(suite, fault))
     failing = [case for case in run.cases if case.wrong or case.died]
+    # The driver underneath has bugs of its own, but no fault of the suite is excused.
+    own = [case for case in failing if case.blame != "driver"]
+    failing = own + suite.healthy(fault, (case for case in failing if case.blame == "driver"))
     skipped = [case for case in run.cases if case.status == "skip"]
     problems = [str(case) for case in failing] + run.validation_messages
     problems += [f"{case.name}: skipped with no reason" for case in skipped if not case.message]
