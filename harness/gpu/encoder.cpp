@@ -153,9 +153,12 @@ void Encoder::push_constants(const Pipeline& pipeline, const Invocation& invocat
 void Encoder::draw(const Pipeline& pipeline, const Draw& draw) {
   in_use_.push_back(pipeline);
   const Mesh& mesh = *draw.mesh;
-  const HostSpan positions = upload_positions(resources_.uploads, mesh);
-  const HostSpan attributes =
-      resources_.uploads.copy_of(mesh.vertices.data(), mesh.vertices.size() * sizeof(Vertex));
+  auto& [positions, attributes] = resources_.meshes[&mesh];
+  if (positions.size == 0) {
+    positions = upload_positions(resources_.uploads, mesh);
+    attributes =
+        resources_.uploads.copy_of(mesh.vertices.data(), mesh.vertices.size() * sizeof(Vertex));
+  }
   const std::array buffers{positions.buffer, attributes.buffer};
   const std::array offsets{positions.offset, attributes.offset};
   record(&DeviceTable::CmdBindPipeline, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline->handle.get());

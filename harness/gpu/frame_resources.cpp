@@ -45,6 +45,7 @@ FrameResources::FrameResources(const Device& device, VkCommandPoolCreateFlags po
 void FrameResources::reset() {
   images.reset();
   uploads.reset();
+  meshes.clear();
   downloads.reset();
   for (const auto& pool : descriptor_pools_) device_.vk.ResetDescriptorPool(device_, pool, 0);
   sets_ = 0;

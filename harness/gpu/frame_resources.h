@@ -20,6 +20,8 @@ class FrameResources {
   HostArena uploads;
   HostArena downloads;
   CommandPool commands;
+  // Positions and attributes, so that a frame that is recorded many times uploads them once.
+  std::map<const Mesh*, std::pair<HostSpan, HostSpan>> meshes;
 
  private:
   const Device& device_;

@@ -155,11 +155,11 @@ void add_measure_options(CLI::App& command, MeasureOptions& options) {
   add_device(command, request.device);
   add_layout(command, options.layout);
   add_size(command, "--size", request.size, between(64, 2560),
-           "Of the timed frames (default 256x256, or 128x128 on a CPU)");
+           "Of the timed frames (default 2400x1080, or 128x128 on a CPU)");
   add_number(command, "--rounds", "N", request.rounds, between(measure::kSittings, 6000),
-             "Samples of each frame's time (default 120, or 30 on a CPU)");
+             "Samples of each frame's time (default 30)");
   add_number(command, "--frames", "N", request.frames_per_sample, between(1, 32),
-             "Frames in each sample (default 8, or 1 on a CPU)");
+             "Frames in each sample (default 2, or 1 on a CPU)");
   add_number(command, "--frame-cap", "FPS", request.frame_cap, between(10, 1e4),
              "Rest between samples, to stay under this rate");
   measure::LedgerTerms& ledger = request.ledger;
