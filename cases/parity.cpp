@@ -11,9 +11,7 @@ DeferredFrame overlap(const Layout& layout) { return {&layout, scenes::overlap()
 
 DeferredFrame decals(const Layout& layout) {
   DeferredFrame frame{&layout, scenes::gallery({128, 80})};
-  std::vector<DecalMethod> methods;
-  for (const auto& option : decal_methods_of(layout).options) methods.push_back(option.second);
-  frame.decals = scenes::stacked_decals(frame.scene.size, methods);
+  frame.decals = scenes::stacked_decals(frame.scene.size, decal_methods_of(layout).values());
   return frame;
 }
 

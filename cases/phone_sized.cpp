@@ -26,7 +26,7 @@ CASE(RoundTrip, phone_sized, every_path()) {
 }
 
 // 80,000 triangles in perspective give the reference's picture, and that of the path without fetch.
-CASE(Parity, phone_sized, every_path()) {
+LAYOUT_CASE(Parity, phone_sized, every_path(), Slow{}) {
   verify_on_screen(t, {.scene = phone::gallery()})
       .expect(MatchesGolden{})
       .expect(SamePicture{"the picture differs from the sampled path's", Path::sampled});
@@ -44,16 +44,17 @@ CASE(Banding, phone_sized, every_path()) {
       .expect(BandsWithin{{kMetalRoughness}, golden, t.layout().field_with(Role::normal)->name});
 }
 
-// Decals of all three kinds lie on one another, and keep the packed byte.
-CASE(Decal, phone_sized, every_path(), about("decals")) {
-  using enum DecalMethod;
-  verify_on_screen(t,
-                   {.scene = phone::layers(),
-                    .decals = scenes::stacked_decals(phone::kCell, {write_mask, zero_one, fetch})});
+// Decals of each kind lie on one another, and keep the packed byte.
+LAYOUT_CASE(Decal, phone_sized, only_if(!decal_methods_of(layout).options.empty(), every_path()),
+            about("decals"), Slow{}) {
+  verify_on_screen(
+      t, {.scene = phone::layers(),
+          .decals = scenes::stacked_decals(phone::kCell, decal_methods_of(t.layout()).values())});
 }
 
 // The driver's word on merging holds at this size, and merging does not change the picture.
-CASE(Merge, phone_sized, on({Path::subpass, Path::raster_order}), about("merge_feedback")) {
+LAYOUT_CASE(Merge, phone_sized, on({Path::subpass, Path::raster_order}), about("merge_feedback"),
+            Slow{}) {
   const Recording unmerged{.disallow_merging = true};
   verify_on_screen(t, {.scene = phone::layers(), .transient = true})
       .expect(MergesAsTold{})
@@ -61,7 +62,7 @@ CASE(Merge, phone_sized, on({Path::subpass, Path::raster_order}), about("merge_f
 }
 
 // A stencil-masked G-buffer that never leaves the chip, in memory that nothing has committed.
-CASE(LoadStore, phone_sized_transient, every_path(), about("transient")) {
+LAYOUT_CASE(LoadStore, phone_sized_transient, every_path(), about("transient"), Slow{}) {
   DeferredFrame frame{.scene = phone::layers(),
                       .transient = true,
                       .depth_format = t.depth_stencil_format(),
@@ -73,7 +74,8 @@ CASE(LoadStore, phone_sized_transient, every_path(), about("transient")) {
 }
 
 // Each sample is lit by its own class, and only the resolved light leaves the chip.
-CASE(Msaa, phone_sized, every_path(), about("msaa")) {
+LAYOUT_CASE(Msaa, phone_sized, only_if(std::ranges::count(layout.samples, 4), every_path()),
+            about("msaa"), Slow{}) {
   verify_on_screen(
       t, {.scene = phone::layers(), .samples = 4, .resolve = ResolveBy::in_pass, .transient = true},
       phone::small_screen());

@@ -83,6 +83,17 @@ LAYOUT_CASE(RoundTrip, every_field, every_path() * precisions_of(layout),
   round_trip(t, t.layout());
 }
 
+// A transient G-buffer and its depth keep every bit, also where nothing has cleared them.
+LAYOUT_CASE(RoundTrip, on_chip,
+            on({Path::subpass, Path::local_read, Path::raster_order, Path::tile_image}),
+            about("transient")) {
+  Frame frame =
+      lower({.layout = &t.layout(), .scene = scenes::layers(), .position_from_depth = true});
+  for (const int view : frame.checks.packed_views)
+    frame.plan.passes()[0]->attachments[view].load = Load::dont_care;
+  t.verify(frame).expect(keeps_bits_on_chip(frame.plan, t.layout()));
+}
+
 // The pack functions' own output, before an attachment can round it: here one code off is wrong.
 LAYOUT_CASE(RoundTrip, before_storage, on({Path::sampled}) * precisions_of(layout)) {
   DeferredFrame unlit{.scene = every_value(t.layout()), .precision = t[kPrecision]};

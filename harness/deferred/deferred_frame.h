@@ -49,9 +49,9 @@ inline constexpr int kLighting = 0;
 // layout's bundle lacks stays wanted.
 Frame lower(const DeferredFrame& frame);
 
-// The claim that its last stage reads the same bits from a transient G-buffer. There is none if the
-// layout's bundle is older than that program.
-std::optional<KeepsBitsOnChip> keeps_bits_on_chip(const Plan& lowered, const Layout& layout);
+// The claim that its last stage reads the same bits from a transient G-buffer. Its program stays
+// wanted if the layout's bundle is older than that.
+KeepsBitsOnChip keeps_bits_on_chip(const Plan& lowered, const Layout& layout);
 
 // The channels that the blender may change for a decal, four bits for each slot.
 uint32_t blendable_decal_channels(const Packing& packing, bool colour_only);

@@ -279,15 +279,14 @@ class Lowering {
 
 Frame lower(const DeferredFrame& frame) { return Lowering(frame).frame(); }
 
-std::optional<KeepsBitsOnChip> keeps_bits_on_chip(const Plan& lowered, const Layout& layout) {
+KeepsBitsOnChip keeps_bits_on_chip(const Plan& lowered, const Layout& layout) {
   const Pass& pass = *lowered.passes().back();
   const Step& step = pass.steps.back();
   // It knows no packing and computes in highp, so one program serves all precisions.
   const Meaning meaning{.name = "show_bits", .precision = layout.precisions.front()};
   const auto program = layout.programs.find(
       meaning, [&](const Interface& each) { return fits(each, lowered, pass, step, Draw{}); });
-  if (!program) return std::nullopt;
-  return KeepsBitsOnChip{step.name, *program};
+  return {step.name, program.value_or(Program::wanted(meaning))};
 }
 
 uint32_t blendable_decal_channels(const Packing& packing, bool colour_only) {

@@ -154,8 +154,7 @@ DeviceFrame::Descriptors DeviceFrame::descriptors_of(const Scope& scope, const S
   Descriptors descriptors = descriptors_of(draw);
   if (!draw.program.interface().reads_attachments() || path_.read() == Read::tile)
     return descriptors;
-  std::vector<int> inputs = step.inputs;
-  if (step.reads_depth) inputs.push_back(plan_.depth_of(*scope.pass));
+  const std::vector<int> inputs = plan_.views_read(*scope.pass, step);
   for (uint32_t index = 0; index < inputs.size(); ++index) {
     const int view = inputs[index];
     if (view == kUnused) continue;

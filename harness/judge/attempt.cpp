@@ -16,12 +16,18 @@ namespace {
 
 // A bundle that is older than a case may lack that case's programs.
 void require_layouts_programs(const Frame& frame, const Layout& layout) {
+  if (layout.is_builtin) return;
+  const auto require_built = [](const Program& program) {
+    if (!program.is_built()) throw Unsupported({LackKind::program, program.name()});
+  };
   for (const Plan* plan : plans_of(frame)) {
     for (const Invocation* each : plan->invocations()) {
-      const Program& program = each->program;
-      if (program.is_built() || layout.is_builtin || !program.meaning().packing) continue;
-      throw Unsupported({LackKind::program, program.name()});
+      if (each->program.meaning().packing) require_built(each->program);
     }
+  }
+  for (const Check& check : frame.checks.claims) {
+    if (const auto* claim = std::get_if<KeepsBitsOnChip>(&check.claim))
+      require_built(claim->program);
   }
 }
 
@@ -60,7 +66,7 @@ class Attempt {
     if (is_dry_) return rehearse(entry.frame, bench_);
     Judged judged = judge(entry.frame, bench_);
     if (!judged.staged.stages.empty()) {
-      note_coverage(judged.staged, judged.cells);
+      note_coverage(judged);
       if (entry.observer) entry.observer(judged.staged, result_.metrics);
     }
     for (auto& [name, metric] : judged.metrics) result_.metrics[name] = std::move(metric);
@@ -72,18 +78,21 @@ class Attempt {
   }
 
   // The digest tells whether a picture moved between two runs.
-  void note_coverage(const Staged& staged, double cells) {
+  void note_coverage(const Judged& judged) {
+    const Staged& staged = judged.staged;
     const PhaseTimer timer(Phase::comparison);
     const auto in_all_cells = [&](size_t samples) {
-      return std::llround(static_cast<double>(samples) * cells);
+      return std::llround(static_cast<double>(samples) * judged.cells);
     };
     checked_ += in_all_cells(staged.samples -
                              std::min(staged.samples, staged.unchecked + staged.undefined));
     has_judged_ = true;
     unchecked_ += in_all_cells(staged.unchecked);
     for (size_t plane = 0; plane < staged.has_undefined.size(); ++plane) {
-      if (!staged.has_undefined[plane])
-        digest_ = digest(staged.last().planes[plane].bytes, digest_);
+      if (staged.has_undefined[plane]) continue;
+      const auto of_all_cells = judged.digests.find(static_cast<int>(plane));
+      if (of_all_cells != judged.digests.end()) digest_ += of_all_cells->second;
+      digest_ = digest(staged.last().planes[plane].bytes, digest_);
     }
   }
 

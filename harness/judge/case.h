@@ -45,7 +45,8 @@ bool define_case(const CaseDefinition& definition);
                    group##_##name});                                                           \
   void group##_##name(Trial& t)
 
-// Takes its variants, each named Group.name/path_label_label, then any of quick() and about().
+// Takes its variants, each named Group.name/path_label_label, then any of quick(), about() and
+// Slow{}.
 #define CASE(group, name, ...) TILEPROOF_CASE(group, name, false, __VA_ARGS__)
 // A case that also runs on a user's layout. Its variants may depend on `layout`.
 #define LAYOUT_CASE(group, name, ...) TILEPROOF_CASE(group, name, true, __VA_ARGS__)

@@ -25,9 +25,10 @@ using Metrics = std::map<std::string, Metric>;
 
 // All that came of one frame.
 struct Judged {
-  Finding finding;   // The first failure, or else the first warning.
-  Staged staged;     // Empty if the frame is not compared with the reference.
-  double cells = 1;  // How many times as many samples were judged as `staged` has.
+  Finding finding;                  // The first failure, or else the first warning.
+  Staged staged;                    // Empty if the frame is not compared with the reference.
+  double cells = 1;                 // How many times as many samples were judged as `staged` has.
+  std::map<int, uint64_t> digests;  // Of a large frame's whole planes, after the last stage.
   Metrics metrics;
   std::map<std::string, Picture> pictures;
 };

@@ -52,6 +52,15 @@ class CellBench : public Bench {
   // How many renderings have been asked for since then.
   size_t shown_count() const { return shown_count_; }
 
+  std::map<int, uint64_t> digests_of(size_t rendering) const {
+    std::map<int, uint64_t> digests;
+    for (const auto& [plane, mosaic] : renderings_[rendering].mosaics)
+      digests[plane] = mosaic.digest();
+    return digests;
+  }
+
+  size_t rendering_count() const { return renderings_.size(); }
+
   std::vector<const Mosaic*> mosaics() const {
     std::vector<const Mosaic*> all;
     for (const Rendering& rendering : renderings_) {
@@ -107,6 +116,9 @@ class LargeFrameJudge {
     Judged judged = judge_cell_(bench_);
     judged.cells =
         static_cast<double>(over_.pixels()) / static_cast<double>(cell_of(frame_.plan).pixels());
+    // Two stages that show the same plan share a rendering.
+    judged.digests =
+        bench_.digests_of(std::min(judged.staged.stages.size(), bench_.rendering_count()) - 1);
     const Outcome of_home{std::move(judged.finding), bench_.shown_count()};
     // A control may go further in one assortment than in the first, and so sort the pixels anew.
     for (size_t sorted = 0;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/bytes.h"
+
 namespace tileproof {
 namespace {
 
@@ -70,6 +72,16 @@ void Mosaic::add_cell(const uint8_t* top_left, Size part) {
                 top_left + static_cast<size_t>(y) * size_.width * pixel_bytes_,
                 part.width * pixel_bytes_);
   }
+}
+
+uint64_t Mosaic::digest() const {
+  uint64_t sum = 0;
+  for (const Image& base : bases_) sum = tileproof::digest(base.bytes, sum);
+  for (const Cell& cell : cells_) {
+    sum = tileproof::digest(bytes_of(cell.patched), sum + cell.base + 1);
+    sum = tileproof::digest(cell.patches, sum);
+  }
+  return sum;
 }
 
 Image Mosaic::image_of(size_t cell) const {

@@ -28,6 +28,7 @@ class Mosaic {
   std::span<const uint8_t> patch(const Cell& cell, size_t index) const {
     return {&cell.patches[index * pixel_bytes_], pixel_bytes_};
   }
+  uint64_t digest() const;
   // Of a cell that the frame's edge cuts short, only the pixels within the frame mean anything.
   Image image_of(size_t cell) const;
   void copy_pixel(size_t cell, size_t pixel, Image& into) const;

@@ -32,8 +32,9 @@ void add_pieces(const Image& light, const std::vector<Pick>& picks, std::map<int
   }
 }
 
-// Outside the area nothing was shown, and the stored codes stand.
-Image as_shown(const Image& stored, const Carried& carried, Rect area) {
+// The stored codes stand where they are undefined, and outside the area, where nothing was shown.
+Image as_shown(const Image& stored, const std::vector<uint8_t>& undefined, const Carried& carried,
+               Rect area) {
   const FormatInfo& format = info(stored.format);
   Image shown = stored;
   for (int y = area.y; y < area.y + area.height; ++y) {
@@ -41,6 +42,7 @@ Image as_shown(const Image& stored, const Carried& carried, Rect area) {
          ++texel) {
       Codes codes = stored.codes(texel);
       for (int c = 0; c < format.channel_count; ++c) {
+        if (!undefined.empty() && (undefined[texel] >> c) & 1) continue;
         const Channel& channel = format.channels[c];
         // What showed nothing must differ, by more than rounding can.
         codes[c] = carried[texel] ? code_from_carrier(channel, (*carried[texel])[c])
@@ -85,10 +87,13 @@ Finding keeps_bits_on_chip(const Frame& frame, const KeepsBitsOnChip& claim, con
   const Step& step = **std::ranges::find(steps, claim.step, &Step::name);
   std::map<int, Carried> slots;
   Rect area;
+  std::vector<int> inputs;
   for (const TransientTwin& twin : transient_twins(plan, claim)) {
     const Capture capture = bench.render(twin.plan, frame.path, frame.recording);
     add_pieces(capture.planes[plan.plane_of(step.outputs[0])], twin.picks, slots);
-    area = twin.plan.area_of(*twin.plan.passes().back());
+    const Pass& pass = *twin.plan.passes().back();
+    area = plan.area_of(pass);
+    inputs = plan.views_read(pass, step);
   }
 
   std::vector<int> planes;
@@ -96,11 +101,12 @@ Finding keeps_bits_on_chip(const Frame& frame, const KeepsBitsOnChip& claim, con
   Images actual;
   bool differs = false;
   for (const auto& [slot, carried] : slots) {
-    const int plane = plan.plane_of(step.inputs[slot]);
+    const int plane = plan.plane_of(inputs[slot]);
     const Image& stored = staged.last().planes[plane];
-    if (stored.empty() || staged.has_undefined[plane]) continue;
+    if (stored.empty()) continue;
     planes.push_back(plane);
-    actual.push_back(&shown.emplace_back(as_shown(stored, carried, area)));
+    actual.push_back(
+        &shown.emplace_back(as_shown(stored, staged.undefined_as_drawn(plane), carried, area)));
     differs |= shown.back() != stored;
   }
   if (!differs) return {};

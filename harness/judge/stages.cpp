@@ -70,6 +70,13 @@ bool needs_storing(const std::vector<PartsOfStage>& stages) {
   return stages.size() > 1 || stages[0].size() > 1;
 }
 
+const Expected& last_expected(const Staged& staged, int plane) {
+  const auto found = std::find_if(staged.expected.rbegin(), staged.expected.rend(),
+                                  [&](const auto& each) { return each->of(plane); });
+  if (found == staged.expected.rend()) throw std::logic_error("no part draws to that plane");
+  return **found;
+}
+
 class StagedJudge {
  public:
   StagedJudge(const Plan& intended, const Plan& rendered, const Checks& checks, Path path,
@@ -358,10 +365,12 @@ const Expected& Staged::first_expected(int plane) const {
 }
 
 Lit Staged::lit(int plane) const {
-  const auto found = std::find_if(expected.rbegin(), expected.rend(),
-                                  [&](const auto& each) { return each->of(plane); });
-  if (found == expected.rend()) throw std::logic_error("no part draws to that plane");
-  return {last().planes[plane], *(*found)->of(plane)};
+  return {last().planes[plane], *last_expected(*this, plane).of(plane)};
+}
+
+std::vector<uint8_t> Staged::undefined_as_drawn(int plane) const {
+  const Expected& drawn = last_expected(*this, plane);
+  return undefined_in(drawn, drawn.of(plane) - drawn.images.data());
 }
 
 std::vector<Plan> plans_in_stages(const Plan& intended, const Plan& rendered,

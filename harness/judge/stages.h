@@ -29,6 +29,8 @@ struct Staged {
   // Of the first and of the last part that draws to a plane.
   const Expected& first_expected(int plane) const;
   Lit lit(int plane) const;
+  // By texel, the channels that may hold anything after that last part. Empty if there are none.
+  std::vector<uint8_t> undefined_as_drawn(int plane) const;
 };
 
 // What judge_in_stages renders: a plan for each stage, and then the plan itself if they store more.

@@ -60,9 +60,9 @@ void Suite::State::add_cases(bool is_for_users_layout) {
       CaseInfo& info = cases.emplace_back(describe(definition.name, variant));
       info.topic = listing.topic;
       // A user's layout has few cases, and other variants than those that a case names.
-      info.quick = is_for_users_layout
-                       ? variant.path == Path::sampled || variant.path == Path::subpass
-                       : listing.is_quick(variant);
+      info.quick = is_for_users_layout ? !listing.is_slow && (variant.path == Path::sampled ||
+                                                              variant.path == Path::subpass)
+                                       : listing.is_quick(variant);
       entries.push_back({variant, definition.body});
     }
   }

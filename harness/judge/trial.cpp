@@ -18,8 +18,9 @@ Frame Trial::frame(DeferredFrame deferred) const {
   if (!deferred.layout) deferred.layout = layout_;
   Frame lowered = lower(deferred);
   if (gpu::reads_textures(path())) return lowered;
-  if (auto claim = keeps_bits_on_chip(lowered.plan, *deferred.layout))
-    lowered.expect(std::move(*claim));
+  // An older bundle still runs what it ran, and RoundTrip.on_chip says that it lacks this.
+  const KeepsBitsOnChip claim = keeps_bits_on_chip(lowered.plan, *deferred.layout);
+  if (claim.program.is_built() || deferred.layout->is_builtin) lowered.expect(claim);
   return lowered;
 }
 

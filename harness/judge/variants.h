@@ -15,6 +15,13 @@ struct Axis {
   std::string name;
   std::vector<std::pair<std::string, T>> options;
 
+  std::vector<T> values() const {
+    std::vector<T> all;
+    all.reserve(options.size());
+    for (const auto& option : options) all.push_back(option.second);
+    return all;
+  }
+
   template <class Predicate>
   Axis where(Predicate is_wanted) const {
     Axis some = *this;
@@ -68,6 +75,9 @@ struct About {
 
 inline About about(std::string topic) { return {std::move(topic)}; }
 
+// A case that takes too long for --quick on a user's layout, which otherwise runs all on two paths.
+struct Slow {};
+
 // All that a case says of itself.
 struct Listing {
   template <class... Notes>
@@ -79,8 +89,10 @@ struct Listing {
 
   Variants variants;
   std::string topic;
+  bool is_slow = false;
 
  private:
+  void note(Slow /*unused*/) { is_slow = true; }
   void note(Quick choice) { quick_ = std::move(choice); }
   void note(About subject) { topic = std::move(subject.topic); }
 

@@ -44,9 +44,9 @@ void require_within_budget(const Frame& frame) {
     const size_t bytes = bytes_in(plan);
     require(bytes <= kMostImageMib << 20,
             "the images and buffers take {} MiB, over the limit of {}", bytes >> 20, kMostImageMib);
-    // The judge keeps what the device held after each.
+    // The judge keeps what the device held after each, and of a large frame little but one cell.
     const size_t stages = frame.checks.checkpoints.size() + plan.operations.size();
-    require(stages * bytes <= kMostMibOfAllStages << 20,
+    require(stages * bytes_in(*given) <= kMostMibOfAllStages << 20,
             "the images, once for each checkpoint and operation, take over the limit of {} MiB",
             kMostMibOfAllStages);
     require(samples_drawn_by(plan) <= kMostSamplesDrawn, "a plan can draw up to {} samples",

@@ -182,6 +182,12 @@ bool Plan::reads(const Step& step, int view) const {
   return is_depth(format_of(view)) ? step.reads_depth : step.reads(view);
 }
 
+std::vector<int> Plan::views_read(const Pass& pass, const Step& step) const {
+  std::vector<int> read = step.inputs;
+  if (step.reads_depth) read.push_back(depth_of(pass));
+  return read;
+}
+
 // A step that reads depth attaches the whole image, stencil and all.
 bool Plan::uses(const Step& step, int view) const {
   return attaches(step, view) || (is_color(format_of(view)) ? step.reads(view) : step.reads_depth);

@@ -208,6 +208,8 @@ struct Plan {
   // Whether a step draws to one of its pass's attachments, or tests against it.
   bool attaches(const Step& step, int view) const;
   bool reads(const Step& step, int view) const;
+  // By input index, with depth after the last if the step reads that.
+  std::vector<int> views_read(const Pass& pass, const Step& step) const;
   bool uses(const Step& step, int view) const;
   bool uses(const Pass& pass, int view) const;
 

@@ -34,11 +34,11 @@ void keep_only_light(Plan& plan, Pass& pass, const Step& step) {
   }
 }
 
-std::vector<Pick> picks_of(const Plan& plan, const Step& step, int bits) {
+std::vector<Pick> picks_of(const Plan& plan, const std::vector<int>& inputs, int bits) {
   std::vector<Pick> picks;
-  for (int slot = 0; slot < std::ssize(step.inputs); ++slot) {
-    if (step.inputs[slot] == kUnused) continue;
-    const FormatInfo& format = info(plan.format_of(step.inputs[slot]));
+  for (int slot = 0; slot < std::ssize(inputs); ++slot) {
+    if (inputs[slot] == kUnused) continue;
+    const FormatInfo& format = info(plan.format_of(inputs[slot]));
     for (int c = 0; c < format.channel_count; ++c) {
       const Channel carrier = carrier_of(format.channels[c]);
       for (int shift = 0; shift < carrier.bits; shift += bits)
@@ -68,7 +68,7 @@ std::vector<TransientTwin> transient_twins(const Plan& plan, const KeepsBitsOnCh
   keep_only_light(twin, pass, step);
 
   const Pieces pieces = pieces_in(twin.format_of(step.outputs[0]));
-  const std::vector<Pick> all = picks_of(twin, step, pieces.bits);
+  const std::vector<Pick> all = picks_of(twin, twin.views_read(pass, step), pieces.bits);
   const Size size = twin.size_of(pass);
   Draw draw = draw_of(claim.program, FlatMesh(size).quad(whole(size), 0.5));
   draw.constants = {{"mask", {static_cast<double>(all_ones(pieces.bits))}},

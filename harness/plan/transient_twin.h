@@ -35,7 +35,7 @@ struct TransientTwin {
   std::vector<Pick> picks;  // By channel of the lighting target.
 };
 
-// Between them they show every bit of each of the step's inputs.
+// Between them they show every bit of each of the step's inputs, and of depth if it reads that.
 std::vector<TransientTwin> transient_twins(const Plan& plan, const KeepsBitsOnChip& claim);
 
 }  // namespace tileproof

@@ -34,11 +34,12 @@ def test_a_bundle_holds_each_program_in_each_precision(tmp_path):
     )
     manifest, shaders = read_bundle(built(layout, tmp_path))
     assert (manifest["layout"]["name"], manifest["layout"]["engine_functions"]) == ("small", False)
+    twins = ("show_bits", "show_bits.reads_depth")
     assert {name for name in shaders if ".highp" in name} == {
         *(f"geometry{kind}.highp" for kind in ("", ".discard", ".depth_output")),
         *(
             f"{program}.highp.{read}"
-            for program in ("ambient", "light", "light.reads_depth", "decode")
+            for program in ("ambient", "light", "light.reads_depth", "decode", *twins)
             for read in ("texture", "input", "tile")
         ),
     }

@@ -43,13 +43,25 @@ def cases(folder, status):
 @pytest.mark.parametrize("name", ["compact", "urp", "khronos-subpasses"])
 def test_a_shipped_layout_passes(bundles, tmp_path, name, driver):
     # The suite's own runs cover compact in full, with the same shaders.
-    options = ("--filter", "RoundTrip.*:Parity.*") if name == "compact" else ()
-    result = run(bundles[name], tmp_path, *options, driver=driver)
+    wanted = "RoundTrip.*:Parity.*" if name == "compact" else "*"
+    result = run(bundles[name], tmp_path, "--filter", f"{wanted}-*.phone_sized*", driver=driver)
     assert result.returncode == 0, result.stdout + result.stderr
     assert {"RoundTrip", "Parity"} <= {c["name"].split(".")[0] for c in cases(tmp_path, "pass")}
     layout = read_bundle(bundles[name])[0]["layout"]
     recorded = results_in(tmp_path / "results")["suite"]["layout"]
     assert (recorded["name"], recorded["hash"]) == (name, layout["hash"])
+
+
+@pytest.mark.parametrize(("fault", "status"), [(None, "pass"), ("bin_seam", "fail")])
+def test_a_users_layout_is_judged_at_a_phones_size(bundles, tmp_path, fault, status):
+    large = "*.phone_sized*/subpass"
+    run(bundles["urp"], tmp_path, "--filter", large, fault=fault)
+    groups = {case["name"].split(".")[0] for case in cases(tmp_path, status)}
+    assert groups >= {"Parity", "LoadStore"}
+    assert len(cases(tmp_path, status)) + len(cases(tmp_path, "skip")) == len(
+        results_in(tmp_path / "results")["cases"]
+    )
+    assert ".phone_sized" not in tileproof("list", "--layout", bundles["urp"], "--quick").stdout
 
 
 @pytest.mark.parametrize("language", ["glsl", "hlsl"])
@@ -120,6 +132,10 @@ def test_a_bundle_of_format_1_runs_every_case_that_it_ran(tmp_path, name):
     assert result.returncode == 0, result.stdout + result.stderr
     assert len(results_in(tmp_path / "results")["cases"]) == len(names.read_text().split())
     assert all(case["lacks"]["kind"] != "program" for case in cases(tmp_path, "skip"))
+
+    run(bundle, tmp_path, "--filter", "RoundTrip.on_chip/subpass", "--overwrite")
+    [twins] = cases(tmp_path, "skip")
+    assert twins["lacks"]["name"] == "show_bits"
 
 
 def test_a_case_that_needs_more_than_the_bundle_has_skips_and_says_to_rebuild(bundles, tmp_path):

@@ -9,6 +9,7 @@
 #include "cases/scenes.h"
 #include "deferred/bundle.h"
 #include "ideal_device.h"
+#include "judge/attempt.h"
 #include "judge/mosaic.h"
 #include "judge/rehearsal.h"
 #include "judge/suite.h"
@@ -172,6 +173,22 @@ TEST(LargeFrame, each_pixel_is_judged_from_its_own_codes_of_the_stage_before) {
   EXPECT_EQ(judged_with(written_and_shown(), rounding_by_position(false)).cause.step, "read");
 }
 
+TEST(LargeFrame, the_digest_sees_a_legal_change_far_from_the_first_cell) {
+  const auto digest_with = [](int change) {
+    IdealDevice device(after("main light", 0, kScreen.pixels() - 40, 0, change));
+    const auto make_trial = [] {
+      Trial trial({Path::sampled}, builtin_layout("compact"), Format::D24_UNORM_S8_UINT);
+      trial.verify(repeating_deferred());
+      return trial;
+    };
+    const CaseResult result = attempt(make_trial, device);
+    EXPECT_EQ(result.status, Status::pass) << result.message;
+    return result.metrics.at("digest");
+  };
+  EXPECT_EQ(digest_with(0), digest_with(0));
+  EXPECT_NE(digest_with(0), digest_with(1));
+}
+
 TEST(LargeFrame, a_cell_that_starts_a_little_otherwise_gets_what_a_fresh_reference_gives) {
   Frame frame = repeating_deferred();
   const Capture before = ideal_capture(frame.plan);
@@ -278,7 +295,8 @@ TEST(Repetition, is_refused_where_cells_would_have_different_answers) {
       {refusal(probe, [](Plan& p) { p.repetition->drawn = Rect{0, 0, 5, 4}; }),
        "a whole one of any"},
       {refusal(probe, [](Plan& p) { p.repetition->over = {16384, 16384}; }), "16,384 cells"},
-      {refusal(probe, [](Plan& p) { p.repetition = {{1650, 1400}, {}, {}, {90, 90}}; }), "commands"},
+      {refusal(probe, [](Plan& p) { p.repetition = {{1650, 1400}, {}, {}, {90, 90}}; }),
+       "commands"},
       {refusal(probe, [](Plan& p) { p.repetition->patches = {0, 1}; }), "a patch"},
       {refusal(probe, [](Plan& p) { p.add_image({.name = "other", .size = {9, 9}}); }), "one size"},
       {refusal(probe, [](Plan& p) { p.operations.emplace_back(Blit{{"blit", 0, 1}}); }), "no blit"},
@@ -289,6 +307,20 @@ TEST(Repetition, is_refused_where_cells_would_have_different_answers) {
                  second(p).mesh = mesh;
                }),
        "from z alone"},
+      {refusal(probe_with_zones(),
+               [](Plan& p) { p.operations.emplace_back(Copy{{"copy", 0, 1}}); }),
+       "only passes"},
+      {refusal(probe,
+               [](Plan& p) {
+                 for (ImageSpec& image : p.images) image.size = {513, 11};
+               }),
+       "from 8 to 512"},
+      {refusal(repeating_probe(8),
+               [](Plan& p) {
+                 for (ImageSpec& image : p.images) image.size = {512, 512};
+                 p.repetition->over = {4096, 512};
+               }),
+       "a row of cells"},
       {refusal(probe, with_constant(0, "period", {5, 5})), "depends on where a pixel is"},
       {refusal(repeating_deferred(), with_constant(2, "shadow", {1})), "depends on where"},
       {refusal(repeating_deferred(), with_constant(3, "spread", {0.01})), "depends on where"}};

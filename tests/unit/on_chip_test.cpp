@@ -10,6 +10,7 @@
 #include "ideal_device.h"
 #include "judge/attempt.h"
 #include "judge/suite.h"
+#include "plan/additions.h"
 #include "plan/carrier.h"
 #include "plan/transient_twin.h"
 #include "reference/render.h"
@@ -21,7 +22,7 @@ Frame with_twins(const std::string& layout_name, Format light, int samples = 1) 
   Layout layout = builtin_layout(layout_name);
   layout.lighting_format = light;
   Frame frame = lower({.layout = &layout, .scene = scenes::class_edges(), .samples = samples});
-  return frame.expect(keeps_bits_on_chip(frame.plan, layout).value());
+  return frame.expect(keeps_bits_on_chip(frame.plan, layout));
 }
 
 // Where the G-buffer is transient, the last stage reads one channel of one texel with these bits
@@ -69,6 +70,32 @@ TEST(OnChip, a_format_that_may_be_held_more_precisely_gets_a_code_and_no_more) {
   const FieldLane::Part part = std::ranges::find_if(frame.checks.lanes, is_normal)->parts[0];
   EXPECT_EQ(judged_with(frame, misreading(part.view, 100, part.channel, 1)).status, Status::pass);
   EXPECT_EQ(judged_with(frame, misreading(part.view, 100, part.channel, 2)).cause.field, "normal");
+}
+
+Frame uncleared_and_reading_depth() {
+  const Suite suite;
+  const auto found = std::ranges::find(suite.cases(), "RoundTrip.on_chip/subpass", &CaseInfo::name);
+  return suite.trial(found - suite.cases().begin(), {}).entries()[0].frame;
+}
+
+TEST(OnChip, only_the_texels_that_nothing_wrote_may_differ) {
+  const Frame frame = uncleared_and_reading_depth();
+  const size_t covered = ideal_capture(frame.plan).planes[1].index(28, 20);
+  EXPECT_EQ(judged_with(frame, misreading(2, covered, 0, 1)).bad_pixels, 1U);
+  EXPECT_EQ(judged_with(frame, misreading(2, 0, 0, 0x40)).status, Status::pass);
+}
+
+TEST(OnChip, depth_is_shown_where_the_stage_reads_it) {
+  EXPECT_EQ(judged_with(uncleared_and_reading_depth(), misreading(3, 900, 0, 4)).cause.field,
+            "depth");
+}
+
+TEST(OnChip, a_claim_is_refused_if_the_frame_goes_on_to_change_what_it_read) {
+  Frame frame = uncleared_and_reading_depth();
+  const int copied = add_copy(frame, 1);
+  EXPECT_NO_THROW(validate(frame));
+  frame.plan.operations.emplace_back(Copy{{"back again", copied, 2}});
+  EXPECT_THROW(validate(frame), InvalidPlan);
 }
 
 TEST(OnChip, light_that_is_no_piece_at_all_fails) {

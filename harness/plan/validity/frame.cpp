@@ -318,6 +318,37 @@ class FrameRules {
     require(!plan_.passes().empty(), "it needs a pass");
   }
 
+  // They are compared with what the frame holds at its end.
+  void require_inputs_kept(const Step& step) const {
+    std::vector<int> planes;
+    const auto require_kept = [&](int view) {
+      require(view == kUnused || std::ranges::count(planes, plan_.plane_of(view)) == 0,
+              "what its step reads must stay as it is to the end");
+    };
+    const auto follow = [&](const Pass& pass) {
+      require(!pass.on_chip_samples, "no pass may multisample on chip");
+      for (const Attachment& each : pass.attachments) require_kept(each.view);
+      for (const Step& each : pass.steps) {
+        for (const int view : &each == &step ? plan_.views_read(pass, step) : std::vector<int>{}) {
+          if (view != kUnused) planes.push_back(plan_.plane_of(view));
+        }
+        std::ranges::for_each(each.outputs, require_kept);
+        std::ranges::for_each(each.resolves, require_kept, &StepResolve::to);
+        for (const Command& command : each.commands) {
+          require_kept(match(
+              command,
+              [&](const Draw& draw) { return draw.depth.write ? plan_.depth_of(pass) : kUnused; },
+              [](const ClearRect& clear) { return clear.view; }));
+        }
+      }
+    };
+    for (const Operation& operation : plan_.operations) {
+      match(
+          operation, follow, [&](const ViewTransfer& transfer) { require_kept(transfer.to); },
+          [](const Dispatch&) {});
+    }
+  }
+
   void check(const KeepsBitsOnChip& claim) const {
     require_reference();
     const std::vector<const Step*> steps = plan_.steps();
@@ -326,22 +357,9 @@ class FrameRules {
     const Step& step = **found;
     require(step.outputs.size() == 1 && pieces_in(plan_.format_of(step.outputs[0])).channels > 0,
             "its step needs one output, of floats or of at least 8 bits of UNORM or sRGB");
-    const auto is_input = [&](int view) { return step.reads(view); };
-    const auto changes_input = [&](const Step* later) {
-      return std::ranges::any_of(later->outputs, is_input) ||
-             std::ranges::any_of(later->resolves, is_input, &StepResolve::to);
-    };
-    const auto overwrites_input = [&](const Operation& operation) {
-      return match(
-          operation, [&](const ViewTransfer& transfer) { return is_input(transfer.to); },
-          [&](const Pass& pass) { return pass.on_chip_samples.has_value(); },
-          [](const Dispatch&) { return false; });
-    };
-    require(std::ranges::any_of(step.inputs, is_input) &&
-                std::none_of(found, steps.end(), changes_input) &&
-                std::ranges::none_of(plan_.operations, overwrites_input),
-            "its step needs inputs that stay as they are to the end, and no pass may multisample "
-            "on chip");
+    require(std::ranges::any_of(step.inputs, [](int view) { return view != kUnused; }),
+            "its step needs an input");
+    require_inputs_kept(step);
     require(claim.program.meaning().name == "show_bits", "its program must be show_bits");
     for (const TransientTwin& twin : transient_twins(plan_, claim))
       within("its", "transient twin", [&] { validate(twin.plan); });

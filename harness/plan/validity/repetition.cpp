@@ -9,7 +9,10 @@ namespace tileproof::validity {
 namespace {
 
 constexpr int kLeastCellSide = 8;
+constexpr int kMostCellSide = 512;
 constexpr size_t kMostCells = 16384;
+// A row of cells is read back at once. At 16 bytes each, every device can bind so many.
+constexpr size_t kMostSamplesInARow = size_t{1} << 23;
 
 void check_repeated_mesh(const Draw& draw, Size cell, int samples) {
   const Mesh& mesh = *draw.mesh;
@@ -62,13 +65,17 @@ void check_repetition(const Plan& plan) {
     require(image.size == cell && image.levels == 1 && !image.poison_period,
             "all images must have one size and one level, and no poison period");
   }
-  require(std::min(cell.width, cell.height) >= kLeastCellSide, "a cell is at least {0} by {0}",
-          kLeastCellSide);
+  require(std::min(cell.width, cell.height) >= kLeastCellSide &&
+              std::max(cell.width, cell.height) <= kMostCellSide,
+          "each side of a cell is from {} to {}", kLeastCellSide, kMostCellSide);
   require(std::min(over.width, over.height) >= 1 &&
               std::max(over.width, over.height) <= limits::kSide &&
               cells_in(over, cell).pixels() <= kMostCells,
           "it can cover up to {} pixels a side, and {} cells", limits::kSide,
           with_commas(kMostCells));
+  const int samples = std::ranges::max(plan.images, {}, &ImageSpec::samples).samples;
+  require(Size{over.width, cell.height}.pixels() * samples <= kMostSamplesInARow,
+          "a row of cells can have up to {} samples", with_commas(kMostSamplesInARow));
   require(std::min(patches.width, patches.height) >= 1, "it needs a patch");
   require(whole(over).contains(repeated_area(*plan.repetition)) &&
               whole(cells_in(over, cell)).contains(drawn_cells(plan)),
@@ -79,6 +86,8 @@ void check_repetition(const Plan& plan) {
     require(
         !std::holds_alternative<Blit>(operation) && !std::holds_alternative<Dispatch>(operation),
         "no blit or dispatch repeats");
+    require(!area || std::holds_alternative<Pass>(operation),
+            "with a render area it can have only passes, since a transfer reaches beyond that");
   }
   check_repeated_passes(plan, Size{drawn_cells(plan).width, drawn_cells(plan).height}.pixels());
 }

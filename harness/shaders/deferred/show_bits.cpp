@@ -11,7 +11,7 @@ class ShowBits : public FragmentShader {
     use.require(use.step.outputs.size() == 1, "one output");
     for (size_t c = 0; c < picks_.size(); ++c) {
       const auto& [slot, channel, shift, form] = picks_[c] = Pick::in(use.integer("picks", c));
-      const std::vector<int>& inputs = use.step.inputs;
+      const std::vector<int> inputs = use.plan.views_read(use.pass, use.step);
       use.require(slot < std::ssize(inputs) && inputs[slot] != kUnused, "picks of its inputs");
       const FormatInfo& format = info(use.plan.format_of(inputs[slot]));
       use.require(
@@ -24,7 +24,8 @@ class ShowBits : public FragmentShader {
     for (size_t c = 0; c < picks_.size(); ++c) {
       const auto& [slot, channel, shift, form] = picks_[c];
       const Channel carrier = carrier_with_form(form);
-      const Real value = fragment.input(slot, channel);
+      const bool is_of_depth = slot == std::ssize(fragment.wiring.inputs);
+      const Real value = is_of_depth ? fragment.stored_depth() : fragment.input(slot, channel);
       const uint32_t code = carrier.encode(value.value);
       const bool is_known = carrier.encode(value.low) >> shift == code >> shift &&
                             carrier.encode(value.high) >> shift == code >> shift;

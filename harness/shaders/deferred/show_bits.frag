@@ -14,11 +14,17 @@
 void main() {
   const uvec4 kChannels = uvec4(0u, 1u, 2u, 3u);
   EACH_INPUT(READ_SLOT)
+#ifdef DEPTH_INDEX
+  uvec4 depth = bits_of(vec4(READ_DEPTH()));
+#endif
   uvec4 pieces = uvec4(0u);
   for (uint c = 0u; c < 4u; ++c) {
     uint pick = draw.picks[c];
     uvec4 texel = uvec4(0u);
     EACH_INPUT(PICK_SLOT)
+#ifdef DEPTH_INDEX
+    texel = mix(texel, depth, bvec4(pick >> 24 == DEPTH_INDEX));
+#endif
     uvec4 own = mix(uvec4(0u), texel, equal(uvec4((pick >> 16) & 3u), kChannels));
     uint code = carried(own.r | own.g | own.b | own.a, pick & 255u);
     pieces = mix(pieces, uvec4(code >> ((pick >> 8) & 31u)), equal(uvec4(c), kChannels));

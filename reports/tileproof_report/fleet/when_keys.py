@@ -51,7 +51,8 @@ CHOICES = {
     "depth_order": "How the draws of a long pass meet early depth culling: near ones first "
     "(`front_to_back`), the same with depth `reversed`, or with a `direction_change` in mid-pass.",
     "depth_state": "The draws' use of depth: `no_test`, a test alone (`test`, `no_depth_write`), "
-    "or a test and a write (`test_and_write`, `depth_write`).",
+    "a test and a write (`test_and_write`, `depth_write`), or a test that comes "
+    "`after_depth_only`, a subpass with no colour.",
     "faces": "How a light volume marks the stencil: in a `two_sided` draw, or in two `culled`.",
     "format": f"The format of the colour attachment under test: {_spelt_out(COLOUR_FORMATS)}.",
     "load": "The load operation: `clear`, `load` or `dont_care`.",
