@@ -119,9 +119,7 @@ void Readback::record(Encoder& encoder) {
     strip.span = {window.buffer, window.offset + used, strip.bytes, window.data + used,
                   window.memory};
     used += HostArena::aligned(strip.bytes);
-    // The last frame or strip left the right answer here, and the device may not replace it.
-    std::memset(strip.span.data, kPoisonByte, strip.bytes);
-    resources_.downloads.flush(strip.span);
+    poison(encoder, strip.span);
     strip.pipeline ? record_dispatch(encoder, strip) : record_copy(encoder, strip);
   }
   next_ += count;
@@ -129,6 +127,25 @@ void Readback::record(Encoder& encoder) {
   encoder.memory_barrier(VK_PIPELINE_STAGE_TRANSFER_BIT | VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
                          VK_ACCESS_TRANSFER_WRITE_BIT | VK_ACCESS_SHADER_WRITE_BIT,
                          VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT);
+}
+
+// The last frame or strip left the right answer here, and the device may not replace it. It fills a
+// large span itself, and the host only enough of that to show a submission that never ran.
+void Readback::poison(Encoder& encoder, const HostSpan& span) const {
+  constexpr VkDeviceSize kMostByHost = 256 << 10;
+  constexpr VkDeviceSize kMarkStride = 4 << 10;
+  constexpr VkDeviceSize kMarkBytes = 64;
+  const bool is_large = span.size > kMostByHost;
+  for (VkDeviceSize at = 0; at < span.size; at += is_large ? kMarkStride : span.size)
+    std::memset(span.data + at, kPoisonByte,
+                is_large ? std::min(kMarkBytes, span.size - at) : span.size);
+  resources_.downloads.flush(span);
+  if (!is_large) return;
+  encoder.record(&DeviceTable::CmdFillBuffer, span.buffer, span.offset,
+                 HostArena::aligned(span.size), 0x01010101U * kPoisonByte);
+  encoder.memory_barrier(VK_PIPELINE_STAGE_TRANSFER_BIT, VK_ACCESS_TRANSFER_WRITE_BIT,
+                         VK_PIPELINE_STAGE_TRANSFER_BIT | VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
+                         VK_ACCESS_TRANSFER_WRITE_BIT | VK_ACCESS_SHADER_WRITE_BIT);
 }
 
 void Readback::record_copy(Encoder& encoder, const Strip& strip) {

@@ -37,6 +37,7 @@ class Readback {
   void record(Encoder& encoder);
   // Once the earliest waiting batch has run: hands it over.
   void deliver();
+  void poison(Encoder& encoder, const HostSpan& span) const;
   static void record_copy(Encoder& encoder, const Strip& strip);
   static void record_dispatch(Encoder& encoder, const Strip& strip);
   std::span<const uint8_t> texels_of(const Strip& strip);

@@ -22,11 +22,30 @@ void Mosaic::add_rows(std::span<const uint8_t> bytes) {
   const Size cell = blank_.size;
   const auto rows = static_cast<int>(bytes.size() / pixel_bytes_ / size_.width);
   for (int y = 0; y < rows; y += cell.height) {
+    const uint8_t* top = &bytes[static_cast<size_t>(y) * size_.width * pixel_bytes_];
+    const int height = std::min(cell.height, rows - y);
+    const std::vector<bool> is_new = unlike_the_last(top, height);
     for (int x = 0; x < size_.width; x += cell.width) {
-      add_cell(&bytes[(static_cast<size_t>(y) * size_.width + x) * pixel_bytes_],
-               {std::min(cell.width, size_.width - x), std::min(cell.height, rows - y)});
+      is_new[x / cell.width]
+          ? add_cell(top + x * pixel_bytes_, {std::min(cell.width, size_.width - x), height})
+          : cells_.push_back(Cell(cells_.back()));
     }
   }
+}
+
+// It goes along the rows, which is several times quicker than cell by cell for memory that a
+// device has just written.
+std::vector<bool> Mosaic::unlike_the_last(const uint8_t* top, int height) const {
+  const size_t whole_cells = size_.width / blank_.size.width;
+  const size_t step = blank_.size.width * pixel_bytes_;
+  std::vector<bool> is_new(whole_cells + 1);
+  is_new.front() = is_new.back() = true;
+  for (int y = 0; y < height; ++y) {
+    const uint8_t* row = top + static_cast<size_t>(y) * size_.width * pixel_bytes_;
+    for (size_t i = 1; i < whole_cells; ++i)
+      is_new[i] = std::memcmp(row + i * step, row + (i - 1) * step, step) != 0 || is_new[i];
+  }
+  return is_new;
 }
 
 // False once it would take too many patches.

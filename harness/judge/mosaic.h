@@ -34,6 +34,8 @@ class Mosaic {
   void copy_pixel(size_t cell, size_t pixel, Image& into) const;
 
  private:
+  // For each cell of a row of them, whether it may differ from the one on its left.
+  std::vector<bool> unlike_the_last(const uint8_t* top, int height) const;
   // `top_left` is within the frame's rows, and `part` how much of the cell they hold.
   void add_cell(const uint8_t* top_left, Size part);
   bool patch_up(Cell& cell, const uint8_t* top_left, Size part) const;
