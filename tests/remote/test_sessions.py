@@ -159,7 +159,7 @@ def test_folder_names_are_plain_and_distinct():
 def test_a_device_names_no_file_outside_its_folder(path, taken, member):
     content = one_failure(**{member: {"c": path} if member == "images" else path})
     if taken:
-        assert parse(content).evidence == {path}
+        assert parse(content).evidence.keys() == {path}
     else:
         with pytest.raises(DeviceError, match="not a file among its images"):
             parse(content)
