@@ -15,10 +15,8 @@ bool reorders_inputs(const Pass& pass, const Step& step) {
 }
 
 bool keeps_gaps(const Pass& pass, const Step& step) {
-  const bool reads_an_output =
-      std::ranges::any_of(step.inputs, [&](int view) { return step.writes(view); });
   return step.inputs.size() + step.reads_depth <= kInputsOfEveryDevice &&
-         (reads_an_output || reorders_inputs(pass, step));
+         reorders_inputs(pass, step);
 }
 
 }  // namespace
@@ -35,8 +33,8 @@ std::vector<uint32_t> slots_by_input_index(const Pass& pass, const Step& step) {
 
 std::vector<int> views_by_input_index(const Plan& plan, const Pass& pass, const Step& step) {
   std::vector<int> views;
-  for (const uint32_t slot : slots_by_input_index(pass, step))
-    views.push_back(slot < step.inputs.size() ? step.inputs[slot] : plan.depth_of(pass));
+  const std::vector<int> by_slot = plan.views_read(pass, step);
+  for (const uint32_t slot : slots_by_input_index(pass, step)) views.push_back(by_slot[slot]);
   return views;
 }
 

@@ -8,8 +8,8 @@
 // A device is given indices without the gaps, so that N inputs need a limit of N.
 namespace tileproof::gpu {
 
-// The view at each input attachment index. Drivers get gaps wrong, so a few kinds of step keep
-// theirs, as kUnused, while that needs no more indices than every device has.
+// The view at each input attachment index. Drivers get gaps wrong, so a step that reorders its
+// inputs keeps them, as kUnused, while that needs no more indices than every device has.
 std::vector<int> views_by_input_index(const Plan& plan, const Pass& pass, const Step& step);
 // The slot that each of those indices stands for.
 std::vector<uint32_t> slots_by_input_index(const Pass& pass, const Step& step);

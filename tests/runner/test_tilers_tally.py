@@ -37,6 +37,7 @@ def test_each_count_of_passes_is_within_the_last(scripted):
     passes = [
         traced(tiled="false", **busy),
         traced(bins=3, **busy),
+        traced(draws=0),
         traced(**busy),
         traced(draws=199),
         *[traced(step="geometry")] * 2,
@@ -47,7 +48,7 @@ def test_each_count_of_passes_is_within_the_last(scripted):
     assert done.returncode == 0
     assert "1 ran, 1 skipped, 0 crashed or failed" in done.stdout
     assert (
-        "7 passes; 6 in tile memory; of those, 5 with 4 bins or more; "
+        "8 passes; 7 in tile memory; of those, 5 that draw in 4 bins or more; "
         "of those, 3 with a G-buffer, 2 with MSAA, 1 with 200 draws\n"
     ) in done.stdout
 

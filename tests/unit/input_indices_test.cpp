@@ -24,13 +24,13 @@ TEST(InputIndices, three_inputs_and_depth_take_four) {
             std::vector{kDepth});
 }
 
-TEST(InputIndices, some_steps_keep_their_gaps_but_never_beyond_four) {
+TEST(InputIndices, only_a_step_that_reorders_keeps_its_gaps_and_never_beyond_four) {
   Step reordering{.outputs = {2}, .inputs = {kUnused, 3, 0, 1}};
   EXPECT_EQ(views_for(reordering), reordering.inputs);
   reordering.reads_depth = true;
   EXPECT_EQ(views_for(reordering), (std::vector{3, 0, 1, kDepth}));
   const Step decal{.outputs = {kUnused, 1}, .inputs = {kUnused, 1, 2}};
-  EXPECT_EQ(views_for(decal), decal.inputs);
+  EXPECT_EQ(views_for(decal), (std::vector{1, 2}));
 }
 
 TEST(InputIndices, only_that_decoration_is_renumbered) {

@@ -64,11 +64,12 @@ def tiling(record: Record, trace: Path) -> str:
     except (OSError, KeyError, ValueError) as error:
         raise InputError(f"{trace}: cannot read the trace: {error!r}") from error
     tiled = [each for each in passes if each.is_tiled]
-    large = [each for each in tiled if each.bins >= MANY_BINS]
+    # One with no draw may only poison an image, and nothing judges that.
+    large = [each for each in tiled if each.bins >= MANY_BINS and each.draws > 0]
     is_cut = any(case.failing for case in record.cases.values()) or record.notes
     return (
         f"{len(passes):,} passes; {len(tiled):,} in tile memory; "
-        f"of those, {len(large):,} with {MANY_BINS} bins or more; "
+        f"of those, {len(large):,} that draw in {MANY_BINS} bins or more; "
         f"of those, {sum(each.has_g_buffer for each in large):,} with a G-buffer, "
         f"{sum(each.samples > 1 for each in large):,} with MSAA, "
         f"{sum(each.draws >= MANY_DRAWS for each in large):,} with {MANY_DRAWS} draws"
