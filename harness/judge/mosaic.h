@@ -28,11 +28,14 @@ class Mosaic {
   std::span<const uint8_t> patch(const Cell& cell, size_t index) const {
     return {&cell.patches[index * pixel_bytes_], pixel_bytes_};
   }
+  uint64_t digest() const;
   // Of a cell that the frame's edge cuts short, only the pixels within the frame mean anything.
   Image image_of(size_t cell) const;
   void copy_pixel(size_t cell, size_t pixel, Image& into) const;
 
  private:
+  // For each cell of a row of them, whether it may differ from the one on its left.
+  std::vector<bool> unlike_the_last(const uint8_t* top, int height) const;
   // `top_left` is within the frame's rows, and `part` how much of the cell they hold.
   void add_cell(const uint8_t* top_left, Size part);
   bool patch_up(Cell& cell, const uint8_t* top_left, Size part) const;
