@@ -2,6 +2,7 @@
 
 #include "base/errors.h"
 #include "base/text.h"
+#include "gpu/validation.h"
 
 namespace tileproof::gpu {
 
@@ -44,7 +45,11 @@ Device::Device(const Instance& instance, VkPhysicalDevice physical, bool profili
                                 .pQueueCreateInfos = &queue_info,
                                 .enabledExtensionCount = count_of(capabilities.wanted_extensions),
                                 .ppEnabledExtensionNames = capabilities.wanted_extensions.data()};
-  capabilities.vk.CreateDevice(physical, &info, nullptr, &device_);
+  {
+    // A loader takes an instance's command that is newer than itself for a device's.
+    const KnownFalseAlarm alarm(true, {"WARNING-vkGetDeviceProcAddr-device"});
+    capabilities.vk.CreateDevice(physical, &info, nullptr, &device_);
+  }
   load_table();
   vk.GetDeviceQueue(device_, queue_family_, 0, &queue_);
   takes_names_ =

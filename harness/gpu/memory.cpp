@@ -65,7 +65,7 @@ void ImageArena::bind(VkImage image, const VkMemoryRequirements& needs) {
 // Large frames of several shapes take turns, so they get one block that serves them all. It goes
 // once small frames have done without it for a while.
 void ImageArena::reset() {
-  constexpr int kMostSmallFrames = 64;
+  constexpr int kMostSmallFrames = 16;
   const bool was_small = wanted_ <= kBlockBytes;
   small_frames_ = was_small ? small_frames_ + 1 : 0;
   if (wanted_ > first_block_ || (small_frames_ > kMostSmallFrames && first_block_ > kBlockBytes)) {

@@ -1,3 +1,4 @@
+#include <atomic>
 #include <mutex>
 #include <utility>
 
@@ -13,6 +14,8 @@
 namespace tileproof {
 namespace {
 
+bool is_large(const ImageSpec& image) { return image.size.pixels() >= kLargePixels; }
+
 // A device, for the length of one case.
 class CaseBench : public Bench {
  public:
@@ -24,12 +27,14 @@ class CaseBench : public Bench {
 
   Capture render(const Plan& plan, Path path, const Recording& recording) override {
     wait_for_room(plan);
+    follow_last_case(false);
     has_rendered_ = true;
     return renderer_.render(plan, path, recording);
   }
 
   Capture render_in_strips(const Plan& plan, Path path, const Recording& recording,
                            const StripReader& reader) override {
+    follow_last_case(std::ranges::any_of(plan.images, is_large));
     has_rendered_ = true;
     return renderer_.render_in_strips(plan, path, recording, reader);
   }
@@ -45,14 +50,19 @@ class CaseBench : public Bench {
   bool has_rendered() const { return has_rendered_; }
 
  private:
+  // On a software driver, a large frame's images would come on top of the small cases' pipelines.
+  void follow_last_case(bool in_large_strips) {
+    static std::atomic<bool> last_was;
+    if (has_rendered_ || last_was.exchange(in_large_strips) || !in_large_strips) return;
+    if (renderer_.device().type == "cpu") renderer_.forget_pipelines();
+    return_free_memory();
+  }
+
   // A 1080p frame and its reference take 200 MB, which a phone cannot spare for each of its cores,
   // nor on top of what smaller frames have left in the caches.
   void wait_for_room(const Plan& plan) {
     static std::mutex large_frame;
     static Size last_size;
-    const auto is_large = [](const ImageSpec& image) {
-      return image.size.pixels() >= kLargePixels;
-    };
     const auto large = std::ranges::find_if(plan.images, is_large);
     if (room_ || large == plan.images.end()) return;
     room_ = std::unique_lock(large_frame);
