@@ -50,11 +50,13 @@ class CaseBench : public Bench {
   bool has_rendered() const { return has_rendered_; }
 
  private:
-  // On a software driver, a large frame's images would come on top of the small cases' pipelines.
+  // On a software driver, a large frame's images would come on top of what small cases have cached.
   void follow_last_case(bool in_large_strips) {
     static std::atomic<bool> last_was;
     if (has_rendered_ || last_was.exchange(in_large_strips) || !in_large_strips) return;
-    if (renderer_.device().type == "cpu") renderer_.forget_pipelines();
+    if (renderer_.device().type != "cpu") return;
+    renderer_.forget_pipelines();
+    reference::forget_cached();
     return_free_memory();
   }
 
