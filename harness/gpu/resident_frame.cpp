@@ -38,6 +38,10 @@ void ResidentFrame::record_frames(Encoder& encoder, int frames) {
   wait_for_earlier_commands(encoder);
 }
 
+void ResidentFrame::render_first_picture() {
+  record([&](Encoder& encoder) { pictures_[0].record_operations(encoder); }).run();
+}
+
 Capture ResidentFrame::read_back(const StripReader& reader) {
   return pictures_[0].run_and_read_back(context_.passes, reader, [](Encoder&) {});
 }

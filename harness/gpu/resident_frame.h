@@ -19,6 +19,8 @@ class ResidentFrame {
   // Inside `body`: frames in a row, which overlap nothing that is recorded before or after them.
   // They go on from the last picture that was recorded.
   void record_frames(Encoder& encoder, int frames);
+  // Renders the first picture once more, in commands that have never been submitted.
+  void render_first_picture();
   void record_poison(Encoder& encoder) { pictures_[0].record_poison(encoder); }
   // What the images hold. No recorded frame may run after it.
   Capture read_back(const StripReader& reader);

@@ -79,7 +79,13 @@ Elapsed TimedFrame::run() {
   return elapsed;
 }
 
-Capture TimedFrame::read_back(const StripReader& reader) {
+Capture TimedFrame::outcome_of_samples(const StripReader& reader) {
+  const auto run_each = [&] {
+    for (const Submission* sample : state_->samples) sample->run();
+  };
+  run_each();
+  state_->resident->render_first_picture();
+  run_each();
   return state_->resident->read_back(reader);
 }
 

@@ -33,8 +33,9 @@ class TimedFrame {
   Elapsed run();
   // VK_QCOM_tile_properties on its first framebuffer.
   std::optional<TileShape> tile_shape() const;
-  // What the last frame left, as Renderer::render_in_strips gives it. No sample may follow.
-  Capture read_back(const StripReader& reader);
+  // What samples leave when they are submitted again, over its own picture: `other`, if they draw
+  // and alternate. It is given as by Renderer::render_in_strips. No sample may precede or follow.
+  Capture outcome_of_samples(const StripReader& reader);
 
  private:
   struct State;

@@ -82,16 +82,13 @@ class TimedBench : public Bench {
   }
 
  private:
-  // A driver may render otherwise into images that it has seen before, so these are real
-  // samples. They start with the other picture, and end with this one only if the two alternate.
+  // A driver may render otherwise into images that it has seen before, so these are real samples.
   Capture render_as_timed(const Plan& drawn, const StripReader& reader) {
     const Plan other = timed_plan(other_);
     return turns_.take(workload_, [&] {
       gpu::TimedFrame frame = renderer_.timed(other, workload_.path());
       frame.load(drawn, frames_);
-      frame.run();
-      if (frames_ % 2 == 1) frame.run();
-      return frame.read_back(reader);
+      return frame.outcome_of_samples(reader);
     });
   }
 

@@ -139,6 +139,13 @@ def test_a_wrong_picture_is_not_timed(tmp_path):
     assert f"WRONG cost/fetch/subpass: {wrong['message']}" in done.stdout
 
 
+@pytest.mark.parametrize("frames", ["1", "2"])
+def test_samples_that_draw_nothing_are_not_timed(tmp_path, frames):
+    options = "--only", "cost", "--frames", frames
+    _, file = measure(tmp_path, *options, exits=1, fault="resubmission_skipped")
+    assert {timing["status"] for timing in file["timings"]} - {"skip"} == {"wrong"}
+
+
 def test_a_users_layout_is_what_is_timed(tmp_path):
     layout, bundle = tmp_path / "mine.toml", tmp_path / "mine.bundle"
     layout.write_text(f"extends = '{ROOT / 'layouts/urp.toml'}'\nsamples = 1\nprecisions = 'highp'")

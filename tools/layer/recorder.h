@@ -74,6 +74,7 @@ struct Totals {
   uint64_t barriers = 0;
   uint64_t bytes_loaded = 0;
   uint64_t bytes_stored = 0;
+  uint64_t submissions = 0;
   bool read_own_target = false;
   bool read_multisampled_input = false;
 };

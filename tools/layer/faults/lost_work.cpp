@@ -2,6 +2,7 @@
 #include <atomic>
 
 #include "fault.h"
+#include "recorder.h"
 
 namespace tileproof::layer {
 namespace {
@@ -13,6 +14,14 @@ const Faults faults{
      wrong,
      "No submitted command is executed, as under Mesa's drm-shim. Fences still signal.",
      {.submit = [](Submission& s) { return set_if(true, s.executes, false); }}},
+
+    {"resubmission_skipped",
+     slow,
+     "A command buffer is executed only the first time that it is submitted, and so seems fast.",
+     {.submit =
+          [](Submission& s) {
+            return set_if(s.recorded.totals.submissions > 1, s.executes, false);
+          }}},
 
     {"readback_stops",
      wrong,

@@ -204,6 +204,7 @@ VkResult submit(VkQueue queue, uint32_t count, const VkSubmitInfo* infos, VkFenc
     for (uint32_t i = 0; i < info.commandBufferCount; ++i) {
       Submission submission{recorder_of(info.pCommandBuffers[i]),
                             counters ? counters->counterPassIndex : 0};
+      ++submission.recorded.totals.submissions;
       fire(&Hooks::submit, submission);
       if (submission.result) return submission.result;
       is_work |= submission.recorded.totals.passes > 0 || submission.recorded.totals.barriers > 0;
