@@ -90,6 +90,17 @@ static void transfer(Archive& archive, Lack& lack) {
   });
 }
 
+static void transfer(Archive& archive, OtherFailure& failure) {
+  archive.object("other_failure", failure, [&](Members<OtherFailure> members) {
+    Members<Cause> cause(archive, failure.cause);
+    cause.required("blame", &Cause::blame);
+    cause.required("basis", &Cause::basis);
+    cause.required("rule_id", &Cause::rule_id);
+    members.required("message", &OtherFailure::message);
+    members.required("metrics", &OtherFailure::metrics);
+  });
+}
+
 static void transfer(Archive& archive, CaseRecord& record) {
   archive.object("case", record, [&](Members<CaseRecord> members) {
     Members<Cause> cause(archive, record.cause);
@@ -113,6 +124,7 @@ static void transfer(Archive& archive, CaseRecord& record) {
     members.optional("traits", &CaseRecord::traits);
     members.optional("mode", &CaseRecord::mode);
     members.optional("modes", &CaseRecord::modes);
+    members.optional("other_failure", &CaseRecord::other_failure);
     members.optional("attempts", &CaseRecord::attempts);
     members.optional("failed_attempts", &CaseRecord::failed_attempts);
     members.optional("reproduce", &CaseRecord::reproduce);

@@ -11,7 +11,7 @@ void name_the_mode(CaseRecord& record, Mode mode);
 // Whether a failure in a later mode would leave this record's pictures and frame in place.
 bool keeps_its_evidence(const CaseRecord& earlier);
 
-// The graver of the two, with the status and the time of both. The other's files are removed.
+// The graver of the two, with the status, time and failure of both. The other's files are removed.
 CaseRecord joined_modes(const CaseRecord& earlier, const CaseRecord& later,
                         const std::string& folder);
 

@@ -20,6 +20,15 @@ inline constexpr std::string_view kStoppedAtFirstFailure = "--fail-fast";
 inline bool is_failing(Status status) { return status >= Status::fail; }
 inline std::string group_of(const std::string& name) { return name.substr(0, name.find('.')); }
 
+// What a case's failure in one mode was, where its record is of the other mode.
+struct OtherFailure {
+  Cause cause;
+  std::string message;
+  std::map<std::string, Metric> metrics;
+
+  bool operator==(const OtherFailure&) const = default;
+};
+
 struct CaseRecord {
   std::string name;
   Status status = Status::pass;
@@ -33,6 +42,7 @@ struct CaseRecord {
   Traits traits;
   std::optional<Mode> mode;             // In which the failure or warning was seen.
   std::map<std::string, Status> modes;  // Its status in each that it has run in.
+  std::optional<OtherFailure> other_failure;
   int attempts = 1;
   int failed_attempts = 0;
   std::string reproduce;
@@ -101,7 +111,12 @@ struct Results {
     return (is_result ? cases : halfway)[record.name] = record;
   }
 
-  bool complete() const { return cases.size() == selected.size(); }
+  // The cases that have yet to run, in some mode or in all.
+  size_t unfinished() const {
+    return std::ranges::count_if(selected,
+                                 [&](const std::string& name) { return laps_done(name) < laps(); });
+  }
+  bool complete() const { return unfinished() == 0; }
 
   std::vector<std::string> not_run() const {
     std::vector<std::string> names = selected;

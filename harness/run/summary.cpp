@@ -74,9 +74,13 @@ Verdict judge(const Results& results, size_t failing, size_t skipped) {
     return {Exit::unfinished, "INCOMPLETE",
             text("{}; {} failing so far, and --resume runs the other {}",
                  shortened(results.stopped.value_or("stopped")), with_commas(failing),
-                 cases(results.selected.size() - results.cases.size()))};
+                 cases(results.unfinished()))};
   }
   if (results.selection.dry_run && checked > 0) {
+    if (failing == 0 && !results.stray_faults.empty()) {
+      return {Exit::something_failing, "FAIL",
+              "the driver broke down outside the cases; no picture was judged"};
+    }
     if (failing == 0) {
       return {Exit::nothing_failing, "RAN",
               text("nothing broke down in {}; no picture was judged", cases(checked))};
@@ -121,8 +125,8 @@ Exit print_summary(const Results& results, const std::string& folder) {
   for (const auto& [status, count] : counts) {
     if (count > 0) totals.push_back(text("{} {}", with_commas(count), name_of(status)));
   }
-  if (!results.complete()) {
-    totals.push_back(with_commas(results.selected.size() - results.cases.size()) + " not run");
+  if (const size_t not_run = results.not_run().size()) {
+    totals.push_back(with_commas(not_run) + " not run");
   }
 
   if (!failures.empty()) print_failures(failures, folder);

@@ -408,8 +408,6 @@ def _not_tested(record: Record, paths: dict[str, PathAdvice]) -> list[str]:
     gaps += [one_line(reason, 300) for reason in reasons]
     if coverage.not_run:
         gaps.append(f"{counted(len(coverage.not_run), 'selected case')} did not run")
-    if record.rendering and (modes := record.rendering.modes_left_out):
-        gaps.append(f"Forced {listed(modes)} rendering: the user's own setting chose otherwise")
     lacking = [name for name, path in paths.items() if path.state == "unsupported"]
     if lacking:
         gaps.append(f"{listed(lacking)}: the device lacks {'them' if lacking[1:] else 'this path'}")

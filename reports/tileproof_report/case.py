@@ -10,6 +10,7 @@ from pydantic import Field
 
 Status = Literal["ran", "pass", "warn", "skip", "fail", "flake", "crash", "timeout"]
 Blame = Literal["driver", "layout", "suite", "host"]
+Basis = Literal["spec", "contract"]
 
 PATHS = ("sampled", "subpass", "dynamic", "local_read", "raster_order", "tile_image")
 MODES = ("direct", "tiled")
@@ -53,11 +54,22 @@ class Lack:
     offered: int | None = None
 
 
+@dataclass(frozen=True)
+class OtherFailure:
+    """A case's failure in the mode of rendering that its result is not from."""
+
+    blame: Blame
+    basis: Basis | None
+    rule_id: str
+    message: str
+    metrics: dict[str, Any]
+
+
 @dataclass(slots=True)
 class Case:
     name: str
     status: Status
-    basis: Literal["spec", "contract"] | None = None
+    basis: Basis | None = None
     message: str = ""
     seconds: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 0
     metrics: dict[str, Any] = dataclasses.field(default_factory=dict)
@@ -74,6 +86,7 @@ class Case:
     traits: dict[str, str] = dataclasses.field(default_factory=dict)
     mode: str = ""
     modes: dict[str, Status] = dataclasses.field(default_factory=dict)
+    other_failure: OtherFailure | None = None
     attempts: int = 1
     failed_attempts: int = 0
     reproduce: str = ""
@@ -120,9 +133,24 @@ class Case:
         """Empty unless it also ran in another, and did not fail there."""
         return self.mode if self.failing_modes == {self.mode} < self.modes.keys() else ""
 
+    @property
+    def checked_modes(self) -> set[str]:
+        return {mode for mode, status in self.modes.items() if status != "skip"}
+
     def could_show(self, failure: "Case") -> bool:
-        """It ran in each mode of rendering in which the other failed, as far as is known."""
-        return not self.modes or failure.failing_modes <= self.modes.keys()
+        """It ran in each mode of rendering in which the other may have failed."""
+        if not self.modes or not failure.failing:
+            return True
+        return (failure.failing_modes or set(MODES)) <= self.checked_modes
+
+    def in_mode(self, mode: str) -> "Case | None":
+        """What it came to there. A result that names no mode stands for any."""
+        if not self.modes or mode == self.mode:
+            return self
+        if mode not in self.modes:
+            return None
+        failure = vars(self.other_failure) if self.other_failure else {}
+        return Case(self.name, self.modes[mode], mode=mode, **failure)
 
     @property
     def tells_of_driver(self) -> bool:

@@ -6,9 +6,10 @@ A later run can make up for an earlier one. An earlier run never fills a later o
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from tileproof_report.case import Case
+from tileproof_report.case import MODES, Case
+from tileproof_report.results import Rendering
 from tileproof_report.runs import LEAST_JUDGED, Names, Round, Run, selection_of, union
-from tileproof_report.text import counted, listed
+from tileproof_report.text import counted, listed, one_line
 
 
 @dataclass
@@ -23,6 +24,8 @@ class Coverage:
     made_up_for: list[str] = field(default_factory=list)
     # Every case that the suite has, where that is known.
     suite: Names | None = None
+    # With the modes that all their cases were given. None if the driver has no switch.
+    rendering: Rendering | None = None
 
     @property
     def is_whole(self) -> bool:
@@ -69,6 +72,7 @@ def coverage_of(rounds: list[Round]) -> Coverage:
             (coverage.made_up_for if is_filled else coverage.missing_shards).append(gap)
     coverage.not_run = list(dict.fromkeys(coverage.not_run))
     _add_narrowing(coverage, runs)
+    _add_modes(coverage, runs)
     return coverage
 
 
@@ -85,3 +89,20 @@ def _add_narrowing(coverage: Coverage, runs: list[Run]) -> None:
         groups = listed(sorted({name.partition(".")[0] for name in left_out}), most=5)
         how = f" by {listed(options, most=3)}" if options else ""
         coverage.narrowed = [f"{counted(len(left_out), 'case')} of {groups}, left out{how}"]
+
+
+def _add_modes(coverage: Coverage, runs: list[Run]) -> None:
+    """One shard or one repeated case in a mode does not cover it."""
+    dealt = [(run.rendering, run.ran.union(run.not_run)) for run in runs if run.rendering]
+    if not dealt:
+        return
+    cases = union(names for _, names in dealt)
+    modes = [m for m in MODES if cases <= union(names for each, names in dealt if m in each.modes)]
+    # A command that reproduces a failure sets the switch, and is no choice of the user's.
+    most = max(len(run.asked or run.ran) for run in runs)
+    widest = (run.rendering for run in runs if len(run.asked or run.ran) == most)
+    settings = {key: value for each in widest if each for key, value in each.user_settings.items()}
+    coverage.rendering = Rendering(modes=modes, user_settings=settings)
+    if left_out := coverage.rendering.modes_left_out:
+        how = one_line(coverage.rendering.settings_in_words, 200)
+        coverage.narrowed.append(f"Forced {listed(left_out)} rendering, left out by {how}")

@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from functools import reduce
-from operator import attrgetter, or_
+from operator import attrgetter
 from pathlib import Path
 
 from tileproof_report.case import SEVERITY, Case
@@ -18,7 +17,7 @@ from tileproof_report.packing import WrongFunction, blame_wrong_function
 from tileproof_report.results import Attempt, Device, Header, Host, Rendering, Results, Suite
 from tileproof_report.runs import Names, Round, Run, rounds_of, run_of
 from tileproof_report.standing import Standing
-from tileproof_report.text import listed, moment, one_line, sentence_case
+from tileproof_report.text import listed, moment, sentence_case
 
 # Where the command that reproduces a failure writes. It outlives the run that it repeats.
 _REPRODUCTIONS = "results-repro"
@@ -68,11 +67,7 @@ class Record:
 
     @property
     def rendering(self) -> Rendering | None:
-        """Of the runs that asked for most: repeating one case in a mode does not cover it."""
-        most = max((len(run.asked or run.ran) for run in self.runs), default=0)
-        widest = (run.rendering for run in self.runs if len(run.asked or run.ran) == most)
-        known = [each for each in widest if each]
-        return reduce(or_, known) if known else None
+        return self.coverage.rendering
 
     @property
     def merge_budget_bits(self) -> int | None:
@@ -87,8 +82,6 @@ class Record:
         """What a reader must know about the runs behind it, beside their gaps."""
         lines = [*self.failed_attempts, *(f"Left out: {each}" for each in self.left_out)]
         lines += [f"{gap}. A later run made up for it" for gap in self.coverage.made_up_for]
-        if (rendering := self.rendering) and rendering.modes_left_out:
-            lines.append(f"Rendering was {one_line(str(rendering), 300)}")
         lines += [sentence_case(note) for note in self.notes[:8]]
         unloaded = self.device.unloaded_drivers if self.device else []
         lines += [f"Another driver did not load: {each}" for each in unloaded[:8]]

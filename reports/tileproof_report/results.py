@@ -109,14 +109,13 @@ class Rendering(BaseModel):
     def modes_left_out(self) -> list[str]:
         return [mode for mode in MODES if mode not in self.modes]
 
-    def __or__(self, other: "Rendering") -> "Rendering":
-        modes = sorted({*self.modes, *other.modes})
-        return Rendering(modes=modes, user_settings=self.user_settings | other.user_settings)
+    @property
+    def settings_in_words(self) -> str:
+        return " ".join(f"{name}={value}" for name, value in self.user_settings.items())
 
     def __str__(self) -> str:
         modes = " and ".join(self.modes) + " only" * (len(self.modes) == 1) or "the driver's choice"
-        settings = " ".join(f"{name}={value}" for name, value in self.user_settings.items())
-        return f"{modes}, with the user's {settings}" if settings else modes
+        return f"{modes}, with the user's {self.settings_in_words}" if self.user_settings else modes
 
 
 class Run(BaseModel):

@@ -47,6 +47,7 @@ class Run:
     # The cases of all its shards, and all of its suite's. Format 1 does not always tell.
     asked: Names | None
     suite: Names | None
+    # Every case, and every mode of rendering.
     asks_for_all: bool
     # Those that say something about the device.
     failures: dict[str, Status]
@@ -67,6 +68,8 @@ def run_of(results: Results, file: Path, shared: dict[Names, Names]) -> Run:
     asked = None if others is None else once(ran.union(results.not_run, others))
     suite = None if results.suite_cases is None else once(results.suite_cases)
     is_complete = results.complete and not results.not_run
+    asks_for_each_case = suite <= asked if suite and asked is not None else not selection.options
+    rendering = results.run.rendering
     return Run(
         id=(results.run.id, results.run.started),
         file=file,
@@ -82,9 +85,9 @@ def run_of(results: Results, file: Path, shared: dict[Names, Names]) -> Run:
         not_run=results.not_run,
         asked=asked,
         suite=suite,
-        asks_for_all=suite <= asked if suite and asked is not None else not selection.options,
+        asks_for_all=asks_for_each_case and not (rendering and rendering.modes_left_out),
         failures={case.name: case.status for case in results.cases if case.faults_driver},
-        rendering=results.run.rendering,
+        rendering=rendering,
     )
 
 
@@ -116,7 +119,8 @@ class Round:
     def is_whole(self) -> bool:
         """It ran the whole suite, and did not skip nearly all of it."""
         enough = LEAST_JUDGED * len(union(run.ran for run in self.runs))
-        return self.is_complete and self.runs[0].asks_for_all and len(self.judged) >= enough
+        asks_for_all = all(run.asks_for_all for run in self.runs)
+        return self.is_complete and asks_for_all and len(self.judged) >= enough
 
     @property
     def judged(self) -> Names:

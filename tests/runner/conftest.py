@@ -16,7 +16,9 @@ SCHEMA = json.loads((ROOT / "docs" / "results.schema.json").read_text())
 def valid_results(folder):
     results = results_in(folder)
     jsonschema.Draft202012Validator(SCHEMA).validate(results)
-    assert results["complete"] == (not results["not_run"])
+    modes = set(results["run"].get("rendering", {}).get("modes", []))
+    lacks_a_mode = any(modes - case.get("modes", {}).keys() for case in results["cases"])
+    assert results["complete"] == (not results["not_run"] and not lacks_a_mode)
     return results
 
 

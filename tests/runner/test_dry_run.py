@@ -49,6 +49,13 @@ def test_a_breakdown_still_fails(scripted, steps, status):
     assert (case["status"], " --dry-run " in case["reproduce"]) == (status, True)
 
 
+def test_a_crash_in_closing_the_device_fails_it(scripted):
+    scripted.script({"A.a/subpass": "pass", "close": "segv"})
+    done = scripted.run("--dry-run")
+    assert (done.returncode, scripted.statuses()) == (1, ["ran"])
+    assert done.stdout.splitlines()[-1].startswith("FAIL (dry run): ")
+
+
 def test_a_dry_run_of_nothing_is_no_success(scripted):
     scripted.script({"A.a/subpass": "skip"})
     assert scripted.run("--dry-run").returncode == 3

@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 from reports.folders import report, sections
+from tileproof_report.record import load
 
 BOTH_PASS = {"direct": "pass", "tiled": "pass"}
 
@@ -19,9 +20,9 @@ def turnip(scripted):
     return scripted
 
 
-def stop_at_second_attempt(runner, name, *options, kill=False):
-    process = runner.start("run", "--out", runner.out, "--jobs", 1, *options)
-    runner.wait_until(lambda: runner.attempts(name) >= 2)
+def stop_at_attempt(runner, name, attempt=2, kill=False):
+    process = runner.start("run", "--out", runner.out, "--jobs", 1)
+    runner.wait_until(lambda: runner.attempts(name) >= attempt)
     process.kill() if kill else process.terminate()
     process.communicate()
     runner.wait_for_no_process()
@@ -118,7 +119,7 @@ def test_the_users_setting_wins_and_is_recorded(turnip, settings, modes, opened)
     assert turnip.results()["run"]["rendering"] == {"modes": modes, "user_settings": settings}
     report("html", turnip.out)
     text = (turnip.out / "report.md").read_text()
-    assert ("own setting chose otherwise" in text) == (len(modes) < 2)
+    assert ("rendering, left out by TU_" in text) == (len(modes) < 2)
 
 
 def test_an_android_property_is_the_users_setting_too(turnip):
@@ -148,7 +149,7 @@ def test_a_resumed_run_goes_on_in_the_mode_that_it_was_in(turnip, refused, kill)
             "A.d/subpass": "pass",
         }
     )
-    stop_at_second_attempt(turnip, "A.b/subpass", kill=kill)
+    stop_at_attempt(turnip, "A.b/subpass", kill=kill)
     if not kill:
         results = turnip.results()
         halfway = [case["name"] for case in results["halfway"]]
@@ -164,7 +165,7 @@ def test_a_resumed_run_goes_on_in_the_mode_that_it_was_in(turnip, refused, kill)
 
 def test_overwrite_removes_the_pictures_of_a_case_that_was_halfway(turnip):
     turnip.script({"A.a/subpass": "picture hang"})
-    stop_at_second_attempt(turnip, "A.a/subpass")
+    stop_at_attempt(turnip, "A.a/subpass")
     assert (turnip.out / "images").exists()
     turnip.script({"A.a/subpass": "pass"})
     assert turnip.run("--overwrite").returncode == 0
@@ -222,6 +223,17 @@ def test_a_device_that_will_not_open_tiled_is_no_pass(turnip):
         ("gmem:fail", "fail", "", {"BLOCKS Known failures that got worse": 1}),
         ("sysmem:fail", "gmem:fail", "", {"BLOCKS Known failures that got worse": 1}),
         (
+            "sysmem:segv+gmem:fail",
+            "sysmem:segv+gmem:fail",
+            "",
+            {"note Known failures, no worse": 1},
+        ),
+        ("sysmem:invalid+gmem:fail", "fail", "", {"BLOCKS Known failures that got worse": 1}),
+        ("segv", "sysmem:segv+gmem:fail", "", {"BLOCKS Known failures that got worse": 1}),
+        ("pass", "gmem:skip", "", {"BLOCKS Passes that became skips": 1}),
+        ("gmem:fail", "skip", "", {"BLOCKS Passes that became skips": 1}),
+        ("gmem:fail", "gmem:skip", "", {"note Known failures that are now skipped": 1}),
+        (
             "gmem:fail",
             "gmem:fail",
             "sysmem",
@@ -234,3 +246,64 @@ def test_the_gate_compares_mode_by_mode(turnip, before, after, setting, expected
         turnip.script({"A.a/subpass": steps, "A.b/subpass": "pass"})
         turnip("run", "--out", folder, variables={"TU_DEBUG": flags})
     assert sections(report("gate", turnip.folder / "old", turnip.folder / "new")) == expected
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "steps", "expected"),
+    [
+        ({"TU_DEBUG": "sysmem"}, {}, "fail", {"BLOCKS Known failures that got worse": 1}),
+        (
+            {"TU_AUTOTUNE_ALGO": "profiled"},
+            {"TU_DEBUG": "sysmem"},
+            "pass",
+            {"BLOCKS Missing cases": 1, "note Known failures that are now skipped": 1},
+        ),
+    ],
+)
+def test_a_mode_that_one_side_left_out_excuses_nothing(turnip, before, after, steps, expected):
+    for folder, script, variables in (("old", "fail", before), ("new", steps, after)):
+        turnip.script({"A.a/subpass": script, "A.b/subpass": "pass"})
+        turnip("run", "--out", folder, variables=variables)
+    assert sections(report("gate", turnip.folder / "old", turnip.folder / "new")) == expected
+
+
+@pytest.mark.parametrize(
+    ("steps", "mode"),
+    [("sysmem:invalid+gmem:fail", "tiled"), ("sysmem:fail+gmem:outside+gmem:segv", "direct")],
+)
+def test_the_suites_fault_in_one_mode_does_not_hide_the_drivers_in_the_other(turnip, steps, mode):
+    turnip.script({"A.a/subpass": steps})
+    turnip.run()
+    (case,) = turnip.results()["cases"]
+    assert (case["blame"], case["mode"], case["other_failure"]["blame"]) == (
+        "driver",
+        mode,
+        "suite",
+    )
+    assert case["images"]
+    assert all((turnip.out / file).exists() for file in case["images"].values())
+
+
+def test_a_failing_case_that_has_a_mode_to_go_leaves_the_run_unfinished(turnip):
+    turnip.script({"A.a/subpass": "fail fail hang fail"})
+    stop_at_attempt(turnip, "A.a/subpass", attempt=3)
+    results = turnip.results()
+    assert (results["complete"], results["run"]["stopped"]) == (False, "interrupted")
+    assert turnip.run("--resume").returncode == 1
+    assert turnip.cases()["A.a/subpass"]["modes"] == {"direct": "fail", "tiled": "fail"}
+
+
+@pytest.mark.parametrize(
+    ("runs", "is_whole"),
+    [
+        ([("sysmem", "1/1")], False),
+        ([("sysmem", "1/1"), ("gmem", "1/1")], True),
+        ([("sysmem", "1/2"), ("gmem", "2/2")], False),
+        ([("", "1/2"), ("gmem", "2/2")], False),
+        ([("", "1/2"), ("", "2/2")], True),
+    ],
+)
+def test_only_every_case_in_both_modes_is_a_whole_run(turnip, runs, is_whole):
+    for index, (flag, shard) in enumerate(runs):
+        turnip("run", "--out", f"all/{index}", "--shard", shard, variables={"TU_DEBUG": flag})
+    assert load(turnip.folder / "all").is_whole == is_whole

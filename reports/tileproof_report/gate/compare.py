@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from tileproof_report.case import FAILING, MEASURED, SEVERITY, Case
+from tileproof_report.case import MEASURED, MODES, SEVERITY, Case
 from tileproof_report.gate.comparable import is_same_driver
 from tileproof_report.gate.findings import Finding, Kind
 from tileproof_report.merging import could_merge, has_wrong_feedback
@@ -73,8 +73,10 @@ def faults_beside_the_cases(baseline: Record, candidate: Record) -> Iterator[Fin
 def modes_lost(baseline: Record, candidate: Record) -> Iterator[Finding]:
     old, new = baseline.rendering, candidate.rendering
     if old and new:
-        for mode in (mode for mode in old.modes if mode not in new.modes):
-            detail = f"only the baseline ran in {mode} rendering; the candidate's was {new}"
+        # A driver that is left to choose may use either.
+        used = old.modes or (MODES if new.modes else ())
+        for mode in (mode for mode in used if mode not in new.modes):
+            detail = f"the baseline's rendering was {old}, and the candidate's {new}"
             yield Finding(Kind.MISSING, f"run.{mode}", detail)
 
 
@@ -116,6 +118,12 @@ def _can_excuse(old: Case, new: Case) -> bool:
     return old.failing and old.blame != "host" and not (never_drew and new.basis)
 
 
+def _knows_of(old: Case, new: Case) -> bool:
+    """It has a failure, in any mode of rendering, that could excuse this one."""
+    results = [old, *filter(None, map(old.in_mode, old.failing_modes))]
+    return any(_can_excuse(each, new) for each in results)
+
+
 def _changes(
     old: Case | None, new: Case, same_suite: bool, excuses: bool
 ) -> Iterator[tuple[Kind, str]]:
@@ -125,18 +133,21 @@ def _changes(
     if unmerged:
         yield Kind.UNMERGED, unmerged
 
+    if old and new.status != "skip":
+        yield from _modes_now_skipped(old, new)
+
     if new.failing:
-        if not (old and excuses and _can_excuse(old, new)):
+        if not (old and excuses and _knows_of(old, new)):
             yield Kind.NEW_FAILURE, change
-        elif worse := _worsening(old, new, same_suite):
-            yield Kind.WORSE, f"{worse}: {new.message}"
+        elif worse := list(_worse_modes(old, new, same_suite)):
+            yield Kind.WORSE, "; ".join(worse)
         else:
             yield Kind.KNOWN, change
     elif new.status == "skip":
         if old and old.status != "skip":
-            # A flake's other attempts passed, and what the host ended might have.
-            never_passes = old.failing and old.status != "flake" and old.blame != "host"
-            yield Kind.HIDDEN if never_passes else Kind.LOST, change
+            modes = old.checked_modes or {old.mode}
+            is_lost = any(_may_pass(old.in_mode(mode)) for mode in modes)
+            yield Kind.LOST if is_lost else Kind.HIDDEN, change
     elif old and not new.could_show(old):
         yield Kind.HIDDEN, f"{step}, but not in the mode that failed: {old.message}"
     elif old and old.status == "flake":
@@ -155,17 +166,37 @@ def _changes(
         yield Kind.MOVED, "the pixels differ from the baseline's, and are still legal"
 
 
+def _may_pass(case: Case | None) -> bool:
+    """A flake's other attempts passed, and what the host ended might have."""
+    if case is None or case.status == "skip":
+        return False
+    return not case.failing or case.status == "flake" or case.blame == "host"
+
+
+def _modes_now_skipped(old: Case, new: Case) -> Iterator[tuple[Kind, str]]:
+    for mode, status in new.modes.items():
+        if status == "skip" and (was := old.in_mode(mode)) and _may_pass(was):
+            yield Kind.LOST, f"{was.status} → skip in {mode} rendering"
+
+
+def _worse_modes(old: Case, new: Case, same_suite: bool) -> Iterator[str]:
+    """A known failure in one mode of rendering excuses nothing in the other."""
+    for mode in sorted(new.failing_modes) or [""]:
+        was, now = (old.in_mode(mode), new.in_mode(mode)) if mode else (old, new)
+        assert now is not None
+        if not (was and _can_excuse(was, now)):
+            yield f"{was.status if was else 'absent'} → {now.status}: {now.message}"
+        elif worse := _worsening(was, now, same_suite):
+            yield f"{worse}: {now.message}"
+
+
 def _worsening(old: Case, new: Case, same_suite: bool) -> str:
     if SEVERITY[new.status] > SEVERITY[old.status]:
         return f"{old.status} → {new.status}"
     # It is another failure, which the known one must not hide.
     if old.blame != new.blame:
         return f"the {old.blame}'s fault before, and now the {new.blame}'s"
-    changes = [
-        f"{old.modes[mode]} → {status} in {mode} rendering"
-        for mode, status in new.modes.items()
-        if status in FAILING and mode in old.modes and SEVERITY[status] > SEVERITY[old.modes[mode]]
-    ]
+    changes = []
     was_illegal, is_illegal = old.basis == "spec", new.basis == "spec"
     if is_illegal and not was_illegal:
         earlier = "legal before" if old.basis else "no wrong values before"
