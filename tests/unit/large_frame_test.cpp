@@ -58,7 +58,8 @@ Frame repeating_deferred() {
        .repetition = Repetition{.over = kScreen, .patches = {3, 2}}});
 }
 
-IdealDevice::Fault spoiling(int plane, std::vector<std::array<int, 2>> pixels, int sample = 0) {
+IdealDevice::Fault spoiling(int plane, const std::vector<std::array<int, 2>>& pixels,
+                            int sample = 0) {
   return [=](const Plan&, Capture& capture) {
     Image& image = capture.planes[plane];
     for (const auto [x, y] : pixels) {
@@ -281,7 +282,7 @@ TEST(Repetition, is_refused_where_cells_would_have_different_answers) {
   const auto with_quad = [&](Rect area) {
     return [=](Plan& plan) { second(plan).mesh = FlatMesh(kSmallCell).quad(area, 0.5); };
   };
-  const auto with_constant = [](size_t step, const char* name, std::vector<double> value) {
+  const auto with_constant = [](size_t step, const char* name, const std::vector<double>& value) {
     return [=](Plan& plan) { plan.passes()[0]->steps[step].draws()[0]->constants[name] = value; };
   };
   const Frame probe = repeating_probe();
