@@ -87,10 +87,11 @@ def test_when_most_cases_crash_each_is_paid_for_once(scripted):
 
 
 def test_cases_run_side_by_side_again_after_a_quiet_stretch(scripted):
-    # The last two end without a timeout only if both are in flight.
-    scripted.script(cases("lost", *["pass"] * 24, "hang pass", "await2+lost lost"))
+    # A pair ends without a timeout only if both are in flight, and no case can overtake it.
+    pair = "hang pass", "await2+lost lost"
+    scripted.script(cases(*pair, *["pass"] * 24, *pair))
     scripted.run("--timeout", 5, jobs=2)
-    assert scripted.statuses() == ["crash", *["pass"] * 25, "crash"]
+    assert scripted.statuses() == ["pass", "crash", *["pass"] * 25, "crash"]
 
 
 @pytest.mark.parametrize(
