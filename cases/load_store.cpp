@@ -113,10 +113,7 @@ CASE(LoadStore, clear_is_even,
 // A G-buffer that never leaves the chip gives the same light as a stored one.
 LAYOUT_CASE(LoadStore, transient, every_path(), about("transient")) {
   Frame frame = t.frame({.scene = scenes::layers(), .transient = true});
-  // Poison would commit lazily allocated memory.
-  for (ImageSpec& image : frame.plan.images) {
-    if (image.transient) image.poison = Poison::none;
-  }
+  frame.plan.leave_uncommitted();
   t.verify(frame, [](const Staged& got, Metrics& metrics) {
     if (!got.as_planned || got.as_planned->lazy_bytes == 0) return;
     metrics["lazy_bytes"] = static_cast<double>(got.as_planned->lazy_bytes);

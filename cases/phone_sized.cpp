@@ -68,9 +68,7 @@ LAYOUT_CASE(LoadStore, phone_sized_transient, every_path(), about("transient"), 
                       .depth_format = t.depth_stencil_format(),
                       .stencil_masked = true};
   frame.scene.objects[6].effect = Effect::depth_output;
-  for (ImageSpec& image : verify_on_screen(t, frame, phone::portrait()).plan.images) {
-    if (image.transient) image.poison = Poison::none;
-  }
+  verify_on_screen(t, frame, phone::portrait()).plan.leave_uncommitted();
 }
 
 // Each sample is lit by its own class, and only the resolved light leaves the chip.

@@ -16,7 +16,7 @@ ResidentFrame::ResidentFrame(Context& context, const std::vector<const FrameJob*
     DeviceFrame& picture = pictures_.empty()
                                ? pictures_.emplace_back(context.device, resources_, *job)
                                : pictures_.emplace_back(*job, pictures_[0]);
-    record([&](Encoder& encoder) { picture.record_operations(encoder); }).run();
+    render_once(picture);
   }
 }
 
@@ -38,8 +38,8 @@ void ResidentFrame::record_frames(Encoder& encoder, int frames) {
   wait_for_earlier_commands(encoder);
 }
 
-void ResidentFrame::render_first_picture() {
-  record([&](Encoder& encoder) { pictures_[0].record_operations(encoder); }).run();
+void ResidentFrame::render_once(DeviceFrame& picture) {
+  record([&](Encoder& encoder) { picture.record_operations(encoder); }).run();
 }
 
 Capture ResidentFrame::read_back(const StripReader& reader) {

@@ -20,7 +20,7 @@ class ResidentFrame {
   // They go on from the last picture that was recorded.
   void record_frames(Encoder& encoder, int frames);
   // Renders the first picture once more, in commands that have never been submitted.
-  void render_first_picture();
+  void render_first_picture() { render_once(pictures_[0]); }
   void record_poison(Encoder& encoder) { pictures_[0].record_poison(encoder); }
   // What the images hold. No recorded frame may run after it.
   Capture read_back(const StripReader& reader);
@@ -29,6 +29,8 @@ class ResidentFrame {
   VkFramebuffer first_framebuffer() const;
 
  private:
+  void render_once(DeviceFrame& picture);
+
   Context& context_;
   FrameResources resources_;
   std::deque<DeviceFrame> pictures_;

@@ -34,9 +34,7 @@ class ClaimChecker {
     const Path path = claim.path.value_or(frame_.path);
     const Recording& recording = claim.recording ? *claim.recording : frame_.recording;
     if (path == frame_.path && recording == frame_.recording) return {};
-    Staged other = judge_in_stages(plan_, plan_, frame_.checks, path, [&](const Plan& each) {
-      return bench_.render(each, path, recording);
-    });
+    Staged other = judge_in_stages(plan_, plan_, frame_.checks, bench_, path, recording);
     if (other.finding.failed() && path != frame_.path) other.finding.cause.on_path = name_of(path);
     if (!other.finding.failed()) {
       other.finding.note(same_picture(other.lit(light()), own_light(), claim.otherwise));
@@ -57,10 +55,8 @@ class ClaimChecker {
   }
 
   Finding check(const JudgedAlike& claim) {
-    const auto render_here = [&](const Plan& each) {
-      return bench_.render(each, frame_.path, frame_.recording);
-    };
-    return judge_in_stages(plan_, claim.plan, frame_.checks, frame_.path, render_here).finding;
+    return judge_in_stages(plan_, claim.plan, frame_.checks, bench_, frame_.path, frame_.recording)
+        .finding;
   }
 
   Finding check(const OneColour& claim) const {

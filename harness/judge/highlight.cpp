@@ -1,6 +1,5 @@
 #include "judge/highlight.h"
 
-#include <algorithm>
 #include <cmath>
 
 #include "base/text.h"
@@ -23,12 +22,6 @@ Finding shows_highlight(const Image& lit, const Image& ideal) {
              wanted));
   }
   return {};
-}
-
-bool reports_highlight(const Checks& checks) {
-  return std::ranges::any_of(checks.claims, [](const Check& check) {
-    return std::holds_alternative<ShowsHighlight>(check.claim);
-  });
 }
 
 }  // namespace tileproof

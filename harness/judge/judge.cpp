@@ -52,9 +52,7 @@ Finding outcome_of(const Control& control, const Finding& damage, Metrics& metri
 }
 
 Staged stages_on(const Frame& frame, Bench& bench) {
-  return judge_in_stages(frame.plan, frame.plan, frame.checks, frame.path, [&](const Plan& plan) {
-    return bench.render(plan, frame.path, frame.recording);
-  });
+  return judge_in_stages(frame.plan, frame.plan, frame.checks, bench, frame.path, frame.recording);
 }
 
 Finding finding_of(const Check& check, const Frame& frame, Bench& bench, Judged& judged) {

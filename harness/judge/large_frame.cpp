@@ -139,13 +139,10 @@ class LargeFrameJudge {
 
   Outcome outcome_of(const Assortment& assortment) {
     bench_.show(assortment);
-    const auto render = [&](const Plan& plan) {
-      return bench_.render(plan, frame_.path, frame_.recording);
-    };
     Finding finding = assortment.zone == Zone::drawn
                           ? judge_cell_(bench_).finding
                           : judge_in_stages(as_seen_in(assortment.zone, frame_.plan), frame_.plan,
-                                            frame_.checks, frame_.path, render)
+                                            frame_.checks, bench_, frame_.path, frame_.recording)
                                 .finding;
     return {std::move(finding), bench_.shown_count()};
   }

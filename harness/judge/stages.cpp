@@ -6,7 +6,7 @@
 #include "base/phase_clock.h"
 #include "base/visit.h"
 #include "judge/expectations.h"
-#include "judge/highlight.h"
+#include "judge/judge.h"
 #include "judge/second_look.h"
 #include "judge/twins.h"
 
@@ -70,6 +70,19 @@ bool needs_storing(const std::vector<PartsOfStage>& stages) {
   return stages.size() > 1 || stages[0].size() > 1;
 }
 
+std::vector<Plan> plans_showing(const std::vector<PartsOfStage>& stages, const Plan& rendered,
+                                const Checks& checks) {
+  const Plan shown =
+      needs_storing(stages) ? with_everything_stored(with_samples_in_memory(rendered)) : rendered;
+  std::vector<Plan> plans;
+  plans.reserve(stages.size() + 1);
+  for (const PartsOfStage& stage : stages)
+    plans.push_back(truncated(shown, stage.back().last_operation, stage.back().end_step));
+  if (shown != rendered) plans.push_back(rendered);
+  for (Plan& plan : plans) plan = with_floats_in(std::move(plan), checks.before_storage);
+  return plans;
+}
+
 const Expected& last_expected(const Staged& staged, int plane) {
   const auto found = std::find_if(staged.expected.rbegin(), staged.expected.rend(),
                                   [&](const auto& each) { return each->of(plane); });
@@ -79,14 +92,15 @@ const Expected& last_expected(const Staged& staged, int plane) {
 
 class StagedJudge {
  public:
-  StagedJudge(const Plan& intended, const Plan& rendered, const Checks& checks, Path path,
-              const Render& render)
+  StagedJudge(const Plan& intended, const Plan& rendered, const Checks& checks, Bench& bench,
+              Path path, const Recording& recording)
       : intended_(intended),
         rendered_(rendered),
         plan_(with_samples_in_memory(intended)),
         checks_(checks),
+        bench_(bench),
         path_(path),
-        render_(render),
+        recording_(recording),
         planes_(plan_.planes()),
         packed_(packed_channels(plan_, checks)),
         stages_(stages_of(plan_, checks.checkpoints)),
@@ -94,7 +108,7 @@ class StagedJudge {
         held_(planes_.size()) {}
 
   Staged run() {
-    const std::vector<Plan> plans = plans_in_stages(intended_, rendered_, checks_);
+    const std::vector<Plan> plans = plans_showing(stages_, rendered_, checks_);
     for (size_t i = 0; i < stages_.size(); ++i) {
       result_.stages.push_back(capture(plans[i]));
       if (!check_stage(stages_[i], result_.last())) return std::move(result_);
@@ -118,7 +132,7 @@ class StagedJudge {
   };
 
   Capture capture(const Plan& plan) const {
-    Capture result = render_(plan);
+    Capture result = bench_.render(plan, path_, recording_);
     // Buffers come after the images, of which the judge's own plan may have more.
     const auto first_buffer = result.planes.end() - std::ssize(plan.buffers);
     result.planes.insert(first_buffer, planes_.size() - result.planes.size(), Image());
@@ -169,7 +183,8 @@ class StagedJudge {
             .moment = moment,
             .allows_rounding = checks_.before_storage.empty(),
             .light = found == planes.end() ? kUnused : static_cast<int>(found - planes.begin()),
-            .allows_nan_where_unbounded = reports_highlight(checks_)};
+            // That claim's warning covers NaN, in the pixels that have no bound.
+            .allows_nan_where_unbounded = checks_.has<ShowsHighlight>()};
   }
 
   static Images images_in(const Capture& capture, const std::vector<int>& planes) {
@@ -344,8 +359,9 @@ class StagedJudge {
   const Plan& rendered_;
   const Plan plan_;  // The intended one, with its samples in memory.
   const Checks& checks_;
+  Bench& bench_;
   const Path path_;
-  const Render& render_;
+  const Recording& recording_;
   const std::vector<Plane> planes_;
   const std::vector<uint8_t> packed_;
   const std::vector<PartsOfStage> stages_;
@@ -377,20 +393,12 @@ std::vector<Plan> plans_in_stages(const Plan& intended, const Plan& rendered,
                                   const Checks& checks) {
   const Plan judged = with_samples_in_memory(intended);
   const std::vector<PartsOfStage> stages = stages_of(judged, checks.checkpoints);
-  const Plan shown =
-      needs_storing(stages) ? with_everything_stored(with_samples_in_memory(rendered)) : rendered;
-  std::vector<Plan> plans;
-  plans.reserve(stages.size() + 1);
-  for (const PartsOfStage& stage : stages)
-    plans.push_back(truncated(shown, stage.back().last_operation, stage.back().end_step));
-  if (shown != rendered) plans.push_back(rendered);
-  for (Plan& plan : plans) plan = with_floats_in(std::move(plan), checks.before_storage);
-  return plans;
+  return plans_showing(stages, rendered, checks);
 }
 
-Staged judge_in_stages(const Plan& intended, const Plan& rendered, const Checks& checks, Path path,
-                       const Render& render) {
-  return StagedJudge(intended, rendered, checks, path, render).run();
+Staged judge_in_stages(const Plan& intended, const Plan& rendered, const Checks& checks,
+                       Bench& bench, Path path, const Recording& recording) {
+  return StagedJudge(intended, rendered, checks, bench, path, recording).run();
 }
 
 }  // namespace tileproof

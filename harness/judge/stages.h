@@ -1,14 +1,16 @@
 #pragma once
 
 #include <deque>
-#include <functional>
 
 #include "judge/finding.h"
 #include "judge/similarity.h"
 #include "plan/checks.h"
 #include "plan/path.h"
+#include "plan/recording.h"
 
 namespace tileproof {
+
+class Bench;
 
 // A plan's images as a device made them, and how they compared with the reference.
 struct Staged {
@@ -36,11 +38,9 @@ struct Staged {
 // What judge_in_stages renders: a plan for each stage, and then the plan itself if they store more.
 std::vector<Plan> plans_in_stages(const Plan& intended, const Plan& rendered, const Checks& checks);
 
-using Render = std::function<Capture(const Plan&)>;
-
 // Checks each part against the reference's work on what the device held before it. Only a control
 // renders something other than the plan that it is judged by.
-Staged judge_in_stages(const Plan& intended, const Plan& rendered, const Checks& checks, Path path,
-                       const Render& render);
+Staged judge_in_stages(const Plan& intended, const Plan& rendered, const Checks& checks,
+                       Bench& bench, Path path, const Recording& recording);
 
 }  // namespace tileproof

@@ -58,6 +58,7 @@ class TimedBench : public Bench {
         workload_(workload),
         picture_(workload.pictures[picture]),
         other_(workload.pictures[1 - picture]),
+        as_planned_(repeated(picture_.frame.plan)),
         frames_(frames) {}
 
   void require_support(const Plan& plan, Path path, const Recording& recording) override {
@@ -72,7 +73,7 @@ class TimedBench : public Bench {
   Capture render_in_strips(const Plan& plan, Path path, const Recording& recording,
                            const StripReader& reader) override {
     const Plan drawn = in_many_draws(picture_, plan);
-    if (plan == repeated(picture_.frame.plan)) return render_as_timed(drawn, reader);
+    if (plan == as_planned_) return render_as_timed(drawn, reader);
     return turns_.take(workload_,
                        [&] { return renderer_.render_in_strips(drawn, path, recording, reader); });
   }
@@ -97,6 +98,7 @@ class TimedBench : public Bench {
   const Workload& workload_;
   const TimedPicture& picture_;
   const TimedPicture& other_;
+  const Plan as_planned_;
   int frames_;  // In a sample.
 };
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "plan/claims.h"
 
 // What a frame is judged by, beside the reference's ranges. It names the plan's views and steps.
@@ -66,6 +68,12 @@ struct Checks {
   // Rendered as 32-bit floats and rounded on the host, to see a shader's output before storage.
   std::vector<int> before_storage;
   std::vector<Check> claims;
+
+  template <class Kind>
+  bool has() const {
+    return std::ranges::any_of(
+        claims, [](const Check& each) { return std::holds_alternative<Kind>(each.claim); });
+  }
 
   bool operator==(const Checks&) const = default;
 };

@@ -77,6 +77,12 @@ bool Pass::resolves_into(int view) const {
   });
 }
 
+void Plan::leave_uncommitted() {
+  for (ImageSpec& image : images) {
+    if (image.transient) image.poison = Poison::none;
+  }
+}
+
 int Plan::add_image(ImageSpec image) {
   const auto first_view = static_cast<int>(views.size());
   const auto index = static_cast<int>(images.size());

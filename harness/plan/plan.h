@@ -180,6 +180,8 @@ struct Plan {
   // The reference lets each of several samples lie anywhere in its pixel.
   bool any_sample_locations = false;
 
+  // Takes the poison from its transient images, as that would commit lazily allocated memory.
+  void leave_uncommitted();
   // Adds an image with a view of its first plane, and one of its stencil. Returns the former.
   int add_image(ImageSpec image);
   // The wanted name, with a number after it if a view, an image, a step or an operation has it.

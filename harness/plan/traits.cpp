@@ -166,10 +166,7 @@ void add_traits(const Frame& frame, std::map<std::string, std::string>& traits, 
     if (same && same->recording) recordings.push_back(&*same->recording);
   }
   TraitFinder finder(frame.plan, traits);
-  finder.flag("transient", twins == Twins::counted &&
-                               std::ranges::any_of(frame.checks.claims, [](const Check& check) {
-                                 return std::holds_alternative<KeepsBitsOnChip>(check.claim);
-                               }));
+  finder.flag("transient", twins == Twins::counted && frame.checks.has<KeepsBitsOnChip>());
   finder.flag("before_storage", !frame.checks.before_storage.empty());
   for (const Recording* each : recordings) {
     finder.flag("split_recording", each->split != Split::pass);

@@ -153,6 +153,12 @@ class Case:
         return Case(self.name, self.modes[mode], mode=mode, **failure)
 
     @property
+    def failures(self) -> list["Case"]:
+        """One for each mode of rendering in which it failed. Itself, if it names no mode."""
+        results = map(self.in_mode, sorted(self.modes) or [""])
+        return [each for each in results if each and each.failing]
+
+    @property
     def tells_of_driver(self) -> bool:
         return self.status in ("pass", "warn") or self.faults_driver
 

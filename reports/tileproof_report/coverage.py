@@ -32,8 +32,12 @@ class Coverage:
         return not (self.unfinished or self.missing_shards or self.narrowed)
 
 
+def is_too_few(count: int, cases: Collection[Case]) -> bool:
+    return not cases or count < LEAST_JUDGED * len(cases)
+
+
 def judges_too_little(cases: Collection[Case]) -> bool:
-    return not cases or sum(case.is_judged for case in cases) < LEAST_JUDGED * len(cases)
+    return is_too_few(sum(case.is_judged for case in cases), cases)
 
 
 def coverage_of(rounds: list[Round]) -> Coverage:
@@ -67,7 +71,7 @@ def coverage_of(rounds: list[Round]) -> Coverage:
             which = f", to go with {first.file.parent}" if rounds[1:] else ""
             count = f"{counted(len(missing), 'shard')} of {first.shards}"
             gap = f"No results from {count}{which}: {listed(map(str, missing))}"
-            dealt = union(run.ran.union(run.not_run) for run in each.runs)
+            dealt = union(run.dealt for run in each.runs)
             is_filled = is_made_up_for(first, (first.asked or dealt) - dealt)
             (coverage.made_up_for if is_filled else coverage.missing_shards).append(gap)
     coverage.not_run = list(dict.fromkeys(coverage.not_run))
@@ -93,7 +97,7 @@ def _add_narrowing(coverage: Coverage, runs: list[Run]) -> None:
 
 def _add_modes(coverage: Coverage, runs: list[Run]) -> None:
     """One shard or one repeated case in a mode does not cover it."""
-    dealt = [(run.rendering, run.ran.union(run.not_run)) for run in runs if run.rendering]
+    dealt = [(run.rendering, run.dealt) for run in runs if run.rendering]
     if not dealt:
         return
     cases = union(names for _, names in dealt)

@@ -53,6 +53,11 @@ class Run:
     failures: dict[str, Status]
     rendering: Rendering | None
 
+    @property
+    def dealt(self) -> Names:
+        """The cases that it was to run."""
+        return self.ran.union(self.not_run)
+
 
 def run_of(results: Results, file: Path, shared: dict[Names, Names]) -> Run:
     """A year of runs has the same names over and over, so equal sets are kept once in `shared`."""

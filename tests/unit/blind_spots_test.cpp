@@ -7,8 +7,8 @@
 #include "deferred/bundle.h"
 #include "ideal_device.h"
 #include "judge/attempt.h"
-#include "judge/suite.h"
 #include "plan/levels.h"
+#include "trial_of.h"
 
 namespace tileproof {
 namespace {
@@ -100,11 +100,7 @@ TEST(Coverage, undefined_samples_do_not_dilute_the_unchecked) {
   EXPECT_EQ(result.message, "the frame leaves 5 of 100 samples unchecked, which is too many");
 }
 
-Frame frame_of(const std::string& name) {
-  static const Suite suite;
-  const auto found = std::ranges::find(suite.cases(), name, &CaseInfo::name);
-  return suite.trial(found - suite.cases().begin(), {}).entries()[0].frame;
-}
+Frame frame_of(const std::string& name) { return trial_of(name).entries()[0].frame; }
 
 TEST(Highlight, only_the_pixels_with_no_bound_may_be_black_or_nan) {
   for (const std::string precision : {"mediump", "float16"}) {

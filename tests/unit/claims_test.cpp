@@ -7,15 +7,10 @@
 #include "ideal_device.h"
 #include "judge/attempt.h"
 #include "judge/suite.h"
+#include "trial_of.h"
 
 namespace tileproof {
 namespace {
-
-Trial trial_of(const std::string& name) {
-  static const Suite suite;
-  const auto found = std::ranges::find(suite.cases(), name, &CaseInfo::name);
-  return suite.trial(found - suite.cases().begin(), {});
-}
 
 CaseResult result_of(const std::string& name, IdealDevice& device) {
   return attempt([&] { return trial_of(name); }, device);

@@ -14,6 +14,7 @@
 #include "plan/carrier.h"
 #include "plan/transient_twin.h"
 #include "reference/render.h"
+#include "trial_of.h"
 
 namespace tileproof {
 namespace {
@@ -73,9 +74,7 @@ TEST(OnChip, a_format_that_may_be_held_more_precisely_gets_a_code_and_no_more) {
 }
 
 Frame uncleared_and_reading_depth() {
-  const Suite suite;
-  const auto found = std::ranges::find(suite.cases(), "RoundTrip.on_chip/subpass", &CaseInfo::name);
-  return suite.trial(found - suite.cases().begin(), {}).entries()[0].frame;
+  return trial_of("RoundTrip.on_chip/subpass").entries()[0].frame;
 }
 
 TEST(OnChip, only_the_texels_that_nothing_wrote_may_differ) {
@@ -130,12 +129,9 @@ TEST(OnChip, every_deferred_frame_that_is_judged_on_a_fetch_path_has_twins) {
 }
 
 TEST(OnChip, a_failure_has_the_trait_transient_only_if_a_twin_showed_it) {
-  const Suite suite;
-  const auto found =
-      std::ranges::find(suite.cases(), "Decal.stacked/subpass_fetch", &CaseInfo::name);
-  const auto trait_with = [&](IdealDevice::Fault fault) {
+  const auto trait_with = [](IdealDevice::Fault fault) {
     IdealDevice device(std::move(fault));
-    return attempt([&] { return suite.trial(found - suite.cases().begin(), {}); }, device)
+    return attempt([] { return trial_of("Decal.stacked/subpass_fetch"); }, device)
         .traits.at("transient");
   };
   EXPECT_EQ(trait_with({}), "yes");

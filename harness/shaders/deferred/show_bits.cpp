@@ -9,9 +9,9 @@ class ShowBits : public FragmentShader {
  public:
   explicit ShowBits(const DrawUse& use) : mask_(use.integer("mask")), scale_(use.real("scale")) {
     use.require(use.step.outputs.size() == 1, "one output");
+    const std::vector<int> inputs = use.plan.views_read(use.pass, use.step);
     for (size_t c = 0; c < picks_.size(); ++c) {
       const auto& [slot, channel, shift, form] = picks_[c] = Pick::in(use.integer("picks", c));
-      const std::vector<int> inputs = use.plan.views_read(use.pass, use.step);
       use.require(slot < std::ssize(inputs) && inputs[slot] != kUnused, "picks of its inputs");
       const FormatInfo& format = info(use.plan.format_of(inputs[slot]));
       use.require(

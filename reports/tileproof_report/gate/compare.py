@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from tileproof_report.case import MEASURED, MODES, SEVERITY, Case
+from tileproof_report.coverage import is_too_few
 from tileproof_report.gate.comparable import is_same_driver
 from tileproof_report.gate.findings import Finding, Kind
 from tileproof_report.merging import could_merge, has_wrong_feedback
 from tileproof_report.record import Record
-from tileproof_report.runs import LEAST_JUDGED
 from tileproof_report.text import counted, listed
 
 # A race damages a few more or fewer pixels from one run to the next.
@@ -23,7 +23,7 @@ def _shortfall(record: Record) -> str:
     """Empty if enough of its cases came as far as its kind of run takes them."""
     cases = _suite_cases(record)
     count = sum(case.status in ("ran", "flake") or case.is_judged for case in cases)
-    if cases and count >= LEAST_JUDGED * len(cases):
+    if not is_too_few(count, cases):
         return ""
     what = "ran" if record.dry_run else "were judged"
     return f"Too few {what}: {count:,} of {counted(len(cases), 'case')}"
@@ -118,12 +118,6 @@ def _can_excuse(old: Case, new: Case) -> bool:
     return old.failing and old.blame != "host" and not (never_drew and new.basis)
 
 
-def _knows_of(old: Case, new: Case) -> bool:
-    """It has a failure, in any mode of rendering, that could excuse this one."""
-    results = [old, *filter(None, map(old.in_mode, old.failing_modes))]
-    return any(_can_excuse(each, new) for each in results)
-
-
 def _changes(
     old: Case | None, new: Case, same_suite: bool, excuses: bool
 ) -> Iterator[tuple[Kind, str]]:
@@ -137,7 +131,7 @@ def _changes(
         yield from _modes_now_skipped(old, new)
 
     if new.failing:
-        if not (old and excuses and _knows_of(old, new)):
+        if not (old and excuses and any(_can_excuse(was, new) for was in old.failures)):
             yield Kind.NEW_FAILURE, change
         elif worse := list(_worse_modes(old, new, same_suite)):
             yield Kind.WORSE, "; ".join(worse)
@@ -181,9 +175,8 @@ def _modes_now_skipped(old: Case, new: Case) -> Iterator[tuple[Kind, str]]:
 
 def _worse_modes(old: Case, new: Case, same_suite: bool) -> Iterator[str]:
     """A known failure in one mode of rendering excuses nothing in the other."""
-    for mode in sorted(new.failing_modes) or [""]:
-        was, now = (old.in_mode(mode), new.in_mode(mode)) if mode else (old, new)
-        assert now is not None
+    for now in new.failures:
+        was = old.in_mode(now.mode) if now.mode else old
         if not (was and _can_excuse(was, now)):
             yield f"{was.status if was else 'absent'} → {now.status}: {now.message}"
         elif worse := _worsening(was, now, same_suite):
