@@ -38,9 +38,10 @@ bool remember_own_reads(Pipeline& pipeline) {
     const auto times_plus = [&](Value a, Value b, Value c) {
       return code.binary(Op::OpIAdd, code.binary(Op::OpIMul, a, b), c);
     };
-    const Value current = code.load_element(stamps, shader.integer(0));  // The stamp; the width.
+    // The stamp, the width, and the spare place, which also takes lanes outside the render area.
+    const Value current = code.load_element(stamps, shader.integer(0));
     const Value pixel = code.pixel();
-    const Value spare = shader.integer(memo_pixels);
+    const Value spare = code.lane(current, 2);
     const Value place = code.glsl(
         GLSLstd450UMin, times_plus(code.lane(pixel, 1), code.lane(current, 1), code.lane(pixel, 0)),
         {spare.id});
@@ -64,13 +65,11 @@ bool bind_memo(Recorder& recorder, DrawCommand&) {
   const auto [offset, extent] = recorder.pass.area;
   const uint32_t width = offset.x + extent.width;
   HostBuffer& memo = recorder.of_subpass.memo;
-  if (!memo.handle) {
-    const uint32_t places = std::min(width * (offset.y + extent.height), memo_pixels + 1);
-    memo = recorder.host_buffer(places * memo_slots * memo_entry_bytes);
-  }
+  const uint32_t spare = std::min(width * (offset.y + extent.height), memo_pixels);
+  if (!memo.handle) memo = recorder.host_buffer((spare + 1) * memo_slots * memo_entry_bytes);
   recorder.use_buffer(memo_binding, memo.handle);
   recorder.use_constants(stamp_binding,
-                         {stamp_each_draw ? recorder.of_subpass.draws + 1 : 1, width});
+                         {stamp_each_draw ? recorder.of_subpass.draws + 1 : 1, width, spare});
   return true;
 }
 
