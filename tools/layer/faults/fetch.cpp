@@ -38,7 +38,7 @@ bool remember_own_reads(Pipeline& pipeline) {
     const auto times_plus = [&](Value a, Value b, Value c) {
       return code.binary(Op::OpIAdd, code.binary(Op::OpIMul, a, b), c);
     };
-    // The stamp, the width, and the spare place, which also takes lanes outside the render area.
+    // The stamp, the width, and the spare place, which also takes helper lanes past the last row.
     const Value current = code.load_element(stamps, shader.integer(0));
     const Value pixel = code.pixel();
     const Value spare = code.lane(current, 2);
