@@ -37,6 +37,28 @@ const Axis<Format> kFormat{"format",
                             {"rgba16f", Format::R16G16B16A16_SFLOAT},
                             {"r32f", Format::R32_SFLOAT}}};
 
+Variants both_kinds_of_pass() { return on({Path::subpass, Path::dynamic}); }
+
+Ways ways_of(std::initializer_list<std::string_view> words) {
+  Ways ways;
+  for (const std::string_view word : words) {
+    if (!ways.choose(word)) throw std::logic_error(text("there is no way {}", word));
+  }
+  return ways;
+}
+
+Axis<Ways> ways_named(const std::vector<std::string>& words) {
+  Axis<Ways> axis{"way"};
+  for (const std::string& word : words) axis.options.emplace_back(word, ways_of({word}));
+  return axis;
+}
+
+const Axis<Ways>& ways_of_state() {
+  static const Axis<Ways> axis =
+      ways_named({"static_state", "dynamic_state", "extended_state", "extended_state3"});
+  return axis;
+}
+
 Axis<Format> formats(std::initializer_list<Format> wanted) {
   return kFormat.where([&](Format format) { return std::ranges::count(wanted, format); });
 }

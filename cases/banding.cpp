@@ -11,14 +11,14 @@ namespace {
 // 0.05, 0.1, 0.2 and 0.4 as eight bits hold them, so that only the normals are quantised.
 const std::vector<double> kRoughness{13 / 255.0, 26 / 255.0, 51 / 255.0, 102 / 255.0};
 
-struct View {
+struct Viewing {
   const char* golden;
   const Scene& (*scene)();
   Vec3 centre;
 };
 
 template <int kX, int kY, int kZ>
-View around(const char* golden) {
+Viewing around(const char* golden) {
   const auto scene = []() -> const Scene& {
     static const Scene kept = highlight::scene({kX, kY, kZ}, kRoughness);
     return kept;
@@ -26,10 +26,10 @@ View around(const char* golden) {
   return {golden, scene, {kX, kY, kZ}};
 }
 
-const Axis<View> kView{"view",
-                       {{"upper", around<30, 20, 93>("highlight_upper")},
-                        {"lower", around<30, 20, -93>("highlight_lower")},
-                        {"fold", around<80, 60, 0>("highlight_fold")}}};
+const Axis<Viewing> kView{"view",
+                          {{"upper", around<30, 20, 93>("highlight_upper")},
+                           {"lower", around<30, 20, -93>("highlight_lower")},
+                           {"fold", around<80, 60, 0>("highlight_fold")}}};
 const Axis<const char*> kWidth{
     "normals",
     {{"8bit", "compact"}, {"10bit", "normal10"}, {"12bit", "normal12"}, {"16bit", "normal16"}}};
@@ -127,7 +127,7 @@ CASE(Banding, fewest_bits, on({Path::sampled, Path::subpass})) {
 
 // Control: held to what 16 bits score, 8 bits must fail at every roughness.
 CASE(Banding, control_8_against_16_bits, every_path()) {
-  const View& view = kView.options[0].second;
+  const Viewing& view = kView.options[0].second;
   const Plan finer = t.verify({&builtin_layout("normal16"), view.scene()}).plan;
   t.verify({.scene = view.scene()})
       .expect_damage(BandsLike{kRoughness, stored_golden(view.golden), finer}, "an 8-bit normal");

@@ -100,7 +100,7 @@ CASE(Decal, blend_equations,
   std::vector<Command> draws;
   for (int i = 0; i < 4; ++i) {
     Draw draw = probe.noise(probe.quad({11 * i, 0, 11, 28}));
-    draw.blend_constant = 0.25;
+    draw.blend_constant.fill(0.25);
     draw.targets = {kEquations[i]};
     draws.emplace_back(draw);
   }

@@ -7,11 +7,6 @@ namespace {
 const Axis<bool> kCulling{"faces", {{"two_sided", false}, {"culled", true}}};
 const Axis<bool> kWithColour{"targets", {{"with_colour", true}, {"depth_only", false}}};
 
-Mesh turned_over(Mesh mesh) {
-  std::reverse(mesh.vertices.begin(), mesh.vertices.end());
-  return mesh;
-}
-
 // Hidden back faces count up and hidden front faces down, which marks what lies inside a volume.
 CASE(Visibility, light_volume, every_path() * kCulling, quick(), about("stencil")) {
   Probe probe({.depth = t.depth_stencil_format()});

@@ -187,7 +187,7 @@ class Lowering {
       const bool alpha_is_free = !(target.mask & kAlpha);
       const bool by_alpha = alpha_is_free && channels_in_slot(colour, slot);
       if (by_alpha) carriers |= uint32_t{kAlpha} << (4 * slot);
-      if (!by_alpha) result.blend_constant = static_cast<float>(decal.opacity);
+      if (!by_alpha) result.blend_constant.fill(static_cast<float>(decal.opacity));
       target.op = BlendOp::add;
       target.source = target.source_alpha = by_alpha ? Factor::alpha : Factor::constant;
       target.destination = target.destination_alpha =

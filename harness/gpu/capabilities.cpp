@@ -23,6 +23,22 @@ bool Capabilities::want(const char* extension, uint32_t core_since) {
   return has(extension) || is_at_least(core_since);
 }
 
+void Capabilities::want_ways_of_recording() {
+  copy_commands2 = want("VK_KHR_copy_commands2", VK_API_VERSION_1_3);
+  format_lists = want("VK_KHR_image_format_list", VK_API_VERSION_1_2);
+  // In core these two are members of structures that cannot stand beside the others.
+  indirect_counts = want("VK_KHR_draw_indirect_count");
+  push_descriptors = want("VK_KHR_push_descriptor");
+  if (want("VK_KHR_imageless_framebuffer", VK_API_VERSION_1_2)) chain(features, imageless);
+  if (want("VK_KHR_synchronization2", VK_API_VERSION_1_3)) chain(features, sync2);
+  if (want("VK_EXT_extended_dynamic_state")) chain(features, extended_state1);
+  if (want("VK_EXT_extended_dynamic_state2")) chain(features, extended_state2);
+  if (want("VK_EXT_extended_dynamic_state3")) chain(features, extended_state3);
+  if (want("VK_EXT_vertex_input_dynamic_state")) chain(features, vertex_input);
+  if (want("VK_KHR_maintenance5", VK_API_VERSION_1_4)) chain(features, maintenance5);
+  if (want("VK_KHR_maintenance6", VK_API_VERSION_1_4)) chain(features, maintenance6);
+}
+
 void Capabilities::query_features(bool profiling) {
   VkPhysicalDeviceProperties2 more{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2};
   VkPhysicalDeviceVulkan14Properties core14{
@@ -48,12 +64,24 @@ void Capabilities::query_features(bool profiling) {
   if (want("VK_EXT_device_fault")) chain(features, fault);
   if (profiling && want("VK_KHR_performance_query")) chain(features, counters);
   if (profiling && want("VK_QCOM_tile_properties")) chain(features, tiles);
+  chain(features, multiview);
+  want_ways_of_recording();
   vk.GetPhysicalDeviceProperties2(physical, &more);
   vk.GetPhysicalDeviceFeatures2(physical, &features);
 
   // Robust access and the like would put the driver on routes that no engine ships.
-  features.features = {.independentBlend = features.features.independentBlend,
-                       .sampleRateShading = features.features.sampleRateShading};
+  const VkPhysicalDeviceFeatures core = features.features;
+  features.features = {.independentBlend = core.independentBlend,
+                       .sampleRateShading = core.sampleRateShading,
+                       .multiDrawIndirect = core.multiDrawIndirect,
+                       .drawIndirectFirstInstance = core.drawIndirectFirstInstance,
+                       .depthClamp = core.depthClamp,
+                       .depthBiasClamp = core.depthBiasClamp,
+                       .depthBounds = core.depthBounds,
+                       .wideLines = core.wideLines,
+                       .largePoints = core.largePoints,
+                       .occlusionQueryPrecise = core.occlusionQueryPrecise};
+  multiview.multiviewGeometryShader = multiview.multiviewTessellationShader = VK_FALSE;
   fault.deviceFaultVendorBinary = VK_FALSE;
   const bool by_extension = has("VK_KHR_dynamic_rendering_local_read");
   local_read_depth = by_extension || core14.dynamicRenderingLocalReadDepthStencilAttachments;
@@ -66,10 +94,11 @@ VkFormatFeatureFlags Capabilities::format_features(Format format) const {
   return result.optimalTilingFeatures;
 }
 
-VkImageFormatProperties Capabilities::image_limits(Format format, VkImageUsageFlags usage) const {
+VkImageFormatProperties Capabilities::image_limits(Format format, VkImageUsageFlags usage,
+                                                   VkImageCreateFlags flags) const {
   VkImageFormatProperties result{};
   const VkResult status = vk.GetPhysicalDeviceImageFormatProperties.unchecked(
-      physical, vulkan_format(format), VK_IMAGE_TYPE_2D, VK_IMAGE_TILING_OPTIMAL, usage, 0,
+      physical, vulkan_format(format), VK_IMAGE_TYPE_2D, VK_IMAGE_TILING_OPTIMAL, usage, flags,
       &result);
   if (status == VK_ERROR_FORMAT_NOT_SUPPORTED) return {};
   check(status, "vkGetPhysicalDeviceImageFormatProperties");

@@ -21,7 +21,8 @@ class Capabilities {
   const VkPhysicalDeviceLimits& limits() const { return properties.limits; }
   VkFormatFeatureFlags format_features(Format format) const;
   // All zero where there can be no such image.
-  VkImageFormatProperties image_limits(Format format, VkImageUsageFlags usage) const;
+  VkImageFormatProperties image_limits(Format format, VkImageUsageFlags usage,
+                                       VkImageCreateFlags flags) const;
   DeviceInfo describe(int index, const Layers& layers) const;
 
   const InstanceTable& vk;
@@ -55,12 +56,33 @@ class Capabilities {
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PERFORMANCE_QUERY_FEATURES_KHR};
   VkPhysicalDeviceTilePropertiesFeaturesQCOM tiles{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TILE_PROPERTIES_FEATURES_QCOM};
+  VkPhysicalDeviceMultiviewFeatures multiview{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MULTIVIEW_FEATURES};
+  VkPhysicalDeviceImagelessFramebufferFeatures imageless{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_IMAGELESS_FRAMEBUFFER_FEATURES};
+  VkPhysicalDeviceSynchronization2Features sync2{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SYNCHRONIZATION_2_FEATURES};
+  VkPhysicalDeviceExtendedDynamicStateFeaturesEXT extended_state1{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTENDED_DYNAMIC_STATE_FEATURES_EXT};
+  VkPhysicalDeviceExtendedDynamicState2FeaturesEXT extended_state2{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTENDED_DYNAMIC_STATE_2_FEATURES_EXT};
+  VkPhysicalDeviceExtendedDynamicState3FeaturesEXT extended_state3{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTENDED_DYNAMIC_STATE_3_FEATURES_EXT};
+  VkPhysicalDeviceVertexInputDynamicStateFeaturesEXT vertex_input{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VERTEX_INPUT_DYNAMIC_STATE_FEATURES_EXT};
+  VkPhysicalDeviceMaintenance5Features maintenance5{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_5_FEATURES};
+  VkPhysicalDeviceMaintenance6Features maintenance6{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_6_FEATURES};
 
   VkPhysicalDeviceDriverProperties driver{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
   VkPhysicalDeviceDepthStencilResolveProperties depth_resolve{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DEPTH_STENCIL_RESOLVE_PROPERTIES};
 
   bool render_pass2 = false;
+  bool copy_commands2 = false;
+  bool format_lists = false;
+  bool indirect_counts = false;
+  bool push_descriptors = false;
   bool load_store_none = false;
   bool local_read_depth = false;
   bool local_read_multisampled = false;
@@ -68,6 +90,7 @@ class Capabilities {
  private:
   // Whether the device has it, in core or as the extension, which is then turned on.
   bool want(const char* extension, uint32_t core_since = UINT32_MAX);
+  void want_ways_of_recording();
   void query_features(bool profiling);
 
   std::set<std::string, std::less<>> extensions_;

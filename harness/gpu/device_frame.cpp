@@ -1,29 +1,28 @@
 #include "gpu/device_frame.h"
 
 #include <cstring>
-#include <set>
 
 #include "base/visit.h"
+#include "gpu/drawing.h"
+#include "gpu/pass_recorder.h"
+#include "gpu/poison.h"
 #include "gpu/readback.h"
+#include "gpu/secondaries.h"
 #include "gpu/transfers.h"
 #include "gpu/translate.h"
-#include "gpu/validation.h"
 
 namespace tileproof::gpu {
-namespace {
-
-constexpr VkImageLayout kAsTexture = VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL;
-
-}  // namespace
 
 DeviceFrame::DeviceFrame(const Device& device, FrameResources& resources, const FrameJob& job)
     : device_(device),
       resources_(resources),
       job_(job),
       plan_(job.plan()),
-      path_(job.path()),
-      own_images_(std::make_unique<FrameImages>(device, resources.images, plan_, path_.read())),
-      images_(*own_images_) {
+      own_images_(std::make_unique<FrameImages>(device, resources.images, plan_, job.path().read(),
+                                                job.ways())),
+      images_(*own_images_),
+      supplies_(resources.uploads, job),
+      queries_(device, resources.downloads, plan_) {
   add_buffers();
 }
 
@@ -32,8 +31,9 @@ DeviceFrame::DeviceFrame(const FrameJob& job, const DeviceFrame& other)
       resources_(other.resources_),
       job_(job),
       plan_(job.plan()),
-      path_(job.path()),
-      images_(other.images_) {
+      images_(other.images_),
+      supplies_(resources_.uploads, job),
+      queries_(device_, resources_.downloads, plan_) {
   add_buffers();
 }
 
@@ -44,167 +44,124 @@ void DeviceFrame::add_buffers() {
   }
   for (size_t i = 0; i < plan_.buffers.size(); ++i) {
     const std::vector<Codes>& entries = *plan_.buffers[i].entries;
-    HostArena& arena = is_written_[i] ? resources_.downloads : resources_.uploads;
-    buffers_.push_back(arena.copy_of(entries.data(), entries.size() * sizeof(Codes)));
-    if (is_written_[i]) arena.flush();
+    buffers_.push_back(is_written_[i] ? resources_.downloads.copy_of(entries.data(),
+                                                                     entries.size() * sizeof(Codes))
+                                      : supplies_.copy_of(entries));
+    if (is_written_[i]) resources_.downloads.flush();
   }
 }
 
 void DeviceFrame::record_poison(Encoder& encoder) {
-  encoder.labelled("poison", [&] {
-    for (size_t index = 0; index < job_.planes().size(); ++index) {
-      const Plane& plane = job_.planes()[index];
-      if (plane.image == kUnused || plane.format == Format::S8_UINT) continue;
-      const Surface surface = images_.of_plane(plane);
-      if (surface.image->use.is_transient() && surface.image->spec.poison == Poison::none) continue;
-      const Image& pattern = job_.poison_pattern(index);
-      pattern.empty() ? fill_with_poison_value(encoder, surface)
-                      : upload(encoder, surface, pattern);
-    }
-    for (const Pass* pass : plan_.passes()) {
-      std::set<int> copied;
-      for (const Scope& scope : job_.scopes_of(*pass))
-        copied.insert(scope.copies.begin(), scope.copies.end());
-      for (const int view : copied) {
-        if (!plan_.views[view].is_stencil)
-          fill_with_poison_value(encoder, images_.stand_in_for(view));
-      }
-    }
-  });
+  encoder.labelled("poison", [&] { poison_images(encoder, job_, images_); });
+}
+
+void DeviceFrame::record_fresh_start(Encoder& encoder) {
+  images_.forget_accesses();
+  record_poison(encoder);
+  for (size_t i = 0; i < buffers_.size(); ++i) {
+    if (!is_written_[i]) continue;
+    copy_buffer(encoder,
+                resources_.uploads.copy_of(plan_.buffers[i].entries->data(), buffers_[i].size),
+                buffers_[i]);
+    encoder.barrier({VK_PIPELINE_STAGE_TRANSFER_BIT, VK_ACCESS_TRANSFER_WRITE_BIT,
+                     VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_ACCESS_SHADER_WRITE_BIT});
+  }
 }
 
 void DeviceFrame::record_operations(Encoder& encoder) {
-  const auto between_views = [&](const ViewTransfer& transfer, auto command, auto... more) {
-    encoder.labelled(transfer.name, [&] {
-      command(encoder, images_.of_view(transfer.from), images_.of_view(transfer.to), more...);
-    });
+  supplies_.record_uploads(encoder);
+  queries_.record_reset(encoder);
+  const auto outside_passes = [&](const auto& operation) {
+    const auto work = [&](Encoder& own) {
+      own.labelled(operation.name, [&] { record(own, operation); });
+    };
+    if (!job_.ways().has_secondaries()) return work(encoder);
+    execute(encoder, record_secondaries(encoder, {{.record = work}}));
   };
   for (const Operation& operation : plan_.operations) {
     match(
         operation,
         [&](const Pass& pass) {
           if (&operation != plan_.operations.data()) encoder.split(job_.recording().split);
-          record(encoder, pass);
+          for (const Scope& scope : job_.scopes_of(pass))
+            PassRecorder(*this, scope).record(encoder);
         },
-        [&](const Copy& copy) { between_views(copy, copy_image); },
-        [&](const Blit& blit) { between_views(blit, blit_nearest, blit.mirrored); },
-        [&](const Resolve& resolve) { between_views(resolve, resolve_image); },
-        [&](const Dispatch& dispatch) {
-          encoder.labelled(dispatch.name, [&] { record(encoder, dispatch); });
-        });
+        [&](const Copy& copy) { outside_passes(copy); },
+        [&](const Blit& blit) { outside_passes(blit); },
+        [&](const Resolve& resolve) { outside_passes(resolve); },
+        [&](const Dispatch& dispatch) { outside_passes(dispatch); });
   }
+  queries_.record_copies(encoder);
 }
 
+std::pair<Surface, Surface> DeviceFrame::ends_of(const ViewTransfer& transfer) {
+  std::pair ends{images_.of_view(transfer.from), images_.of_view(transfer.to)};
+  ends.first.layer_count = ends.second.layer_count = transfer.layers;
+  return ends;
+}
+
+void DeviceFrame::record(Encoder& encoder, const Copy& copy) {
+  const auto [from, to] = ends_of(copy);
+  copy_image(encoder, from, to, plan_.region_of(copy, copy.region),
+             one_aspect(plan_.format_of(copy.from)));
+}
+
+void DeviceFrame::record(Encoder& encoder, const Blit& blit) {
+  const auto [from, to] = ends_of(blit);
+  blit_image(encoder, from, to, plan_.region_of(blit, blit.region), blit);
+}
+
+void DeviceFrame::record(Encoder& encoder, const Resolve& resolve) {
+  const auto [from, to] = ends_of(resolve);
+  resolve_image(encoder, from, to);
+}
+
+// As draws are indirect or have offsets, so are dispatches.
 void DeviceFrame::record(Encoder& encoder, const Dispatch& dispatch) {
-  for (const Texture& each : dispatch.textures)
-    encoder.transition(images_.of_view(each.view), kAsTexture);
+  prepare_textures(encoder, dispatch, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT);
   // An earlier dispatch may have written the same buffer.
-  encoder.memory_barrier(VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_ACCESS_SHADER_WRITE_BIT,
-                         VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_ACCESS_SHADER_WRITE_BIT);
-  bind(encoder, descriptors_of(dispatch));
-  encoder.dispatch(job_.pipeline_of(dispatch), dispatch, dispatch.groups);
-}
-
-void DeviceFrame::record(Encoder& encoder, const Pass& pass) {
-  for (const Scope& scope : job_.scopes_of(pass)) {
-    encoder.labelled("pass from " + scope.subpasses[0].step->name, [&] {
-      prepare_textures(encoder, scope);
-      path_.begin(encoder, images_, scope);
-      encoder.set_viewport(plan_.size_of(pass), plan_.area_of(pass));
-      for (size_t i = 0; i < scope.subpasses.size(); ++i) {
-        path_.begin_subpass(encoder, scope, i);
-        const Scope::Subpass& subpass = scope.subpasses[i];
-        encoder.labelled(subpass.step->name, [&] { record_subpass(encoder, scope, subpass); });
-      }
-      path_.end(encoder);
-    });
-  }
-}
-
-void DeviceFrame::prepare_textures(Encoder& encoder, const Scope& scope) {
-  for (const Scope::Subpass& subpass : scope.subpasses) {
-    for (const Draw* draw : subpass.step->draws()) {
-      for (const Texture& each : draw->textures)
-        encoder.transition(images_.of_view(each.view), kAsTexture);
+  encoder.barrier({VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_ACCESS_SHADER_WRITE_BIT,
+                   VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_ACCESS_SHADER_WRITE_BIT});
+  bind_for_dispatch(encoder, job_.of(dispatch).pipeline, dispatch, arguments_of(dispatch));
+  const auto [across, down, deep] = dispatch.groups;
+  if (job_.ways().is_indirect()) {
+    const HostSpan groups = supplies_.groups_of(dispatch);
+    encoder.record(&DeviceTable::CmdDispatchIndirect, groups.buffer, groups.offset);
+  } else if (job_.ways().is_indexed()) {
+    const uint32_t left = across / 2;
+    const uint32_t top = down / 2;
+    encoder.record(&DeviceTable::CmdDispatchBase, 0, 0, 0, left, down, deep);
+    for (const auto& [first_row, rows] : {std::pair{0U, top}, std::pair{top, down - top}}) {
+      encoder.barrier({VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_ACCESS_SHADER_WRITE_BIT,
+                       VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_ACCESS_SHADER_WRITE_BIT});
+      encoder.record(&DeviceTable::CmdDispatchBase, left, first_row, 0, across - left, rows, deep);
     }
-  }
-  if (path_.read() != Read::texture) return;
-  for (const Attachment& each : scope.pass->attachments) {
-    if (scope.is_copied(each.view)) {
-      copy_image(encoder, images_.of_view(each.view), images_.stand_in_for(each.view));
-      encoder.transition(images_.stand_in_for(each.view), kAsTexture);
-    } else if (scope.reads(each.view) && !scope.attachment(each.view)) {
-      encoder.transition(images_.of_view(each.view), kAsTexture);
-    }
+  } else {
+    encoder.record(&DeviceTable::CmdDispatch, across, down, deep);
   }
 }
 
-DeviceFrame::Descriptors DeviceFrame::descriptors_of(const Invocation& invocation) {
-  Descriptors descriptors{job_.pipeline_of(invocation)->layout, invocation.buffer};
+void DeviceFrame::prepare_textures(Encoder& encoder, const Invocation& invocation,
+                                   VkPipelineStageFlags stage) {
+  for (const Texture& each : invocation.textures) {
+    encoder.transition(images_.of_texture(each),
+                       as_texture(job_.ways(), plan_.format_of(each.view), stage));
+  }
+}
+
+Arguments DeviceFrame::arguments_of(const Invocation& invocation) {
+  Arguments arguments{.all_constants = supplies_.constants()};
+  if (invocation.buffer != kUnused) arguments.buffer = buffers_[invocation.buffer];
+  if (arguments.all_constants.size > 0)
+    arguments.constants_offset = supplies_.offset_of(invocation);
   uint32_t index = invocation.program.interface().first_texture();
-  for (const auto [view, filter] : invocation.textures) {
-    descriptors.images.push_back(
-        {index++, images_.of_view(view).view(0, plan_.format_of(view)), kAsTexture, filter});
+  for (const Texture& each : invocation.textures) {
+    const Format format = plan_.format_of(each.view);
+    arguments.images[index++] = {resources_.sampler(each),
+                                 images_.of_texture(each).view(one_aspect(format), format),
+                                 as_texture(job_.ways(), format, 0).layout};
   }
-  return descriptors;
-}
-
-DeviceFrame::Descriptors DeviceFrame::descriptors_of(const Scope& scope, const Step& step,
-                                                     const Draw& draw) {
-  Descriptors descriptors = descriptors_of(draw);
-  if (!draw.program.interface().reads_attachments() || path_.read() == Read::tile)
-    return descriptors;
-  const std::vector<int> inputs = plan_.views_read(*scope.pass, step);
-  for (uint32_t index = 0; index < inputs.size(); ++index) {
-    const int view = inputs[index];
-    if (view == kUnused) continue;
-    const Surface surface =
-        scope.is_copied(view) ? images_.stand_in_for(view) : images_.of_view(view);
-    const Format format = plan_.format_of(view);
-    descriptors.images.push_back(
-        {index, surface.view(one_aspect(format), format), path_.input_layout(scope, step, view)});
-  }
-  return descriptors;
-}
-
-void DeviceFrame::bind(Encoder& encoder, const Descriptors& descriptors) const {
-  const HostSpan buffer = descriptors.buffer == kUnused ? HostSpan{} : buffers_[descriptors.buffer];
-  encoder.bind_descriptors(*descriptors.layout, buffer, descriptors.images);
-}
-
-void DeviceFrame::record_subpass(Encoder& encoder, const Scope& scope,
-                                 const Scope::Subpass& subpass) {
-  const Step& step = *subpass.step;
-  const KnownFalseAlarm alarm(path_.misleads_sync_validation(scope, step),
-                              {"SYNC-HAZARD-READ-AFTER-WRITE", "SYNC-HAZARD-WRITE-AFTER-READ"});
-  bool has_unordered_read = false;
-  Descriptors bound;
-  for (const Command& command : subpass.commands) {
-    const bool reads_own_target = step.reads_own_target(command);
-    if (&command != subpass.commands.data() && (has_unordered_read || reads_own_target)) {
-      path_.order_feedback(encoder);
-    }
-    has_unordered_read = reads_own_target;
-    match(
-        command,
-        [&](const Draw& draw) {
-          if (Descriptors wanted = descriptors_of(scope, step, draw); wanted != bound) {
-            bind(encoder, bound = std::move(wanted));
-          }
-          encoder.draw(job_.pipeline_of(draw), draw);
-        },
-        [&](const ClearRect& clear) { record_clear(encoder, scope, step, clear); });
-  }
-}
-
-void DeviceFrame::record_clear(Encoder& encoder, const Scope& scope, const Step& step,
-                               const ClearRect& clear) {
-  const Format format = plan_.format_of(clear.view);
-  const VkClearAttachment what{one_aspect(format),
-                               is_color(format) ? path_.color_index(scope, step, clear.view) : 0,
-                               clear_value(format, clear.value)};
-  const VkClearRect where{to_vulkan(clear.area), 0, 1};
-  encoder.record(&DeviceTable::CmdClearAttachments, 1, &what, 1, &where);
+  return arguments;
 }
 
 Capture DeviceFrame::run_and_read_back(PassCache& passes, const StripReader& reader,
@@ -215,9 +172,9 @@ Capture DeviceFrame::run_and_read_back(PassCache& passes, const StripReader& rea
     if (planes[i].image == kUnused || plan_.images[planes[i].image].transient) continue;
     readback.add(i, images_.of_plane(planes[i]), planes[i].format, job_.reader(i));
   }
-  readback.run(device_, passes, work);
+  readback.run(device_, passes, job_.ways(), work);
 
-  Capture capture{std::vector<Image>(planes.size())};
+  Capture capture{.planes = std::vector<Image>(planes.size()), .queries = queries_.counts()};
   for (size_t i = 0; i < planes.size(); ++i) {
     if (planes[i].buffer == kUnused || !is_written_[planes[i].buffer]) continue;
     resources_.downloads.invalidate(buffers_[planes[i].buffer]);

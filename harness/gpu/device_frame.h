@@ -1,6 +1,8 @@
 #pragma once
 
-#include "gpu/frame_job.h"
+#include "gpu/arguments.h"
+#include "gpu/queries.h"
+#include "gpu/supplies.h"
 #include "plan/strips.h"
 
 namespace tileproof::gpu {
@@ -20,32 +22,30 @@ class DeviceFrame {
   Capture run_and_read_back(PassCache& passes, const StripReader& reader,
                             const std::function<void(Encoder&)>& work);
 
- private:
-  struct Descriptors {
-    const PipelineLayout* layout = nullptr;
-    int buffer = kUnused;
-    std::vector<BoundImage> images;
+  // In place of the first part, for another run that something else orders after the last.
+  void record_fresh_start(Encoder& encoder);
 
-    bool operator==(const Descriptors&) const = default;
-  };
+ private:
+  friend class PassRecorder;
 
   void add_buffers();
-  void record(Encoder& encoder, const Pass& pass);
+  void record(Encoder& encoder, const Copy& copy);
+  void record(Encoder& encoder, const Blit& blit);
+  void record(Encoder& encoder, const Resolve& resolve);
   void record(Encoder& encoder, const Dispatch& dispatch);
-  void prepare_textures(Encoder& encoder, const Scope& scope);
-  void record_subpass(Encoder& encoder, const Scope& scope, const Scope::Subpass& subpass);
-  void record_clear(Encoder& encoder, const Scope& scope, const Step& step, const ClearRect& clear);
-  Descriptors descriptors_of(const Invocation& invocation);
-  Descriptors descriptors_of(const Scope& scope, const Step& step, const Draw& draw);
-  void bind(Encoder& encoder, const Descriptors& descriptors) const;
+  std::pair<Surface, Surface> ends_of(const ViewTransfer& transfer);
+  void prepare_textures(Encoder& encoder, const Invocation& invocation, VkPipelineStageFlags stage);
+  // Without the attachments that it reads.
+  Arguments arguments_of(const Invocation& invocation);
 
   const Device& device_;
   FrameResources& resources_;
   const FrameJob& job_;
   const Plan& plan_;
-  const RenderPath& path_;
   std::unique_ptr<FrameImages> own_images_;
   FrameImages& images_;
+  Supplies supplies_;
+  Queries queries_;
   std::vector<HostSpan> buffers_;
   std::vector<bool> is_written_;  // For each buffer.
 };

@@ -7,21 +7,37 @@
 
 namespace tileproof::gpu {
 
-struct BoundImage {
-  uint32_t index;
-  VkImageView view;
-  VkImageLayout layout;
-  Filter filter = Filter::nearest;
+using ConstantWords = std::array<uint32_t, kPushBytes / 4>;
 
-  bool operator==(const BoundImage&) const = default;
+// What a command buffer is known to have for its next draw. Whatever is not here is bound anew.
+struct Bound {
+  struct Set {
+    const SetLayout* layout = nullptr;
+    std::vector<Descriptor> descriptors;
+    VkDescriptorSet handle = VK_NULL_HANDLE;
+    uint32_t dynamic_offset = 0;
+  };
+  using Sets = std::array<Set, kMostSets>;
+
+  VkPipeline pipeline = VK_NULL_HANDLE;
+  Sets sets;
+  std::optional<ConstantWords> constants;
+  std::vector<HostSpan> vertex_buffers;
+  HostSpan indices;
+  std::optional<DrawState> state;
+  int samples = 0;
 };
 
 // Records commands into a submission, and keeps the objects that must outlive them.
 class Encoder {
  public:
   Encoder(const Device& device, FrameResources& resources, PassCache& passes,
-          Submission& submission)
-      : device_(device), resources_(resources), passes_(passes), submission_(submission) {}
+          Submission& submission, const Ways& ways)
+      : device_(device),
+        resources_(resources),
+        passes_(passes),
+        submission_(submission),
+        ways_(ways) {}
   Encoder(const Encoder&) = delete;
   Encoder& operator=(const Encoder&) = delete;
 
@@ -41,47 +57,71 @@ class Encoder {
     if (device_.takes_names()) record(&DeviceTable::CmdEndDebugUtilsLabelEXT);
   }
 
+  const Device& device() const { return device_; }
   FrameResources& resources() const { return resources_; }
-  void split(Split kind) { submission_.split(kind); }
+  PassCache& passes() const { return passes_; }
+  const Ways& ways() const { return ways_; }
+  VkCommandBufferUsageFlags usage() const { return submission_.usage(); }
+  void keep(std::shared_ptr<const void> object) { kept_.push_back(std::move(object)); }
 
-  // Orders a surface's earlier uses before its next, in a new layout. Not inside a render pass.
-  void transition(Surface surface, VkImageLayout layout) const;
-  void memory_barrier(VkPipelineStageFlags from_stages, VkAccessFlags writes,
-                      VkPipelineStageFlags to_stages, VkAccessFlags accesses,
-                      VkDependencyFlags flags = 0) const;
-  // Orders attachment accesses at each pixel, inside a render pass.
-  void by_region_barrier() const;
+  void split(Split kind) {
+    submission_.split(kind);
+    if (kind != Split::pass) bound = {};
+  }
 
-  void begin_render_pass(const PassShape& shape, const std::vector<Surface>& surfaces,
-                         const std::vector<VkClearValue>& clears, Rect area);
-  void set_viewport(Size size, Rect scissor) const;
-  // With an empty buffer for a program that has none.
-  void bind_descriptors(const PipelineLayout& layout, HostSpan buffer,
-                        const std::vector<BoundImage>& images) const;
-  void draw(const Pipeline& pipeline, const Draw& draw);
-  void dispatch(const Pipeline& pipeline, const Invocation& invocation,
-                std::array<uint32_t, 3> groups);
+  // These are in barriers.cpp.
+  void barrier(const Barrier& barrier) const;
+  // Orders all earlier work before all later.
+  void full_barrier() const;
+  // Orders a surface's earlier uses before its next. Not inside a render pass. One that is
+  // `replaced` need not keep its contents.
+  void transition(Surface surface, const Access& next, bool is_replaced = false);
+
+  // These are in render_passes.cpp.
+  struct PassStart {
+    std::vector<Surface> surfaces;
+    std::vector<VkClearValue> clears;
+    Rect area;
+    bool has_secondaries = false;
+  };
+  void begin_render_pass(const PassShape& shape, const PassStart& start);
+  void next_subpass(bool has_secondaries) const;
+  void end_render_pass() const;
 
   // In the order of their passes. Dynamic rendering has none.
-  const std::vector<Handle<VkFramebuffer>>& framebuffers() const { return framebuffers_; }
+  const std::vector<VkFramebuffer>& framebuffers() const { return framebuffers_; }
+
+  Bound bound;
+  // Of a secondary outside any pass, whose transitions then come before it as a whole.
+  Encoder* primary = nullptr;
 
  private:
-  void push_constants(const Pipeline& pipeline, const Invocation& invocation,
-                      const Matrix& transform) const;
+  void image_barrier(const Barrier& barrier, Surface surface, VkImageLayout from, VkImageLayout to);
+  VkFramebuffer framebuffer_for(const PassShape& shape, const std::vector<Surface>& surfaces);
 
   const Device& device_;
   FrameResources& resources_;
   PassCache& passes_;
   Submission& submission_;
-  std::vector<Handle<VkFramebuffer>> framebuffers_;
-  std::vector<Pipeline> in_use_;
+  const Ways ways_;
+  std::vector<VkFramebuffer> framebuffers_;
+  // By the render pass, and by what each knows of its images.
+  std::map<std::pair<VkRenderPass, std::vector<uint64_t>>, Handle<VkFramebuffer>> made_;
+  std::vector<std::shared_ptr<const void>> kept_;
 };
 
 // A submission, with the objects that its commands use.
 struct Recorded {
   Recorded(const Device& device, FrameResources& resources, PassCache& passes,
-           VkCommandBufferUsageFlags usage)
-      : submission(resources.commands, usage), encoder(device, resources, passes, submission) {}
+           VkCommandBufferUsageFlags usage, const Ways& ways = {})
+      : submission(resources.commands, usage, ways.has_sync2()),
+        encoder(device, resources, passes, submission, ways) {}
+  // A secondary command buffer for `primary`.
+  Recorded(const Encoder& primary, const CommandPool& pool, VkCommandBufferUsageFlags more_usage,
+           const VkCommandBufferInheritanceInfo& inherited)
+      : submission(pool, primary.usage() | more_usage, false, &inherited),
+        encoder(primary.device(), primary.resources(), primary.passes(), submission,
+                primary.ways()) {}
 
   Submission submission;
   Encoder encoder;

@@ -1,19 +1,29 @@
 #include "gpu/frame_job.h"
 
-#include <algorithm>
-
 #include "base/visit.h"
+#include "gpu/input_indices.h"
 #include "gpu/readback.h"
 #include "gpu/support.h"
 #include "plan/levels.h"
+#include "program/library.h"
+#include "program/meanings.h"
 
 namespace tileproof::gpu {
 namespace {
 
-bool uses_blend_constant(const Target& target) {
-  return std::ranges::any_of(
-      std::array{target.source, target.destination, target.source_alpha, target.destination_alpha},
-      [](Factor each) { return each == Factor::constant || each == Factor::one_minus_constant; });
+// Only the usual vertex program has one, and only for lists of triangles.
+std::optional<Program> instanced_twin_of(const Draw& draw) {
+  Meaning meaning = draw.vertex_program.meaning();
+  if (meaning.name != kMeshMeaning || draw.mesh->topology != Topology::triangles) return {};
+  meaning.name = "instanced";
+  const Program twin = common_program(meaning);
+  return twin.is_built() ? std::optional(twin) : std::nullopt;
+}
+
+// Two draws that set state by command come between each two that do not.
+way::State level_of(way::State given, size_t number_in_step) {
+  if (given != way::State::mixed_state) return given;
+  return number_in_step % 3 == 1 ? way::State::static_state : way::State::dynamic_state;
 }
 
 }  // namespace
@@ -22,59 +32,86 @@ FrameJob::FrameJob(Context& context, const Plan& plan, Path path, Recording reco
     : plan_(plan),
       path_(render_path(path)),
       recording_(std::move(recording)),
-      planes_(plan.planes()) {
+      planes_(plan.planes()),
+      readers_(planes_.size()) {
   require_support(context.device.capabilities, plan, path, recording_);
-  for (const Operation& operation : plan.operations) {
-    match(
-        operation, [&](const Pass& pass) { compile(context, pass); }, [](const ViewTransfer&) {},
-        [&](const Dispatch& dispatch) {
-          compiled_[&dispatch] = context.pipelines.get({dispatch.program});
-        });
-  }
-  for (int index = 0; index < std::ssize(planes_); ++index) {
-    const Plane& plane = planes_[index];
-    const ImageSpec* image = plane.image == kUnused ? nullptr : &plan.images[plane.image];
-    const bool has_pattern = image && has_poison_pattern(*image) &&
-                             !use_of(plan, plane.image, path_.read()).is_transient();
-    const bool needs_reader = image && plane.samples > 1 && !image->transient;
-    patterns_.push_back(has_pattern ? first_rows(plan, index) : Image());
-    readers_.push_back(needs_reader ? context.pipelines.get({sample_reader(plane.format)})
-                                    : nullptr);
-  }
-}
-
-void FrameJob::compile(Context& context, const Pass& pass) {
-  for (const Scope& scope :
-       scopes_[&pass] = gpu::scopes_of(plan_, pass, recording_, path_.cutting())) {
-    for (size_t subpass = 0; subpass < scope.subpasses.size(); ++subpass) {
-      for (const Command& command : scope.subpasses[subpass].commands) {
-        match(
-            command, [&](const Draw& draw) { compile(context, scope, subpass, draw); },
-            [](const ClearRect&) {});
-      }
+  Wanted wanted;
+  const auto prepare_pass = [&](const Pass& pass) {
+    scopes_[&pass] = gpu::scopes_of(plan_, pass, recording_, path_.cutting());
+    for (const Scope& scope : scopes_[&pass]) {
+      for (size_t i = 0; i < scope.subpasses.size(); ++i) prepare(context, scope, i, wanted);
     }
+  };
+  const auto prepare_dispatch = [&](const Dispatch& dispatch) {
+    wanted.keys.emplace_back(key_of(dispatch, Read::texture)).takes_dispatch_base =
+        ways().is_indexed() && !ways().is_indirect();
+    wanted.places.push_back(&prepared_[&dispatch].pipeline);
+  };
+  for (const Operation& operation : plan.operations)
+    match(operation, prepare_pass, [](const ViewTransfer&) {}, prepare_dispatch);
+  prepare_planes(wanted);
+  const std::vector<Pipeline> pipelines = context.pipelines.get(wanted.keys);
+  for (size_t i = 0; i < pipelines.size(); ++i) *wanted.places[i] = pipelines[i];
+}
+
+PipelineKey FrameJob::key_of(const Invocation& invocation, Read read) const {
+  return {.program = invocation.program,
+          .read = read,
+          .bindings = Bindings::of(invocation.program.interface(), read, ways()),
+          .is_from_saved_cache = ways().compiling == way::Compiling::saved_cache};
+}
+
+void FrameJob::prepare(Context& context, const Scope& scope, size_t subpass, Wanted& wanted) {
+  const Capabilities& device = context.device.capabilities;
+  const auto& [step, commands, resolves] = scope.subpasses[subpass];
+  if (commands.empty()) return;
+  const Destination destination = path_.destination_of(context.passes, scope, subpass);
+  std::map<uint64_t, const DrawState*> first_of_program;
+  for (const Command& command : commands) {
+    const auto* draw = std::get_if<Draw>(&command);
+    if (!draw) continue;
+    const std::optional<Program> twin =
+        ways().vertices == way::Vertices::instanced ? instanced_twin_of(*draw) : std::nullopt;
+    Prepared& own = prepared_[draw] = {
+        .state = DrawState::of(*draw, plan_.size_of(*scope.pass), plan_.area_of(*scope.pass),
+                               path_.targets_of(scope, subpass, *draw)),
+        .level = level_of(ways().state, &command - step->commands.data()),
+        .vertices = VertexLayout::of(*draw->mesh, ways(), device, twin.has_value()),
+        .samples = destination.samples};
+    require_blend_support(device, own.state.targets);
+    const DrawState& model =
+        *first_of_program.emplace(draw->program.hash(), &own.state).first->second;
+
+    PipelineKey& key = wanted.keys.emplace_back(
+        key_of(*draw, reads_attachments(command) ? path_.read() : Read::texture));
+    key.vertex_program = twin.value_or(draw->vertex_program);
+    if (key.read == Read::input) key.input_slots = slots_by_input_index(*scope.pass, *step);
+    key.destination = destination;
+    key.vertices = own.vertices;
+    key.level = own.level;
+    key.state = held_in_pipeline(own.state, model, own.level, device);
+    wanted.places.push_back(&own.pipeline);
   }
 }
 
-void FrameJob::compile(Context& context, const Scope& scope, size_t subpass, const Draw& draw) {
-  const bool fetches = draw.program.interface().reads_attachments();
-  const int samples = plan_.samples_of(*scope.pass, *scope.subpasses[subpass].step);
-  PipelineKey key{.program = draw.program,
-                  .vertex_program = draw.vertex_program,
-                  .read = fetches ? path_.read() : Read::texture,
-                  .samples = samples,
-                  .sample_shading = samples > 1 && fetches,
-                  .unorm16_positions = draw.mesh->unorm16_positions,
-                  .depth = draw.depth,
-                  .stencil = draw.stencil,
-                  .back_stencil = draw.back_stencil,
-                  .cull = draw.cull,
-                  .alpha_to_coverage = draw.alpha_to_coverage};
-  path_.describe_target(context.passes, scope, subpass, draw, key);
-  if (std::ranges::any_of(key.targets, uses_blend_constant))
-    key.blend_constant = draw.blend_constant;
-  require_blend_support(context.device.capabilities, key.targets);
-  compiled_[&draw] = context.pipelines.get(std::move(key));
+void FrameJob::prepare_planes(Wanted& wanted) {
+  patterns_.resize(planes_.size());
+  std::vector<ImageUse> uses;
+  uses.reserve(plan_.images.size());
+  for (int image = 0; image < std::ssize(plan_.images); ++image)
+    uses.push_back(use_of(plan_, image, path_.read(), ways()));
+  for (int index = 0; index < plan_.plane_of_buffer(0); ++index) {
+    const Plane& plane = planes_[index];
+    const ImageSpec& image = plan_.images[plane.image];
+    if (has_poison_pattern(image) && uses[plane.image].has(VK_IMAGE_USAGE_TRANSFER_DST_BIT))
+      patterns_[index] = first_rows(plan_, index);
+    if (image.transient ||
+        (plane.samples == 1 && uses[plane.image].has(VK_IMAGE_USAGE_TRANSFER_SRC_BIT))) {
+      continue;
+    }
+    wanted.keys.push_back(PipelineKey::of_compute(sample_reader(plane.format, plane.samples)));
+    wanted.places.push_back(&readers_[index]);
+  }
 }
 
 }  // namespace tileproof::gpu

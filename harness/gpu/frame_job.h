@@ -19,6 +19,15 @@ struct Context {
 // of that needs a turn on the GPU. The plan must outlive it.
 class FrameJob {
  public:
+  // A dispatch has only the pipeline.
+  struct Prepared {
+    Pipeline pipeline;
+    DrawState state;
+    way::State level{};  // How much of that its pipeline leaves to commands.
+    VertexLayout vertices;
+    int samples = 1;
+  };
+
   // Throws Unsupported.
   FrameJob(Context& context, const Plan& plan, Path path, Recording recording);
   FrameJob(const FrameJob&) = delete;
@@ -27,26 +36,31 @@ class FrameJob {
   const Plan& plan() const { return plan_; }
   const RenderPath& path() const { return path_; }
   const Recording& recording() const { return recording_; }
+  const Ways& ways() const { return recording_.ways; }
   const std::vector<Plane>& planes() const { return planes_; }
   const std::vector<Scope>& scopes_of(const Pass& pass) const { return scopes_.at(&pass); }
-  const Pipeline& pipeline_of(const Invocation& invocation) const {
-    return compiled_.at(&invocation);
-  }
+  const Prepared& of(const Invocation& invocation) const { return prepared_.at(&invocation); }
   // Its first rows. Empty unless the plane starts with a pattern.
   const Image& poison_pattern(size_t plane) const { return patterns_[plane]; }
-  // Null unless the plane is multisampled and read back.
+  // Null unless a shader reads the plane back.
   const Pipeline& reader(size_t plane) const { return readers_[plane]; }
 
  private:
-  void compile(Context& context, const Scope& scope, size_t subpass, const Draw& draw);
-  void compile(Context& context, const Pass& pass);
+  struct Wanted {
+    std::vector<PipelineKey> keys;
+    std::vector<Pipeline*> places;
+  };
+
+  PipelineKey key_of(const Invocation& invocation, Read read) const;
+  void prepare(Context& context, const Scope& scope, size_t subpass, Wanted& wanted);
+  void prepare_planes(Wanted& wanted);
 
   const Plan& plan_;
   const RenderPath& path_;
   const Recording recording_;
   std::vector<Plane> planes_;
   std::map<const Pass*, std::vector<Scope>> scopes_;
-  std::map<const Invocation*, Pipeline> compiled_;
+  std::map<const Invocation*, Prepared> prepared_;
   std::vector<Image> patterns_;
   std::vector<Pipeline> readers_;
 };

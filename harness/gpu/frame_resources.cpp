@@ -1,5 +1,6 @@
 #include "gpu/frame_resources.h"
 
+#include "gpu/translate.h"
 #include "plan/validate.h"
 
 namespace tileproof::gpu {
@@ -7,21 +8,33 @@ namespace {
 
 constexpr uint32_t kSetsInPool = 256;
 
-Handle<VkSampler> make_sampler(const Device& device, VkFilter filter) {
-  const VkSamplerCreateInfo info{.sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
-                                 .magFilter = filter,
-                                 .minFilter = filter,
-                                 .addressModeU = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE,
-                                 .addressModeV = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE,
-                                 .addressModeW = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE};
+Handle<VkSampler> make_sampler(const Device& device, const Texture& texture) {
+  const VkSamplerAddressMode outside =
+      texture.repeats ? VK_SAMPLER_ADDRESS_MODE_REPEAT : VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE;
+  const bool has_levels = texture.kind == TextureKind::mipmapped;
+  const VkSamplerCreateInfo info{
+      .sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
+      .magFilter = to_vulkan(texture.filter),
+      .minFilter = to_vulkan(texture.filter),
+      .mipmapMode = has_levels && texture.between_levels == Filter::linear
+                        ? VK_SAMPLER_MIPMAP_MODE_LINEAR
+                        : VK_SAMPLER_MIPMAP_MODE_NEAREST,
+      .addressModeU = outside,
+      .addressModeV = outside,
+      .addressModeW = outside,
+      .compareEnable = texture.compare.has_value(),
+      .compareOp = to_vulkan(texture.compare.value_or(Compare::never)),
+      .maxLod = has_levels ? VK_LOD_CLAMP_NONE : 0};
   return TILEPROOF_CREATE(device, Sampler, info);
 }
 
 // With room for the largest sets that a valid plan can have, so that it never runs out.
 Handle<VkDescriptorPool> make_descriptor_pool(const Device& device) {
   constexpr uint32_t kInputs = limits::kColourAttachments + 1;
-  const std::array<VkDescriptorPoolSize, 3> sizes{
-      {{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, kSetsInPool},
+  const std::array<VkDescriptorPoolSize, 5> sizes{
+      {{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 2 * kSetsInPool},
+       {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, kSetsInPool},
+       {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC, kSetsInPool},
        {VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, (kInputs + limits::kTextures) * kSetsInPool},
        {VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT, kInputs * kSetsInPool}}};
   const VkDescriptorPoolCreateInfo info{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
@@ -38,20 +51,41 @@ FrameResources::FrameResources(const Device& device, VkCommandPoolCreateFlags po
       uploads(device, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT),
       downloads(device, VK_MEMORY_PROPERTY_HOST_CACHED_BIT),
       commands(device, pool_flags),
-      device_(device),
-      nearest_(make_sampler(device, VK_FILTER_NEAREST)),
-      linear_(make_sampler(device, VK_FILTER_LINEAR)) {}
+      device_(device) {}
 
 void FrameResources::reset() {
   images.reset();
   uploads.reset();
-  meshes.clear();
+  spare_ = {};
   downloads.reset();
   for (const auto& pool : descriptor_pools_) device_.vk.ResetDescriptorPool(device_, pool, 0);
   sets_ = 0;
 }
 
+const CommandPool& FrameResources::pool_of_thread(size_t number) {
+  while (thread_pools_.size() <= number)
+    thread_pools_.emplace_back(device_, VK_COMMAND_POOL_CREATE_TRANSIENT_BIT);
+  return thread_pools_[number];
+}
+
+VkSampler FrameResources::sampler(const Texture& texture) {
+  const std::scoped_lock lock(mutex_);
+  const bool has_levels = texture.kind == TextureKind::mipmapped;
+  Handle<VkSampler>& kept =
+      samplers_[{texture.filter, has_levels ? std::optional(texture.between_levels) : std::nullopt,
+                 texture.repeats, texture.compare}];
+  if (kept == VK_NULL_HANDLE) kept = make_sampler(device_, texture);
+  return kept;
+}
+
+HostSpan FrameResources::spare_buffer() {
+  const std::scoped_lock lock(mutex_);
+  if (spare_.size == 0) spare_ = uploads.take(sizeof(Codes));
+  return spare_;
+}
+
 VkDescriptorSet FrameResources::allocate_set(const Handle<VkDescriptorSetLayout>& layout) {
+  const std::scoped_lock lock(mutex_);
   const size_t pool = sets_++ / kSetsInPool;
   if (pool == descriptor_pools_.size()) descriptor_pools_.push_back(make_descriptor_pool(device_));
   const VkDescriptorSetAllocateInfo allocation{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,

@@ -2,38 +2,31 @@
 
 #include <deque>
 #include <map>
+#include <mutex>
 #include <tuple>
 
+#include "gpu/access.h"
+#include "gpu/image_use.h"
 #include "gpu/memory.h"
-#include "plan/plan.h"
 
 namespace tileproof::gpu {
-
-struct ImageUse {
-  VkImageUsageFlags usage = 0;
-  VkImageCreateFlags flags = 0;
-
-  bool is_transient() const { return usage & VK_IMAGE_USAGE_TRANSIENT_ATTACHMENT_BIT; }
-};
-
-// What one of a plan's images is made for, on a path that reads in this way.
-ImageUse use_of(const Plan& plan, int image, Read read);
 
 // An image that lives for one frame.
 class DeviceImage {
  public:
-  // The last use of one level of one layer.
-  struct Access {
-    VkImageLayout layout = VK_IMAGE_LAYOUT_UNDEFINED;
-    VkPipelineStageFlags stages = VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT;
-    VkAccessFlags writes = 0;
-  };
+  // It has no memory until one of the next two gives it some.
+  DeviceImage(const Device& device, ImageSpec image_spec, ImageUse image_use);
 
-  DeviceImage(const Device& device, ImageArena& arena, ImageSpec image_spec, ImageUse image_use);
+  void bind(ImageArena& arena);
+  // False, with nothing done, where the two cannot have the same memory.
+  bool bind_with(DeviceImage& other, ImageArena& arena);
 
   VkImage handle() const { return image_; }
-  VkImageView view(const VkImageSubresourceRange& range, Format format);
+  // Any thread may ask.
+  VkImageView view(const VkImageSubresourceRange& range, VkImageViewType type, Format format);
   Access& last_access(int level, int layer) { return accesses_[level * spec.layers + layer]; }
+  // Its contents are undefined from here on, and something else has ordered all earlier work.
+  void forget_accesses();
   // Lazily allocated bytes, and how many of them the driver has committed.
   std::pair<uint64_t, uint64_t> lazy_commitment() const;
 
@@ -41,19 +34,27 @@ class DeviceImage {
   const ImageUse use;
 
  private:
+  using ViewKey = std::tuple<std::array<uint32_t, 5>, VkImageViewType, Format>;
+
+  std::optional<uint32_t> lazy_type() const;
+
   const Device& device_;
   Handle<VkDeviceMemory> lazy_memory_;
-  VkDeviceSize lazy_bytes_ = 0;
   Handle<VkImage> image_;
-  std::map<std::tuple<VkImageAspectFlags, uint32_t, uint32_t, Format>, Handle<VkImageView>> views_;
+  VkMemoryRequirements needs_{};
+  std::mutex mutex_;
+  std::map<ViewKey, Handle<VkImageView>> views_;
   std::vector<Access> accesses_;
 };
 
-// One level of one layer, with all its aspects.
+// Some levels and layers of an image, with all their aspects. Most are one of each.
 struct Surface {
   DeviceImage* image = nullptr;
   int level = 0;
   int layer = 0;
+  int level_count = 1;
+  int layer_count = 1;
+  VkImageViewType type = VK_IMAGE_VIEW_TYPE_2D;
 
   Format format() const { return image->spec.format; }
   Size size() const { return image->spec.size_of_level(level); }
@@ -61,26 +62,39 @@ struct Surface {
   VkImageSubresourceRange range(VkImageAspectFlags aspects = 0) const;
   VkImageSubresourceLayers layers(VkImageAspectFlags aspects = 0) const;
   VkImageView view(VkImageAspectFlags aspects = 0, std::optional<Format> other_format = {}) const;
-  DeviceImage::Access& last_access() const { return image->last_access(level, layer); }
+  // One for each level and layer.
+  std::vector<Surface> singles() const;
+  // Of its first.
+  Access& last_access() const { return image->last_access(level, layer); }
+  bool has_one_last_access() const;
 };
 
 // A plan's images on the device.
 class FrameImages {
  public:
-  FrameImages(const Device& device, ImageArena& arena, const Plan& plan, Read read);
+  FrameImages(const Device& device, ImageArena& arena, const Plan& plan, Read read,
+              const Ways& ways);
 
-  Surface of_view(int view);
+  // With the layers that a pass with this view mask reaches.
+  Surface of_view(int view, uint8_t view_mask = 0);
   Surface of_plane(const Plane& plane);
+  Surface of_texture(const Texture& texture);
   // Where a copy of a view goes, to be read while the view is drawn to.
-  Surface stand_in_for(int view);
+  Surface stand_in_for(int view, uint8_t view_mask);
+  // The image that has an image's memory before it, if there is one.
+  std::optional<Surface> predecessor_of(int image);
+  void forget_accesses();
   void add_lazy_memory(Capture& capture) const;
 
  private:
+  void bind_after_another(int image, const Ways& ways);
+
   const Device& device_;
   ImageArena& arena_;
   const Plan& plan_;
-  std::deque<DeviceImage> images_;  // The plan's, and then the stand-ins.
-  std::map<int, DeviceImage*> stand_ins_;
+  std::deque<DeviceImage> images_;  // The plan's, and then the others.
+  std::map<std::pair<int, uint8_t>, DeviceImage*> stand_ins_;
+  std::map<int, DeviceImage*> predecessors_;
 };
 
 }  // namespace tileproof::gpu

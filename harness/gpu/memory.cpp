@@ -45,7 +45,7 @@ std::optional<VkDeviceSize> MemoryBlock::take(VkDeviceSize bytes, VkDeviceSize a
   return offset;
 }
 
-void ImageArena::bind(VkImage image, const VkMemoryRequirements& needs) {
+void ImageArena::bind(std::span<const VkImage> images, const VkMemoryRequirements& needs) {
   const auto type = find_memory_type(device_.capabilities, needs.memoryTypeBits, 0,
                                      VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
   if (!type) throw DriverError("an image allows no memory type", "vkGetImageMemoryRequirements");
@@ -57,7 +57,9 @@ void ImageArena::bind(VkImage image, const VkMemoryRequirements& needs) {
     }
     if (blocks_[i].type != *type) continue;
     if (const auto offset = blocks_[i].take(needs.size, needs.alignment)) {
-      return device_.vk.BindImageMemory(device_, image, blocks_[i].memory, *offset);
+      for (VkImage image : images)
+        device_.vk.BindImageMemory(device_, image, blocks_[i].memory, *offset);
+      return;
     }
   }
 }
@@ -82,7 +84,9 @@ void HostArena::add_block(VkDeviceSize bytes) {
       .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
       .size = block.size,
       .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
-               VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_VERTEX_BUFFER_BIT};
+               VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_VERTEX_BUFFER_BIT |
+               VK_BUFFER_USAGE_INDEX_BUFFER_BIT | VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT |
+               VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT};
   block.buffer = TILEPROOF_CREATE(device_, Buffer, info);
   VkMemoryRequirements needs{};
   device_.vk.GetBufferMemoryRequirements(device_, block.buffer, &needs);

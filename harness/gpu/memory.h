@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <optional>
+#include <span>
 
 #include "gpu/device.h"
 
@@ -31,7 +32,8 @@ class ImageArena {
  public:
   explicit ImageArena(const Device& device) : device_(device) {}
 
-  void bind(VkImage image, const VkMemoryRequirements& needs);
+  // Gives all the images the same memory.
+  void bind(std::span<const VkImage> images, const VkMemoryRequirements& needs);
   void reset();
 
  private:
@@ -48,6 +50,8 @@ struct HostSpan {
   VkDeviceSize size = 0;
   uint8_t* data = nullptr;
   VkDeviceMemory memory = VK_NULL_HANDLE;
+
+  bool operator==(const HostSpan&) const = default;
 };
 
 // Likewise for mapped buffers, which need not be coherent.

@@ -5,6 +5,8 @@
 #include <type_traits>
 
 #include "base/text.h"
+#include "gpu/dependencies.h"
+#include "gpu/translate.h"
 
 namespace tileproof::gpu {
 namespace {
@@ -40,6 +42,7 @@ class Description {
   explicit Description(const PassShape& shape) : shape_(shape) {
     for (const PassShape::Attachment& attachment : shape.attachments) add(attachment);
     for (const PassShape::Subpass& subpass : shape.subpasses) add(subpass);
+    for (const SubpassDependency& dependency : dependencies_of(shape)) add(dependency);
     info.attachmentCount = count_of(attachments_);
     info.pAttachments = attachments_.data();
     info.subpassCount = count_of(subpasses);
@@ -57,8 +60,7 @@ class Description {
       reference.layout = layout;
       if constexpr (std::is_same_v<Version, Version2>) {
         if (attachment == VK_ATTACHMENT_UNUSED) continue;
-        reference.aspectMask =
-            aspects_of(shape_.attachments[attachment].format) & ~VK_IMAGE_ASPECT_STENCIL_BIT;
+        reference.aspectMask = one_aspect(shape_.attachments[attachment].format);
       }
     }
     return references.empty() ? nullptr : references.data();
@@ -84,7 +86,6 @@ class Description {
   }
 
   void add(const PassShape::Subpass& from) {
-    const uint32_t index = count_of(subpasses);
     auto& to = subpasses.emplace_back(
         blank<typename Version::Subpass>(VK_STRUCTURE_TYPE_SUBPASS_DESCRIPTION_2));
     if (from.raster_order) {
@@ -101,16 +102,19 @@ class Description {
     }
     to.preserveAttachmentCount = count_of(from.preserved);
     to.pPreserveAttachments = from.preserved.data();
-    for (uint32_t source = 0; source < index + from.self_dependency; ++source) {
-      auto& dependency = dependencies_.emplace_back(
-          blank<typename Version::Dependency>(VK_STRUCTURE_TYPE_SUBPASS_DEPENDENCY_2));
-      dependency.srcSubpass = source;
-      dependency.dstSubpass = index;
-      dependency.srcStageMask = dependency.dstStageMask = kFragmentStages;
-      dependency.srcAccessMask = kAttachmentWrites;
-      dependency.dstAccessMask = kAttachmentAccesses;
-      dependency.dependencyFlags = VK_DEPENDENCY_BY_REGION_BIT;
-    }
+    if constexpr (std::is_same_v<Version, Version2>) to.viewMask = shape_.view_mask;
+  }
+
+  void add(const SubpassDependency& from) {
+    auto& to = dependencies_.emplace_back(
+        blank<typename Version::Dependency>(VK_STRUCTURE_TYPE_SUBPASS_DEPENDENCY_2));
+    to.srcSubpass = from.from;
+    to.dstSubpass = from.to;
+    to.srcStageMask = from.barrier.from_stages;
+    to.dstStageMask = from.barrier.to_stages;
+    to.srcAccessMask = from.barrier.writes;
+    to.dstAccessMask = from.barrier.accesses;
+    to.dependencyFlags = from.barrier.flags;
   }
 
   const PassShape& shape_;
@@ -118,6 +122,19 @@ class Description {
   std::vector<std::vector<typename Version::Reference>> references_;
   std::vector<typename Version::Dependency> dependencies_;
 };
+
+Handle<VkRenderPass> create_version1(const Device& device, const PassShape& shape) {
+  Description<Version1> description(shape);
+  const std::vector<uint32_t> masks(shape.subpasses.size(), shape.view_mask);
+  VkRenderPassMultiviewCreateInfo multiview{
+      .sType = VK_STRUCTURE_TYPE_RENDER_PASS_MULTIVIEW_CREATE_INFO,
+      .subpassCount = count_of(masks),
+      .pViewMasks = masks.data(),
+      .correlationMaskCount = 1,
+      .pCorrelationMasks = &shape.view_mask};
+  if (shape.view_mask) chain(description.info, multiview);
+  return TILEPROOF_CREATE(device, RenderPass, description.info);
+}
 
 struct SubpassExtensions {
   VkSubpassDescriptionDepthStencilResolve depth_resolve{
@@ -135,6 +152,8 @@ struct SubpassExtensions {
 Handle<VkRenderPass> create_version2(const Device& device, const PassShape& shape,
                                      MergeFeedback* feedback) {
   Description<Version2> description(shape);
+  description.info.correlatedViewMaskCount = shape.view_mask ? 1 : 0;
+  description.info.pCorrelatedViewMasks = &shape.view_mask;
   std::vector<SubpassExtensions> extensions(shape.subpasses.size());
   for (size_t i = 0; i < extensions.size(); ++i) {
     const PassShape::Subpass& from = shape.subpasses[i];
@@ -182,6 +201,17 @@ Handle<VkRenderPass> create_version2(const Device& device, const PassShape& shap
 
 }  // namespace
 
+Duties PassShape::Subpass::duties_of(uint32_t attachment) const {
+  const auto is_among = [&](const std::vector<Reference>& references) {
+    return std::ranges::count(references, attachment, &Reference::attachment) > 0;
+  };
+  const bool is_depth_buffer = depth.attachment == attachment;
+  return {.is_drawn = is_among(colors) || is_depth_buffer,
+          .is_input = is_among(inputs),
+          .is_resolved = is_among(resolves) || depth_resolve.attachment == attachment ||
+                         (is_depth_buffer && depth_resolve_mode != VK_RESOLVE_MODE_NONE)};
+}
+
 PassShape PassShape::compatible() const {
   PassShape result = *this;
   for (Attachment& attachment : result.attachments) {
@@ -195,9 +225,8 @@ VkRenderPass PassCache::get(const PassShape& shape) {
   const std::scoped_lock lock(mutex_);
   Handle<VkRenderPass>& pass = passes_[shape];
   if (pass == VK_NULL_HANDLE) {
-    pass = device_.capabilities.render_pass2
-               ? create_version2(device_, shape, nullptr)
-               : TILEPROOF_CREATE(device_, RenderPass, Description<Version1>(shape).info);
+    pass = device_.capabilities.render_pass2 ? create_version2(device_, shape, nullptr)
+                                             : create_version1(device_, shape);
     device_.name(
         VK_OBJECT_TYPE_RENDER_PASS, pass,
         text("{} subpasses, {} attachments", shape.subpasses.size(), shape.attachments.size()));

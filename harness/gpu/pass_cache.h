@@ -4,21 +4,11 @@
 #include <mutex>
 #include <optional>
 
+#include "gpu/access.h"
 #include "gpu/device.h"
 #include "gpu/merge_feedback.h"
 
 namespace tileproof::gpu {
-
-// What an access to an attachment inside a render pass can be. Stages and accesses stay within
-// framebuffer space and dependencies are by region, so nothing here keeps a tiler from merging.
-inline constexpr VkPipelineStageFlags kFragmentStages =
-    VK_PIPELINE_STAGE_FRAGMENT_SHADER_BIT | VK_PIPELINE_STAGE_EARLY_FRAGMENT_TESTS_BIT |
-    VK_PIPELINE_STAGE_LATE_FRAGMENT_TESTS_BIT | VK_PIPELINE_STAGE_COLOR_ATTACHMENT_OUTPUT_BIT;
-inline constexpr VkAccessFlags kAttachmentWrites =
-    VK_ACCESS_COLOR_ATTACHMENT_WRITE_BIT | VK_ACCESS_DEPTH_STENCIL_ATTACHMENT_WRITE_BIT;
-inline constexpr VkAccessFlags kAttachmentAccesses =
-    kAttachmentWrites | VK_ACCESS_INPUT_ATTACHMENT_READ_BIT | VK_ACCESS_COLOR_ATTACHMENT_READ_BIT |
-    VK_ACCESS_DEPTH_STENCIL_ATTACHMENT_READ_BIT;
 
 // A render pass object as comparable data.
 struct PassShape {
@@ -49,6 +39,8 @@ struct PassShape {
     bool self_dependency = false;
     bool raster_order = false;
     bool disallow_merging = false;
+
+    Duties duties_of(uint32_t attachment) const;
     auto operator<=>(const Subpass&) const = default;
   };
 
@@ -56,6 +48,9 @@ struct PassShape {
   std::vector<Subpass> subpasses;
   bool disallow_merging = false;
   int on_chip_samples = 0;  // For render-to-single-sampled.
+  uint32_t view_mask = 0;
+  bool has_narrow_dependencies = false;
+  bool has_external_dependencies = false;  // In place of barriers around it.
 
   // The pass that pipelines and framebuffers are made for. Engines make them ahead of time in the
   // same way, and a driver must not take its load and store operations from there.

@@ -1,30 +1,11 @@
 #pragma once
 
-#include <map>
-
 #include "base/memo.h"
-#include "gpu/device.h"
-#include "plan/draw.h"
+#include "gpu/bindings.h"
+#include "gpu/draw_state.h"
+#include "gpu/vertex_layout.h"
 
 namespace tileproof::gpu {
-
-// Binding 0 is a storage buffer. Image n, an input attachment or a texture, is at binding 1 + n.
-struct Bindings {
-  uint32_t input_attachments = 0;  // A bit for each image.
-  uint32_t textures = 0;
-  VkShaderStageFlags stage = VK_SHADER_STAGE_FRAGMENT_BIT;
-
-  static Bindings of(const Interface& interface, Read read);
-  VkDescriptorType type_of(uint32_t image) const;
-  VkShaderStageFlags push_stages() const;
-  auto operator<=>(const Bindings&) const = default;
-};
-
-struct PipelineLayout {
-  Bindings bindings;
-  Handle<VkDescriptorSetLayout> set;
-  Handle<VkPipelineLayout> layout;
-};
 
 // Where each colour attachment goes under local read. An empty list leaves the default.
 struct LocalReadMaps {
@@ -37,31 +18,37 @@ struct LocalReadMaps {
   bool operator==(const LocalReadMaps&) const = default;
 };
 
-struct PipelineKey {
-  Program program;
-  std::optional<Program> vertex_program;  // None for a compute pipeline.
-  Read read = Read::texture;              // Which of the program's modules.
+// What a pipeline or a secondary command buffer must know of the subpass that it is for.
+struct Destination {
   int samples = 1;
-  bool sample_shading = false;
-  bool unorm16_positions = false;
-  DepthState depth;
-  std::optional<StencilState> stencil;
-  std::optional<StencilState> back_stencil;
-  Cull cull = Cull::none;
-  bool alpha_to_coverage = false;
-  float blend_constant = 0;
-
-  // The path fills in the rest.
-  std::vector<Target> targets;        // One for each colour attachment of the subpass.
-  std::vector<uint32_t> input_slots;  // By input attachment index.
+  uint32_t view_mask = 0;
   bool raster_order = false;
   VkRenderPass render_pass = VK_NULL_HANDLE;
   uint32_t subpass = 0;
+  // The rest is for dynamic rendering.
   std::vector<VkFormat> color_formats;
   VkFormat depth_format = VK_FORMAT_UNDEFINED;
   VkFormat stencil_format = VK_FORMAT_UNDEFINED;
   LocalReadMaps maps;
 
+  bool operator==(const Destination&) const = default;
+};
+
+struct PipelineKey {
+  Program program;
+  std::optional<Program> vertex_program;  // None for a compute pipeline.
+  Read read = Read::texture;              // Which of the program's modules.
+  Bindings bindings;
+  bool is_from_saved_cache = false;
+  bool takes_dispatch_base = false;
+  std::vector<uint32_t> input_slots;  // By input attachment index.
+  Destination destination;
+  VertexLayout vertices;
+  way::State level{};
+  DrawState state;
+
+  // With nothing of the ways.
+  static PipelineKey of_compute(const Program& program);
   bool operator==(const PipelineKey&) const = default;
 };
 
@@ -76,15 +63,16 @@ class Pipelines {
  public:
   explicit Pipelines(const Device& device);
 
-  Pipeline get(PipelineKey key);
+  // Those that are from a saved cache have been in one together, as an engine's have.
+  std::vector<Pipeline> get(const std::vector<PipelineKey>& keys);
   void forget() { pipelines_.clear(); }
 
  private:
-  const PipelineLayout& layout(const Bindings& bindings);
+  CompiledPipeline compile(const PipelineKey& key, VkPipelineCache cache);
+  Handle<VkPipelineCache> saved_cache_of(const std::vector<PipelineKey>& keys);
 
   const Device& device_;
-  std::mutex mutex_;
-  std::map<Bindings, PipelineLayout> layouts_;
+  PipelineLayouts layouts_;
   Memo<PipelineKey, CompiledPipeline> pipelines_;
 };
 

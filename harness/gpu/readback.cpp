@@ -4,6 +4,8 @@
 #include <cstring>
 
 #include "base/errors.h"
+#include "gpu/drawing.h"
+#include "gpu/transfers.h"
 #include "gpu/translate.h"
 #include "plan/carrier.h"
 #include "program/library.h"
@@ -54,16 +56,18 @@ void keep_low_bytes(const uint8_t* words, std::vector<uint8_t>& texels) {
 
 }  // namespace
 
-Program sample_reader(Format format) {
+Program sample_reader(Format format, int samples) {
   const Scalar type = info(format).is_integer() ? Scalar::integer : Scalar::real;
-  const auto fits = [&](const Interface& each) { return each.textures[0] == type; };
+  const auto fits = [&](const Interface& each) {
+    return each.textures[0] == type && each.multisampled == (samples > 1);
+  };
   return common_programs().find({"download"}, fits).value();
 }
 
 void Readback::add(int plane, Surface surface, Format format, const Pipeline& pipeline) {
   const int samples = surface.image->spec.samples;
   const auto [width, height] = surface.size();
-  const int texel_bytes = samples > 1 ? SampleWords(format).carriers.bytes : info(format).bytes;
+  const int texel_bytes = pipeline ? SampleWords(format).carriers.bytes : info(format).bytes;
   const VkDeviceSize row_bytes = static_cast<VkDeviceSize>(width) * samples * texel_bytes;
   const auto units = static_cast<int>(kBlockBytes / (row_bytes * reader_.row_unit));
   const int most_rows = std::max(units, 1) * reader_.row_unit;
@@ -73,12 +77,12 @@ void Readback::add(int plane, Surface surface, Format format, const Pipeline& pi
   }
 }
 
-void Readback::run(const Device& device, PassCache& passes,
+void Readback::run(const Device& device, PassCache& passes, const Ways& ways,
                    const std::function<void(Encoder&)>& work) {
   std::deque<Recorded> batches;
   const auto add_batch = [&] {
     Recorded& batch = batches.emplace_back(device, resources_, passes,
-                                           VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
+                                           VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT, ways);
     if (batches.size() == 1) {
       work(batch.encoder);
       resources_.uploads.flush();
@@ -124,9 +128,9 @@ void Readback::record(Encoder& encoder) {
   }
   next_ += count;
   waiting_.emplace_back(left.first(count));
-  encoder.memory_barrier(VK_PIPELINE_STAGE_TRANSFER_BIT | VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
-                         VK_ACCESS_TRANSFER_WRITE_BIT | VK_ACCESS_SHADER_WRITE_BIT,
-                         VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT);
+  encoder.barrier({VK_PIPELINE_STAGE_TRANSFER_BIT | VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
+                   VK_ACCESS_TRANSFER_WRITE_BIT | VK_ACCESS_SHADER_WRITE_BIT,
+                   VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT});
 }
 
 // The last frame or strip left the right answer here, and the device may not replace it. It fills a
@@ -143,25 +147,21 @@ void Readback::poison(Encoder& encoder, const HostSpan& span) const {
   if (!is_large) return;
   encoder.record(&DeviceTable::CmdFillBuffer, span.buffer, span.offset,
                  HostArena::aligned(span.size), 0x01010101U * kPoisonByte);
-  encoder.memory_barrier(VK_PIPELINE_STAGE_TRANSFER_BIT, VK_ACCESS_TRANSFER_WRITE_BIT,
-                         VK_PIPELINE_STAGE_TRANSFER_BIT | VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
-                         VK_ACCESS_TRANSFER_WRITE_BIT | VK_ACCESS_SHADER_WRITE_BIT);
+  encoder.barrier({VK_PIPELINE_STAGE_TRANSFER_BIT, VK_ACCESS_TRANSFER_WRITE_BIT,
+                   VK_PIPELINE_STAGE_TRANSFER_BIT | VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
+                   VK_ACCESS_TRANSFER_WRITE_BIT | VK_ACCESS_SHADER_WRITE_BIT});
 }
 
 void Readback::record_copy(Encoder& encoder, const Strip& strip) {
-  constexpr VkImageLayout kLayout = VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL;
-  const VkBufferImageCopy region{
-      .bufferOffset = strip.span.offset,
-      .imageSubresource = strip.surface.layers(one_aspect(strip.format)),
-      .imageOffset = {0, strip.first_row, 0},
-      .imageExtent = extent_of({strip.surface.size().width, strip.rows})};
-  if (strip.first_row == 0) encoder.transition(strip.surface, kLayout);
-  encoder.record(&DeviceTable::CmdCopyImageToBuffer, strip.surface.image->handle(), kLayout,
-                 strip.span.buffer, 1, &region);
+  if (strip.first_row == 0)
+    encoder.transition(strip.surface,
+                       as_transfer_source(encoder.ways(), VK_PIPELINE_STAGE_2_COPY_BIT));
+  download(encoder, strip.surface, one_aspect(strip.format),
+           {0, strip.first_row, strip.surface.size().width, strip.rows}, strip.span);
 }
 
 void Readback::record_dispatch(Encoder& encoder, const Strip& strip) {
-  constexpr VkImageLayout kLayout = VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL;
+  const int samples = strip.surface.image->spec.samples;
   constexpr uint32_t kGroupSide = 8;
   const FormatInfo carriers = SampleWords(strip.format).carriers;
   std::vector<double> forms(4);
@@ -170,19 +170,21 @@ void Readback::record_dispatch(Encoder& encoder, const Strip& strip) {
     forms[c] = form_of(carriers.channels[c]);
     offsets[c] = carriers.channels[c].offset;
   }
-  const Invocation invocation{.program = sample_reader(strip.format),
+  const Invocation invocation{.program = sample_reader(strip.format, samples),
                               .constants = {{"forms", forms},
                                             {"offsets", offsets},
                                             {"words", {carriers.bytes / 4.0}},
                                             {"first_row", {static_cast<double>(strip.first_row)}},
                                             {"rows", {static_cast<double>(strip.rows)}}}};
-  if (strip.first_row == 0) encoder.transition(strip.surface, kLayout);
-  encoder.bind_descriptors(*strip.pipeline->layout, strip.span,
-                           {{0, strip.surface.view(one_aspect(strip.format)), kLayout}});
+  const Access reading =
+      as_texture(encoder.ways(), strip.format, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT);
+  if (strip.first_row == 0) encoder.transition(strip.surface, reading);
+  const VkDescriptorImageInfo source{encoder.resources().sampler({}),
+                                     strip.surface.view(one_aspect(strip.format)), reading.layout};
+  bind_for_dispatch(encoder, strip.pipeline, invocation, {strip.span, {{0, source}}});
   const auto groups = [](int side) { return (side + kGroupSide - 1) / kGroupSide; };
-  encoder.dispatch(strip.pipeline, invocation,
-                   {groups(strip.surface.size().width), groups(strip.rows),
-                    static_cast<uint32_t>(strip.surface.image->spec.samples)});
+  encoder.record(&DeviceTable::CmdDispatch, groups(strip.surface.size().width), groups(strip.rows),
+                 samples);
 }
 
 std::span<const uint8_t> Readback::texels_of(const Strip& strip) {

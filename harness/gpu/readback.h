@@ -5,8 +5,8 @@
 
 namespace tileproof::gpu {
 
-// The compute program that reads back a multisampled plane of this format.
-Program sample_reader(Format format);
+// The compute program that reads back a plane that no transfer can.
+Program sample_reader(Format format, int samples);
 
 // Brings planes to the host in as many batches as it takes. They use two windows of bounded size in
 // turn, so that the device can fill one while the host looks at the other.
@@ -15,11 +15,12 @@ class Readback {
   Readback(FrameResources& resources, const StripReader& reader)
       : resources_(resources), reader_(reader) {}
 
-  // `format` is the plane's, which picks the aspect. A multisampled one needs its `pipeline`.
+  // `format` is the plane's, which picks the aspect. With a `pipeline`, a shader reads it.
   void add(int plane, Surface surface, Format format, const Pipeline& pipeline);
 
   // The first batch begins with what `work` records.
-  void run(const Device& device, PassCache& passes, const std::function<void(Encoder&)>& work);
+  void run(const Device& device, PassCache& passes, const Ways& ways,
+           const std::function<void(Encoder&)>& work);
 
  private:
   struct Strip {

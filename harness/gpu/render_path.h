@@ -10,7 +10,7 @@ class Capabilities;
 class Encoder;
 class FrameImages;
 class PassCache;
-struct PipelineKey;
+struct Destination;
 
 // One of the six ways to render a plan. Everything that they share is in FrameJob.
 class RenderPath {
@@ -30,21 +30,22 @@ class RenderPath {
     return {};
   }
 
-  // Fills in what a pipeline must know of the pass that it draws in.
-  virtual void describe_target(PassCache& passes, const Scope& scope, size_t subpass,
-                               const Draw& draw, PipelineKey& key) const = 0;
+  virtual Destination destination_of(PassCache& passes, const Scope& scope, size_t subpass) const;
+  // One for each colour attachment of the subpass.
+  virtual std::vector<Target> targets_of(const Scope& scope, size_t subpass,
+                                         const Draw& draw) const = 0;
   // The layout that a view has while a step reads it.
-  virtual VkImageLayout input_layout(const Scope& /*scope*/, const Step& /*step*/,
-                                     int /*view*/) const {
-    return VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL;
-  }
+  virtual VkImageLayout input_layout(const Scope& scope, const Step& step, int view) const;
   // The index by which vkCmdClearAttachments knows a colour attachment.
   virtual uint32_t color_index(const Scope& scope, const Step& step, int view) const;
 
   virtual void begin(Encoder& encoder, FrameImages& images, const Scope& scope) const = 0;
+  // These two come before a subpass's commands. Only the first may be in a secondary.
+  virtual void order_after_last_step(Encoder& /*encoder*/, const Scope& /*scope*/,
+                                     size_t /*subpass*/) const {}
   virtual void begin_subpass(Encoder& encoder, const Scope& scope, size_t subpass) const = 0;
   // Called between two commands of a step, one of which reads what the other writes.
-  virtual void order_feedback(Encoder& /*encoder*/) const {}
+  virtual void order_feedback(Encoder& /*encoder*/, const Scope& /*scope*/) const {}
   // Whether the validation layer sees hazards in this step that are not there. The subpass path has
   // the same dependencies, and nothing is dropped there.
   virtual bool misleads_sync_validation(const Scope& /*scope*/, const Step& /*step*/) const {
@@ -62,6 +63,11 @@ const RenderPath& dynamic_path();
 const RenderPath& local_read_path();
 const RenderPath& raster_order_path();
 const RenderPath& tile_image_path();
+
+// The layout in which some of a scope's subpasses, in a row, draw to a view or test against it.
+VkImageLayout drawn_layout(const Scope& scope, std::span<const Scope::Subpass> subpasses, int view);
+// Between two draws of a scope at one pixel.
+void record_feedback_barrier(const Encoder& encoder, const Scope& scope, bool with_depth);
 
 std::optional<Lack> unless(bool is_present, LackKind kind, const char* name);
 

@@ -1,15 +1,18 @@
 #include "gpu/renderer.h"
 
+#include <registry/providers.h>
+
 #include <algorithm>
 #include <atomic>
 #include <cstdio>
 #include <mutex>
+#include <set>
 
 #include "base/errors.h"
 #include "base/phase_clock.h"
 #include "base/text.h"
-#include "gpu/device_frame.h"
 #include "gpu/paths/render_pass_objects.h"
+#include "gpu/submits.h"
 #include "gpu/support.h"
 
 namespace tileproof::gpu {
@@ -133,11 +136,7 @@ Capture Renderer::render_in_strips(const Plan& plan, Path path, const Recording&
   s.use_queue([&] {
     if (s.owes_mark.exchange(false)) s.marker.mark();
     s.resources.reset();
-    DeviceFrame frame(s.context.device, s.resources, job);
-    capture = frame.run_and_read_back(s.context.passes, reader, [&](Encoder& encoder) {
-      frame.record_poison(encoder);
-      frame.record_operations(encoder);
-    });
+    capture = submit_frame(s.context, s.resources, job, reader);
   });
   return capture;
 }
@@ -167,6 +166,26 @@ MergeFeedback Renderer::merge_feedback(const Plan& plan, Path path,
 }
 
 void Renderer::forget_pipelines() { state_->context.pipelines.forget(); }
+
+std::map<std::string, bool> Renderer::core_commands() const {
+  const DeviceTable& vk = state_->context.device.vk;
+  std::set<std::string_view> called;
+#define TILEPROOF_NOTE(name) \
+  if (vk.name.was_called()) called.insert(#name);
+  TILEPROOF_DEVICE_COMMANDS(TILEPROOF_NOTE)
+#undef TILEPROOF_NOTE
+#define TILEPROOF_ROW(name, version, extension) {#name, (version) != 0},
+  constexpr std::pair<std::string_view, bool> kProviders[]{
+      TILEPROOF_COMMAND_PROVIDERS(TILEPROOF_ROW)};
+#undef TILEPROOF_ROW
+  std::map<std::string, bool> all;
+  for (const auto& [name, needs_no_extension] : kProviders) {
+    // An instance's extension asks nothing of the device either.
+    if (needs_no_extension && name.starts_with("Cmd") && !name.ends_with("EXT"))
+      all[text("vk{}", name)] = called.contains(name);
+  }
+  return all;
+}
 
 long Renderer::case_on_gpu() const { return state_->case_on_gpu; }
 

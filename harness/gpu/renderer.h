@@ -41,6 +41,9 @@ class Renderer {
   // Frees those that no frame is using.
   void forget_pipelines();
 
+  // Each vkCmd… of core Vulkan, and whether it has been recorded, under any of its names.
+  std::map<std::string, bool> core_commands() const;
+
   // The case whose frame is on the GPU, by its thread's activity(), or -1.
   long case_on_gpu() const;
 

@@ -48,7 +48,7 @@ Capture ResidentFrame::read_back(const StripReader& reader) {
 
 VkFramebuffer ResidentFrame::first_framebuffer() const {
   const auto& framebuffers = recorded_[0].encoder.framebuffers();
-  return framebuffers.empty() ? VK_NULL_HANDLE : framebuffers.front().get();
+  return framebuffers.empty() ? VK_NULL_HANDLE : framebuffers.front();
 }
 
 }  // namespace tileproof::gpu

@@ -19,20 +19,21 @@ Submission::Batches::~Batches() {
   }
 }
 
-Submission::Submission(const CommandPool& pool, VkCommandBufferUsageFlags usage)
-    : device_(pool.device), usage_(usage), batches_{pool} {
-  begin_next();
+Submission::Submission(const CommandPool& pool, VkCommandBufferUsageFlags usage, bool uses_submit2,
+                       const VkCommandBufferInheritanceInfo* inherited)
+    : device_(pool.device), usage_(usage), uses_submit2_(uses_submit2), batches_{pool} {
+  begin_next(inherited);
 }
 
-void Submission::begin_next() {
-  const VkCommandBufferAllocateInfo allocation{VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
-                                               nullptr, batches_.pool.pool,
-                                               VK_COMMAND_BUFFER_LEVEL_PRIMARY, 1};
+void Submission::begin_next(const VkCommandBufferInheritanceInfo* inherited) {
+  const VkCommandBufferAllocateInfo allocation{
+      VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, nullptr, batches_.pool.pool,
+      inherited ? VK_COMMAND_BUFFER_LEVEL_SECONDARY : VK_COMMAND_BUFFER_LEVEL_PRIMARY, 1};
   VkCommandBuffer next = VK_NULL_HANDLE;
   device_.vk.AllocateCommandBuffers(device_, &allocation, &next);
   batches_.all.back().push_back(next);
-  const VkCommandBufferBeginInfo begin{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, nullptr,
-                                       usage_};
+  const VkCommandBufferBeginInfo begin{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, nullptr, usage_,
+                                       inherited};
   device_.vk.BeginCommandBuffer(next, &begin);
 }
 
@@ -45,14 +46,48 @@ void Submission::split(Split kind) {
 
 void Submission::end() const { device_.vk.EndCommandBuffer(commands()); }
 
-void Submission::post(const void* next, VkFence fence) const {
+void Submission::submit(const std::vector<VkCommandBuffer>& buffers, Signals signals,
+                        const void* next) const {
+  const uint32_t waits = signals.wait == VK_NULL_HANDLE ? 0 : 1;
+  const uint32_t signalled = signals.signal == VK_NULL_HANDLE ? 0 : 1;
+  const VkPipelineStageFlags stages = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
+  if (!uses_submit2_) {
+    const VkSubmitInfo info{VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                            next,
+                            waits,
+                            &signals.wait,
+                            &stages,
+                            count_of(buffers),
+                            buffers.data(),
+                            signalled,
+                            &signals.signal};
+    return device_.vk.QueueSubmit(device_.queue(), 1, &info, signals.fence);
+  }
+  std::vector<VkCommandBufferSubmitInfo> listed;
+  listed.reserve(buffers.size());
+  for (VkCommandBuffer each : buffers)
+    listed.push_back({VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO, nullptr, each});
+  const VkSemaphoreSubmitInfo wait{VK_STRUCTURE_TYPE_SEMAPHORE_SUBMIT_INFO, nullptr, signals.wait,
+                                   0, stages};
+  VkSemaphoreSubmitInfo signal = wait;
+  signal.semaphore = signals.signal;
+  const VkSubmitInfo2 info{VK_STRUCTURE_TYPE_SUBMIT_INFO_2,
+                           next,
+                           0,
+                           waits,
+                           &wait,
+                           count_of(listed),
+                           listed.data(),
+                           signalled,
+                           &signal};
+  device_.vk.QueueSubmit2(device_.queue(), 1, &info, signals.fence);
+}
+
+void Submission::post(Signals signals, const void* next) const {
   for (const auto& buffers : batches_.all) {
-    const VkSubmitInfo submit{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
-                              .pNext = next,
-                              .commandBufferCount = count_of(buffers),
-                              .pCommandBuffers = buffers.data()};
-    const bool is_last = &buffers == &batches_.all.back();
-    device_.vk.QueueSubmit(device_.queue(), 1, &submit, is_last ? fence : VkFence{});
+    Signals own = &buffers == &batches_.all.back() ? signals : Signals{};
+    own.wait = &buffers == &batches_.all.front() ? signals.wait : VkSemaphore{};
+    submit(buffers, own, next);
   }
 }
 
@@ -68,7 +103,7 @@ void Submission::run(const void* next) const {
 
 void Submission::start(const void* next) const {
   device_.vk.ResetFences(device_, 1, batches_.pool.fence.address());
-  post(next, batches_.pool.fence);
+  post({.fence = batches_.pool.fence}, next);
 }
 
 // The supervisor keeps the time: a hung driver cannot be trusted with a timeout.
@@ -98,7 +133,7 @@ FrameMarker::~FrameMarker() {
 void FrameMarker::mark() {
   const VkFrameBoundaryEXT boundary{VK_STRUCTURE_TYPE_FRAME_BOUNDARY_EXT, nullptr,
                                     VK_FRAME_BOUNDARY_FRAME_END_BIT_EXT, frames_++};
-  label_.post(pool_.device.capabilities.frame_boundary.frameBoundary ? &boundary : nullptr);
+  label_.post({}, pool_.device.capabilities.frame_boundary.frameBoundary ? &boundary : nullptr);
 }
 
 }  // namespace tileproof::gpu

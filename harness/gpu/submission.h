@@ -14,16 +14,25 @@ struct CommandPool {
   Handle<VkFence> fence;
 };
 
+// What a submission waits for before its first command, and signals after its last.
+struct Signals {
+  VkSemaphore wait = VK_NULL_HANDLE;
+  VkSemaphore signal = VK_NULL_HANDLE;
+  VkFence fence = VK_NULL_HANDLE;
+};
+
 // Command buffers, and their way through the queue.
 class Submission {
  public:
-  // Begins the first.
-  Submission(const CommandPool& pool, VkCommandBufferUsageFlags usage);
+  // Begins the first. With `inherited` that is a secondary one, which is never split or submitted.
+  Submission(const CommandPool& pool, VkCommandBufferUsageFlags usage, bool uses_submit2 = false,
+             const VkCommandBufferInheritanceInfo* inherited = nullptr);
   Submission(const Submission&) = delete;
   Submission& operator=(const Submission&) = delete;
 
   // The one that is being recorded.
   VkCommandBuffer commands() const { return batches_.all.back().back(); }
+  VkCommandBufferUsageFlags usage() const { return usage_; }
   void split(Split kind);
   void end() const;
 
@@ -35,7 +44,7 @@ class Submission {
   // For one that may have started and will not be finished: its objects must not end before it.
   void abandon() const;
   // With no wait at all.
-  void post(const void* next, VkFence fence = VK_NULL_HANDLE) const;
+  void post(Signals signals = {}, const void* next = nullptr) const;
 
  private:
   struct Batches {
@@ -44,10 +53,12 @@ class Submission {
     ~Batches();
   };
 
-  void begin_next();
+  void begin_next(const VkCommandBufferInheritanceInfo* inherited = nullptr);
+  void submit(const std::vector<VkCommandBuffer>& buffers, Signals signals, const void* next) const;
 
   const Device& device_;
   VkCommandBufferUsageFlags usage_;
+  bool uses_submit2_;
   Batches batches_;
 };
 

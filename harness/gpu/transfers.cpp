@@ -3,91 +3,165 @@
 #include <algorithm>
 
 #include "gpu/translate.h"
-#include "plan/levels.h"
 
 namespace tileproof::gpu {
 namespace {
 
-constexpr VkImageLayout kSource = VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL;
-constexpr VkImageLayout kDestination = VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL;
+VkOffset3D corner_of(Rect area) { return {area.x, area.y, 0}; }
 
-template <class Command, class Region, class... More>
-void record_transfer(Encoder& encoder, Command command, Surface from, Surface to,
-                     const Region& region, More... more) {
-  encoder.transition(from, kSource);
-  encoder.transition(to, kDestination);
-  encoder.record(command, from.image->handle(), kSource, to.image->handle(), kDestination, 1,
-                 &region, more...);
+VkExtent3D extent_of_area(Rect area) { return extent_of({area.width, area.height}); }
+
+VkBufferImageCopy rows_in(Surface surface, VkImageAspectFlags aspect, Rect area,
+                          const HostSpan& span) {
+  return {.bufferOffset = span.offset,
+          .imageSubresource = surface.layers(aspect),
+          .imageOffset = corner_of(area),
+          .imageExtent = extent_of_area(area)};
 }
 
-// No transfer can reach a transient image. This fills its memory, and the tile memory too.
-void clear_in_a_pass(Encoder& encoder, Surface surface, const VkClearValue& value) {
-  const Format format = surface.format();
-  const VkImageLayout layout = attachment_layout(format);
-  PassShape shape{{{format, surface.image->spec.samples, VK_ATTACHMENT_LOAD_OP_CLEAR,
-                    VK_ATTACHMENT_STORE_OP_STORE, VK_ATTACHMENT_LOAD_OP_CLEAR,
-                    VK_ATTACHMENT_STORE_OP_STORE, layout, layout}},
-                  {{}}};
-  PassShape::Subpass& subpass = shape.subpasses[0];
-  (is_color(format) ? subpass.colors.emplace_back() : subpass.depth) = {0, layout};
-  encoder.begin_render_pass(shape, {surface}, {value}, whole(surface.size()));
-  encoder.record(&DeviceTable::CmdEndRenderPass);
+VkBufferImageCopy2 second_version(const VkBufferImageCopy& rows) {
+  return {.sType = VK_STRUCTURE_TYPE_BUFFER_IMAGE_COPY_2,
+          .bufferOffset = rows.bufferOffset,
+          .imageSubresource = rows.imageSubresource,
+          .imageOffset = rows.imageOffset,
+          .imageExtent = rows.imageExtent};
+}
+
+// One command between two images, in either version. Both take the same operands.
+template <class Region1, class Region2, class Info2>
+struct ImageCommand {
+  VkPipelineStageFlags2 stage;
+  VkStructureType info_type;
+
+  template <class First, class Second, class... More>
+  void record(Encoder& encoder, First first, Second second, Surface from, Surface to,
+              const Region1& region, const Region2& region2, More... more) const {
+    const Access source = as_transfer_source(encoder.ways(), stage);
+    const Access target = as_transfer_target(encoder.ways(), stage);
+    encoder.transition(from, source);
+    encoder.transition(to, target);
+    const Info2 info{info_type,
+                     nullptr,
+                     from.image->handle(),
+                     source.layout,
+                     to.image->handle(),
+                     target.layout,
+                     1,
+                     &region2,
+                     more...};
+    if (encoder.ways().has_commands2()) return encoder.record(second, &info);
+    encoder.record(first, info.srcImage, source.layout, info.dstImage, target.layout, 1, &region,
+                   more...);
+  }
+};
+
+// Copies and resolves have regions of one shape.
+template <class Wanted, class... Head>
+Wanted moved(Surface from, Surface to, Region region, VkImageAspectFlags aspects, Head... head) {
+  return {head...,
+          from.layers(aspects),
+          corner_of(region.from),
+          to.layers(aspects),
+          corner_of(region.to),
+          extent_of_area(region.from)};
 }
 
 }  // namespace
+
+void copy_buffer(const Encoder& encoder, const HostSpan& from, const HostSpan& to) {
+  if (!encoder.ways().has_commands2()) {
+    const VkBufferCopy region{from.offset, to.offset, to.size};
+    return encoder.record(&DeviceTable::CmdCopyBuffer, from.buffer, to.buffer, 1, &region);
+  }
+  const VkBufferCopy2 region{VK_STRUCTURE_TYPE_BUFFER_COPY_2, nullptr, from.offset, to.offset,
+                             to.size};
+  const VkCopyBufferInfo2 info{
+      VK_STRUCTURE_TYPE_COPY_BUFFER_INFO_2, nullptr, from.buffer, to.buffer, 1, &region};
+  encoder.record(&DeviceTable::CmdCopyBuffer2, &info);
+}
 
 void upload(Encoder& encoder, Surface surface, const Image& rows) {
   const HostSpan span = encoder.resources().uploads.copy_of(rows.bytes.data(), rows.bytes.size());
   const auto [width, height] = surface.size();
   std::vector<VkBufferImageCopy> regions;
+  std::vector<VkBufferImageCopy2> regions2;
   for (int y = 0; y < height; y += rows.size.height) {
-    regions.push_back({.bufferOffset = span.offset,
-                       .imageSubresource = surface.layers(),
-                       .imageOffset = {0, y, 0},
-                       .imageExtent = extent_of({width, std::min(rows.size.height, height - y)})});
+    regions.push_back(
+        rows_in(surface, 0, {0, y, width, std::min(rows.size.height, height - y)}, span));
+    regions2.push_back(second_version(regions.back()));
   }
-  encoder.transition(surface, kDestination);
-  encoder.record(&DeviceTable::CmdCopyBufferToImage, span.buffer, surface.image->handle(),
-                 kDestination, count_of(regions), regions.data());
+  const Access target = as_transfer_target(encoder.ways(), VK_PIPELINE_STAGE_2_COPY_BIT);
+  encoder.transition(surface, target);
+  const VkCopyBufferToImageInfo2 info{VK_STRUCTURE_TYPE_COPY_BUFFER_TO_IMAGE_INFO_2,
+                                      nullptr,
+                                      span.buffer,
+                                      surface.image->handle(),
+                                      target.layout,
+                                      count_of(regions2),
+                                      regions2.data()};
+  if (encoder.ways().has_commands2())
+    return encoder.record(&DeviceTable::CmdCopyBufferToImage2, &info);
+  encoder.record(&DeviceTable::CmdCopyBufferToImage, span.buffer, info.dstImage, target.layout,
+                 count_of(regions), regions.data());
 }
 
-void fill_with_poison_value(Encoder& encoder, Surface surface) {
-  const Format format = surface.format();
-  VkClearValue value = clear_value(format, poison_value(format));
-  if (!is_color(format))
-    value.depthStencil.stencil = static_cast<uint32_t>(poison_value(Format::S8_UINT)[0]);
-  if (surface.image->use.is_transient()) return clear_in_a_pass(encoder, surface, value);
-  const VkImageSubresourceRange range = surface.range();
-  encoder.transition(surface, kDestination);
-  if (is_color(format)) {
-    encoder.record(&DeviceTable::CmdClearColorImage, surface.image->handle(), kDestination,
-                   &value.color, 1, &range);
-  } else {
-    encoder.record(&DeviceTable::CmdClearDepthStencilImage, surface.image->handle(), kDestination,
-                   &value.depthStencil, 1, &range);
-  }
+void download(const Encoder& encoder, Surface surface, VkImageAspectFlags aspect, Rect area,
+              const HostSpan& to) {
+  const VkBufferImageCopy region = rows_in(surface, aspect, area, to);
+  const VkBufferImageCopy2 region2 = second_version(region);
+  const VkCopyImageToBufferInfo2 info{VK_STRUCTURE_TYPE_COPY_IMAGE_TO_BUFFER_INFO_2,
+                                      nullptr,
+                                      surface.image->handle(),
+                                      surface.last_access().layout,
+                                      to.buffer,
+                                      1,
+                                      &region2};
+  if (encoder.ways().has_commands2())
+    return encoder.record(&DeviceTable::CmdCopyImageToBuffer2, &info);
+  encoder.record(&DeviceTable::CmdCopyImageToBuffer, info.srcImage, info.srcImageLayout, to.buffer,
+                 1, &region);
 }
 
-void copy_image(Encoder& encoder, Surface from, Surface to) {
-  record_transfer(encoder, &DeviceTable::CmdCopyImage, from, to,
-                  VkImageCopy{from.layers(), {}, to.layers(), {}, extent_of(from.size())});
+void copy_image(Encoder& encoder, Surface from, Surface to, Region region,
+                VkImageAspectFlags aspects) {
+  constexpr ImageCommand<VkImageCopy, VkImageCopy2, VkCopyImageInfo2> kCopy{
+      VK_PIPELINE_STAGE_2_COPY_BIT, VK_STRUCTURE_TYPE_COPY_IMAGE_INFO_2};
+  kCopy.record(
+      encoder, &DeviceTable::CmdCopyImage, &DeviceTable::CmdCopyImage2, from, to,
+      moved<VkImageCopy>(from, to, region, aspects),
+      moved<VkImageCopy2>(from, to, region, aspects, VK_STRUCTURE_TYPE_IMAGE_COPY_2, nullptr));
 }
 
 void resolve_image(Encoder& encoder, Surface from, Surface to) {
-  record_transfer(encoder, &DeviceTable::CmdResolveImage, from, to,
-                  VkImageResolve{from.layers(), {}, to.layers(), {}, extent_of(from.size())});
+  constexpr ImageCommand<VkImageResolve, VkImageResolve2, VkResolveImageInfo2> kResolve{
+      VK_PIPELINE_STAGE_2_RESOLVE_BIT, VK_STRUCTURE_TYPE_RESOLVE_IMAGE_INFO_2};
+  const Region region{whole(from.size()), whole(to.size())};
+  kResolve.record(
+      encoder, &DeviceTable::CmdResolveImage, &DeviceTable::CmdResolveImage2, from, to,
+      moved<VkImageResolve>(from, to, region, 0),
+      moved<VkImageResolve2>(from, to, region, 0, VK_STRUCTURE_TYPE_IMAGE_RESOLVE_2, nullptr));
 }
 
-void blit_nearest(Encoder& encoder, Surface from, Surface to, bool mirrored) {
-  VkImageBlit region{from.layers(),
-                     {{}, {from.size().width, from.size().height, 1}},
-                     to.layers(),
-                     {{}, {to.size().width, to.size().height, 1}}};
-  if (mirrored) {
-    std::swap(region.srcOffsets[0].x, region.srcOffsets[1].x);
-    std::swap(region.dstOffsets[0].y, region.dstOffsets[1].y);
+void blit_image(Encoder& encoder, Surface from, Surface to, Region region, const Blit& how) {
+  constexpr ImageCommand<VkImageBlit, VkImageBlit2, VkBlitImageInfo2> kBlit{
+      VK_PIPELINE_STAGE_2_BLIT_BIT, VK_STRUCTURE_TYPE_BLIT_IMAGE_INFO_2};
+  const auto far_corner = [](Rect area) {
+    return VkOffset3D{area.x + area.width, area.y + area.height, 1};
+  };
+  VkImageBlit first{from.layers(),
+                    {corner_of(region.from), far_corner(region.from)},
+                    to.layers(),
+                    {corner_of(region.to), far_corner(region.to)}};
+  if (how.mirrored) {
+    std::swap(first.srcOffsets[0].x, first.srcOffsets[1].x);
+    std::swap(first.dstOffsets[0].y, first.dstOffsets[1].y);
   }
-  record_transfer(encoder, &DeviceTable::CmdBlitImage, from, to, region, VK_FILTER_NEAREST);
+  const VkImageBlit2 second{
+      VK_STRUCTURE_TYPE_IMAGE_BLIT_2, nullptr,
+      first.srcSubresource,           {first.srcOffsets[0], first.srcOffsets[1]},
+      first.dstSubresource,           {first.dstOffsets[0], first.dstOffsets[1]}};
+  kBlit.record(encoder, &DeviceTable::CmdBlitImage, &DeviceTable::CmdBlitImage2, from, to, first,
+               second, to_vulkan(how.filter));
 }
 
 }  // namespace tileproof::gpu

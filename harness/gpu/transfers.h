@@ -2,14 +2,19 @@
 
 #include "gpu/encoder.h"
 
-// Getting texels into and between images, outside any render pass.
+// Getting texels into, between and out of images, outside any render pass.
 namespace tileproof::gpu {
 
+void copy_buffer(const Encoder& encoder, const HostSpan& from, const HostSpan& to);
 // The rows repeat down to the bottom.
 void upload(Encoder& encoder, Surface surface, const Image& rows);
-void fill_with_poison_value(Encoder& encoder, Surface surface);
-void copy_image(Encoder& encoder, Surface from, Surface to);
-void blit_nearest(Encoder& encoder, Surface from, Surface to, bool mirrored);
+// The surface must be ready as the source of a copy.
+void download(const Encoder& encoder, Surface surface, VkImageAspectFlags aspect, Rect area,
+              const HostSpan& to);
+// With all aspects for 0.
+void copy_image(Encoder& encoder, Surface from, Surface to, Region region,
+                VkImageAspectFlags aspects = 0);
+void blit_image(Encoder& encoder, Surface from, Surface to, Region region, const Blit& how);
 void resolve_image(Encoder& encoder, Surface from, Surface to);
 
 }  // namespace tileproof::gpu

@@ -39,6 +39,7 @@ VkCompareOp to_vulkan(Compare compare) {
     case Compare::not_equal: return VK_COMPARE_OP_NOT_EQUAL;
     case Compare::less_or_equal: return VK_COMPARE_OP_LESS_OR_EQUAL;
     case Compare::greater_or_equal: return VK_COMPARE_OP_GREATER_OR_EQUAL;
+    case Compare::never: return VK_COMPARE_OP_NEVER;
     case Compare::always: break;
   }
   return VK_COMPARE_OP_ALWAYS;
@@ -92,9 +93,33 @@ VkCullModeFlags to_vulkan(Cull cull) {
   switch (cull) {
     case Cull::front: return VK_CULL_MODE_FRONT_BIT;
     case Cull::back: return VK_CULL_MODE_BACK_BIT;
+    case Cull::both: return VK_CULL_MODE_FRONT_AND_BACK;
     case Cull::none: break;
   }
   return VK_CULL_MODE_NONE;
+}
+
+VkFilter to_vulkan(Filter filter) {
+  return filter == Filter::linear ? VK_FILTER_LINEAR : VK_FILTER_NEAREST;
+}
+
+VkPrimitiveTopology to_vulkan(Topology topology) {
+  switch (topology) {
+    case Topology::triangle_strip: return VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP;
+    case Topology::triangle_fan: return VK_PRIMITIVE_TOPOLOGY_TRIANGLE_FAN;
+    case Topology::lines: return VK_PRIMITIVE_TOPOLOGY_LINE_LIST;
+    case Topology::line_strip: return VK_PRIMITIVE_TOPOLOGY_LINE_STRIP;
+    case Topology::points: return VK_PRIMITIVE_TOPOLOGY_POINT_LIST;
+    case Topology::triangles: break;
+  }
+  return VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST;
+}
+
+VkViewport to_vulkan(const Viewport& viewport) {
+  const auto [x, y, width, height] = viewport.area;
+  return {static_cast<float>(x),     static_cast<float>(viewport.flipped ? y + height : y),
+          static_cast<float>(width), static_cast<float>(viewport.flipped ? -height : height),
+          viewport.min_depth,        viewport.max_depth};
 }
 
 VkRect2D to_vulkan(Rect rect) {

@@ -24,11 +24,16 @@ VKAPI_ATTR VkBool32 VKAPI_CALL on_validation_message(
   return VK_FALSE;
 }
 
-KnownFalseAlarm::KnownFalseAlarm(bool applies, std::initializer_list<std::string_view> ids) {
-  if (applies) false_alarms = ids;
+void keep_validation_messages(const std::vector<std::string>& messages) {
+  validation_messages.insert(validation_messages.end(), messages.begin(), messages.end());
 }
 
-KnownFalseAlarm::~KnownFalseAlarm() { false_alarms.clear(); }
+KnownFalseAlarm::KnownFalseAlarm(bool applies, std::initializer_list<std::string_view> ids)
+    : earlier_(false_alarms.size()) {
+  if (applies) false_alarms.insert(false_alarms.end(), ids);
+}
+
+KnownFalseAlarm::~KnownFalseAlarm() { false_alarms.resize(earlier_); }
 
 std::vector<std::string> take_validation_messages() {
   return std::exchange(validation_messages, {});

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <initializer_list>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -13,6 +14,9 @@ VKAPI_ATTR VkBool32 VKAPI_CALL on_validation_message(
     VkDebugUtilsMessageSeverityFlagBitsEXT severity, VkDebugUtilsMessageTypeFlagsEXT type,
     const VkDebugUtilsMessengerCallbackDataEXT* data, void* user);
 
+// For the thread that started another, which took these.
+void keep_validation_messages(const std::vector<std::string>& messages);
+
 // While it lives, this thread's messages with these IDs are dropped. It is only for calls that the
 // validation layer is known to misjudge; docs/verdicts.md lists them.
 class KnownFalseAlarm {
@@ -21,6 +25,9 @@ class KnownFalseAlarm {
   KnownFalseAlarm(const KnownFalseAlarm&) = delete;
   KnownFalseAlarm& operator=(const KnownFalseAlarm&) = delete;
   ~KnownFalseAlarm();
+
+ private:
+  size_t earlier_;
 };
 
 }  // namespace tileproof::gpu

@@ -3,6 +3,7 @@
 #include <registry/commands.h>
 #include <vulkan/vulkan_core.h>
 
+#include <atomic>
 #include <string_view>
 #include <type_traits>
 #include <utility>
@@ -31,6 +32,7 @@ class Call<Result(VKAPI_PTR*)(Parameters...)> {
     if (found) function_ = reinterpret_cast<Result(VKAPI_PTR*)(Parameters...)>(found);
   }
   explicit operator bool() const { return function_ != nullptr; }
+  bool was_called() const { return was_called_; }
 
   auto operator()(Parameters... arguments) const {
     if (!function_) check(VK_ERROR_EXTENSION_NOT_PRESENT, name_);
@@ -44,12 +46,14 @@ class Call<Result(VKAPI_PTR*)(Parameters...)> {
   // For a caller that has its own use for the result, or must not throw.
   Result unchecked(Parameters... arguments) const {
     const InCall in_call(name_);
+    if (!was_called_) was_called_ = true;
     return function_(arguments...);
   }
 
  private:
   const char* name_;
   Result(VKAPI_PTR* function_)(Parameters...) = nullptr;
+  mutable std::atomic<bool> was_called_ = false;
 };
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses): the name is being declared.

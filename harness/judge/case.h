@@ -23,7 +23,12 @@ enum class Group {
   Msaa,
   LoadStore,
   Tile,
-  Visibility
+  Visibility,
+  Geometry,
+  Subresource,
+  Multiview,
+  Engine,
+  Recording
 };
 
 struct CaseDefinition {

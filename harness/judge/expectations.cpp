@@ -44,8 +44,18 @@ Expected in_target(Expected resolved, const Plan& plan, const Part::Resolving& r
   return resolved;
 }
 
-Expectation expectation_of(const Plan& plan, const Part& part, std::vector<Contents> before,
+ExpectedImage after_blit(const Plan& plan, const Part& part, const Blit& blit,
+                         const std::vector<Contents>& before, bool is_lenient) {
+  const int from = part.sources[0];
+  const int to = part.planes[0];
+  return reference::blit(reference::with_codes(before[from], plan, from),
+                         plan.region_of(blit, blit.region), blit,
+                         reference::untouched(before[to], plan, to), is_lenient);
+}
+
+Expectation expectation_of(const Plan& whole_plan, const Part& part, std::vector<Contents> before,
                            Outlook outlook) {
+  const Plan& plan = part.plan_in(whole_plan);
   const auto source = [&](int plane) { return reference::with_codes(before[plane], plan, plane); };
   const auto only = [&](ExpectedImage image) {
     return Expectation{of_plane(part.planes[0], {{std::move(image)}})};
@@ -59,11 +69,12 @@ Expectation expectation_of(const Plan& plan, const Part& part, std::vector<Conte
       [&](const Part::Resolving& resolve) {
         return of_resolve(plan, resolve, source(resolve.from), before[resolve.to], outlook);
       },
-      [&](const Copy*) { return only(reference::copy(source(part.sources[0]))); },
-      [&](const Blit* blit) {
-        return only(
-            reference::blit(source(part.sources[0]), plan.size_of(blit->to), blit->mirrored));
+      [&](const Copy* copy) {
+        const int to = part.planes[0];
+        return only(reference::copy(source(part.sources[0]), plan.region_of(*copy, copy->region),
+                                    reference::untouched(before[to], plan, to)));
       },
+      [&](const Blit* blit) { return only(after_blit(plan, part, *blit, before, false)); },
       [&](const Dispatch* dispatch) {
         std::vector<Contents> textures;
         for (const int plane : part.sources) textures.push_back(source(plane));

@@ -21,12 +21,15 @@ struct Outlook {
 };
 
 // `before` has the part's planes and sources, by plane.
-Expectation expectation_of(const Plan& plan, const Part& part,
+Expectation expectation_of(const Plan& whole_plan, const Part& part,
                            std::vector<reference::Contents> before, Outlook outlook);
 
 // What a resolve leaves in its target, given what it makes of the samples.
 Expected in_target(Expected resolved, const Plan& plan, const Part::Resolving& resolve,
                    const reference::Contents& source, const reference::Contents& target);
+
+ExpectedImage after_blit(const Plan& plan, const Part& part, const Blit& blit,
+                         const std::vector<reference::Contents>& before, bool is_lenient);
 
 Finding compare(const Comparison& comparison, const Expectation& expectation, const Images& actual);
 

@@ -9,15 +9,19 @@ namespace tileproof {
 Capture ideal_capture(const Plan& given) {
   const Plan plan = with_samples_in_memory(given);
   std::vector<reference::Contents> held(plan.planes().size());
+  std::vector<uint64_t> counts(plan.queries.size());
   for (const PartsOfStage& stage : stages_of(plan, {})) {
     for (const Part& part : stage) {
       const Expectation expectation = expectation_of(plan, part, held, {.is_stored = true});
       for (size_t i = 0; i < part.planes.size(); ++i) {
         held[part.planes[i]].codes = expectation.legal->images[i].ideal;
       }
+      for (size_t query = 0; query < expectation.legal->counts.size(); ++query)
+        counts[query] += expectation.legal->counts[query].ideal;
     }
   }
   Capture capture;
+  for (const uint64_t count : counts) capture.queries.push_back({count, count, count});
   for (const Plane& plane : given.planes()) {
     const int index = plane.buffer == kUnused ? static_cast<int>(capture.planes.size())
                                               : plan.plane_of_buffer(plane.buffer);

@@ -7,6 +7,7 @@
 #include "judge/claims.h"
 #include "judge/ideal.h"
 #include "judge/large_frame.h"
+#include "judge/queries.h"
 #include "judge/twins.h"
 #include "plan/lack.h"
 #include "plan/repetition.h"
@@ -84,6 +85,7 @@ Judged judge_all_at_once(const Frame& frame, Bench& bench) {
   if (frame.checks.against_reference) {
     const Staged& staged = judged.staged = stages_on(frame, bench);
     if (!judged.finding.note(minding_engine_functions(frame, staged.finding))) return judged;
+    if (!judged.finding.note(check_queries(frame.plan, staged))) return judged;
     if (!staged.checks_anything) {
       judged.finding =
           breakdown(Blame::suite, Rule::valid_use, "the frame keeps no value that could be wrong");

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/visit.h"
+#include "plan/multiview.h"
 #include "reference/render.h"
 
 namespace tileproof {
@@ -20,16 +21,46 @@ void unite(std::vector<int>& planes, const std::vector<int>& more) {
   planes.assign(all.begin(), all.end());
 }
 
-std::vector<int> textures_of(const Plan& plan, const Invocation& invocation) {
+std::vector<int> textures_of(const Plan& plan, const Step& step) {
   std::vector<int> planes;
-  for (const Texture& texture : invocation.textures) planes.push_back(plan.plane_of(texture.view));
+  for (const Draw* draw : step.draws()) unite(planes, plan.textures_of(*draw));
   return planes;
 }
 
-std::vector<int> textures_of(const Plan& plan, const Step& step) {
-  std::vector<int> planes;
-  for (const Draw* draw : step.draws()) unite(planes, textures_of(plan, *draw));
-  return planes;
+// The same level and aspect of its image, some layers on.
+int plane_beyond(const Plan& plan, int plane, int layers) {
+  if (layers == 0) return plane;
+  return plane + layers * (has_two_aspects(plan.images[plan.planes()[plane].image].format) ? 2 : 1);
+}
+
+std::vector<int> in_every_view(const Plan& plan, const Pass& pass, const std::vector<int>& planes) {
+  std::vector<int> all;
+  for (const int index : pass.view_indices()) {
+    for (const int plane : planes) all.push_back(plane_beyond(plan, plane, index));
+  }
+  return all;
+}
+
+// A part of a multiview pass is first made as if for view index 0.
+PartsOfStage for_each_view(const Plan& plan, const PartsOfStage& stage) {
+  PartsOfStage parts;
+  for (const Part& part : stage) {
+    const auto* pass = std::get_if<Pass>(&plan.operations[part.last_operation]);
+    if (!pass || pass->view_mask == 0) {
+      parts.push_back(part);
+      continue;
+    }
+    for (const int index : pass->view_indices()) {
+      Part& own = parts.emplace_back(part);
+      own.of_one_view = std::make_shared<const Plan>(as_seen_by(plan, part.last_operation, index));
+      for (int& plane : own.planes) plane = plane_beyond(plan, plane, index);
+      if (auto* resolve = std::get_if<Part::Resolving>(&own.work)) {
+        own.sources = {resolve->from = plane_beyond(plan, resolve->from, index)};
+        resolve->to = own.planes[0];
+      }
+    }
+  }
+  return parts;
 }
 
 class Division {
@@ -41,23 +72,24 @@ class Division {
     for (; operation_ < plan_.operations.size(); ++operation_) {
       match(
           plan_.operations[operation_], [&](const Pass& pass) { divide(pass); },
-          [&](const Copy& copy) { add_transfer(&copy, copy); },
-          [&](const Blit& blit) { add_transfer(&blit, blit); },
+          [&](const Copy& copy) { add_transfer(copy, [&](int, int) { return &copy; }); },
+          [&](const Blit& blit) { add_transfer(blit, [&](int, int) { return &blit; }); },
           [&](const Resolve& resolve) {
-            add_transfer(
-                Part::Resolving{plan_.plane_of(resolve.from), plan_.plane_of(resolve.to),
-                                std::nullopt, usual_resolve_mode(plan_.format_of(resolve.from))},
-                resolve);
+            add_transfer(resolve, [&](int from, int to) {
+              return Part::Resolving{from, to, std::nullopt,
+                                     usual_resolve_mode(plan_.format_of(resolve.from))};
+            });
           },
           [&](const Dispatch& dispatch) {
             const std::vector buffer{plan_.plane_of_buffer(dispatch.buffer)};
             add({.work = &dispatch,
                  .step = dispatch.name,
                  .planes = buffer,
-                 .sources = textures_of(plan_, dispatch)},
+                 .sources = plan_.textures_of(dispatch)},
                 buffer);
           });
     }
+    for (PartsOfStage& stage : stages_) stage = for_each_view(plan_, stage);
     return std::move(stages_);
   }
 
@@ -76,14 +108,20 @@ class Division {
     stages_.back().push_back(std::move(part));
   }
 
-  template <class Work>
-  void add_transfer(Work work, const ViewTransfer& transfer) {
-    const std::vector to{plan_.plane_of(transfer.to)};
-    add({.work = work,
-         .step = transfer.name,
-         .planes = to,
-         .sources = {plan_.plane_of(transfer.from)}},
-        to);
+  // A part for each layer. They must share a stage, as one rendering does them all.
+  template <class MakeWork>
+  void add_transfer(const ViewTransfer& transfer, MakeWork make_work) {
+    std::vector<int> targets(transfer.layers);
+    for (int layer = 0; layer < transfer.layers; ++layer)
+      targets[layer] = plan_.plane_of(transfer.to, layer);
+    for (int layer = 0; layer < transfer.layers; ++layer) {
+      const int from = plan_.plane_of(transfer.from, layer);
+      add({.work = make_work(from, targets[layer]),
+           .step = transfer.name,
+           .planes = {targets[layer]},
+           .sources = {from}},
+          layer == 0 ? targets : std::vector<int>{});
+    }
   }
 
   bool is_uniform(const Pass& pass) const {
@@ -96,11 +134,12 @@ class Division {
   bool continues(const Pass& pass, const Step& step) const {
     if (!open_pass_ || plan_.samples_of(pass, step) != open_samples_) return false;
     if (&pass == open_pass_) return true;
+    if (pass.view_mask || open_pass_->view_mask) return false;
     const auto samples_own = [&](const Step& each) {
       return meet(textures_of(plan_, each), own_changes_);
     };
     const Part& open = stages_.back().back();
-    const std::vector<int> planes = planes_of(plan_, pass);
+    const std::vector<int> planes = plan_.planes_of(pass);
     return plan_.size_of(pass) == plan_.size_of(*open_pass_) && is_uniform(pass) &&
            is_uniform(*open_pass_) && !meet(changed_, planes) && !meet(open.sources, planes) &&
            std::ranges::none_of(pass.steps, samples_own);
@@ -116,6 +155,7 @@ class Division {
           const Part::Resolving work{plan_.plane_of(from) + aspect, plan_.plane_of(to) + aspect,
                                      plan_.area_of(pass), mode};
           add({.work = work, .step = step.name, .planes = {work.to}, .sources = {work.from}}, {});
+          own_changes_ = in_every_view(plan_, pass, own_changes_);
         }
       }
     }
@@ -127,11 +167,12 @@ class Division {
     for (const int input : step.inputs) {
       if (input != kUnused && pass.resolves_into(input)) std::erase(changes, plan_.plane_of(input));
     }
+    changes = in_every_view(plan_, pass, changes);
     if (!continues(pass, step)) {
       // A pass that is cut short keeps its loads and resolves, so it is all at stake from its
       // start.
       add({.work = Part::Steps{steps_}},
-          &step == pass.steps.data() ? planes_of(plan_, pass) : changes);
+          &step == pass.steps.data() ? plan_.planes_of(pass) : changes);
     }
     Part& part = stages_.back().back();
     part.end_step = std::get<Part::Steps>(part.work).end = ++steps_;
@@ -157,18 +198,6 @@ class Division {
 
 std::vector<PartsOfStage> stages_of(const Plan& plan, const std::vector<std::string>& checkpoints) {
   return Division(plan, checkpoints).stages();
-}
-
-std::vector<int> planes_of(const Plan& plan, const Pass& pass) {
-  std::vector<int> planes;
-  for (const Attachment& each : pass.attachments) planes.push_back(plan.plane_of(each.view));
-  for (const Step& step : pass.steps) {
-    for (const StepResolve& resolve : step.resolves) {
-      planes.push_back(plan.plane_of(resolve.to));
-      if (has_stencil(plan.format_of(resolve.to))) planes.push_back(planes.back() + 1);
-    }
-  }
-  return planes;
 }
 
 }  // namespace tileproof

@@ -27,6 +27,10 @@ struct Part {
   size_t end_step = 0;       // How many steps have run by its end.
   std::vector<int> planes;   // That it is judged by.
   std::vector<int> sources;  // Others that it reads.
+  // For one view index of a multiview pass: the plan in which that pass has no other.
+  std::shared_ptr<const Plan> of_one_view;
+
+  const Plan& plan_in(const Plan& whole) const { return of_one_view ? *of_one_view : whole; }
 };
 
 // No two parts of a stage change one plane, so its last rendering shows what each of them did.
@@ -34,8 +38,5 @@ using PartsOfStage = std::vector<Part>;
 
 // They point into the plan, none of whose passes may multisample on chip.
 std::vector<PartsOfStage> stages_of(const Plan& plan, const std::vector<std::string>& checkpoints);
-
-// Its attachments and the targets of its resolves.
-std::vector<int> planes_of(const Plan& plan, const Pass& pass);
 
 }  // namespace tileproof

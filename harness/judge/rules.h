@@ -33,6 +33,9 @@
   X(copy, \
     "A copy keeps every bit, and a filter reads the texels that its coordinates name " \
     "[copies-images, textures-texel-filtering].") \
+  X(query, \
+    "An occlusion query counts the samples that pass all tests, or tells none from some if it " \
+    "is not precise [queries-occlusion, fragops-samplecount].") \
   X(invariance, "The same pipelines on the same data give the same fragments [invariance].") \
   X(merge_feedback, \
     "Merge feedback describes the render pass that was made, and disallowMerging is obeyed " \

@@ -26,11 +26,13 @@ std::vector<reference::Reload> reloads_in(const Plan& plan, const Part& part, Pa
   return reloads;
 }
 
-Plan without_filtering(Plan plan) {
+Plan without_filters_or_lines(Plan plan) {
   for (Pass* pass : plan.passes()) {
     for (Step& step : pass->steps) {
       for (Draw* draw : step.draws()) {
-        for (Texture& texture : draw->textures) texture.filter = Filter::nearest;
+        for (Texture& texture : draw->textures)
+          texture.filter = texture.between_levels = Filter::nearest;
+        draw->rasterizer_discard |= draw->mesh->corner_count() == 2;
       }
     }
   }
@@ -52,7 +54,7 @@ class SecondLook {
     return match(
         failed_.part.work, [&](Part::Steps steps) { return is_legal(steps); },
         [&](const Part::Resolving& resolve) { return is_legal(resolve); },
-        [](const Copy*) { return false; }, [&](const Blit*) { return is_legal_srgb_conversion(); },
+        [](const Copy*) { return false; }, [&](const Blit* blit) { return is_legal(*blit); },
         [&](const Dispatch*) { return is_legal_srgb_conversion(); });
   }
 
@@ -95,10 +97,21 @@ class SecondLook {
     if (!is_within(*failed_.expectation.legal,
                    [&](size_t texel) { return lenient.outcomes(texel); }))
       return false;
-    // Likewise a filter may have any precision, but the nearest texel everywhere is no filter.
+    // Likewise a filter may have any precision, but the nearest texel everywhere is no filter. And
+    // a line may stray, but not vanish.
     reference::Request unfiltered = request;
-    unfiltered.plan = without_filtering(plan_);
+    unfiltered.plan = without_filters_or_lines(plan_);
     return unfiltered.plan == plan_ || !is_within(reference::render(unfiltered));
+  }
+
+  bool is_legal(Blit blit) const {
+    if (blit.filter == Filter::nearest) return is_legal_srgb_conversion();
+    const auto is_made_by = [&](bool is_lenient) {
+      return is_within({{after_blit(plan_, failed_.part, blit, failed_.before, is_lenient)}});
+    };
+    if (!is_made_by(true)) return false;
+    blit.filter = Filter::nearest;
+    return !is_made_by(false);
   }
 
   bool is_legal_srgb_conversion() const {

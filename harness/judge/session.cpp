@@ -117,6 +117,10 @@ CaseResult Session::rehearse(const Suite& suite, size_t case_index) {
   return run_case(state_->renderer, suite, case_index, Scrutiny::dry_run);
 }
 
+std::map<std::string, bool> Session::core_commands() const {
+  return state_->renderer.core_commands();
+}
+
 long Session::case_on_gpu() const { return state_->renderer.case_on_gpu(); }
 
 std::vector<DeviceInfo> list_devices() { return gpu::list_devices(); }

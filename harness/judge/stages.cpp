@@ -52,8 +52,8 @@ std::vector<int> discarded_by(const Plan& plan, size_t operation) {
   const auto* pass = std::get_if<Pass>(&plan.operations[operation]);
   for (size_t i = 0; pass && i < pass->attachments.size(); ++i) {
     const Attachment& each = pass->attachments[i];
-    if (each.store == Store::dont_care && plan.uses(*pass, each.view))
-      planes.push_back(plan.plane_of(each.view));
+    if (each.store != Store::dont_care || !plan.uses(*pass, each.view)) continue;
+    for (const int index : pass->view_indices()) planes.push_back(plan.plane_of(each.view, index));
   }
   return planes;
 }
@@ -102,7 +102,6 @@ class StagedJudge {
         path_(path),
         recording_(recording),
         planes_(plan_.planes()),
-        packed_(packed_channels(plan_, checks)),
         stages_(stages_of(plan_, checks.checkpoints)),
         is_stored_(needs_storing(stages_)),
         held_(planes_.size()) {}
@@ -145,14 +144,15 @@ class StagedJudge {
     return result;
   }
 
-  Contents contents_of(int plane, const Held& held) const {
-    return {held.codes ? *held.codes : Image(), held.undefined, packed_[plane]};
+  static Contents contents_of(const Held& held, uint8_t packed = 0) {
+    return {held.codes ? *held.codes : Image(), held.undefined, packed};
   }
 
   std::vector<Contents> contents_for(const Part& part, const std::vector<Held>& before) const {
+    const std::vector<uint8_t> packed = packed_channels(part.plan_in(plan_), checks_);
     std::vector<Contents> contents(planes_.size());
     for (const auto* list : {&part.planes, &part.sources}) {
-      for (const int plane : *list) contents[plane] = contents_of(plane, before[plane]);
+      for (const int plane : *list) contents[plane] = contents_of(before[plane], packed[plane]);
     }
     return contents;
   }
@@ -170,15 +170,20 @@ class StagedJudge {
     const auto& [part, before, expectation] = judged;
     Finding finding = compare(how, expectation, actual);
     if (!finding.failed()) return finding;
-    return after_second_look(std::move(finding), {plan_, *part, contents_for(*part, before),
-                                                  outlook_of(*part), how, expectation, actual});
+    return after_second_look(std::move(finding),
+                             {part->plan_in(plan_), *part, contents_for(*part, before),
+                              outlook_of(*part), how, expectation, actual});
   }
 
-  Comparison comparison(const std::vector<int>& planes, const std::string& step,
+  Comparison comparison(const Part& part) const {
+    return comparison(part.plan_in(plan_), part.planes, part.step, moment_of(part));
+  }
+
+  Comparison comparison(const Plan& plan, const std::vector<int>& planes, const std::string& step,
                         Moment moment) const {
-    const int light = checks_.light == kUnused ? kUnused : plan_.plane_of(checks_.light);
+    const int light = checks_.light == kUnused ? kUnused : plan.plane_of(checks_.light);
     const auto found = std::ranges::find(planes, light);
-    return {.lanes = lanes_of(plan_, checks_, planes, step),
+    return {.lanes = lanes_of(plan, checks_, planes, step),
             .step = step,
             .moment = moment,
             .allows_rounding = checks_.before_storage.empty(),
@@ -255,7 +260,7 @@ class StagedJudge {
     }
     const Expectation& expectation =
         judged_.emplace_back(JudgedPart{&part, held_, expect(part, held_)}).expectation;
-    const Comparison how = comparison(part.planes, part.step, moment_of(part));
+    const Comparison how = comparison(part);
     {
       const PhaseTimer timer(Phase::comparison);
       for (size_t i = 0; i < part.planes.size(); ++i) {
@@ -276,7 +281,7 @@ class StagedJudge {
     // A pass that was cut short has still loaded and resolved what later parts are judged by.
     const auto* pass = std::get_if<Pass>(&plan_.operations[stage.back().last_operation]);
     if (pass && pass->steps.back().name != stage.back().step) {
-      for (const int plane : planes_of(plan_, *pass)) covered.insert(plane);
+      for (const int plane : plan_.planes_of(*pass)) covered.insert(plane);
     }
     for (int plane = 0; plane < std::ssize(planes_); ++plane) {
       if (!covered.contains(plane) &&
@@ -290,8 +295,8 @@ class StagedJudge {
   bool check_untouched(int plane, const Part& last, const Capture& capture,
                        Circumstance circumstance) {
     if (capture.planes[plane].empty()) return true;
-    const Expected expected{{reference::untouched(contents_of(plane, held_[plane]), plan_, plane)}};
-    Comparison how = comparison({plane}, last.step, Moment::untouched);
+    const Expected expected{{reference::untouched(contents_of(held_[plane]), plan_, plane)}};
+    Comparison how = comparison(plan_, {plane}, last.step, Moment::untouched);
     how.circumstance = circumstance;
     return result_.finding.note(compare(how, expected, {&capture.planes[plane]}));
   }
@@ -345,7 +350,7 @@ class StagedJudge {
         if (finals[part.planes[i]] != &each) actual[i] = nullptr;
       }
       if (std::ranges::count(actual, nullptr) == std::ssize(actual)) continue;
-      Comparison how = comparison(part.planes, part.step, moment_of(part));
+      Comparison how = comparison(part);
       how.circumstance = circumstance;
       if (!result_.finding.note(finding_of(expect_again(each, finals, kept), how, actual))) return;
     }
@@ -363,7 +368,6 @@ class StagedJudge {
   const Path path_;
   const Recording& recording_;
   const std::vector<Plane> planes_;
-  const std::vector<uint8_t> packed_;
   const std::vector<PartsOfStage> stages_;
   const bool is_stored_;
   std::vector<Held> held_;

@@ -13,13 +13,16 @@ std::vector<CaseDefinition>& definitions() {
   return all;
 }
 
-CaseInfo describe(std::string_view name, const Variant& variant) {
+CaseInfo describe(std::string_view name, const Variant& variant,
+                  const std::vector<std::string>& ways) {
   CaseInfo info{text("{}/{}", name, name_of(variant.path)),
                 {{"path", std::string(name_of(variant.path))}}};
   for (const auto& [axis, label] : variant.labels) {
     info.name += "_" + label;
     info.options[axis] = label;
   }
+  info.plain_name = info.name;
+  if (!ways.empty()) info.name += "_as_" + joined(ways, "_");
   return info;
 }
 
@@ -39,6 +42,7 @@ struct Suite::State {
   void add_cases(bool is_for_users_layout);
   void add_frame(const std::string& file, std::optional<Path> path);
 
+  std::vector<std::string> ways;
   Layout users_layout;
   const Layout* layout = &users_layout;
   LayoutIdentity identity;
@@ -57,7 +61,7 @@ void Suite::State::add_cases(bool is_for_users_layout) {
     if (is_for_users_layout && !definition.takes_any_layout) continue;
     const Listing listing = definition.listing(*layout);
     for (const Variant& variant : listing.variants) {
-      CaseInfo& info = cases.emplace_back(describe(definition.name, variant));
+      CaseInfo& info = cases.emplace_back(describe(definition.name, variant, ways));
       info.topic = listing.topic;
       // A user's layout has few cases, and other variants than those that a case names.
       info.quick = is_for_users_layout ? !listing.is_slow && (variant.path == Path::sampled ||
@@ -78,11 +82,12 @@ void Suite::State::add_frame(const std::string& file, std::optional<Path> path) 
   }
   identity = {"frame", in_hex(digest(bytes_of(frame_to_json(frame))))};
   const Variant variant{path.value_or(frame.path)};
-  cases.push_back(describe("Frame.file", variant));
+  cases.push_back(describe("Frame.file", variant, ways));
   entries.push_back({variant, [frame](Trial& trial) { trial.verify(frame); }});
 }
 
 Suite::Suite(const SuiteSource& source) : state_(std::make_unique<State>()) {
+  state_->ways = source.ways;
   if (source.frame_file) {
     state_->add_frame(*source.frame_file, source.path);
     return;
@@ -107,6 +112,7 @@ Trial Suite::trial(size_t case_index, const DeviceInfo& device) const {
   Trial trial(variant, *state_->layout,
               has_d32 ? Format::D32_SFLOAT_S8_UINT : Format::D24_UNORM_S8_UINT);
   body(trial);
+  trial.record_in(state_->ways);
   return trial;
 }
 

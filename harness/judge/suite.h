@@ -17,6 +17,7 @@ struct CaseInfo {
   Traits options;     // The variant's, `path` among them. They outrank the traits of its frames.
   std::string topic;  // The technique that the case is about, if an engine can do without it.
   bool quick = false;
+  std::string plain_name = name;  // Without the ways of recording that a run asks for.
 };
 
 struct LayoutIdentity {
@@ -29,6 +30,7 @@ struct SuiteSource {
   std::optional<std::string> bundle_file;  // The cases that apply to its layout.
   std::optional<std::string> frame_file;   // One case, Frame.file/<path>.
   std::optional<Path> path;                // In place of the one that the frame file names.
+  std::vector<std::string> ways;  // Of recording, in place of each frame's own of their kinds.
 };
 
 struct Trial;
@@ -73,6 +75,9 @@ class Session {
   CaseResult run(const Suite& suite, size_t case_index);
   // The same with every rendering made and none judged. `pass` then only means that it ran.
   CaseResult rehearse(const Suite& suite, size_t case_index);
+
+  // Each command of core Vulkan, and whether a case has recorded it so far.
+  std::map<std::string, bool> core_commands() const;
 
   // The case whose frame is on the GPU, or -1. Safe in a signal handler.
   long case_on_gpu() const;

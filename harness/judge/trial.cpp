@@ -34,6 +34,18 @@ void Trial::verify_if_supported(Frame wanted, Observer observer) {
   entries_.back().is_optional = true;
 }
 
+void Trial::record_in(const std::vector<std::string>& ways) {
+  for (Entry& entry : entries_) {
+    for (const std::string& word : ways) {
+      entry.frame.recording.ways.choose(word);
+      for (Check& check : entry.frame.checks.claims) {
+        auto* same = std::get_if<SamePicture>(&check.claim);
+        if (same && same->recording) same->recording->ways.choose(word);
+      }
+    }
+  }
+}
+
 void Trial::conclude(Metrics& metrics) const {
   if (conclusion_) conclusion_(metrics);
 }

@@ -53,6 +53,9 @@ struct Trial {
   Frame& verify(const Probe& probe) { return verify(probe.frame()); }
   void verify_if_supported(Frame wanted, Observer observer);
 
+  // Gives all its frames these ways, in place of their own of the same kinds.
+  void record_in(const std::vector<std::string>& ways);
+
   void metric(const std::string& name, Metric value) { metrics_[name] = std::move(value); }
   // For figures from several frames. It runs unless the case failed.
   void conclude_with(std::function<void(Metrics&)> conclusion) {

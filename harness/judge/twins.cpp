@@ -12,9 +12,9 @@ void multisample_in_memory(Plan& plan, Pass& pass) {
   for (const Attachment& each : pass.attachments) {
     if (plan.views[each.view].is_stencil) continue;
     const View view = plan.views[each.view];
-    const int twin =
-        plan.add_image({view.name.substr(0, 100) + " on chip", plan.format_of(each.view),
-                        plan.size_of(each.view), *pass.on_chip_samples});
+    const int twin = plan.add_image({view.name.substr(0, 100) + " on chip",
+                                     plan.format_of(each.view), plan.size_of(each.view),
+                                     *pass.on_chip_samples, 1, pass.view_indices().back() + 1});
     twin_of[each.view] = twin;
     if (has_stencil(plan.format_of(twin))) twin_of[plan.stencil_of(pass)] = twin + 1;
   }

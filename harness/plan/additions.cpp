@@ -51,8 +51,10 @@ int like(Frame& frame, int view, int original) {
 }  // namespace
 
 Draw draw_of(Program program, Shared<Mesh> mesh) {
-  static const Program usual = common_program({std::string(kMeshMeaning)});
-  Draw draw{.vertex_program = usual, .mesh = std::move(mesh)};
+  static const Program usual = mesh_program();
+  const bool is_points = mesh->topology == Topology::points;
+  Draw draw{.vertex_program = is_points ? mesh_program(kPointsStyle) : usual,
+            .mesh = std::move(mesh)};
   draw.program = std::move(program);
   return draw;
 }

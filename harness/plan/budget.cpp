@@ -1,6 +1,7 @@
 #include "plan/budget.h"
 
 #include "base/visit.h"
+#include "plan/facets.h"
 #include "plan/repetition.h"
 #include "plan/traits.h"
 #include "plan/validity/parts.h"
@@ -26,9 +27,12 @@ double samples_drawn_by(const Plan& plan) {
     for (const Step& step : pass->steps) {
       for (const Command& command : step.commands) {
         const double pixels = match(
-            command, [&](const Draw& draw) { return draw.mesh->pixels_drawn(plan.size_of(*pass)); },
+            command,
+            [&](const Draw& draw) {
+              return pixels_drawn(*draw.mesh, draw.viewport_in(plan.size_of(*pass)));
+            },
             [](const ClearRect& clear) { return 1.0 * clear.area.width * clear.area.height; });
-        samples += pixels * plan.samples_of(*pass, step);
+        samples += pixels * plan.samples_of(*pass, step) * std::ssize(pass->view_indices());
       }
     }
   }

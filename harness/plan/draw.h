@@ -15,14 +15,15 @@ TILEPROOF_ENUM(Factor, zero, one, alpha, one_minus_alpha, colour, one_minus_colo
                one_minus_stored_alpha, stored_colour, one_minus_stored_colour, constant,
                one_minus_constant)
 TILEPROOF_ENUM(BlendOp, off, add, min, max, subtract, reverse_subtract)
-TILEPROOF_ENUM(Compare, always, less, greater, equal, not_equal, less_or_equal, greater_or_equal)
+TILEPROOF_ENUM(Compare, always, less, greater, equal, not_equal, less_or_equal, greater_or_equal,
+               never)
 TILEPROOF_ENUM(StencilOp, keep, replace, increment, decrement, increment_and_clamp,
                decrement_and_clamp, zero, invert)
-// A front face runs anticlockwise in the picture.
-TILEPROOF_ENUM(Cull, none, front, back)
+TILEPROOF_ENUM(Cull, none, front, back, both)
 TILEPROOF_ENUM(Filter, nearest, linear)
 
 inline constexpr uint8_t kAllChannels = 15;
+inline constexpr uint8_t kAllSamples = 0xff;
 
 // What happens to one shader output.
 struct Target {
@@ -40,7 +41,12 @@ struct DepthState {
   std::optional<Compare> test;
   bool write = false;
   float slope_bias = 0;
+  float constant_bias = 0;
+  float bias_clamp = 0;
+  bool clamp = false;                          // To the viewport's range, in place of clipping.
+  std::optional<std::array<float, 2>> bounds;  // Outside which the stored depth rejects a sample.
 
+  bool is_biased() const { return slope_bias != 0 || constant_bias != 0; }
   bool operator==(const DepthState&) const = default;
 };
 
@@ -69,9 +75,16 @@ struct StencilState {
   bool operator==(const StencilState&) const = default;
 };
 
+// What a texture has beside its view: the later levels, the later layers, or five more faces.
+TILEPROOF_ENUM(TextureKind, flat, mipmapped, array, cube)
+
 struct Texture {
   int view = 0;
   Filter filter = Filter::nearest;
+  TextureKind kind = TextureKind::flat;
+  Filter between_levels = Filter::nearest;
+  bool repeats = false;            // Or else it is clamped to its edge.
+  std::optional<Compare> compare;  // Of a shader's value with a texel of depth.
 
   bool operator==(const Texture&) const = default;
 };
@@ -90,13 +103,21 @@ struct Draw : Invocation {
   Program vertex_program;
   Shared<Mesh> mesh;
   std::vector<Target> targets;  // By location; a missing one writes every channel unblended.
-  float blend_constant = 0;
+  std::array<float, 4> blend_constant{};
   DepthState depth;
   std::optional<StencilState> stencil;
   std::optional<StencilState> back_stencil;  // If it differs.
   Cull cull = Cull::none;
   bool alpha_to_coverage = false;  // Vulkan defines it only for an alpha of 0 or 1.
+  bool clockwise = false;          // How a front face runs in the picture.
+  std::optional<Viewport> viewport;
+  std::optional<Rect> scissor;  // Within the render area.
+  int line_width = 1;
+  uint8_t sample_mask = kAllSamples;
+  bool rasterizer_discard = false;
+  int query = kUnused;  // That counts its samples.
 
+  Viewport viewport_in(Size target) const { return viewport.value_or(Viewport::over(target)); }
   Target target(size_t location) const {
     return location < targets.size() ? targets[location] : Target{};
   }

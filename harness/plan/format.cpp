@@ -153,6 +153,17 @@ void transfer(Archive& archive, Format& format) {
   if (archive.is_reading()) format = known_formats()[index];
 }
 
+std::array<double, 2> resolvable_difference(Format format, double greatest_depth) {
+  constexpr int kMantissaBits = 23;
+  const Channel& channel = info(format).channels[0];
+  if (!channel.is_float()) return {std::ldexp(1, -channel.bits), std::ldexp(2, -channel.bits)};
+  // The depth that the device takes the exponent of has been rounded.
+  const auto unit = [](double depth) {
+    return depth > 0 ? std::ldexp(1, std::ilogb(depth) - kMantissaBits) : 0;
+  };
+  return {unit(greatest_depth * (1 - 1e-4)), unit(greatest_depth * (1 + 1e-4))};
+}
+
 double srgb_to_linear(double encoded) {
   return encoded <= 0.04045 ? encoded / 12.92 : std::pow((encoded + 0.055) / 1.055, 2.4);
 }

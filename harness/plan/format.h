@@ -59,7 +59,12 @@ const std::vector<Format>& known_formats();
 
 inline bool is_depth(Format format) { return info(format).has_depth; }
 inline bool has_stencil(Format format) { return info(format).has_stencil; }
+inline bool has_two_aspects(Format format) { return is_depth(format) && has_stencil(format); }
 inline bool is_color(Format format) { return !is_depth(format) && !has_stencil(format); }
+
+// The least and the most that a unit of constant depth bias may be, for a triangle that reaches
+// this depth (primsrast-depth-bias-computation).
+std::array<double, 2> resolvable_difference(Format format, double greatest_depth);
 
 class Archive;
 void transfer(Archive& archive, Format& format);

@@ -17,10 +17,18 @@ bool have_types(const Plan& plan, const Views& views, const std::vector<Scalar>&
   return std::ranges::equal(views, types, has_type, view_of);
 }
 
+Sampling sampling_of(const Texture& texture) {
+  if (texture.compare) return Sampling::shadow;
+  if (texture.kind == TextureKind::array) return Sampling::array;
+  return texture.kind == TextureKind::cube ? Sampling::cube : Sampling::plain;
+}
+
 bool fits_textures(const Interface& interface, const Plan& plan, const Invocation& invocation) {
   return have_types(plan, invocation.textures, interface.textures, &Texture::view) &&
          std::ranges::all_of(invocation.textures, [&](const Texture& texture) {
-           return (plan.image_of(texture.view).samples > 1) == interface.multisampled;
+           return (plan.image_of(texture.view).samples > 1) ==
+                      (interface.multisampled && !texture.compare) &&
+                  sampling_of(texture) == interface.sampling;
          });
 }
 

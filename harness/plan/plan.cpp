@@ -8,7 +8,7 @@
 namespace tileproof {
 namespace {
 
-int aspect_count(const ImageSpec& image) { return has_stencil(image.format) ? 2 : 1; }
+int aspect_count(const ImageSpec& image) { return has_two_aspects(image.format) ? 2 : 1; }
 
 int planes_before(const Plan& plan, size_t image) {
   int count = 0;
@@ -66,6 +66,15 @@ std::vector<const Draw*> Step::draws() const { return draws_among<const Draw>(co
 
 std::vector<Draw*> Step::draws() { return draws_among<Draw>(commands); }
 
+std::vector<int> Pass::view_indices() const {
+  if (view_mask == 0) return {0};
+  std::vector<int> indices;
+  for (int index = 0; view_mask >> index; ++index) {
+    if ((view_mask >> index) & 1) indices.push_back(index);
+  }
+  return indices;
+}
+
 const Attachment* Pass::attachment(int view) const {
   const auto found = std::ranges::find(attachments, view, &Attachment::view);
   return found == attachments.end() ? nullptr : &*found;
@@ -87,14 +96,27 @@ int Plan::add_image(ImageSpec image) {
   const auto first_view = static_cast<int>(views.size());
   const auto index = static_cast<int>(images.size());
   image.name = unused_name(image.name);
-  views.push_back({image.name, index});
-  if (has_stencil(image.format)) {
+  views.push_back(
+      {.name = image.name, .image = index, .is_stencil = image.format == Format::S8_UINT});
+  if (has_two_aspects(image.format)) {
     views.push_back(
         {.name = unused_name(image.name == "depth" ? "stencil" : image.name + " stencil"),
          .image = index,
          .is_stencil = true});
   }
   images.push_back(std::move(image));
+  return first_view;
+}
+
+int Plan::add_view(int view, int level, int layer) {
+  const auto first_view = static_cast<int>(views.size());
+  for (int aspect = 0; aspect < aspect_count(image_of(view)); ++aspect) {
+    View other = views[view + aspect];
+    other.name = unused_name(text("{} level {} layer {}", other.name, level, layer));
+    other.level = level;
+    other.layer = layer;
+    views.push_back(std::move(other));
+  }
   return first_view;
 }
 
@@ -123,7 +145,8 @@ std::vector<Plane> Plan::planes() const {
       for (int layer = 0; layer < image.layers; ++layer) {
         all.push_back(
             {image.format, image.size_of_level(level), image.samples, index, level, layer});
-        if (has_stencil(image.format)) all.emplace_back(Plane(all.back())).format = Format::S8_UINT;
+        if (has_two_aspects(image.format))
+          all.emplace_back(Plane(all.back())).format = Format::S8_UINT;
       }
     }
   }
@@ -134,11 +157,48 @@ std::vector<Plane> Plan::planes() const {
   return all;
 }
 
-int Plan::plane_of(int view) const {
+int Plan::plane_of(int view, int layers_beyond) const {
   const View& seen = views[view];
   const ImageSpec& image = images[seen.image];
   return planes_before(*this, seen.image) +
-         (seen.level * image.layers + seen.layer) * aspect_count(image) + seen.is_stencil;
+         (seen.level * image.layers + seen.layer + layers_beyond) * aspect_count(image) +
+         (seen.is_stencil && has_two_aspects(image.format));
+}
+
+std::vector<int> Plan::planes_of(const Texture& texture) const {
+  constexpr int kFaces = 6;
+  const View& first = views[texture.view];
+  const ImageSpec& image = images[first.image];
+  const bool has_levels = texture.kind == TextureKind::mipmapped;
+  const int count = has_levels                           ? image.levels - first.level
+                    : texture.kind == TextureKind::array ? image.layers - first.layer
+                    : texture.kind == TextureKind::cube  ? kFaces
+                                                         : 1;
+  std::vector<int> all(count);
+  for (int i = 0; i < count; ++i)
+    all[i] = plane_of(texture.view, has_levels ? i * image.layers : i);
+  return all;
+}
+
+std::vector<int> Plan::textures_of(const Invocation& invocation) const {
+  std::vector<int> all;
+  for (const Texture& each : invocation.textures)
+    std::ranges::copy(planes_of(each), std::back_inserter(all));
+  return all;
+}
+
+std::vector<int> Plan::planes_of(const Pass& pass) const {
+  std::vector<int> all;
+  for (const int index : pass.view_indices()) {
+    for (const Attachment& each : pass.attachments) all.push_back(plane_of(each.view, index));
+    for (const Step& step : pass.steps) {
+      for (const StepResolve& resolve : step.resolves) {
+        all.push_back(plane_of(resolve.to, index));
+        if (has_two_aspects(format_of(resolve.to))) all.push_back(all.back() + 1);
+      }
+    }
+  }
+  return all;
 }
 
 int Plan::plane_of_buffer(int buffer) const { return planes_before(*this, images.size()) + buffer; }
@@ -175,9 +235,14 @@ int Plan::stencil_of(const Pass& pass) const {
   return kUnused;
 }
 
+int Plan::depth_or_stencil_of(const Pass& pass) const {
+  const int depth = depth_of(pass);
+  return depth == kUnused ? stencil_of(pass) : depth;
+}
+
 int Plan::samples_of(const Pass& pass, const Step& step) const {
   return pass.on_chip_samples.value_or(
-      image_of(step.outputs.empty() ? depth_of(pass) : step.outputs.back()).samples);
+      image_of(step.outputs.empty() ? depth_or_stencil_of(pass) : step.outputs.back()).samples);
 }
 
 bool Plan::attaches(const Step& step, int view) const {
@@ -186,6 +251,22 @@ bool Plan::attaches(const Step& step, int view) const {
 
 bool Plan::reads(const Step& step, int view) const {
   return is_depth(format_of(view)) ? step.reads_depth : step.reads(view);
+}
+
+bool Plan::may_write(const Step& step, const Command& command, int view) const {
+  return match(
+      command,
+      [&](const Draw& draw) {
+        if (views[view].is_stencil) return draw.writes_stencil();
+        if (is_depth(format_of(view))) return draw.depth.write;
+        const size_t location = std::ranges::find(step.outputs, view) - step.outputs.begin();
+        return step.writes(view) && draw.target(location).mask != 0;
+      },
+      [&](const ClearRect& clear) { return clear.view == view; });
+}
+
+Region Plan::region_of(const ViewTransfer& transfer, const std::optional<Region>& region) const {
+  return region.value_or(Region{whole(size_of(transfer.from)), whole(size_of(transfer.to))});
 }
 
 std::vector<int> Plan::views_read(const Pass& pass, const Step& step) const {

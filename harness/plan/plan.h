@@ -24,6 +24,7 @@ struct ImageSpec {
   bool transient = false;
   Poison poison = Poison::pattern;    // Depth and multisampled images can only be flat.
   std::optional<Size> poison_period;  // After which the pattern starts again.
+  bool is_cube = false;               // Six layers in a row can be seen as its faces.
 
   Size size_of_level(int level) const;
   bool operator==(const ImageSpec&) const = default;
@@ -48,6 +49,14 @@ struct Buffer {
   Format format = Format::R32G32B32A32_UINT;  // Of what a dispatch writes to it.
 
   bool operator==(const Buffer&) const = default;
+};
+
+// An occlusion query, over all the draws that name it.
+struct Query {
+  std::string name;
+  bool is_precise = false;
+
+  bool operator==(const Query&) const = default;
 };
 
 TILEPROOF_ENUM(Load, load, clear, dont_care, none)
@@ -110,28 +119,44 @@ struct Pass {
   std::optional<Rect> area;
   // Render-to-single-sampled: the images have one sample, and the pass has this many on chip.
   std::optional<int> on_chip_samples;
+  // Multiview: for each bit n, the pass also works n layers beyond each view that it names.
+  uint8_t view_mask = 0;
 
+  // Those numbers, or only 0 without multiview.
+  std::vector<int> view_indices() const;
   const Attachment* attachment(int view) const;
   bool resolves_into(int view) const;
   bool operator==(const Pass&) const = default;
 };
 
-// What the operations that take one whole view to another share.
+// What the operations that take one view to another share.
 struct ViewTransfer {
   std::string name;
   int from = 0;
   int to = 0;
+  int layers = 1;  // From each view's own.
 
   bool operator==(const ViewTransfer&) const = default;
 };
 
+struct Region {
+  Rect from;
+  Rect to;
+
+  bool operator==(const Region&) const = default;
+};
+
 struct Copy : ViewTransfer {
+  std::optional<Region> region;
+
   bool operator==(const Copy&) const = default;
 };
 
-// Enlarges by a whole factor, with the nearest texel.
+// With the nearest texel it can only enlarge by a whole factor.
 struct Blit : ViewTransfer {
   bool mirrored = false;  // Along both axes.
+  Filter filter = Filter::nearest;
+  std::optional<Region> region;
 
   bool operator==(const Blit&) const = default;
 };
@@ -179,11 +204,14 @@ struct Plan {
   std::optional<Repetition> repetition;
   // The reference lets each of several samples lie anywhere in its pixel.
   bool any_sample_locations = false;
+  std::vector<Query> queries;
 
   // Takes the poison from its transient images, as that would commit lazily allocated memory.
   void leave_uncommitted();
   // Adds an image with a view of its first plane, and one of its stencil. Returns the former.
   int add_image(ImageSpec image);
+  // Adds a view of another level or layer of a view's image, and one of its stencil, likewise.
+  int add_view(int view, int level, int layer);
   // The wanted name, with a number after it if a view, an image, a step or an operation has it.
   std::string unused_name(const std::string& wanted) const;
 
@@ -195,7 +223,12 @@ struct Plan {
 
   // By image, level, layer and aspect, and then the buffers.
   std::vector<Plane> planes() const;
-  int plane_of(int view) const;
+  int plane_of(int view, int layers_beyond = 0) const;
+  // By level or by layer.
+  std::vector<int> planes_of(const Texture& texture) const;
+  std::vector<int> textures_of(const Invocation& invocation) const;
+  // Its attachments and the targets of its resolves, in every layer that it works on.
+  std::vector<int> planes_of(const Pass& pass) const;
   int plane_of_buffer(int buffer) const;
   std::string name_of_plane(int plane) const;
 
@@ -204,12 +237,16 @@ struct Plan {
   // A pass's views of depth and of stencil, or kUnused.
   int depth_of(const Pass& pass) const;
   int stencil_of(const Pass& pass) const;
+  // The one that stands for their image: depth, unless there is only stencil.
+  int depth_or_stencil_of(const Pass& pass) const;
   Size size_of(const Pass& pass) const { return size_of(pass.attachments.front().view); }
   Rect area_of(const Pass& pass) const { return pass.area.value_or(whole(size_of(pass))); }
   int samples_of(const Pass& pass, const Step& step) const;
   // Whether a step draws to one of its pass's attachments, or tests against it.
   bool attaches(const Step& step, int view) const;
   bool reads(const Step& step, int view) const;
+  bool may_write(const Step& step, const Command& command, int view) const;
+  Region region_of(const ViewTransfer& transfer, const std::optional<Region>& region) const;
   // By input index, with depth after the last if the step reads that.
   std::vector<int> views_read(const Pass& pass, const Step& step) const;
   bool uses(const Step& step, int view) const;
@@ -229,11 +266,18 @@ struct Plan {
 // The mode in which colour of this format resolves, which is also depth's usual one.
 ResolveMode usual_resolve_mode(Format format);
 
+// How a query's result is fetched: by the host, or by a command in one of two widths.
+TILEPROOF_ENUM(QueryRoute, host, copy64, copy32)
+// By route. One that was not available is kNoCount.
+using QueryCounts = std::array<uint64_t, 3>;
+inline constexpr uint64_t kNoCount = UINT64_MAX;
+
 // What a device made of a plan.
 struct Capture {
   std::vector<Image> planes;  // Empty for a transient image, and a buffer that nothing writes.
   uint64_t lazy_bytes = 0;    // Lazily allocated for transient images.
   uint64_t lazy_bytes_committed = 0;
+  std::vector<QueryCounts> queries;
 };
 
 }  // namespace tileproof

@@ -41,7 +41,8 @@ Probe::Probe(const Setup& setup)
     plan.add_image({text("attachment {}", plan.views.size()), format, size_, setup.samples});
   }
   if (setup.depth) depth_ = plan.add_image({"depth", *setup.depth, size_, setup.samples});
-  if (setup.depth && has_stencil(*setup.depth)) stencil_ = depth_ + 1;
+  if (setup.depth && has_two_aspects(*setup.depth)) stencil_ = depth_ + 1;
+  if (setup.depth == Format::S8_UINT) std::swap(depth_, stencil_);
   for (Attachment& attachment : add_pass().attachments) {
     const Format format = plan.format_of(attachment.view);
     attachment.load = Load::clear;
@@ -110,13 +111,28 @@ Draw Probe::fold(Shared<Mesh> mesh, DepthState depth) {
   return seeded(Program::wanted_reader({"fold"}), std::move(mesh), depth);
 }
 
+Draw Probe::textured(Shared<Mesh> mesh, Texture texture, float lod, bool is_explicit,
+                     Effect effect) {
+  Draw draw = draw_of(Program::wanted({"textured", effect}), std::move(mesh));
+  draw.textures = {texture};
+  draw.constants = {{"lod", {lod}}, {"lod_is_explicit", {is_explicit ? 1.0 : 0.0}}};
+  return draw;
+}
+
+int Probe::add_query(Query query) {
+  frame_.plan.queries.push_back(std::move(query));
+  return static_cast<int>(frame_.plan.queries.size()) - 1;
+}
+
 Step& Probe::append(Step step) {
   step.name = frame_.plan.unused_name(step.name);
   return pass().steps.emplace_back(std::move(step));
 }
 
 Step& Probe::add_step(std::vector<Command> commands) {
-  Step step{.name = "paint", .has_depth = depth() != kUnused, .commands = std::move(commands)};
+  Step step{.name = "paint",
+            .has_depth = depth() != kUnused || stencil() != kUnused,
+            .commands = std::move(commands)};
   step.outputs.resize(colours_);
   std::iota(step.outputs.begin(), step.outputs.end(), 0);
   if (std::ranges::any_of(step.commands, reads_attachments)) {
@@ -157,16 +173,20 @@ void Probe::make_transient(int view) {
 
 Frame Probe::frame() const {
   Frame result = frame_;
-  link(result.plan, common_programs());
-  for (Pass* each : result.plan.passes()) {
+  finish_probe_draws(result.plan);
+  return result;
+}
+
+void finish_probe_draws(Plan& plan) {
+  link(plan, common_programs());
+  for (Pass* each : plan.passes()) {
     for (Step& step : each->steps) {
       for (Draw* draw : step.draws()) {
         if (!draw->program.interface().constant("seed")) draw->constants.erase("seed");
-        describe_formats(result.plan, step, *draw);
+        describe_formats(plan, step, *draw);
       }
     }
   }
-  return result;
 }
 
 }  // namespace tileproof

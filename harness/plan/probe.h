@@ -33,6 +33,10 @@ class Probe {
   Draw noise(Shared<Mesh> mesh);
   Draw fold(Shared<Mesh> mesh, DepthState depth = {});
 
+  // The mesh's normals are its texture coordinates. `lod` is a bias, unless it is explicit.
+  static Draw textured(Shared<Mesh> mesh, Texture texture, float lod = 0, bool is_explicit = false,
+                       Effect effect = Effect::none);
+
   // A step that writes every attachment, and reads them too if it folds.
   Step& add_step(std::vector<Command> commands);
   // A step that writes the first attachment from all the others.
@@ -44,6 +48,11 @@ class Probe {
   // These come last, once the frame's steps are there.
   int resolve(int view, ResolveBy how, std::optional<ResolveMode> mode = {});
   void make_transient(int view);
+
+  // Its poison is a pattern, which makes it a texture as it is.
+  int add_image(ImageSpec image) { return frame_.plan.add_image(std::move(image)); }
+  int add_view(int view, int level, int layer) { return frame_.plan.add_view(view, level, layer); }
+  int add_query(Query query);
 
   Pass& pass() { return *frame_.plan.passes().back(); }
   Attachment& attachment(int view) { return pass().attachments[view]; }
@@ -67,5 +76,8 @@ class Probe {
   int stencil_ = kUnused;
   uint32_t draws_ = 0;
 };
+
+// Links a plan's probe draws, and tells them of their formats. For those added to a finished frame.
+void finish_probe_draws(Plan& plan);
 
 }  // namespace tileproof

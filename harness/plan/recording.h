@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "base/names.h"
+#include "plan/ways.h"
 
 namespace tileproof {
 
@@ -17,6 +17,7 @@ struct Recording {
   std::vector<std::string> unmerged_steps;  // Each is kept apart from the step before it.
   // On local_read, these give attachments that are no output no location, not a masked one.
   std::vector<std::string> steps_with_location_gaps;
+  Ways ways;
 
   bool keeps_apart(const std::string& step) const;
   bool leaves_gaps_in(const std::string& step) const;

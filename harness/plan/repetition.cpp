@@ -5,6 +5,7 @@
 
 #include "base/random.h"
 #include "base/visit.h"
+#include "plan/facets.h"
 
 namespace tileproof {
 namespace {
@@ -137,7 +138,7 @@ bool is_sheet(const Mesh& mesh) {
     return std::abs(x) == 1 && std::abs(y) == 1 && depth == vertices[0].position[2] &&
            vertex.normal == vertices[0].normal && vertex.material == vertices[0].material;
   };
-  if (vertices.size() != 6 || mesh.transform != kIdentity ||
+  if (vertices.size() != 6 || mesh.topology != Topology::triangles || mesh.transform != kIdentity ||
       !std::ranges::all_of(vertices, is_corner)) {
     return false;
   }
@@ -146,7 +147,7 @@ bool is_sheet(const Mesh& mesh) {
     const auto [p, q, r] = mesh.project_triangle(first, kUnit);
     return twice_the_area(p.at, q.at, r.at);
   };
-  return signed_area(0) * signed_area(3) > 0 && !mesh.overlaps_itself(kUnit);
+  return signed_area(0) * signed_area(3) > 0 && !overlaps_itself(mesh, Viewport::over(kUnit));
 }
 
 Plan as_seen_in(Zone zone, Plan plan) {

@@ -1,5 +1,6 @@
 #include "plan/shapes.h"
 
+#include <algorithm>
 #include <cmath>
 #include <glm/geometric.hpp>
 #include <glm/vec3.hpp>
@@ -34,13 +35,27 @@ void drop_if_facing_away(Mesh& mesh) {
 
 }  // namespace
 
-void FlatMesh::add(Point at, double depth, uint32_t material, const Vec3& normal) {
+FlatMesh& FlatMesh::vertex(Point at, double depth, uint32_t material, const Vec3& normal) {
   const glm::dvec3 position{2 * at.x / target_.width - 1, 2 * at.y / target_.height - 1, depth};
   mesh_.vertices.push_back({to_floats(position), to_floats(to_glm(normal)), material});
+  return *this;
+}
+
+FlatMesh& FlatMesh::restart() {
+  mesh_.restarts.push_back(static_cast<uint32_t>(mesh_.vertices.size()));
+  return *this;
+}
+
+FlatMesh& FlatMesh::textured_quad(Rect area, double depth, Point from, Point to, double layer) {
+  return curved_quad(area, depth, 0,
+                     {{{from.x, from.y, layer},
+                       {to.x, from.y, layer},
+                       {from.x, to.y, layer},
+                       {to.x, to.y, layer}}});
 }
 
 FlatMesh& FlatMesh::triangle(Point a, Point b, Point c, double depth, uint32_t material) {
-  for (const Point corner : {a, b, c}) add(corner, depth, material);
+  for (const Point corner : {a, b, c}) vertex(corner, depth, material);
   return *this;
 }
 
@@ -53,7 +68,7 @@ FlatMesh& FlatMesh::curved_quad(Rect area, double depth, uint32_t material,
   for (const int corner : kQuadCorners) {
     const int x = area.x + corner % 2 * area.width;
     const int y = area.y + corner / 2 * area.height;
-    add({static_cast<double>(x), static_cast<double>(y)}, depth, material, normals[corner]);
+    vertex({static_cast<double>(x), static_cast<double>(y)}, depth, material, normals[corner]);
   }
   return *this;
 }
@@ -113,6 +128,11 @@ void add_panel(Mesh& mesh, const Vec3& centre, const Vec3& across, const Vec3& u
                                 to_glm(up) * (corner / 2 ? -1.0 : 1.0);
     mesh.vertices.push_back({to_floats(position), to_floats(normal), material});
   }
+}
+
+Mesh turned_over(Mesh mesh) {
+  std::reverse(mesh.vertices.begin(), mesh.vertices.end());
+  return mesh;
 }
 
 Mesh with_unorm16_positions(Mesh mesh) {

@@ -8,7 +8,8 @@ namespace tileproof {
 // Builds a mesh in pixel coordinates, for a target of the given size.
 class FlatMesh {
  public:
-  explicit FlatMesh(Size target) : target_(target) {}
+  explicit FlatMesh(Size target, Topology topology = Topology::triangles)
+      : target_(target), mesh_{.topology = topology} {}
 
   FlatMesh& triangle(Point a, Point b, Point c, double depth, uint32_t material = 0);
   FlatMesh& quad(Rect area, double depth, uint32_t material = 0);
@@ -16,6 +17,12 @@ class FlatMesh {
   // bottom right.
   FlatMesh& curved_quad(Rect area, double depth, uint32_t material,
                         const std::array<Vec3, 4>& normals);
+  // The same, with texture coordinates that run from one corner to the other.
+  FlatMesh& textured_quad(Rect area, double depth, Point from, Point to, double layer = 0);
+  // One vertex, for the other topologies.
+  FlatMesh& vertex(Point at, double depth, uint32_t material, const Vec3& normal = {});
+  // The next vertex begins a strip or a fan.
+  FlatMesh& restart();
   // Cells row by row from the top left, each with the next material.
   FlatMesh& grid(Size cell, uint32_t count, double depth);
 
@@ -23,8 +30,6 @@ class FlatMesh {
   operator Shared<Mesh>() const { return mesh_; }
 
  private:
-  void add(Point at, double depth, uint32_t material, const Vec3& normal = {});
-
   Size target_;
   Mesh mesh_;
 };
@@ -47,6 +52,8 @@ void add_sphere(Mesh& mesh, const Vec3& centre, double radius, uint32_t material
 void add_panel(Mesh& mesh, const Vec3& centre, const Vec3& across, const Vec3& up,
                uint32_t material);
 
+// With every triangle facing the other way.
+Mesh turned_over(Mesh mesh);
 // The same mesh with its positions stored as UNORM16 within its bounding box.
 Mesh with_unorm16_positions(Mesh mesh);
 Mesh with_triangles_shuffled(Mesh mesh, uint32_t seed);

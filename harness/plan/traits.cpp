@@ -5,7 +5,9 @@
 
 #include "base/text.h"
 #include "base/visit.h"
+#include "plan/facets.h"
 #include "plan/repetition.h"
+#include "program/meanings.h"
 
 namespace tileproof {
 namespace {
@@ -31,10 +33,18 @@ class TraitFinder {
       flag("mip_levels", image.levels > 1);
       flag("large_target", image.size.pixels() >= kLargePixels);
       flag("array_layers", image.layers > 1);
+      flag("cube", image.is_cube);
       note_samples(image.samples);
     }
     for (const View& view : plan_.views) flag("other_format_view", view.format.has_value());
-    for (const Invocation* each : plan_.invocations()) flag("texture", !each->textures.empty());
+    for (const Invocation* each : plan_.invocations()) {
+      for (const Texture& texture : each->textures) {
+        flag("texture", true);
+        flag("mipmapped_texture", texture.kind == TextureKind::mipmapped);
+        flag("shadow_compare", texture.compare.has_value());
+      }
+    }
+    flag("occlusion_query", !plan_.queries.empty());
     for (const Operation& operation : plan_.operations) {
       match(
           operation, [&](const Pass& pass) { note(pass); },
@@ -87,6 +97,8 @@ class TraitFinder {
     flag("render_to_single_sampled", pass.on_chip_samples.has_value());
     note_samples(pass.on_chip_samples.value_or(1));
     note_draws(pass);
+    flag("multiview", pass.view_mask != 0);
+    flag("stencil_only", plan_.stencil_of(pass) != kUnused && plan_.depth_of(pass) == kUnused);
     flag("empty_pass",
          std::ranges::all_of(pass.steps, [](const Step& step) { return step.draws().empty(); }));
     for (const auto& [view, load, store, clear] : pass.attachments) {
@@ -111,8 +123,9 @@ class TraitFinder {
             command,
             [&](const Draw& draw) {
               note(draw);
-              flag("overlapping_self_read", step.reads_own_target(command) &&
-                                                draw.mesh->overlaps_itself(plan_.size_of(pass)));
+              flag("overlapping_self_read",
+                   step.reads_own_target(command) &&
+                       overlaps_itself(*draw.mesh, draw.viewport_in(plan_.size_of(pass))));
             },
             [&](const ClearRect&) { flag("clear_attachments", true); });
       }
@@ -121,7 +134,8 @@ class TraitFinder {
 
   void note(const Draw& draw) {
     const Effect effect = draw.program.meaning().effect;
-    flag("discard", effect == Effect::discard || effect == Effect::early_discard);
+    flag("discard", effect == Effect::discard || effect == Effect::early_discard ||
+                        effect == Effect::alpha_test);
     flag("early_tests", effect == Effect::early_discard);
     flag("depth_output", effect == Effect::depth_output);
     flag("centroid", effect == Effect::centroid);
@@ -134,10 +148,29 @@ class TraitFinder {
       flag("write_mask", target.mask != 0 && target.mask != kAllChannels);
     }
     flag("alpha_to_coverage", draw.alpha_to_coverage);
-    flag("depth_bias", draw.depth.slope_bias != 0);
+    flag("depth_bias", draw.depth.is_biased());
     flag("reversed_depth", draw.depth.write && direction_of(draw.depth) > 0);
     flag("culling", draw.cull != Cull::none);
     flag("unorm16_positions", draw.mesh->unorm16_positions);
+    flag("depth_clamp", draw.depth.clamp);
+    flag("depth_bounds", draw.depth.bounds.has_value());
+    flag("scissor", draw.scissor.has_value());
+    flag("sample_mask", draw.sample_mask != kAllSamples);
+    flag("rasterizer_discard", draw.rasterizer_discard);
+    flag("invariant_position", draw.vertex_program.meaning().style == kInvariantStyle);
+    if (draw.viewport) {
+      flag("viewport", true);
+      flag("flipped_viewport", draw.viewport->flipped);
+      flag("reversed_viewport", draw.viewport->min_depth > draw.viewport->max_depth);
+    }
+    note(*draw.mesh);
+  }
+
+  void note(const Mesh& mesh) {
+    flag("strips", !mesh.is_list());
+    flag("primitive_restart", !mesh.restarts.empty());
+    flag("lines", mesh.corner_count() == 2);
+    flag("points", mesh.corner_count() == 1);
   }
 
   const Plan& plan_;
@@ -172,6 +205,7 @@ void add_traits(const Frame& frame, std::map<std::string, std::string>& traits, 
     finder.flag("split_recording", each->split != Split::pass);
     finder.flag("merging_disallowed", each->disallow_merging || !each->unmerged_steps.empty());
     finder.flag("location_map_gaps", !each->steps_with_location_gaps.empty());
+    for (const std::string& word : each->ways.words()) finder.flag("recorded." + word, true);
   }
 }
 

@@ -30,9 +30,15 @@ uint32_t Use::integer(const std::string& name, size_t component) const {
   return static_cast<uint32_t>(constant_of(*this, name, component, Scalar::integer));
 }
 
-int Use::texture(size_t index) const {
+const Texture& Use::texture(size_t index) const {
   require(index < invocation.textures.size(), "a texture");
-  return invocation.textures[index].view;
+  return invocation.textures[index];
+}
+
+int Use::plain_texture(size_t index) const {
+  const Texture& given = texture(index);
+  require(given == Texture{given.view, given.filter}, "a flat texture that is clamped to its edge");
+  return given.view;
 }
 
 const std::vector<Codes>& Use::buffer() const {

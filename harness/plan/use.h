@@ -16,7 +16,9 @@ struct Use {
   // Constants, as the shader gets them.
   float real(const std::string& name, size_t component = 0) const;
   uint32_t integer(const std::string& name, size_t component = 0) const;
-  int texture(size_t index) const;  // Its view.
+  const Texture& texture(size_t index) const;
+  // The view of one that is flat, and clamped to its edge.
+  int plain_texture(size_t index) const;
   const std::vector<Codes>& buffer() const;
 };
 

@@ -8,6 +8,7 @@
 #include "base/errors.h"
 #include "base/text.h"
 #include "program/bundle_file.h"
+#include "program/meanings.h"
 
 namespace tileproof {
 
@@ -90,6 +91,10 @@ Program common_program(const Meaning& meaning) {
   return common_programs()
       .find(meaning, [](const Interface&) { return true; })
       .value_or(Program::wanted(meaning));
+}
+
+Program mesh_program(std::string_view style) {
+  return common_program({.name = std::string(kMeshMeaning), .style = std::string(style)});
 }
 
 }  // namespace tileproof

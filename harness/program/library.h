@@ -42,5 +42,7 @@ class Library {
 const Library& common_programs();
 // The one of them with this meaning, where there is only one.
 Program common_program(const Meaning& meaning);
+// The vertex program, in one of its styles.
+Program mesh_program(std::string_view style = "");
 
 }  // namespace tileproof

@@ -16,6 +16,10 @@ class ComputeShader;
 
 // The rasteriser is this vertex program's meaning, and knows no other.
 inline constexpr std::string_view kMeshMeaning = "mesh";
+// Its styles, which shaders/common/mesh.vert explains.
+inline constexpr std::string_view kInvariantStyle = "invariant";
+inline constexpr std::string_view kStereoStyle = "stereo";
+inline constexpr std::string_view kPointsStyle = "points";
 
 // Each makes the reference's shader for one use of a program, and throws InvalidPlan for a use
 // that it could not judge.

@@ -20,10 +20,12 @@ void transfer(Archive& archive, Interface& interface) {
     members.optional("inputs", &Interface::inputs, "By input index.");
     members.optional("reads_depth", &Interface::reads_depth);
     members.optional("textures", &Interface::textures);
-    members.optional("multisampled", &Interface::multisampled, "Of everything that it reads.");
+    members.optional("multisampled", &Interface::multisampled,
+                     "Of all that it reads, but a shadow map.");
     members.optional("outputs", &Interface::outputs, "By location.");
     members.optional("buffer", &Interface::buffer);
     members.optional("constants", &Interface::constants);
+    members.optional("sampling", &Interface::sampling, "Of all its textures.");
   });
 }
 

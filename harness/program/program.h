@@ -19,7 +19,9 @@ TILEPROOF_ENUM(Read, texture, input, tile)
 TILEPROOF_ENUM(Precision, highp, mediump, float16)
 // What else a fragment shader does. Both discards cut the same holes. With `centroid`, the mesh's
 // normals are barycentric weights, and the paint is spoilt where they lie outside the triangle.
-TILEPROOF_ENUM(Effect, none, discard, early_discard, depth_output, centroid)
+// `alpha_test` discards by what a texture holds.
+TILEPROOF_ENUM(Effect, none, discard, early_discard, depth_output, centroid, alpha_test)
+TILEPROOF_ENUM(Sampling, plain, array, cube, shadow)
 
 // The most that every device can push. The mesh's transform takes the first half.
 inline constexpr int kPushBytes = 128;
@@ -41,10 +43,11 @@ struct Interface {
   std::vector<Scalar> inputs;  // By input index; empty if it reads no attachment.
   bool reads_depth = false;
   std::vector<Scalar> textures;
-  bool multisampled = false;    // Of everything that it reads.
+  bool multisampled = false;    // Of all that it reads, but a shadow map.
   std::vector<Scalar> outputs;  // By location.
   BufferUse buffer = BufferUse::none;
   std::vector<Constant> constants;
+  Sampling sampling = Sampling::plain;  // Of all its textures.
 
   bool reads_attachments() const { return !inputs.empty(); }
   int first_texture() const { return static_cast<int>(inputs.size()) + reads_depth; }

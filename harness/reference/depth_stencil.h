@@ -4,7 +4,12 @@
 
 namespace tileproof::reference {
 
-// Runs both tests at a sample's position, and makes the writes that their outcome calls for.
+// Whether a comparison of any two values in these ranges holds, unless that depends on which.
+std::optional<bool> settled(Compare test, const Real& incoming, const Real& stored);
+bool holds(Compare test, double incoming, double stored);
+
+// Runs the bounds, stencil and depth tests at a sample's position, and makes the writes that their
+// outcome calls for.
 bool passes_depth_and_stencil(const Draw& draw, const FragmentShader& shader,
                               const Fragment& fragment, Point position, Expected::Outcome& texels);
 

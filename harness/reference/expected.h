@@ -34,6 +34,8 @@ struct TexelRange {
   Codes low{};
   Codes high{};
   TexelState state;
+  uint32_t written_by =
+      0;  // The identity of the primitive that a depth is from. No image keeps it.
 
   // Whether the channel as a whole may be any code in a range, which bounds none of its fields.
   bool spans_codes(int c) const { return low[c] != high[c] && !((state.by_field >> c) & 1); }
@@ -61,6 +63,20 @@ struct ExpectedImage {
   }
 };
 
+// Of the samples that an occlusion query counts.
+struct SampleCount {
+  uint64_t ideal = 0;
+  uint64_t least = 0;
+  uint64_t most = 0;
+
+  SampleCount& operator+=(const SampleCount& other) {
+    ideal += other.ideal;
+    least += other.least;
+    most += other.most;
+    return *this;
+  }
+};
+
 struct Expected {
   using Outcome = std::vector<TexelRange>;  // One sample of each of the images.
 
@@ -70,6 +86,7 @@ struct Expected {
   // many to try, and goes unchecked.
   std::map<size_t, std::vector<Outcome>> alternatives;
   size_t unchecked = 0;
+  std::vector<SampleCount> counts;  // For each of the plan's queries, where steps were drawn.
 
   // Null if it has no image of that plane.
   const ExpectedImage* of(int plane) const {

@@ -26,17 +26,17 @@ void reload(const FormatInfo& format, uint8_t packed, int times, TexelRange& tex
 }  // namespace
 
 LenientSamples::LenientSamples(const Request& request, std::vector<Reload> reloads)
-    : work_(request), pipeline_(work_), reloads_(std::move(reloads)) {
+    : work_(request, true), pipeline_(work_), reloads_(std::move(reloads)) {
   for (const int plane : work_.planes)
     start_.push_back(untouched(work_.start_of(plane), request.plan, plane));
 }
 
-void LenientSamples::find_triangles_in(int row) {
+void LenientSamples::find_primitives_in(int row) {
   row_ = row;
   in_row_.clear();
-  for (uint32_t t = 0; t < work_.triangles.size(); ++t) {
-    const Triangle& triangle = work_.triangles[t];
-    if (triangle.top() <= row + 1 && triangle.bottom() >= row) in_row_.push_back(t);
+  for (uint32_t t = 0; t < work_.primitives.size(); ++t) {
+    const Primitive& primitive = work_.primitives[t];
+    if (primitive.top() <= row + 1 && primitive.bottom() >= row) in_row_.push_back(t);
   }
 }
 
@@ -56,13 +56,13 @@ void LenientSamples::run(int x, int y, int sample, Expected::Outcome& texels) {
     texels[i].state.is_snapshot = !work_.start_of(work_.planes[i]).codes.empty();
     reload_texel(i, false);
   }
-  std::span<const uint32_t> triangles = in_row_;
+  std::span<const uint32_t> primitives = in_row_;
   Expected::Outcome before;
   for (const Event& event : work_.events) {
     for (TexelRange& texel : texels) texel.state.is_lenient = true;
     before = texels;
-    pipeline_.run({&event, 1}, x, y, sample, triangles, choices_, texels);
-    triangles = {std::ranges::lower_bound(triangles, event.end_triangle), triangles.end()};
+    pipeline_.run({&event, 1}, x, y, sample, primitives, choices_, texels);
+    primitives = {std::ranges::lower_bound(primitives, event.end_primitive), primitives.end()};
     if (event.kind == Event::Kind::discard) continue;
     for (size_t i = 0; i < texels.size(); ++i) {
       if (texels[i] == before[i]) continue;
@@ -79,7 +79,7 @@ void LenientSamples::run(int x, int y, int sample, Expected::Outcome& texels) {
 std::vector<Expected::Outcome> LenientSamples::outcomes(size_t texel) {
   const auto pixel = static_cast<int>(texel / work_.samples);
   const int y = pixel / work_.size.width;
-  if (y != row_) find_triangles_in(y);
+  if (y != row_) find_primitives_in(y);
   std::vector<Expected::Outcome> all;
   choices_.reset();
   do {

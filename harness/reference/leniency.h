@@ -3,8 +3,8 @@
 #include "reference/sample_pipeline.h"
 
 // What a device may do once our own bounds are taken away, where Vulkan states none: on sRGB
-// conversions, on a linear filter, and on loading a format that a pass may hold in another. Nothing
-// passes by this. It only tells whose rule a wrong value breaks.
+// conversions, on a linear filter, on where a line runs, and on loading a format that a pass may
+// hold in another. Nothing passes by this. It only tells whose rule a wrong value breaks.
 namespace tileproof::reference {
 
 // A render pass instance loads a plane, and stores it again.
@@ -24,7 +24,7 @@ class LenientSamples {
   std::vector<Expected::Outcome> outcomes(size_t texel);
 
  private:
-  void find_triangles_in(int row);
+  void find_primitives_in(int row);
   void run(int x, int y, int sample, Expected::Outcome& texels);
 
   Work work_;

@@ -5,10 +5,8 @@
 namespace tileproof::reference {
 namespace {
 
-// The viewport transform's own error, in pixels for each pixel of the target's width.
-constexpr double kPositionError = 4 * kSingleUlp;
-// Weighting three vertices and adding them up takes a few fixed-function operations.
-constexpr double kInterpolationError = 4 * kFixedFunctionError;
+// Clipping cancels terms that may be 64 times as large as what is left.
+constexpr double kClippingError = 64 * kPositionError;
 
 uint64_t key_of(Point from, Point to) {
   uint64_t key = 1;
@@ -29,27 +27,31 @@ Point sample_position(int samples, int sample) {
   return {position.x / 16, position.y / 16};
 }
 
-Triangle::Triangle(const Mesh& mesh, size_t first_vertex, Size target, Doubts doubts)
-    : vertices_(&mesh.vertices[first_vertex]),
+Triangle::Triangle(const Facet& facet, Size viewport, Doubts doubts, bool may_be_clipped)
+    : normals_(facet.normals),
+      leverage_(facet.leverage),
+      may_be_clipped_(may_be_clipped),
       sample_slack_(doubts.samples_lie_anywhere ? 0.5 : 0) {
   const std::optional<Size>& copied_over = doubts.copied_over;
   std::array<Point, 3> corners;
   for (int v = 0; v < 3; ++v) {
-    const Projected corner = mesh.project(first_vertex + v, target);
+    const Projected& corner = facet.corners[v];
     inverse_w_[v] = corner.inverse_w;
     depths_[v] = corner.depth;
     corners[v] = corner.at;
-    if (corner.is_on_grid && !copied_over) continue;
-    const Size drawn = copied_over.value_or(target);
+    // Clipping makes new vertices, which snap.
+    if (corner.is_on_grid && !copied_over && !may_be_clipped) continue;
+    const Size drawn = copied_over.value_or(viewport);
     // A copy's position was rounded once more.
-    const double error = kPositionError + (copied_over ? kSingleUlp : 0);
+    const double error = (may_be_clipped || facet.is_piece ? kClippingError : kPositionError) +
+                         (copied_over ? kSingleUlp : 0);
     slack_ = kSubpixel + error * std::max(drawn.width, drawn.height);
   }
 
   const auto [p, q, r] = corners;
   const double clockwise = twice_the_area(p, q, r);
   area_ = std::abs(clockwise);
-  faces_front_ = clockwise < 0;
+  is_clockwise_ = clockwise > 0;
   min_ = {std::min({p.x, q.x, r.x}) - slack_, std::min({p.y, q.y, r.y}) - slack_};
   max_ = {std::max({p.x, q.x, r.x}) + slack_, std::max({p.y, q.y, r.y}) + slack_};
   for (int v = 0; v < 3; ++v) {
@@ -100,7 +102,12 @@ bool Triangle::covers(Point sample, Choices& choices) const {
       return false;
     }
   }
-  return true;
+  if (!may_be_clipped_) return true;
+  const Real share = depth(sample);
+  if (share.high < 0 || share.low > 1) return false;
+  if (share.low >= 0 && share.high <= 1) return true;
+  return choices.choose(share.value >= 0 && share.value <= 1,
+                        edges_[0].key ^ edges_[1].key ^ edges_[2].key);
 }
 
 Real Triangle::interpolate(Point at, const Vec3& values, bool perspective) const {
@@ -112,6 +119,7 @@ Real Triangle::interpolate(Point at, const Vec3& values, bool perspective) const
   double sum = 0;
   double total = 0;
   double outside = 0;  // 1 inside the triangle, more where a pixel's centre is extrapolated.
+  double levered = 0;
   double shiftiness = 0;
   for (int i = 0; i < 3; ++i) {
     const Edge& edge = edges_[i];
@@ -122,6 +130,7 @@ Real Triangle::interpolate(Point at, const Vec3& values, bool perspective) const
     sum += weight * correction * values[i];
     total += weight * correction;
     outside += std::abs(weight);
+    levered += std::abs(weight) * leverage_[i];
     shiftiness += edge.reach / area_;
   }
   const double value = sum / total;
@@ -129,8 +138,8 @@ Real Triangle::interpolate(Point at, const Vec3& values, bool perspective) const
   // Snapping the vertices is the same as moving the point, by the slack times its weights in the
   // snapped triangle.
   const bool may_be_inside = outside <= 1 + 2 * shiftiness;
-  const double weights = shiftiness < 0.5 ? outside / (1 - shiftiness)
-                         : may_be_inside  ? 2 * outside
+  const double weights = shiftiness < 0.5 ? levered / (1 - shiftiness)
+                         : may_be_inside  ? 2 * levered
                                           : kUnbounded;
   const double shift = slack_ == 0 ? 0 : slack_ * weights;
   Point slope;
@@ -172,8 +181,7 @@ Real Triangle::depth_slope() const {
 Real3 Triangle::normal(Point at) const {
   Real3 result;
   for (int c = 0; c < 3; ++c) {
-    result[c] = interpolate(
-        at, {vertices_[0].normal[c], vertices_[1].normal[c], vertices_[2].normal[c]}, true);
+    result[c] = interpolate(at, {normals_[0][c], normals_[1][c], normals_[2][c]}, true);
   }
   return result;
 }

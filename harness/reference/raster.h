@@ -1,6 +1,6 @@
 #pragma once
 
-#include "plan/mesh.h"
+#include "plan/facets.h"
 #include "reference/choices.h"
 #include "reference/real.h"
 
@@ -13,16 +13,22 @@ Point sample_position(int samples, int sample);
 struct Doubts {
   std::optional<Size> copied_over;  // The large frame in whose cells the device draws copies of it.
   bool samples_lie_anywhere = false;  // In their pixel, whose centre then stands for them.
+  bool lines_may_stray = false;       // By a pixel, as Vulkan allows. See leniency.h.
 };
+
+// The viewport transform's own error, in pixels for each pixel of the target's width.
+inline constexpr double kPositionError = 4 * kSingleUlp;
+// Weighting three vertices and adding them up takes a few fixed-function operations.
+inline constexpr double kInterpolationError = 4 * kFixedFunctionError;
 
 // A triangle in framebuffer coordinates.
 class Triangle {
  public:
-  Triangle(const Mesh& mesh, size_t first_vertex, Size target, Doubts doubts = {});
+  // `may_be_clipped` is for one that may cross the near or the far plane.
+  Triangle(const Facet& facet, Size viewport, Doubts doubts = {}, bool may_be_clipped = false);
 
   bool is_degenerate() const { return area_ == 0; }
-  bool faces_front() const { return faces_front_; }
-  uint32_t material() const { return vertices_[0].material; }
+  bool is_clockwise() const { return is_clockwise_; }
   double top() const { return min_.y; }
   double bottom() const { return max_.y; }
   // The columns [first, second) that it may touch in a row of pixels.
@@ -36,6 +42,8 @@ class Triangle {
   Real depth(Point sample) const;
   // The steepest change of depth from one pixel to the next, for vertices on the subpixel grid.
   Real depth_slope() const;
+  double greatest_depth() const { return std::ranges::max(depths_); }
+  double least_depth() const { return std::ranges::min(depths_); }
   Real3 normal(Point at) const;
 
  private:
@@ -49,14 +57,16 @@ class Triangle {
 
   Real interpolate(Point at, const Vec3& values, bool perspective) const;
 
-  const Vertex* vertices_;
+  std::array<std::array<float, 3>, 3> normals_;
+  std::array<float, 3> leverage_;
   std::array<Edge, 3> edges_;  // Each opposite its vertex.
   Vec3 depths_;
   Vec3 inverse_w_;
   Point min_;
   Point max_;
   double area_;
-  bool faces_front_;
+  bool is_clockwise_;
+  bool may_be_clipped_;
   double sample_slack_;  // How far a sample may lie from its given position, along each axis.
   double slack_ = 0;  // How far a vertex can move: nothing if all three lie on the subpixel grid.
 };

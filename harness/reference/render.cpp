@@ -28,14 +28,15 @@ class Bands {
         ideal_only_(request.ideal_only),
         bins_((work_.size.height + kBandRows - 1) / kBandRows) {
     expected_.planes = work_.planes;
+    expected_.counts.resize(work_.queries);
     for (const int plane : work_.planes) {
       const Contents& start = work_.start_of(plane);
       expected_.images.push_back(untouched(start, request.plan, plane));
       starts_.push_back({holds_flat_poison(start, request.plan, plane),
                          !start.codes.empty() && !request.start_is_exact});
     }
-    for (uint32_t t = 0; t < work_.triangles.size(); ++t) {
-      const auto [first, end] = rows_of(work_.triangles[t], 0, work_.size.height);
+    for (uint32_t t = 0; t < work_.primitives.size(); ++t) {
+      const auto [first, end] = rows_of(work_.primitives[t], 0, work_.size.height);
       for (int band = first / kBandRows; band * kBandRows < end; ++band) bins_[band].push_back(t);
     }
   }
@@ -47,6 +48,9 @@ class Bands {
     for (size_t band = next_band_++; band < bins_.size(); band = next_band_++) {
       render_band(static_cast<int>(band), scratch);
     }
+    const std::scoped_lock lock(mutex_);
+    for (size_t query = 0; query < scratch.totals.size(); ++query)
+      expected_.counts[query] += scratch.totals[query];
   }
 
   // In place of all the bands. The samples come in order.
@@ -59,7 +63,7 @@ class Bands {
       const int y = pixel / work_.size.width;
       nearby.clear();
       for (const uint32_t t : bins_[y / kBandRows]) {
-        if (work_.triangles[t].may_touch(x, y)) nearby.push_back(t);
+        if (work_.primitives[t].may_touch(x, y)) nearby.push_back(t);
       }
       render_sample(x, y, static_cast<int>(texel % work_.samples), nearby, scratch);
     }
@@ -76,11 +80,32 @@ class Bands {
     Expected::Outcome start;
     Expected::Outcome likeliest;
     Expected::Outcome other;
+    std::vector<SampleCount> counts;  // Of this sample, for each query.
+    std::vector<SampleCount> totals;
+
+    void note_counts(bool is_likeliest) {
+      counts.resize(pipeline.counts().size());
+      for (size_t query = 0; query < counts.size(); ++query) {
+        const uint64_t count = pipeline.counts()[query];
+        SampleCount& range = counts[query];
+        if (is_likeliest) range = {count, count, count};
+        range = {range.ideal, std::min(range.least, count), std::max(range.most, count)};
+      }
+    }
+
+    // Where some outcomes were not tried, each primitive may have counted or not.
+    void add_counts(bool is_complete, size_t primitives) {
+      totals.resize(counts.size());
+      for (size_t query = 0; query < counts.size(); ++query) {
+        totals[query] +=
+            is_complete ? counts[query] : SampleCount{counts[query].ideal, 0, primitives};
+      }
+    }
   };
 
-  static std::pair<int, int> rows_of(const Triangle& triangle, int top, int bottom) {
-    return {static_cast<int>(std::clamp<double>(triangle.top(), top, bottom)),
-            static_cast<int>(std::clamp<double>(triangle.bottom() + 1, top, bottom))};
+  static std::pair<int, int> rows_of(const Primitive& primitive, int top, int bottom) {
+    return {static_cast<int>(std::clamp<double>(primitive.top(), top, bottom)),
+            static_cast<int>(std::clamp<double>(primitive.bottom() + 1, top, bottom))};
   }
 
   void render_band(int band, Scratch& scratch) {
@@ -89,9 +114,9 @@ class Bands {
     const int bottom = std::min(top + kBandRows, work_.size.height);
     for (auto& list : scratch.nearby) list.clear();
     for (const uint32_t t : bins_[band]) {
-      const auto [first_row, end_row] = rows_of(work_.triangles[t], top, bottom);
+      const auto [first_row, end_row] = rows_of(work_.primitives[t], top, bottom);
       for (int y = first_row; y < end_row; ++y) {
-        const auto [first, end] = work_.triangles[t].span(y);
+        const auto [first, end] = work_.primitives[t].span(y);
         for (int x = first; x < std::min(end, width); ++x) {
           scratch.nearby[(y - top) * width + x].push_back(t);
         }
@@ -123,6 +148,7 @@ class Bands {
     s.choices.reset();
     s.likeliest = s.start;
     bool checked = s.pipeline.run(x, y, sample, nearby, s.choices, s.likeliest);
+    s.note_counts(true);
     for (size_t i = 0; i < s.start.size(); ++i) {
       if (s.likeliest[i] != s.start[i]) expected_.images[i].set(texel, s.likeliest[i]);
     }
@@ -134,10 +160,12 @@ class Bands {
       too_many = outcomes == kMaxOutcomes;
       s.other = s.start;
       checked &= s.pipeline.run(x, y, sample, nearby, s.choices, s.other);
+      s.note_counts(false);
       if (s.other != s.likeliest && std::ranges::count(others, s.other) == 0) {
         others.push_back(s.other);
       }
     }
+    s.add_counts(!too_many, nearby.size());
     if (checked && !too_many && others.empty()) return;
     const std::scoped_lock lock(mutex_);
     if (too_many) expected_.alternatives[texel] = {};

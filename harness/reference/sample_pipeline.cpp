@@ -27,6 +27,7 @@ bool SamplePipeline::run(std::span<const Event> events, int x, int y, int sample
   const Point offset = work_.position_of(sample);
   const Point position{x + offset.x, y + offset.y};
   bounded_ = true;
+  std::ranges::fill(counts_, 0);
   size_t next = 0;
   for (const Event& event : events) {
     const bool inside = event.area.contains(x, y);
@@ -34,14 +35,17 @@ bool SamplePipeline::run(std::span<const Event> events, int x, int y, int sample
     if (inside && event.kind == Event::Kind::discard) {
       texels[event.texel].state.undefined = kAllChannels;
     }
-    for (; next < nearby.size() && nearby[next] < event.end_triangle; ++next) {
-      const Triangle& triangle = work_.triangles[nearby[next]];
-      if (!inside || !triangle.covers(position, choices)) continue;
+    for (; next < nearby.size() && nearby[next] < event.end_primitive; ++next) {
+      const Primitive& primitive = work_.primitives[nearby[next]];
       const Drawing& drawing = *event.drawing;
+      if (!inside || !((drawing.draw.sample_mask >> sample) & 1) ||
+          !primitive.covers(position, choices)) {
+        continue;
+      }
       bool is_undefined = false;
       draw_fragment(
           drawing,
-          {drawing.wiring, triangle, within(x, drawing.period.width),
+          {drawing.wiring, primitive, within(x, drawing.period.width),
            within(y, drawing.period.height), texels, drawing.textures, choices, is_undefined},
           position, texels);
     }
@@ -63,6 +67,7 @@ void SamplePipeline::draw_fragment(const Drawing& drawing, const Fragment& fragm
   const Draw& draw = drawing.draw;
   const bool cut_out = is_cut_out(fragment.x, fragment.y);
   if (drawing.effect == Effect::discard && cut_out) return;
+  if (drawing.effect == Effect::alpha_test && drawing.shader->discards(fragment)) return;
   // Early tests come before the shader, and so before its alpha.
   const bool tests_early = drawing.effect == Effect::early_discard;
   const auto passes_tests = [&] {
@@ -71,6 +76,7 @@ void SamplePipeline::draw_fragment(const Drawing& drawing, const Fragment& fragm
   if (tests_early && (!passes_tests() || cut_out)) return;
   if (draw.alpha_to_coverage && !survives_alpha_to_coverage(drawing, fragment)) return;
   if (!tests_early && !passes_tests()) return;
+  if (draw.query != kUnused) ++counts_[draw.query];
 
   fragment.is_undefined |= reads_undefined(drawing, fragment);
   drawing.shader->shade(fragment, outputs_);

@@ -3,7 +3,7 @@
 #include "plan/use.h"
 #include "program/meanings.h"
 #include "reference/contents.h"
-#include "reference/raster.h"
+#include "reference/primitive.h"
 #include "reference/texel.h"
 
 // What a program's meaning is written against. Each lies beside its GLSL in harness/shaders.
@@ -22,16 +22,17 @@ struct Wiring {
   std::vector<Port> inputs;
   Port depth;
   Port stencil;
+  Format depth_format = Format::D16_UNORM;
 };
 
 // One run of a fragment shader, and all that it can see.
 struct Fragment {
   const Wiring& wiring;
-  const Triangle& triangle;
+  const Primitive& primitive;
   int x;
   int y;
   std::span<const TexelRange> texels;  // The sample's present state.
-  std::span<const Contents> textures;
+  std::span<const Contents> textures;  // The planes of all of them.
   Choices& choices;
   bool& is_undefined;  // A meaning sets it where SPIR-V gives the shader no result.
 
@@ -40,6 +41,8 @@ struct Fragment {
     return read(*wiring.inputs[index].format, input_texel(index), channel);
   }
   Real stored_depth() const { return read(*wiring.depth.format, texels[wiring.depth.texel], 0); }
+  // Whether it is held only to what Vulkan states. See leniency.h.
+  bool is_lenient() const { return texels[0].state.is_lenient; }
 };
 
 using ShaderOutputs = std::array<Outputs, 8>;  // By location.
@@ -51,6 +54,8 @@ class FragmentShader {
   virtual void shade(const Fragment& fragment, ShaderOutputs& outputs) const = 0;
   // What a program with Effect::depth_output writes in place of the triangle's depth.
   virtual Real depth(const Fragment& /*fragment*/) const { return Real::unbounded(0, kSingleUlp); }
+  // For a program with Effect::alpha_test.
+  virtual bool discards(const Fragment& /*fragment*/) const { return false; }
   // After so many pixels a fragment's x and y start again, or never if they are 0.
   virtual Size period() const { return {}; }
   // Whether it gives the same in each cell of a plan that repeats, holes apart.

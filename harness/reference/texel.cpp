@@ -58,15 +58,15 @@ Real clamped(const Channel& channel, Real x) {
   return channel.numeric == Numeric::snorm ? min(max(x, -1), 1) : saturate(x);
 }
 
-Real blend(const FormatInfo& format, const Outputs& outputs, const Target& target, double constant,
-           const TexelRange& texel, int c) {
+Real blend(const FormatInfo& format, const Outputs& outputs, const Target& target,
+           const std::array<float, 4>& constant, const TexelRange& texel, int c) {
   const Channel& channel = format.channels[c];
   const Real source = clamped(channel, outputs[c].real);
   const Real destination = read(format, texel, c);
   if (target.op == BlendOp::min) return min(source, destination);
   if (target.op == BlendOp::max) return max(source, destination);
   const Shares shares{clamped(channel, outputs[3].real), source, read(format, texel, 3),
-                      destination, constant};
+                      destination, constant[c]};
   const Real incoming = weighted(channel, coarsened(channel, source),
                                  c < 3 ? target.source : target.source_alpha, shares);
   const Real kept =
@@ -101,7 +101,8 @@ Real read(const FormatInfo& format, const TexelRange& texel, int c) {
 void store(const Channel& channel, Real value, TexelRange& texel, int c) {
   if (!value.is_bounded()) value = Real::unbounded(value.value, value.ulp);
   // A 24-bit code does not come through a 32-bit float exactly.
-  if (channel.bits == 24) value = value.widened(kFixedFunctionError * value.magnitude());
+  if (channel.bits == 24 && !(value.is_exact() && value.value == 1))
+    value = value.widened(kFixedFunctionError * value.magnitude());
   double low = value.low;
   double high = value.high;
   if (channel.is_float()) {  // A denormal may be flushed.
@@ -122,8 +123,8 @@ void clear(const FormatInfo& format, const Vec4& value, TexelRange& texel) {
   texel.state = {.origin = Origin::cleared};
 }
 
-void write(const FormatInfo& format, const Outputs& outputs, const Target& target, double constant,
-           uint8_t packed, TexelRange& texel) {
+void write(const FormatInfo& format, const Outputs& outputs, const Target& target,
+           const std::array<float, 4>& constant, uint8_t packed, TexelRange& texel) {
   const uint8_t mask = target.mask & all_ones(format.channel_count);
   if (mask == 0) return;
   const bool had_undefined_alpha =

@@ -45,7 +45,7 @@ void store(const Channel& channel, Real value, TexelRange& texel, int c);
 void clear(const FormatInfo& format, const Vec4& value, TexelRange& texel);
 
 // Blends and masks. `packed` lists the channels that hold packed bits.
-void write(const FormatInfo& format, const Outputs& outputs, const Target& target, double constant,
-           uint8_t packed, TexelRange& texel);
+void write(const FormatInfo& format, const Outputs& outputs, const Target& target,
+           const std::array<float, 4>& constant, uint8_t packed, TexelRange& texel);
 
 }  // namespace tileproof::reference

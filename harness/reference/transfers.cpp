@@ -1,7 +1,7 @@
 #include "reference/transfers.h"
 
 #include "base/phase_clock.h"
-#include "reference/texel.h"
+#include "reference/filter.h"
 
 namespace tileproof::reference {
 namespace {
@@ -30,6 +30,29 @@ Spread spread_of(const Image& image, size_t pixel, int c, const Channel& channel
 // averaging.
 double averaging_error(const Channel& channel, const Spread& spread, int samples) {
   return channel.step(std::max(std::abs(spread.least), std::abs(spread.most))) * std::log2(samples);
+}
+
+// A blit takes each value through a float, which may then round either way.
+TexelRange nearest_texel(const Contents& source, Point at) {
+  const FormatInfo& format = info(source.codes.format);
+  const size_t index = source.codes.index(static_cast<int>(at.x), static_cast<int>(at.y));
+  TexelRange texel = exactly(source.codes.codes(index), Origin::copied);
+  for (int c = 0; !format.is_integer() && c < format.channel_count; ++c) {
+    texel.state = {.origin = Origin::copied, .written = kAllChannels, .writes = 1};
+    if (!((source.packed >> c) & 1)) store(format.channels[c], read(format, texel, c), texel, c);
+  }
+  texel.state.undefined = source.undefined_at(index);
+  return texel;
+}
+
+TexelRange filtered_texel(const Contents& source, Point at, bool is_lenient) {
+  const FormatInfo& format = info(source.codes.format);
+  const Real4 value =
+      sample(source.codes, {at.x, at.x * kFixedFunctionError}, {at.y, at.y * kFixedFunctionError},
+             {.filter = Filter::linear, .is_lenient = is_lenient});
+  TexelRange texel{.state = {Origin::copied, source.undefined.empty() ? uint8_t{0} : kAllChannels}};
+  for (int c = 0; c < format.channel_count; ++c) store(format.channels[c], value[c], texel, c);
+  return texel;
 }
 
 }  // namespace
@@ -118,37 +141,39 @@ void confine_resolve(Expected& resolved, Rect area, const Contents& samples,
   }
 }
 
-ExpectedImage copy(const Contents& source) {
-  ExpectedImage result;
-  result.ideal = result.low = result.high = source.codes;
-  for (size_t texel = 0; texel < source.codes.texel_count(); ++texel) {
-    result.states.push_back({Origin::copied, source.undefined_at(texel)});
-  }
-  return result;
-}
-
-ExpectedImage blit(const Contents& source, Size size, bool mirrored) {
+ExpectedImage copy(const Contents& source, Region region, ExpectedImage target) {
   const PhaseTimer timer(Phase::reference);
-  const Image& image = source.codes;
-  const FormatInfo& format = info(image.format);
-  ExpectedImage result(image.format, size);
-  for (int y = 0; y < size.height; ++y) {
-    for (int x = 0; x < size.width; ++x) {
-      const size_t upright =
-          image.index(x / (size.width / image.size.width), y / (size.height / image.size.height));
-      const size_t from = mirrored ? image.texel_count() - 1 - upright : upright;
-      TexelRange texel = exactly(image.codes(from), Origin::copied);
-      // A blit takes each value through a float, which may then round either way.
-      for (int c = 0; !format.is_integer() && c < format.channel_count; ++c) {
-        texel.state = {.origin = Origin::copied, .written = kAllChannels, .writes = 1};
-        if (!((source.packed >> c) & 1))
-          store(format.channels[c], read(format, texel, c), texel, c);
-      }
-      texel.state.undefined = source.undefined_at(from);
-      result.set(result.ideal.index(x, y), texel);
+  const auto [from, to] = region;
+  for (int y = 0; y < to.height; ++y) {
+    const size_t first = source.codes.index(from.x, from.y + y);
+    const size_t first_target = target.ideal.index(to.x, to.y + y);
+    for (size_t i = 0; i < static_cast<size_t>(to.width) * source.codes.samples; ++i) {
+      TexelRange texel = exactly(source.codes.codes(first + i), Origin::copied);
+      texel.state.undefined = source.undefined_at(first + i);
+      target.set(first_target + i, texel);
     }
   }
-  return result;
+  return target;
+}
+
+ExpectedImage blit(const Contents& source, Region region, const Blit& how, ExpectedImage target,
+                   bool is_lenient) {
+  const PhaseTimer timer(Phase::reference);
+  const auto [from, to] = region;
+  const auto place = [&](int at, int to_side, int from_start, int from_side) {
+    const double share = (at + 0.5) / to_side;
+    return from_start + (how.mirrored ? 1 - share : share) * from_side;
+  };
+  for (int y = 0; y < to.height; ++y) {
+    for (int x = 0; x < to.width; ++x) {
+      const Point at{place(x, to.width, from.x, from.width),
+                     place(y, to.height, from.y, from.height)};
+      target.set(target.ideal.index(to.x + x, to.y + y),
+                 how.filter == Filter::linear ? filtered_texel(source, at, is_lenient)
+                                              : nearest_texel(source, at));
+    }
+  }
+  return target;
 }
 
 }  // namespace tileproof::reference

@@ -16,7 +16,9 @@ ExpectedImage average_of_encoded(const Image& samples);
 void confine_resolve(Expected& resolved, Rect area, const Contents& samples,
                      const ExpectedImage& before);
 
-ExpectedImage copy(const Contents& source);
-ExpectedImage blit(const Contents& source, Size size, bool mirrored);
+// These two change a region of what their target holds.
+ExpectedImage copy(const Contents& source, Region region, ExpectedImage target);
+ExpectedImage blit(const Contents& source, Region region, const Blit& how, ExpectedImage target,
+                   bool is_lenient = false);
 
 }  // namespace tileproof::reference

@@ -1,6 +1,7 @@
 #include "reference/work.h"
 
 #include <set>
+#include <utility>
 
 #include "base/visit.h"
 #include "plan/repetition.h"
@@ -8,8 +9,12 @@
 namespace tileproof::reference {
 namespace {
 
-bool is_culled(const Triangle& triangle, Cull cull) {
-  return triangle.is_degenerate() || cull == (triangle.faces_front() ? Cull::front : Cull::back);
+bool have_same_depths(const Draw& one, const Draw& other) {
+  const auto what_matters = [](const Draw& draw) {
+    return std::tie(draw.vertex_program, draw.mesh, draw.viewport, draw.depth.slope_bias,
+                    draw.depth.constant_bias, draw.depth.bias_clamp, draw.depth.clamp);
+  };
+  return what_matters(one) == what_matters(other);
 }
 
 }  // namespace
@@ -25,7 +30,11 @@ std::vector<int> planes_drawn(const Plan& plan, const Pass& pass, const Step& st
   return planes;
 }
 
-Work::Work(const Request& request) : request_(request), plan_(request.plan) {
+Work::Work(const Request& request, bool is_lenient)
+    : queries(request.plan.queries.size()),
+      request_(request),
+      plan_(request.plan),
+      is_lenient_(is_lenient) {
   std::vector<std::pair<const Pass*, const Step*>> wanted;
   std::set<int> all_planes;
   size_t position = 0;
@@ -95,6 +104,7 @@ void Work::add_stores(const Pass& pass) {
 void Work::add_step(const Pass& pass, const Step& step) {
   Wiring& wiring = wirings_.emplace_back(
       Wiring{.depth = port_of(plan_.depth_of(pass)), .stencil = port_of(plan_.stencil_of(pass))});
+  if (wiring.depth.is_used()) wiring.depth_format = plan_.format_of(plan_.depth_of(pass));
   for (const int view : step.outputs) wiring.outputs.push_back(port_of(view));
   for (const int view : step.inputs) wiring.inputs.push_back(port_of(view));
   for (const Command& command : step.commands) {
@@ -104,6 +114,18 @@ void Work::add_step(const Pass& pass, const Step& step) {
   }
 }
 
+uint32_t Work::first_identity_of(const Draw& draw) {
+  if (draw.vertex_program.meaning().style != kInvariantStyle ||
+      draw.program.meaning().effect == Effect::depth_output) {
+    return 0;
+  }
+  for (const auto& [earlier, identity] : invariant_draws_) {
+    if (have_same_depths(*earlier, draw)) return identity;
+  }
+  invariant_draws_.emplace_back(&draw, next_identity_);
+  return std::exchange(next_identity_, next_identity_ + draw.mesh->vertices.size());
+}
+
 void Work::add_draw(const Pass& pass, const Step& step, const Draw& draw) {
   const Meaning& meaning = draw.program.meaning();
   const bool reads = draw.program.interface().reads_attachments();
@@ -111,21 +133,20 @@ void Work::add_draw(const Pass& pass, const Step& step, const Draw& draw) {
       Drawing{draw, wirings_.back(),
               meaning_named(meaning.name).for_draw({{plan_, draw}, pass, step, draw}),
               meaning.effect, reads, reads && step.reads_depth});
-  for (const Texture& texture : draw.textures) {
-    const int plane = plan_.plane_of(texture.view);
+  for (const int plane : plan_.textures_of(draw)) {
     drawing.textures.push_back(with_codes(start_of(plane), plan_, plane));
     drawing.has_undefined_texture |= !start_of(plane).undefined.empty();
   }
-  Doubts doubts{.samples_lie_anywhere = samples_lie_anywhere()};
+  Doubts doubts{.samples_lie_anywhere = samples_lie_anywhere(), .lines_may_stray = is_lenient_};
   if (plan_.repetition && !is_sheet(*draw.mesh)) doubts.copied_over = plan_.repetition->over;
-  for (size_t vertex = 0; vertex < draw.mesh->vertices.size(); vertex += 3) {
-    if (is_culled(triangles.emplace_back(*draw.mesh, vertex, size, doubts), draw.cull))
-      triangles.pop_back();
-  }
+  add_primitives(draw, size, doubts, first_identity_of(draw), primitives);
+  Rect area = draw.scissor.value_or(plan_.area_of(pass));
+  // Clipping keeps a triangle within the viewport, but not all of a wide line or a point.
+  if (draw.viewport && draw.mesh->corner_count() == 3) area = overlap_of(area, draw.viewport->area);
   events.push_back({.kind = Event::Kind::draw,
-                    .area = plan_.area_of(pass),
+                    .area = area,
                     .drawing = &drawing,
-                    .end_triangle = static_cast<uint32_t>(triangles.size())});
+                    .end_primitive = static_cast<uint32_t>(primitives.size())});
 }
 
 }  // namespace tileproof::reference

@@ -28,13 +28,13 @@ struct Event {
   int texel = 0;     // Among those of a sample.
   TexelRange value;  // For `set`.
   const Drawing* drawing = nullptr;
-  uint32_t end_triangle = 0;  // Triangles are numbered across all draws.
+  uint32_t end_primitive = 0;  // Primitives are numbered across all draws.
 };
 
-// A request's steps, as events and triangles.
+// A request's steps, as events and primitives.
 class Work {
  public:
-  explicit Work(const Request& request);
+  explicit Work(const Request& request, bool is_lenient = false);
 
   const Contents& start_of(int plane) const;
   // Within its pixel.
@@ -47,7 +47,8 @@ class Work {
   std::vector<int> planes;      // The texels of a sample are those of these planes, in order.
   std::vector<uint8_t> packed;  // Likewise.
   std::vector<Event> events;
-  std::vector<Triangle> triangles;
+  std::vector<Primitive> primitives;
+  size_t queries = 0;
 
  private:
   bool samples_lie_anywhere() const { return samples > 1 && plan_.any_sample_locations; }
@@ -57,10 +58,14 @@ class Work {
   void add_draw(const Pass& pass, const Step& step, const Draw& draw);
   void add_stores(const Pass& pass);
   void add_clear(int view, Rect area, const Vec4& value);
+  uint32_t first_identity_of(const Draw& draw);
   bool has_own(const Pass& pass, int view) const;
 
   const Request& request_;
   const Plan& plan_;
+  bool is_lenient_;
+  std::vector<std::pair<const Draw*, uint32_t>> invariant_draws_;  // With their first identities.
+  uint32_t next_identity_ = 1;
   std::deque<Wiring> wirings_;
   std::deque<Drawing> drawings_;
 };

@@ -15,6 +15,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "measure/statistics.h"
+#include "plan/ways.h"
 #include "run/build_identity.h"
 #include "run/commands.h"
 #include "run/console.h"
@@ -110,6 +111,19 @@ void add_case_options(CLI::App& command, Selection& selection) {
   command.add_flag("--quick", selection.quick, "Only the short selection");
   add_text(command, "--shard", "I/N", selection.shard, "Part I of N, counting from 1");
   add_layout(command, selection.layout);
+  const auto store = [&selection](const std::vector<std::string>& words) {
+    try {
+      selection.recording = tidy_ways(words);
+    } catch (const BadInput& error) {
+      throw CLI::ValidationError("--recording", error.what());
+    }
+  };
+  command
+      .add_option_function<std::vector<std::string>>(
+          "--recording", store, "Record every frame in these ways: indexed16,secondary")
+      ->type_name("WAYS")
+      ->delimiter(',')
+      ->allow_extra_args(false);
 }
 
 void add_frame_options(CLI::App& command, Selection& selection) {
@@ -227,6 +241,13 @@ Exit dispatch(int argc, char** argv) {
                                  [&] { return frames_command(options.selection, options.out); });
   add_out(frames, options.out, "The folder for the frames and their schema");
   add_case_options(frames, options.selection);
+
+  CLI::App& commands =
+      add_command("commands", "Count the commands of core Vulkan that cases record on a device",
+                  [&] { return commands_command(options.selection, options.timeout); });
+  add_device(commands, options.selection.device);
+  add_case_options(commands, options.selection);
+  add_timeout(commands, options.timeout);
 
   CLI::App& golden = add_command("golden", "Draw the reference's pictures; needs no device",
                                  [&] { return golden_command(options.out); });

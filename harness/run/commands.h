@@ -8,6 +8,7 @@ namespace tileproof {
 Exit devices_command(bool as_json, double timeout);
 Exit list_command(const Selection& selection);
 Exit frames_command(const Selection& selection, const std::string& folder);
+Exit commands_command(const Selection& selection, double timeout);
 Exit golden_command(const std::string& folder);
 Exit run_command(RunOptions options);
 Exit measure_command(const MeasureOptions& options);

@@ -179,6 +179,7 @@ static void transfer(Archive& archive, Selection& selection) {
     members.required("layout", &Selection::layout);
     members.optional("frame", &Selection::frame);
     members.optional("path", &Selection::path);
+    members.optional("recording", &Selection::recording);
   });
 }
 

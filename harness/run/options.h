@@ -26,7 +26,8 @@ struct Selection {
   std::optional<std::string> device;
   std::optional<std::string> layout;
   std::optional<std::string> frame;
-  std::optional<Path> path;  // Of the frame.
+  std::optional<Path> path;            // Of the frame.
+  std::vector<std::string> recording;  // Ways, as tidy_ways() gives them.
 };
 
 struct RunOptions {

@@ -70,6 +70,7 @@ std::string reproduce_command(const RunOptions& options, const std::optional<Ren
                              shell_word(options.program), choice_of_case(selection, record));
   if (selection.device) command += " --device " + shell_word(*selection.device);
   if (selection.layout) command += " --layout " + shell_word(*selection.layout);
+  if (!selection.recording.empty()) command += " --recording " + joined(selection.recording, ",");
   if (selection.validate) command += " --validate";
   if (selection.dry_run) command += " --dry-run";
   if (options.timeout != kDefaultTimeout) command += text(" --timeout {}", options.timeout);

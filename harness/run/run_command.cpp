@@ -45,6 +45,11 @@ void inherit_options(const Results& earlier, Selection& selection) {
     throw BadInput(
         text("the run began without --path {} and cannot go on with it", name_of(*selection.path)));
   }
+  if (!selection.recording.empty() && selection.recording != before.recording) {
+    throw BadInput(text("the run began without --recording {} and cannot go on with it",
+                        joined(selection.recording, ",")));
+  }
+  selection.recording = before.recording;
   selection.repeat = before.repeat;
   selection.validate = before.validate;
   if (!selection.device) selection.device = before.device;

@@ -32,9 +32,10 @@ class Filter {
     }
   }
 
-  bool keeps(const std::string& name) const {
+  bool keeps(const CaseInfo& info) const {
     const auto matches = [&](const std::string& glob) {
-      return fnmatch(glob.c_str(), name.c_str(), 0) == 0;
+      return fnmatch(glob.c_str(), info.name.c_str(), 0) == 0 ||
+             fnmatch(glob.c_str(), info.plain_name.c_str(), 0) == 0;
     };
     return (wanted_.empty() || std::any_of(wanted_.begin(), wanted_.end(), matches)) &&
            std::none_of(unwanted_.begin(), unwanted_.end(), matches);
@@ -66,7 +67,8 @@ std::set<size_t> read_caselist(const std::string& path, const std::vector<CaseIn
   if (list.starts_with("\xef\xbb\xbf")) list.erase(0, 3);
 
   std::map<std::string, size_t> index_of;
-  for (size_t i = 0; i < cases.size(); ++i) index_of[lower_case(cases[i].name)] = i;
+  for (size_t i = 0; i < cases.size(); ++i)
+    index_of[lower_case(cases[i].name)] = index_of[lower_case(cases[i].plain_name)] = i;
   std::set<size_t> listed;
   for (size_t start = 0, line = 1; start < list.size(); ++line) {
     const size_t end = std::min(list.find_first_of("\r\n", start), list.size());
@@ -126,7 +128,10 @@ std::string plain_shard(const std::string& shard) {
 }
 
 SuiteSource source_of(const Selection& selection) {
-  return {.bundle_file = selection.layout, .frame_file = selection.frame, .path = selection.path};
+  return {.bundle_file = selection.layout,
+          .frame_file = selection.frame,
+          .path = selection.path,
+          .ways = selection.recording};
 }
 
 std::vector<size_t> cases_of_all_shards(const Suite& suite, const Selection& selection) {
@@ -145,7 +150,7 @@ std::vector<size_t> cases_of_all_shards(const Suite& suite, const Selection& sel
   const Filter filter(selection.filter);
   if (!selection.filter.empty()) {
     keep(text("--filter '{}'", joined(selection.filter, "' --filter '")),
-         [&](size_t i) { return filter.keeps(cases[i].name); });
+         [&](size_t i) { return filter.keeps(cases[i]); });
   }
   if (selection.caselist) {
     const std::set<size_t> listed = read_caselist(*selection.caselist, cases);

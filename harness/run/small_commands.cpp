@@ -1,5 +1,6 @@
 #include <cstdio>
 
+#include "base/archive.h"
 #include "base/text.h"
 #include "run/child.h"
 #include "run/commands.h"
@@ -49,6 +50,26 @@ Exit frames_command(const Selection& selection, const std::string& folder) {
       print_line(path);
     }
   }
+  return Exit::nothing_failing;
+}
+
+Exit commands_command(const Selection& selection, double timeout) {
+  const Suite suite(source_of(selection));
+  const std::vector<size_t> chosen = select_cases(suite, selection);
+  const auto judge_all = [&] {
+    Session session(selection.device.value_or(""), false);
+    for (const size_t index : chosen) session.run(suite, index);
+    return to_json(session.core_commands());
+  };
+  const auto commands = from_json<std::map<std::string, bool>>(ask_child(
+      judge_all, timeout * static_cast<double>(chosen.size()), "while running the cases"));
+  std::vector<std::string> missing;
+  for (const auto& [name, is_recorded] : commands) {
+    if (!is_recorded) missing.push_back(name);
+  }
+  print_line(text("Recorded: {} of {} core commands, in {} cases", commands.size() - missing.size(),
+                  commands.size(), with_commas(chosen.size())));
+  for (const std::string& name : missing) print_line("Missing:  " + name);
   return Exit::nothing_failing;
 }
 

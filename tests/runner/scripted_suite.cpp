@@ -316,6 +316,7 @@ Session::Session(const std::string& device, bool validate) : state_(std::make_un
 
 Session::~Session() = default;
 const DeviceInfo& Session::device() const { return state_->device; }
+std::map<std::string, bool> Session::core_commands() const { return {}; }
 long Session::case_on_gpu() const { return state_->case_on_gpu; }
 
 CaseResult Session::run(const Suite& suite, size_t case_index) {

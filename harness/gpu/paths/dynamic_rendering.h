@@ -13,8 +13,9 @@ class DynamicRendering : public RenderPath {
   }
   bool names_colour_resolve_modes() const override { return true; }
   std::optional<Lack> missing_from(const Capabilities& device) const override;
-  void describe_target(PassCache& passes, const Scope& scope, size_t subpass, const Draw& draw,
-                       PipelineKey& key) const override;
+  Destination destination_of(PassCache& passes, const Scope& scope, size_t subpass) const override;
+  std::vector<Target> targets_of(const Scope& scope, size_t subpass,
+                                 const Draw& draw) const override;
   uint32_t color_index(const Scope& scope, const Step& step, int view) const override;
   void begin(Encoder& encoder, FrameImages& images, const Scope& scope) const override;
   void begin_subpass(Encoder& /*encoder*/, const Scope& /*scope*/,

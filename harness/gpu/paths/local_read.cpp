@@ -85,28 +85,39 @@ struct LocalRead : DynamicRendering {
   }
 
   VkImageLayout attached_layout(const Scope& scope, int view) const override {
-    return scope.reads(view) ? VK_IMAGE_LAYOUT_RENDERING_LOCAL_READ
-                             : DynamicRendering::attached_layout(scope, view);
+    return scope.reads(view)
+               ? layout_in(scope.recording->ways, VK_IMAGE_LAYOUT_RENDERING_LOCAL_READ)
+               : DynamicRendering::attached_layout(scope, view);
   }
 
   VkImageLayout input_layout(const Scope& scope, const Step& /*step*/, int view) const override {
     return attached_layout(scope, view);
   }
 
-  void describe_target(PassCache& passes, const Scope& scope, size_t subpass, const Draw& draw,
-                       PipelineKey& key) const override {
-    DynamicRendering::describe_target(passes, scope, subpass, draw, key);
-    const Step& step = *scope.subpasses[subpass].step;
-    key.maps = maps_for(scope, step);
-    if (key.read == Read::input) key.input_slots = slots_by_input_index(*scope.pass, step);
-    // An attachment with no location is out of reach, and needs no mask to keep it safe.
-    for (size_t i = 0; i < key.maps.locations.size(); ++i) {
-      if (key.maps.locations[i] == VK_ATTACHMENT_UNUSED) key.targets[i] = {};
+  Destination destination_of(PassCache& passes, const Scope& scope, size_t subpass) const override {
+    Destination destination = DynamicRendering::destination_of(passes, scope, subpass);
+    destination.maps = maps_for(scope, *scope.subpasses[subpass].step);
+    return destination;
+  }
+
+  // An attachment with no location is out of reach, and needs no mask to keep it safe.
+  std::vector<Target> targets_of(const Scope& scope, size_t subpass,
+                                 const Draw& draw) const override {
+    std::vector<Target> targets = DynamicRendering::targets_of(scope, subpass, draw);
+    const LocalReadMaps maps = maps_for(scope, *scope.subpasses[subpass].step);
+    for (size_t i = 0; i < maps.locations.size(); ++i) {
+      if (maps.locations[i] == VK_ATTACHMENT_UNUSED) targets[i] = {};
     }
+    return targets;
+  }
+
+  void order_after_last_step(Encoder& encoder, const Scope& scope, size_t subpass) const override {
+    const int depth = scope.plan->depth_of(*scope.pass);
+    if (subpass > 0)
+      record_feedback_barrier(encoder, scope, depth != kUnused && scope.reads(depth));
   }
 
   void begin_subpass(Encoder& encoder, const Scope& scope, size_t subpass) const override {
-    if (subpass > 0) encoder.by_region_barrier();
     const LocalReadMaps maps = maps_for(scope, *scope.subpasses[subpass].step);
     const auto locations = maps.location_info();
     const auto inputs = maps.input_info();
@@ -121,7 +132,9 @@ struct LocalRead : DynamicRendering {
     return !step.inputs.empty() && !are_in_place(*scope.plan, *scope.pass, step.outputs);
   }
 
-  void order_feedback(Encoder& encoder) const override { encoder.by_region_barrier(); }
+  void order_feedback(Encoder& encoder, const Scope& scope) const override {
+    record_feedback_barrier(encoder, scope, false);
+  }
 };
 
 }  // namespace

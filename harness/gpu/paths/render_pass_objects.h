@@ -13,8 +13,9 @@ class RenderPassObjects : public RenderPath {
   Cutting cutting() const override {
     return read() == Read::texture ? Cutting::at_every_read : Cutting::none;
   }
-  void describe_target(PassCache& passes, const Scope& scope, size_t subpass, const Draw& draw,
-                       PipelineKey& key) const override;
+  Destination destination_of(PassCache& passes, const Scope& scope, size_t subpass) const override;
+  std::vector<Target> targets_of(const Scope& scope, size_t subpass,
+                                 const Draw& draw) const override;
   VkImageLayout input_layout(const Scope& scope, const Step& step, int view) const override;
   void begin(Encoder& encoder, FrameImages& images, const Scope& scope) const override;
   void begin_subpass(Encoder& encoder, const Scope& scope, size_t subpass) const override;

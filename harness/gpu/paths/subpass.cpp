@@ -1,5 +1,4 @@
 // Input attachments in later subpasses; a self-dependency and barriers for feedback.
-#include "gpu/encoder.h"
 #include "gpu/paths/render_pass_objects.h"
 
 namespace tileproof::gpu {
@@ -10,7 +9,9 @@ struct Subpasses : RenderPassObjects {
   void allow_feedback(PassShape::Subpass& subpass) const override {
     subpass.self_dependency = true;
   }
-  void order_feedback(Encoder& encoder) const override { encoder.by_region_barrier(); }
+  void order_feedback(Encoder& encoder, const Scope& scope) const override {
+    record_feedback_barrier(encoder, scope, false);
+  }
 };
 
 }  // namespace

@@ -9,12 +9,20 @@
 
 namespace tileproof {
 
+static void transfer(Archive& archive, Ways& ways) {
+  archive.object("ways", ways, [](Members<Ways> members) {
+    Ways::for_each_kind(
+        [&](std::string_view kind, auto member) { members.optional(kind, member); });
+  });
+}
+
 static void transfer(Archive& archive, Recording& recording) {
   archive.object("recording", recording, [](Members<Recording> members) {
     members.optional("split", &Recording::split, "What separates a pass from the work before it.");
     members.optional("disallow_merging", &Recording::disallow_merging);
     members.optional("unmerged_steps", &Recording::unmerged_steps);
     members.optional("steps_with_location_gaps", &Recording::steps_with_location_gaps);
+    members.optional("ways", &Recording::ways);
   });
 }
 

@@ -32,6 +32,30 @@ static void transfer(Archive& archive, ImageSpec& image) {
     members.optional("poison", &ImageSpec::poison, "What it holds at first.");
     members.optional("poison_period", &ImageSpec::poison_period,
                      "After which a pattern starts again.");
+    members.optional("cube", &ImageSpec::is_cube, "Six layers in a row can be seen as its faces.");
+  });
+}
+
+static void transfer(Archive& archive, Query& query) {
+  archive.object("query", query, [](Members<Query> members) {
+    members.required("name", &Query::name);
+    members.optional("precise", &Query::is_precise);
+  });
+}
+
+static void transfer(Archive& archive, Region& region) {
+  archive.object("region", region, [](Members<Region> members) {
+    members.required("from", &Region::from);
+    members.required("to", &Region::to);
+  });
+}
+
+static void transfer(Archive& archive, Viewport& viewport) {
+  archive.object("viewport", viewport, [](Members<Viewport> members) {
+    members.required("area", &Viewport::area);
+    members.optional("flipped", &Viewport::flipped, "By a negative height.");
+    members.optional("min_depth", &Viewport::min_depth);
+    members.optional("max_depth", &Viewport::max_depth);
   });
 }
 
@@ -62,6 +86,10 @@ static void transfer(Archive& archive, DepthState& state) {
     members.optional("test", &DepthState::test);
     members.optional("write", &DepthState::write);
     members.optional("slope_bias", &DepthState::slope_bias);
+    members.optional("constant_bias", &DepthState::constant_bias);
+    members.optional("bias_clamp", &DepthState::bias_clamp);
+    members.optional("clamp", &DepthState::clamp, "To the viewport's range, with no clipping.");
+    members.optional("bounds", &DepthState::bounds, "The least and the most stored depth.");
   });
 }
 
@@ -96,6 +124,18 @@ void transfer_constants(Archive& archive, std::map<std::string, std::vector<doub
   });
 }
 
+// One number stands for all four channels.
+void transfer_blend_constant(Archive& archive, std::array<float, 4>& channels) {
+  archive.untagged(
+      std::ranges::count(channels, channels[0]) != 4, 2,
+      [](Archive::Kind kind) { return kind == Archive::Kind::array; },
+      [&](size_t is_list) {
+        if (is_list) return transfer(archive, channels);
+        transfer(archive, channels[0]);
+        if (archive.is_reading()) channels.fill(channels[0]);
+      });
+}
+
 }  // namespace
 
 template <class Item>
@@ -121,6 +161,7 @@ void PlanJson::describe() {
     members.required("images", &Plan::images, "", list_of(ByType{}, kResources));
     members.required("views", &Plan::views, "", list_of(parts(), kResources));
     members.optional("buffers", &Plan::buffers, "", list_of(parts(), kResources));
+    members.optional("queries", &Plan::queries, "Of occlusion.", list_of(ByType{}, kResources));
     members.required("operations", &Plan::operations, "In order.",
                      list_of(one_of(kOperations, parts()), {1, limits::kSteps}));
   });
@@ -153,6 +194,10 @@ void PlanJson::describe(Texture& texture) {
   archive_.object("texture", texture, [&](Members<Texture> members) {
     members.required("view", &Texture::view, "", view());
     members.optional("filter", &Texture::filter);
+    members.optional("kind", &Texture::kind, "It takes the levels or layers from the view's on.");
+    members.optional("between_levels", &Texture::between_levels);
+    members.optional("repeats", &Texture::repeats, "Or else it is clamped to its edge.");
+    members.optional("compare", &Texture::compare, "Of a shader's value with a texel of depth.");
   });
 }
 
@@ -175,12 +220,20 @@ void PlanJson::describe(Draw& draw) {
     members.required("mesh", &Draw::mesh, "", by_name);
     members.optional("targets", &Draw::targets, "By location.",
                      list_of(ByType{}, {0, limits::kColourAttachments}));
-    members.optional("blend_constant", &Draw::blend_constant);
+    members.optional("blend_constant", &Draw::blend_constant, "", transfer_blend_constant);
     members.optional("depth", &Draw::depth);
     members.optional("stencil", &Draw::stencil);
     members.optional("back_stencil", &Draw::back_stencil, "If it differs.");
-    members.optional("cull", &Draw::cull, "A front face runs anticlockwise in the picture.");
+    members.optional("cull", &Draw::cull);
+    members.optional("clockwise", &Draw::clockwise, "How a front face runs in the picture.");
     members.optional("alpha_to_coverage", &Draw::alpha_to_coverage);
+    members.optional("viewport", &Draw::viewport);
+    members.optional("scissor", &Draw::scissor);
+    members.optional("line_width", &Draw::line_width);
+    members.optional("sample_mask", &Draw::sample_mask);
+    members.optional("rasterizer_discard", &Draw::rasterizer_discard);
+    members.optional("query", &Draw::query, "That counts its samples.",
+                     [&](Archive&, int& index) { name(plan_.queries, "query", index); });
   });
 }
 
@@ -229,6 +282,7 @@ void PlanJson::describe(Pass& pass) {
     members.required("attachments", &Pass::attachments, "", list_of(parts(), {1, limits::kViews}));
     members.optional("area", &Pass::area, "The render area, if it is not the whole.");
     members.optional("on_chip_samples", &Pass::on_chip_samples, "For render-to-single-sampled.");
+    members.optional("view_mask", &Pass::view_mask, "For multiview: a bit for each layer.");
     members.required("steps", &Pass::steps, "", list_of(parts(), {1, limits::kSteps}));
   });
 }
@@ -238,16 +292,22 @@ void PlanJson::transfer_members(Members<T>& members) {
   members.required("name", &ViewTransfer::name);
   members.required("from", &ViewTransfer::from, "", view());
   members.required("to", &ViewTransfer::to, "", view());
+  members.optional("layers", &ViewTransfer::layers, "From each view's own.");
 }
 
 void PlanJson::describe(Copy& copy) {
-  archive_.object("copy", copy, [&](Members<Copy> members) { transfer_members(members); });
+  archive_.object("copy", copy, [&](Members<Copy> members) {
+    transfer_members(members);
+    members.optional("region", &Copy::region);
+  });
 }
 
 void PlanJson::describe(Blit& blit) {
   archive_.object("blit", blit, [&](Members<Blit> members) {
     transfer_members(members);
     members.optional("mirrored", &Blit::mirrored, "Along both axes.");
+    members.optional("filter", &Blit::filter);
+    members.optional("region", &Blit::region);
   });
 }
 

@@ -87,8 +87,9 @@ void Tables::describe(Shared<Mesh>& shared) {
     archive_.object("mesh", mesh, [&](Members<Mesh> members) {
       members.optional("transform", &Mesh::transform, "To clip space, column by column.");
       members.optional("unorm16_positions", &Mesh::unorm16_positions);
-      members.required("vertices", &Mesh::vertices,
-                       "A triangle list. A packed row is six floats and the material.",
+      members.optional("topology", &Mesh::topology);
+      members.optional("restarts", &Mesh::restarts, "Vertices at which a strip begins again.");
+      members.required("vertices", &Mesh::vertices, "A packed row is six floats and the material.",
                        [&](Archive&, auto& vertices) { bulk_.rows(vertices, transfer_vertex); });
     });
   });

@@ -34,6 +34,9 @@ class FrameRules {
     require(checks_.against_reference || !checks_.claims.empty(), "it has nothing to be judged by");
     require(checks_.against_reference || !plan_.repetition,
             "a plan that repeats needs the comparison with the reference");
+    const auto is_multiview = [](const Pass* pass) { return pass->view_mask != 0; };
+    require(checks_.claims.empty() || std::ranges::none_of(plan_.passes(), is_multiview),
+            "a plan with multiview can have no claims");
     require(checks_.claims.size() <= limits::kClaims, "it can have up to {} claims",
             limits::kClaims);
     require(checks_.lanes.size() <= limits::kLanes && checks_.likenesses.size() <= limits::kViews,
@@ -344,7 +347,11 @@ class FrameRules {
     };
     for (const Operation& operation : plan_.operations) {
       match(
-          operation, follow, [&](const ViewTransfer& transfer) { require_kept(transfer.to); },
+          operation, follow,
+          [&](const ViewTransfer& transfer) {
+            require(transfer.layers == 1, "no transfer may have several layers");
+            require_kept(transfer.to);
+          },
           [](const Dispatch&) {});
     }
   }

@@ -1,4 +1,4 @@
-// Draws and dispatches: their programs, state and meshes.
+// Draws and dispatches: their programs, textures and state.
 
 #include <algorithm>
 #include <cmath>
@@ -11,10 +11,6 @@
 namespace tileproof::validity {
 namespace {
 
-// Further out than this, a rasteriser's guard band and not Vulkan would decide the picture.
-constexpr double kFurthestInTargets = 16;
-// How far a transform's terms may outweigh w before single precision loses the position.
-constexpr double kMostCancellation = 64;
 constexpr uint32_t kMostGroups = 65535;
 
 void check_program(const Program& program, ShaderStage stage) {
@@ -54,21 +50,31 @@ void check_constants(const Invocation& invocation) {
   }
 }
 
+void check_texture(const Plan& plan, const Texture& texture, Purpose purpose) {
+  require_view(plan, texture.view);
+  const View& view = plan.views[texture.view];
+  const ImageSpec& image = plan.images[view.image];
+  const Format format = plan.format_of(texture.view);
+  require(!image.transient, "a texture must not be transient");
+  const bool is_filtered =
+      texture.filter == Filter::linear || texture.between_levels == Filter::linear;
+  require(!is_filtered || (!info(format).is_integer() && image.samples == 1),
+          "integer and multisampled textures cannot be filtered");
+  require(texture.kind == TextureKind::flat || image.samples == 1,
+          "a multisampled texture is flat");
+  require(texture.kind != TextureKind::cube || (image.is_cube && view.layer + 6 <= image.layers),
+          "a cube texture needs six layers of a cube");
+  require(!texture.compare || (is_depth(format) && texture.kind == TextureKind::flat),
+          "only a flat texture of depth can be compared with");
+  require(purpose == Purpose::rendering || !view.format,
+          "the reference reads no view of another format than its image's");
+}
+
 void check_invocation(const Plan& plan, const Invocation& invocation, ShaderStage stage,
                       Purpose purpose) {
   require(invocation.textures.size() <= limits::kTextures, "it can have up to {} textures",
           limits::kTextures);
-  for (const auto [view, filter] : invocation.textures) {
-    require_view(plan, view);
-    const Format format = plan.format_of(view);
-    require(is_color(format) && !plan.image_of(view).transient,
-            "a texture must be colour that is not transient");
-    require(filter == Filter::nearest ||
-                (!info(format).is_integer() && plan.image_of(view).samples == 1),
-            "integer and multisampled textures cannot be filtered");
-    require(purpose == Purpose::rendering || !plan.views[view].format,
-            "the reference reads no view of another format than its image's");
-  }
+  for (const Texture& texture : invocation.textures) check_texture(plan, texture, purpose);
   check_program(invocation.program, stage);
   check_constants(invocation);
   const bool has_buffer = invocation.program.interface().buffer != BufferUse::none;
@@ -77,58 +83,32 @@ void check_invocation(const Plan& plan, const Invocation& invocation, ShaderStag
       "{} needs {} buffer", invocation.program.name(), has_buffer ? "a" : "no");
 }
 
-// The device transforms in single precision, and the reference in double.
-bool transforms_precisely(const Mesh& mesh, const Vertex& vertex, double inverse_w) {
-  for (int row = 0; row < 4; ++row) {
-    double terms = std::abs(mesh.transform[12 + row]);
-    for (int axis = 0; axis < 3; ++axis) {
-      terms += std::abs(double{mesh.transform[4 * axis + row]} * vertex.position[axis]);
-    }
-    if (terms * inverse_w > kMostCancellation) return false;
-  }
-  return inverse_w >= 0x1p-20 && inverse_w <= 0x1p20;
+bool is_unit(float value) { return value >= 0 && value <= 1; }
+
+void check_window(const Plan& plan, const Pass& pass, const Draw& draw) {
+  require(!draw.scissor || plan.area_of(pass).contains(*draw.scissor),
+          "its scissor must lie within the render area");
+  if (!draw.viewport) return;
+  // The least viewportBoundsRange and maxViewportDimensions.
+  constexpr Rect kBounds{-4096, -4096, 8192, 8192};
+  const auto& [area, flipped, min_depth, max_depth] = *draw.viewport;
+  require(kBounds.contains(area) && std::max(area.width, area.height) <= 4096 &&
+              is_unit(min_depth) && is_unit(max_depth),
+          "its viewport must be up to 4,096 pixels a side and as near to the origin, with depths "
+          "from 0 to 1");
 }
 
-// Without depth clamping, Vulkan leaves a depth outside 0 to 1 undefined.
-void check_biased_depth(const Draw& draw, Size target) {
-  for (size_t v = 0; v < draw.mesh->vertices.size(); v += 3) {
-    const auto [p, q, r] = draw.mesh->project_triangle(v, target);
-    const double area = twice_the_area(p.at, q.at, r.at);
-    if (area == 0) continue;
-    const double across = twice_the_area({p.depth, p.at.y}, {q.depth, q.at.y}, {r.depth, r.at.y});
-    const double down = twice_the_area({p.at.x, p.depth}, {q.at.x, q.depth}, {r.at.x, r.depth});
-    const double bias = draw.depth.slope_bias * std::hypot(across, down) / std::abs(area);
-    const auto [nearest, furthest] = std::minmax({p.depth, q.depth, r.depth});
-    require(nearest + bias >= 0 && furthest + bias <= 1,
-            "its slope bias takes triangle {} out of the depth range", v / 3);
-  }
-}
-
-void check_mesh(const Draw& draw, Size target) {
-  const Mesh& mesh = *draw.mesh;
-  require(!mesh.vertices.empty() && mesh.vertices.size() % 3 == 0,
-          "its mesh needs three vertices for each triangle");
-  const bool is_transformed = mesh.transform != kIdentity;
-  for (size_t v = 0; v < mesh.vertices.size(); ++v) {
-    const auto [at, depth, inverse_w, is_on_grid] = mesh.project(v, target);
-    require(inverse_w > 0 && depth >= 0 && depth < 1 && std::isfinite(inverse_w),
-            "vertex {} is not between the near and far planes, and the reference does not clip", v);
-    require(!is_transformed || transforms_precisely(mesh, mesh.vertices[v], inverse_w),
-            "single precision cannot transform vertex {} well enough", v);
-    require(std::abs(at.x) <= kFurthestInTargets * target.width &&
-                std::abs(at.y) <= kFurthestInTargets * target.height,
-            "vertex {} lies too far outside the target", v);
-    require(is_on_grid || draw.depth.slope_bias == 0,
-            "with depth bias, vertex {} must lie on the grid of 1/16 pixel", v);
-    for (int axis = 0; axis < 3; ++axis) {
-      require(std::abs(mesh.vertices[v].normal[axis]) <= 0x1p10F,
-              "the normal of vertex {} is too long", v);
-      const double code = mesh.vertices[v].position[axis] * 65535.0;
-      require(!mesh.unorm16_positions ||
-                  (code >= 0 && code <= 65535 && std::abs(code - std::round(code)) < 0x1p-7),
-              "the position of vertex {} is no UNORM16 value", v);
-    }
-  }
+// What Vulkan leaves open, or to a property of the device, beside these effects.
+void check_effect(const Plan& plan, const Draw& draw) {
+  const Effect effect = draw.program.meaning().effect;
+  require(effect != Effect::depth_output ||
+              (!draw.depth.clamp && (!draw.viewport || draw.viewport->has_usual_depths())),
+          "a program that writes depth needs the usual depth range, and no clamp");
+  require(draw.query == kUnused || is_index(draw.query, plan.queries.size()),
+          "there is no query {}", draw.query);
+  require(
+      effect != Effect::early_discard || (draw.query == kUnused && draw.sample_mask == kAllSamples),
+      "a program that discards after early tests can have no query and no sample mask");
 }
 
 void check_state(const Plan& plan, const Pass& pass, const Step& step, const Draw& draw) {
@@ -141,12 +121,18 @@ void check_state(const Plan& plan, const Pass& pass, const Step& step, const Dra
     require(target.op == BlendOp::off || !info(plan.format_of(step.outputs[location])).is_integer(),
             "it blends into an integer format");
   }
-  require(draw.blend_constant >= 0 && draw.blend_constant <= 1,
+  require(std::ranges::all_of(draw.blend_constant, is_unit),
           "its blend constant must be from 0 to 1");
   require(step.has_depth || (draw.depth == DepthState{} && !draw.stencil),
           "it has depth or stencil state in a step with no depth");
   require(draw.depth.test || !draw.depth.write, "it can write depth only with a depth test");
-  require(std::abs(draw.depth.slope_bias) <= 16, "its slope bias must be within 16 of 0");
+  require(plan.depth_of(pass) != kUnused || draw.depth == DepthState{},
+          "it has depth state, and there is only stencil");
+  require(std::abs(draw.depth.slope_bias) <= 16 && std::abs(draw.depth.constant_bias) <= 0x1p23 &&
+              std::abs(draw.depth.bias_clamp) <= 1,
+          "its slope bias must be within 16 of 0, its constant bias 2^23, and their clamp 1");
+  require(!draw.depth.bounds || std::ranges::all_of(*draw.depth.bounds, is_unit),
+          "its depth bounds must be from 0 to 1");
   require(!draw.stencil || plan.stencil_of(pass) != kUnused, "it tests stencil, and there is none");
   require(draw.stencil || !draw.back_stencil, "its back stencil state needs a front one");
   const std::vector<Scalar>& outputs = draw.program.interface().outputs;
@@ -164,18 +150,21 @@ void check_draw(const Plan& plan, const Pass& pass, const Step& step, const Draw
   require(fits(interface, plan, pass, step, draw) && interface.buffer != BufferUse::written,
           "{} was made for other outputs, inputs, textures or samples", draw.program.name());
   for (const Texture& texture : draw.textures) {
-    const auto is_texture = [&](int view) {
-      return plan.plane_of(view) == plan.plane_of(texture.view);
-    };
-    bool is_in_pass = std::ranges::any_of(pass.attachments, is_texture, &Attachment::view);
-    for (const Step& each : pass.steps) {
-      is_in_pass |= std::ranges::any_of(each.resolves, is_texture, &StepResolve::to);
-    }
+    // Depth and stencil share their layout.
+    const int other_aspect = !has_two_aspects(plan.image_of(texture.view).format) ? 0
+                             : plan.views[texture.view].is_stencil                ? -1
+                                                                                  : 1;
+    const std::vector<int> attached = plan.planes_of(pass);
+    const bool is_in_pass = std::ranges::any_of(plan.planes_of(texture), [&](int plane) {
+      return std::ranges::count(attached, plane) ||
+             std::ranges::count(attached, plane + other_aspect);
+    });
     require(!is_in_pass, "its texture is an attachment of the same pass");
   }
   check_state(plan, pass, step, draw);
-  check_mesh(draw, plan.size_of(pass));
-  if (draw.depth.slope_bias != 0) check_biased_depth(draw, plan.size_of(pass));
+  check_window(plan, pass, draw);
+  check_effect(plan, draw);
+  check_mesh(plan, pass, draw);
   // Only its meaning knows how far into a buffer a program reads.
   if (purpose == Purpose::rendering && interface.buffer == BufferUse::none) return;
   require(purpose == Purpose::rendering || draw.vertex_program.meaning().name == kMeshMeaning,

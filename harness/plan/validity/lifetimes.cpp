@@ -14,6 +14,14 @@ class Lifetimes {
   explicit Lifetimes(const Plan& plan) : plan_(plan), planes_(plan.planes().size()) {}
 
   void follow(const Pass& pass) {
+    for (const int index : pass.view_indices()) {
+      view_index_ = index;
+      follow_one_view(pass);
+    }
+    view_index_ = 0;
+  }
+
+  void follow_one_view(const Pass& pass) {
     const Rect area = plan_.area_of(pass);
     for (const Attachment& attachment : pass.attachments) {
       if (!plan_.uses(pass, attachment.view)) continue;
@@ -26,7 +34,17 @@ class Lifetimes {
     }
   }
 
-  void follow(const ViewTransfer& transfer) { state_of(transfer.to).is_touched = true; }
+  void follow(const ViewTransfer& transfer) {
+    for (int layer = 0; layer < transfer.layers; ++layer) {
+      State& target = planes_[plan_.plane_of(transfer.to, layer)];
+      const State& source = planes_[plan_.plane_of(transfer.from, layer)];
+      // The clear that poisons depth may round either way, and no stage has shown which.
+      require(source.is_touched || is_color(plan_.format_of(transfer.from)),
+              "{} copies depth or stencil that no pass has used", transfer.name);
+      target.is_touched = true;
+      if (!source.undefined.empty()) target.undefined.push_back(whole(plan_.size_of(transfer.to)));
+    }
+  }
 
   void follow(const Dispatch& dispatch) { written_buffers_.insert(dispatch.buffer); }
 
@@ -45,7 +63,7 @@ class Lifetimes {
     std::vector<Rect> undefined;
   };
 
-  State& state_of(int view) { return planes_[plan_.plane_of(view)]; }
+  State& state_of(int view) { return planes_[plan_.plane_of(view, view_index_)]; }
 
   void clear(int view, Rect area) {
     std::erase_if(state_of(view).undefined, [&](Rect each) { return area.contains(each); });
@@ -84,7 +102,7 @@ class Lifetimes {
   }
 
   void follow(const Pass& pass, const Draw& draw) {
-    if (draw.depth.test.value_or(Compare::always) != Compare::always) {
+    if (draw.depth.test.value_or(Compare::always) != Compare::always || draw.depth.bounds) {
       require_defined(pass, plan_.depth_of(pass));
     }
     for (const auto& face : {draw.stencil, draw.back_stencil}) {
@@ -101,8 +119,8 @@ class Lifetimes {
     for (const StepResolve& resolve : step.resolves) {
       touch(resolve.to, plan_.area_of(pass), false);
       for (int aspect = 0; aspect <= has_stencil(plan_.format_of(resolve.to)); ++aspect) {
-        const State& source = planes_[plan_.plane_of(resolve.from) + aspect];
-        State& target = planes_[plan_.plane_of(resolve.to) + aspect];
+        const State& source = planes_[plan_.plane_of(resolve.from, view_index_) + aspect];
+        State& target = planes_[plan_.plane_of(resolve.to, view_index_) + aspect];
         target.is_touched = true;
         std::ranges::copy(source.undefined, std::back_inserter(target.undefined));
       }
@@ -112,6 +130,7 @@ class Lifetimes {
   const Plan& plan_;
   std::vector<State> planes_;
   std::set<int> written_buffers_;
+  int view_index_ = 0;
 };
 
 }  // namespace

@@ -4,22 +4,11 @@
 #include <set>
 
 #include "base/visit.h"
+#include "plan/multiview.h"
 #include "plan/validity/parts.h"
 
 namespace tileproof::validity {
 namespace {
-
-bool may_write(const Plan& plan, const Step& step, const Command& command, int view) {
-  return match(
-      command,
-      [&](const Draw& draw) {
-        if (plan.views[view].is_stencil) return draw.writes_stencil();
-        if (is_depth(plan.format_of(view))) return draw.depth.write;
-        const size_t location = std::ranges::find(step.outputs, view) - step.outputs.begin();
-        return step.writes(view) && draw.target(location).mask != 0;
-      },
-      [&](const ClearRect& clear) { return clear.view == view; });
-}
 
 class PassRules {
  public:
@@ -39,6 +28,12 @@ class PassRules {
   }
 
  private:
+  bool lacks_an_aspect() const {
+    const int view = plan_.depth_or_stencil_of(pass_);
+    return view != kUnused && has_two_aspects(plan_.image_of(view).format) &&
+           (plan_.depth_of(pass_) == kUnused || plan_.stencil_of(pass_) == kUnused);
+  }
+
   void check_attachments() const {
     std::set<int> planes;
     for (const Attachment& attachment : pass_.attachments) {
@@ -58,11 +53,14 @@ class PassRules {
             limits::kColourAttachments);
     const int depth = plan_.depth_of(pass_);
     const int stencil = plan_.stencil_of(pass_);
-    const bool needs_stencil = depth != kUnused && has_stencil(plan_.format_of(depth));
-    require(pass_.attachments.size() - colours == size_t{depth != kUnused} + needs_stencil &&
-                (!needs_stencil ||
-                 (stencil != kUnused && plan_.plane_of(stencil) == plan_.plane_of(depth) + 1)),
+    require(pass_.attachments.size() - colours == size_t{depth != kUnused} + (stencil != kUnused) &&
+                (depth == kUnused || stencil == kUnused ||
+                 (has_stencil(plan_.format_of(depth)) &&
+                  plan_.plane_of(stencil) == plan_.plane_of(depth) + 1)),
             "it can have one depth attachment, and with it the stencil of the same image");
+    require(!lacks_an_aspect() || (!plan_.image_of(plan_.depth_or_stencil_of(pass_)).transient &&
+                                   !pass_.on_chip_samples),
+            "depth and stencil go together if they are transient, or multisampled on chip");
     require(whole(plan_.size_of(pass_)).contains(plan_.area_of(pass_)),
             "its render area must lie within its attachments");
   }
@@ -83,7 +81,8 @@ class PassRules {
     check_colour_list(step.inputs, "inputs");
     require(step.outputs.empty() ? step.has_depth : step.outputs.back() != kUnused,
             "its outputs must end in a view, or else it must have depth");
-    require(plan_.depth_of(pass_) != kUnused || (!step.has_depth && !step.reads_depth),
+    require((!step.has_depth || plan_.depth_or_stencil_of(pass_) != kUnused) &&
+                (!step.reads_depth || plan_.depth_of(pass_) != kUnused),
             "it uses depth, and its pass has none");
     const int samples = pass_.on_chip_samples ? 1 : plan_.samples_of(pass_, step);
     for (const Attachment& attachment : pass_.attachments) {
@@ -104,7 +103,7 @@ class PassRules {
             command, [&](const Draw& draw) { check_draw(plan_, pass_, step, draw, purpose_); },
             [&](const ClearRect& clear) { check_clear(step, clear); });
         for (const int view : {plan_.depth_of(pass_), plan_.stencil_of(pass_)}) {
-          require(!step.reads_depth || view == kUnused || !may_write(plan_, step, command, view),
+          require(!step.reads_depth || view == kUnused || !plan_.may_write(step, command, view),
                   "it writes depth or stencil in a step that reads depth");
         }
       });
@@ -137,6 +136,7 @@ class PassRules {
     require(has_choice ? mode != ResolveMode::average : mode == usual_resolve_mode(format),
             "{} cannot be resolved in the mode {}", info(format).name, name_of(mode));
     require(is_color(format) || !step.reads_depth, "the step has depth only for reading");
+    require(is_color(format) || !lacks_an_aspect(), "its stencil must be attached too");
     const auto is_target = [&](int view) { return plan_.plane_of(view) == plan_.plane_of(to); };
     for (const Attachment& attachment : pass_.attachments) {
       require(attachment.view == to || !is_target(attachment.view),
@@ -172,7 +172,7 @@ class PassRules {
             "the store operation none needs the load operation load or none");
     for (const Step& step : pass_.steps) {
       for (const Command& command : step.commands) {
-        require(!may_write(plan_, step, command, view),
+        require(!plan_.may_write(step, command, view),
                 "it is written, so its store operation cannot be none");
       }
       const int resolved = plan_.views[view].is_stencil ? plan_.depth_of(pass_) : view;
@@ -187,6 +187,8 @@ class PassRules {
     const int samples = *pass_.on_chip_samples;
     require(samples == 2 || samples == 4 || samples == 8, "it can have 2, 4 or 8 samples on chip");
     const Step& step = pass_.steps[0];
+    require(plan_.depth_or_stencil_of(pass_) == plan_.depth_of(pass_),
+            "a pass that multisamples on chip has no stencil without depth");
     require(pass_.steps.size() == 1 && step.inputs.empty() && !step.reads_depth,
             "a pass that multisamples on chip has one step, which reads no attachment");
     for (const Attachment& attachment : pass_.attachments) {
@@ -206,6 +208,40 @@ class PassRules {
 
 void check_pass(const Plan& plan, const Pass& pass, Purpose purpose) {
   PassRules(plan, pass, purpose).check();
+}
+
+void check_multiview(const Plan& plan, size_t operation, Purpose purpose) {
+  const Pass& pass = std::get<Pass>(plan.operations[operation]);
+  within("the pass of step", pass.steps[0].name, [&] {
+    require(pass.view_mask < 1 << limits::kViewIndices, "it can have up to {} view indices",
+            limits::kViewIndices);
+    std::set<int> views;
+    for (const Attachment& each : pass.attachments) views.insert(each.view);
+    for (const Step& step : pass.steps) {
+      for (const StepResolve& resolve : step.resolves) views.insert(resolve.to);
+    }
+    const int last = pass.view_indices().back();
+    std::set<int> planes;
+    for (const int view : views) {
+      require(plan.views[view].layer + last < plan.image_of(view).layers,
+              "{} has no layer for view index {}", plan.views[view].name, last);
+      for (int index = 0; index <= last; ++index) {
+        require(planes.insert(plan.plane_of(view, index)).second, "{} shares a layer with another",
+                plan.views[view].name);
+      }
+    }
+    for (const Step& step : pass.steps) {
+      for (const Draw* draw : step.draws()) {
+        const auto is_attached = [&](int plane) { return planes.contains(plane); };
+        require(std::ranges::none_of(plan.textures_of(*draw), is_attached),
+                "a texture lies among the layers of an attachment");
+      }
+    }
+  });
+  for (const int index : pass.view_indices()) {
+    const Plan seen = as_seen_by(plan, operation, index);
+    check_pass(seen, std::get<Pass>(seen.operations[operation]), purpose);
+  }
 }
 
 }  // namespace tileproof::validity

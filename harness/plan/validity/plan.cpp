@@ -22,46 +22,73 @@ void check_amounts(const Plan& plan) {
   require_amounts(commands, vertices);
 }
 
-struct Ends {
-  const ImageSpec& from;
-  const ImageSpec& to;
-  Size from_size;
-  Size to_size;
-};
-
-template <class Rules>
-void check_transfer(const Plan& plan, const ViewTransfer& transfer, Rules own_rules) {
-  within("operation", transfer.name, [&] {
-    for (const int view : {transfer.from, transfer.to}) {
-      require_view(plan, view);
-      require(is_color(plan.format_of(view)) && !plan.views[view].format &&
-                  !plan.image_of(view).transient,
-              "{} must be colour in its image's format, and not transient", plan.views[view].name);
-    }
-    require(plan.plane_of(transfer.from) != plan.plane_of(transfer.to) &&
-                plan.format_of(transfer.from) == plan.format_of(transfer.to),
-            "it needs two different views of one format");
-    own_rules(Ends{plan.image_of(transfer.from), plan.image_of(transfer.to),
-                   plan.size_of(transfer.from), plan.size_of(transfer.to)});
-  });
+void check_transfer(const Plan& plan, const ViewTransfer& transfer) {
+  for (const int view : {transfer.from, transfer.to}) {
+    require_view(plan, view);
+    require(!plan.views[view].format && !plan.image_of(view).transient,
+            "{} must have its image's format, and not be transient", plan.views[view].name);
+    require(transfer.layers >= 1 &&
+                transfer.layers <= plan.image_of(view).layers - plan.views[view].layer,
+            "{} does not have {} layers", plan.views[view].name, transfer.layers);
+  }
+  const View& from = plan.views[transfer.from];
+  const View& to = plan.views[transfer.to];
+  const bool are_apart = from.image != to.image || from.level != to.level ||
+                         std::abs(from.layer - to.layer) >= transfer.layers;
+  require(are_apart && from.is_stencil == to.is_stencil &&
+              plan.images[from.image].format == plan.images[to.image].format,
+          "it needs two different views of one format");
 }
 
-void check_copy(const Ends& ends) {
-  require(ends.from_size == ends.to_size && ends.from.samples == ends.to.samples,
+void require_colour(const Plan& plan, const ViewTransfer& transfer) {
+  require(is_color(plan.format_of(transfer.from)), "{} must be colour",
+          plan.views[transfer.from].name);
+}
+
+Region checked_region(const Plan& plan, const ViewTransfer& transfer,
+                      const std::optional<Region>& given) {
+  const Region region = plan.region_of(transfer, given);
+  require(whole(plan.size_of(transfer.from)).contains(region.from) &&
+              whole(plan.size_of(transfer.to)).contains(region.to),
+          "its region must lie within its views");
+  return region;
+}
+
+void check(const Plan& plan, const Copy& copy) {
+  const auto [from, to] = checked_region(plan, copy, copy.region);
+  require(from.width == to.width && from.height == to.height &&
+              plan.image_of(copy.from).samples == plan.image_of(copy.to).samples,
           "a copy keeps the size and the samples");
 }
 
-// At any other scale a texel's centre can fall between two others.
-void check_blit(const Ends& ends) {
-  require(ends.from.samples == 1 && ends.to.samples == 1, "a blit needs one sample at each end");
-  require(ends.to_size.width % ends.from_size.width == 0 &&
-              ends.to_size.height % ends.from_size.height == 0,
-          "a blit enlarges by a whole factor");
+void check(const Plan& plan, const Blit& blit) {
+  require_colour(plan, blit);
+  require(plan.image_of(blit.from).samples == 1 && plan.image_of(blit.to).samples == 1,
+          "a blit needs one sample at each end");
+  const auto [from, to] = checked_region(plan, blit, blit.region);
+  // At any other scale a texel's centre can fall between two others.
+  require(
+      blit.filter == Filter::linear || (to.width % from.width == 0 && to.height % from.height == 0),
+      "a blit enlarges by a whole factor, unless it is linear");
+  // Drivers differ on whether a filter reaches outside a region.
+  require(blit.filter == Filter::nearest ||
+              (!blit.region && !info(plan.format_of(blit.from)).is_integer()),
+          "a linear blit has no region and no integers");
 }
 
-void check_resolve_command(const Ends& ends) {
-  require(ends.from_size == ends.to_size && ends.from.samples > 1 && ends.to.samples == 1,
+void check(const Plan& plan, const Resolve& resolve) {
+  require_colour(plan, resolve);
+  require(plan.size_of(resolve.from) == plan.size_of(resolve.to) &&
+              plan.image_of(resolve.from).samples > 1 && plan.image_of(resolve.to).samples == 1,
           "a resolve keeps the size, and goes from several samples to one");
+}
+
+template <class Transfer>
+void check_operation(const Plan& plan, const Transfer& transfer) {
+  within("operation", transfer.name, [&] {
+    check_transfer(plan, transfer);
+    check(plan, transfer);
+  });
 }
 
 }  // namespace
@@ -80,10 +107,14 @@ void validate(const Plan& plan, Purpose purpose) {
   check_amounts(plan);
   for (const Operation& operation : plan.operations) {
     match(
-        operation, [&](const Pass& pass) { check_pass(plan, pass, purpose); },
-        [&](const Copy& copy) { check_transfer(plan, copy, check_copy); },
-        [&](const Blit& blit) { check_transfer(plan, blit, check_blit); },
-        [&](const Resolve& resolve) { check_transfer(plan, resolve, check_resolve_command); },
+        operation,
+        [&](const Pass& pass) {
+          check_pass(plan, pass, purpose);
+          if (pass.view_mask) check_multiview(plan, &operation - plan.operations.data(), purpose);
+        },
+        [&](const Copy& copy) { check_operation(plan, copy); },
+        [&](const Blit& blit) { check_operation(plan, blit); },
+        [&](const Resolve& resolve) { check_operation(plan, resolve); },
         [&](const Dispatch& dispatch) {
           within("operation", dispatch.name, [&] { check_dispatch(plan, dispatch, purpose); });
         });

@@ -19,10 +19,12 @@ void check_repeated_mesh(const Draw& draw, Size cell, int samples) {
   const Matrix& m = mesh.transform;
   require(m[2] == 0 && m[3] == 0 && m[6] == 0 && m[7] == 0 && !mesh.unorm16_positions,
           "a mesh's depth and w must come from z alone, and its positions be floats");
-  require(draw.depth.slope_bias == 0, "a copy of a mesh leaves the grid that depth bias needs");
+  require(mesh.topology == Topology::triangles, "a mesh must be a list of triangles");
+  require(!draw.depth.is_biased(), "a copy of a mesh leaves the grid that depth bias needs");
   // Snapping moves a vertex by up to 1/16 pixel, and no sample of the next cell may be so near.
   const double margin = samples > 1 ? 2 * kSubpixel : -kSubpixel;
   for (size_t v = 0; v < mesh.vertices.size(); ++v) {
+    require(mesh.clip_position(v)[3] > 0, "vertex {} must lie before the eye", v);
     const Point at = mesh.project(v, cell).at;
     require(std::min({at.x, at.y, cell.width - at.x, cell.height - at.y}) >= margin,
             "vertex {} must lie within the cell{}", v, samples > 1 ? ", by 1/8 pixel" : "");
@@ -36,12 +38,14 @@ void check_repeated_passes(const Plan& plan, size_t cells) {
   size_t vertices = 0;
   for (const Pass* pass : plan.passes()) {
     require(!pass->area, "it gives the render area, and no pass may");
+    require(pass->view_mask == 0, "no pass may have multiview");
     for (const Step& step : pass->steps) {
       const auto check = [&](const Draw& draw) {
         const bool is_whole = is_sheet(*draw.mesh);
         commands += is_whole ? 1 : patches;
         vertices += draw.mesh->vertices.size() * (is_whole ? 1 : cells);
         require(draw.textures.empty(), "no draw may have a texture");
+        require(!draw.viewport && !draw.scissor, "no draw may have a viewport or a scissor");
         if (!is_whole) check_repeated_mesh(draw, cell, plan.samples_of(*pass, step));
       };
       within("step", step.name, [&] {
@@ -60,6 +64,7 @@ void check_repeated_passes(const Plan& plan, size_t cells) {
 void check_repetition(const Plan& plan) {
   const auto& [over, area, drawn, patches] = *plan.repetition;
   require(!plan.passes().empty(), "it needs a pass");
+  require(plan.queries.empty(), "no query repeats");
   const Size cell = cell_of(plan);
   for (const ImageSpec& image : plan.images) {
     require(image.size == cell && image.levels == 1 && !image.poison_period,
@@ -86,6 +91,8 @@ void check_repetition(const Plan& plan) {
     require(
         !std::holds_alternative<Blit>(operation) && !std::holds_alternative<Dispatch>(operation),
         "no blit or dispatch repeats");
+    const auto* copy = std::get_if<Copy>(&operation);
+    require(!copy || !copy->region, "no copy of a region repeats");
     require(!area || std::holds_alternative<Pass>(operation),
             "with a render area it can have only passes, since a transfer reaches beyond that");
   }

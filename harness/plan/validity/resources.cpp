@@ -10,8 +10,7 @@ namespace tileproof::validity {
 namespace {
 
 void check_image(const ImageSpec& image) {
-  require(!info(image.format).name.empty() && image.format != Format::S8_UINT,
-          "it needs a colour or depth format that the reference knows");
+  require(!info(image.format).name.empty(), "it needs a format that the reference knows");
   const auto [width, height] = image.size;
   require(std::min(width, height) >= 1 && std::max(width, height) <= limits::kSide,
           "each side must be from 1 to {}", limits::kSide);
@@ -26,6 +25,8 @@ void check_image(const ImageSpec& image) {
           "it can have 1 to {} layers", limits::kPlanes);
   const Size period = image.poison_period.value_or(image.size);
   require(whole(image.size).contains(whole(period)), "its poison period must lie within its size");
+  require(!image.is_cube || (width == height && image.layers >= 6 && image.samples == 1),
+          "a cube is square, with one sample and at least 6 layers");
 }
 
 void check_view(const Plan& plan, const View& view) {
@@ -34,6 +35,7 @@ void check_view(const Plan& plan, const View& view) {
   require(is_index(view.level, image.levels) && is_index(view.layer, image.layers),
           "its image has no level {} in layer {}", view.level, view.layer);
   require(!view.is_stencil || has_stencil(image.format), "its image has no stencil");
+  require(view.is_stencil || image.format != Format::S8_UINT, "its image has only stencil");
   if (!view.format) return;
   require(is_color(image.format) && is_color(*view.format) &&
               info(*view.format).bytes == info(image.format).bytes,
@@ -88,6 +90,7 @@ void check_resources(const Plan& plan) {
   check_each(plan.images, "image", check_image);
   check_each(plan.views, "view", [&](const View& view) { check_view(plan, view); });
   check_each(plan.buffers, "buffer", check_buffer);
+  check_each(plan.queries, "occlusion query", [](const Query&) {});
   require(static_cast<size_t>(plan.plane_of_buffer(0)) <= limits::kPlanes,
           "the images can have up to {} levels, layers and aspects between them", limits::kPlanes);
 }

@@ -1,22 +1,23 @@
-// Reads rows of a multisampled image back, since no transfer command can. It is in no plan, so it
-// has no meaning.
+// Reads rows of an image back where no transfer command can: it is multisampled, or was not made
+// for one. It is in no plan, so it has no meaning.
 //| buffer = "written"
-//| variants = [{ textures = "f", multisampled = true }, { textures = "u", multisampled = true }]
+//| variants = [
+//|   { textures = "f" },
+//|   { textures = "u" },
+//|   { textures = "f", multisampled = true },
+//|   { textures = "u", multisampled = true },
+//| ]
 //| constants = { forms = "uvec4", offsets = "uvec4", words = "uint", first_row = "uint", rows = "uint" }
 #include "common/carrier.glsl"
 #include "common/draw.glsl"
+#include "common/source.glsl"
 
 layout(local_size_x = 8, local_size_y = 8) in;
-
-#define SOURCE_float sampler2DMS
-#define SOURCE_uint usampler2DMS
-#define DECLARE_SOURCE(n, type) layout(binding = 1 + n) uniform highp SOURCE_##type source;
-EACH_TEXTURE(DECLARE_SOURCE)
 
 layout(std430, binding = 0) writeonly buffer Samples { uint stored[]; };
 
 void main() {
-  uint width = uint(textureSize(source).x);
+  uint width = uint(SIZE.x);
   uvec3 at = gl_GlobalInvocationID;
   if (at.x >= width || at.y >= draw.rows) return;
   uvec4 value = bits_of(texelFetch(source, ivec2(at.x, draw.first_row + at.y), int(at.z)));

@@ -6,19 +6,9 @@
 //|   { textures = "f", multisampled = true },
 //|   { textures = "u", multisampled = true },
 //| ]
-layout(local_size_x = 8, local_size_y = 8) in;
+#include "common/source.glsl"
 
-#ifdef MULTISAMPLED
-#define SOURCE_float sampler2DMS
-#define SOURCE_uint usampler2DMS
-#define SIZE textureSize(source)
-#else
-#define SOURCE_float sampler2D
-#define SOURCE_uint usampler2D
-#define SIZE textureSize(source, 0)
-#endif
-#define DECLARE_SOURCE(n, type) layout(binding = 1 + n) uniform highp SOURCE_##type source;
-EACH_TEXTURE(DECLARE_SOURCE)
+layout(local_size_x = 8, local_size_y = 8) in;
 
 uvec4 bits_of(uvec4 texel) { return texel; }
 uvec4 bits_of(vec4 texel) { return floatBitsToUint(texel); }

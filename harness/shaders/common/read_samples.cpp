@@ -7,7 +7,7 @@ class ReadSamples : public ComputeShader {
  public:
   explicit ReadSamples(const DispatchUse& use) {
     constexpr size_t kGroupSide = 8;
-    const int view = use.texture(0);
+    const int view = use.plain_texture(0);
     const Size size = use.plan.size_of(view);
     const auto samples = static_cast<uint32_t>(use.plan.image_of(view).samples);
     const auto [across, down, deep] = use.dispatch.groups;

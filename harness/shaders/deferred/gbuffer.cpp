@@ -146,7 +146,7 @@ FieldReals GBufferShader::unit_vector(const Real3& vector) {
 }
 
 FieldReals GBufferShader::material_value(const Fragment& fragment, const Field& field) const {
-  const size_t first = fragment.triangle.material() * packing_.fields.size();
+  const size_t first = fragment.primitive.material * packing_.fields.size();
   const Codes& entry = (*materials_)[first + (&field - packing_.fields.data())];
   if (field.is_integer()) {
     fragment.is_undefined |= entry[0] > all_ones(field.components[0].bits);
@@ -161,7 +161,7 @@ FieldReals GBufferShader::material_value(const Fragment& fragment, const Field& 
   if (!field.is_normal()) return value;
   Real3 direction{value[0], value[1], value[2]};
   if (field.role == Role::normal) {
-    const Real3 mesh = fragment.triangle.normal({fragment.x + 0.5, fragment.y + 0.5});
+    const Real3 mesh = fragment.primitive.normal({fragment.x + 0.5, fragment.y + 0.5});
     for (int c = 0; c < 3; ++c) {
       // A relaxed varying is rounded at each vertex and while it is interpolated.
       const double error = has_relaxed_varyings_ && !mesh[c].is_exact() ? 4 * kHalfUlp : 0;

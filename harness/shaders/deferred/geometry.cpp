@@ -15,7 +15,7 @@ class Geometry : public GBufferShader {
 
   // gl_FragCoord is the pixel's centre unless the shader runs for each sample.
   Real depth(const Fragment& fragment) const override {
-    return fragment.triangle.depth({fragment.x + 0.5, fragment.y + 0.5}) * 0.5;
+    return fragment.primitive.depth({fragment.x + 0.5, fragment.y + 0.5}) * 0.5;
   }
 };
 

@@ -13,7 +13,7 @@ class Fold : public LevelShader {
 
   void shade(const Fragment& fragment, ShaderOutputs& outputs) const override {
     for (int location = 0; location < std::ssize(fragment.wiring.outputs); ++location) {
-      const uint32_t own = pattern(fragment, fragment.triangle.material(), location);
+      const uint32_t own = pattern(fragment, fragment.primitive.material, location);
       write_levels(fragment, location, scramble(own + read_levels(fragment, location)),
                    outputs[location]);
     }

@@ -6,7 +6,7 @@ namespace {
 class Outline : public FragmentShader {
  public:
   explicit Outline(const DrawUse& use) {
-    const int view = use.texture(0);
+    const int view = use.plain_texture(0);
     const Size size = use.plan.size_of(view);
     const Channel& alpha = info(use.plan.format_of(view)).channels[3];
     use.require(size == use.plan.size_of(use.pass) && use.real("target_size", 0) == size.width &&

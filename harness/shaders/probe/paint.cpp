@@ -17,7 +17,7 @@ class Paint : public LevelShader {
 
   void shade(const Fragment& fragment, ShaderOutputs& outputs) const override {
     for (size_t location = 0; location < fragment.wiring.outputs.size(); ++location) {
-      const uint32_t bits = pattern(fragment, fragment.triangle.material(), location);
+      const uint32_t bits = pattern(fragment, fragment.primitive.material, location);
       if (!is_between_levels_ || fragment.wiring.outputs[location].format->is_integer()) {
         write_levels(fragment, location, bits, outputs[location]);
         continue;
@@ -29,7 +29,7 @@ class Paint : public LevelShader {
   }
 
   Real depth(const Fragment& fragment) const override {
-    const uint32_t bin = pattern(fragment, fragment.triangle.material(), 8) % 7 * 2 + 1;
+    const uint32_t bin = pattern(fragment, fragment.primitive.material, 8) % 7 * 2 + 1;
     return Real(bin + 0.5, 0, kSingleUlp) / 16;
   }
 

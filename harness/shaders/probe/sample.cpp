@@ -1,3 +1,4 @@
+#include "reference/filter.h"
 #include "reference/shader.h"
 
 namespace tileproof::reference {
@@ -6,7 +7,7 @@ namespace {
 class Sample : public FragmentShader {
  public:
   explicit Sample(const DrawUse& use) {
-    const int view = use.texture(0);
+    const int view = use.plain_texture(0);
     const Size from = use.plan.size_of(view);
     const Size to = use.plan.size_of(use.pass);
     use.require(use.real("target_size", 0) == to.width && use.real("target_size", 1) == to.height,
@@ -27,11 +28,15 @@ class Sample : public FragmentShader {
     const FormatInfo& format = info(image.format);
     const Codes codes =
         image.codes(image.index(fragment.x / scale_.width, fragment.y / scale_.height));
-    const bool is_lenient = fragment.texels[fragment.wiring.outputs[0].texel].state.is_lenient;
+    Real4 filtered;
+    if (filter_ == Filter::linear) {
+      filtered =
+          sample(image, (fragment.x + 0.5) / scale_.width, (fragment.y + 0.5) / scale_.height,
+                 {.filter = filter_, .is_lenient = fragment.is_lenient()});
+    }
     for (int c = 0; c < 4; ++c) {
-      if (filter_ == Filter::linear && c < format.channel_count) {
-        outputs[0][c] = filtered(image, (fragment.x + 0.5) / scale_.width - 0.5,
-                                 (fragment.y + 0.5) / scale_.height - 0.5, c, is_lenient);
+      if (filter_ == Filter::linear) {
+        outputs[0][c] = filtered[c];
       } else if ((texture.packed >> c) & 1) {
         outputs[0][c] = exact_code(format, c, codes[c]);
       } else {
@@ -41,28 +46,6 @@ class Sample : public FragmentShader {
   }
 
  private:
-  // Filter weights are snapped to 4 bits at worst (limits-subTexelPrecisionBits).
-  static constexpr double kSubtexel = 1.0 / 16;
-
-  static Real filtered(const Image& image, double x, double y, int c, bool is_lenient) {
-    double least = kUnbounded;
-    double most = -kUnbounded;
-    double mean = 0;
-    for (int corner = 0; corner < 4; ++corner) {
-      const int column = static_cast<int>(std::floor(x)) + corner % 2;
-      const int row = static_cast<int>(std::floor(y)) + corner / 2;
-      const double value = image.values(image.clamped_index(column, row))[c];
-      least = std::min(least, value);
-      most = std::max(most, value);
-      mean += value * (1 - std::abs(x - column)) * (1 - std::abs(y - row));
-    }
-    // Vulkan does not say how precise the filter's arithmetic is. One step is our own bound.
-    const Real ours(mean,
-                    2 * kSubtexel * (most - least) + info(image.format).channels[c].step(most));
-    if (!is_lenient) return ours;
-    return Real::between(mean, std::min(ours.low, least), std::max(ours.high, most), 0);
-  }
-
   Size scale_;
   Filter filter_;
 };

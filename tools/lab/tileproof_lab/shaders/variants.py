@@ -33,6 +33,7 @@ class _Choice(BaseModel, extra="forbid"):
     # A letter for each slot: f, or u for integers. A number stands for the usual ones up to it.
     slots: int | list[str] = [""]
     textures: str = ""
+    sampling: Literal["plain", "array", "cube", "shadow"] = "plain"
     effect: str = "none"
     style: str = ""
     precision: str = "highp"
@@ -141,6 +142,7 @@ def _program(
         f"PRECISION_{choice.precision.upper()}",
         f"EFFECT_{choice.effect.upper()}",
         f"STYLE_{choice.style.upper()}",
+        f"SAMPLING_{choice.sampling.upper()}",
         *([f"DEPTH_INDEX {len(signature)}"] if choice.reads_depth else []),
         *(["MULTISAMPLED"] if choice.multisampled else []),
     ]
@@ -156,6 +158,9 @@ def _program(
         "constants": list(_constants(header.constants)),
     }
     words = [*meaning.values(), signature, choice.textures]
+    if choice.sampling != "plain":
+        interface["sampling"] = choice.sampling
+        words.append(choice.sampling)
     words += [key for key in ("reads_depth", "multisampled") if interface[key]]
     name = ".".join(word for word in words if word not in ("", "none"))
     relaxed = header.always_computes and choice.precision == "mediump"

@@ -1,0 +1,104 @@
+#include "gpu/submits.h"
+
+namespace tileproof::gpu {
+namespace {
+
+class Submitter {
+ public:
+  Submitter(Context& context, FrameResources& resources, const FrameJob& job)
+      : context_(context),
+        device_(context.device),
+        resources_(resources),
+        ways_(job.ways()),
+        frame_(device_, resources, job) {}
+  Submitter(const Submitter&) = delete;
+  Submitter& operator=(const Submitter&) = delete;
+  // After an error, what was posted may still run.
+  ~Submitter() {
+    if (!posted_.empty()) posted_.back().submission.abandon();
+  }
+
+  Capture run(const StripReader& reader) {
+    if (ways_.submits == way::Submits::in_flight) {
+      post_frames_in_flight();
+    } else if (ways_.submits != way::Submits::once) {
+      post_twice();
+    }
+    return frame_.run_and_read_back(context_.passes, reader, [&](Encoder& encoder) {
+      if (!posted_.empty()) return;
+      frame_.record_poison(encoder);
+      frame_.record_operations(encoder);
+    });
+  }
+
+ private:
+  template <class Body>
+  const Submission& record(VkCommandBufferUsageFlags usage, Body body) {
+    Recorded& next = posted_.emplace_back(device_, resources_, context_.passes, usage, ways_);
+    body(next.encoder);
+    next.submission.end();
+    resources_.uploads.flush();
+    return next.submission;
+  }
+
+  // Both poisons leave the images in the same layouts, so the frame's barriers fit either.
+  void post_twice() {
+    const bool is_simultaneous = ways_.submits == way::Submits::simultaneous;
+    const Submission& poison = record(0, [&](Encoder& encoder) { frame_.record_poison(encoder); });
+    const Submission& poison_again = record(0, [&](Encoder& encoder) {
+      encoder.full_barrier();
+      frame_.record_fresh_start(encoder);
+    });
+    const Submission& work =
+        record(is_simultaneous ? VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT : 0,
+               [&](Encoder& encoder) { frame_.record_operations(encoder); });
+    poison.post();
+    is_simultaneous ? work.post() : work.run();
+    poison_again.post();
+    work.post();
+  }
+
+  // Only a semaphore orders each after the last. The third takes over the first's fence.
+  void post_frames_in_flight() {
+    constexpr size_t kFrames = 3;
+    for (size_t number = 0; number < kFrames; ++number) {
+      Handle<VkFence>& fence = fences_[number % fences_.size()];
+      if (fence == VK_NULL_HANDLE) {
+        fence = TILEPROOF_CREATE(device_, Fence,
+                                 VkFenceCreateInfo{VK_STRUCTURE_TYPE_FENCE_CREATE_INFO});
+      } else {
+        device_.vk.WaitForFences(device_, 1, fence.address(), VK_TRUE, UINT64_MAX);
+        device_.vk.ResetFences(device_, 1, fence.address());
+        posted_.pop_front();
+      }
+      Signals signals{.wait = number == 0 ? VkSemaphore{} : semaphores_.back().get(),
+                      .fence = fence};
+      if (number + 1 < kFrames) {
+        const VkSemaphoreCreateInfo info{VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO};
+        signals.signal = semaphores_.emplace_back(TILEPROOF_CREATE(device_, Semaphore, info));
+      }
+      record(VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT, [&](Encoder& encoder) {
+        number == 0 ? frame_.record_poison(encoder) : frame_.record_fresh_start(encoder);
+        frame_.record_operations(encoder);
+      }).post(signals);
+    }
+  }
+
+  Context& context_;
+  const Device& device_;
+  FrameResources& resources_;
+  const Ways& ways_;
+  DeviceFrame frame_;
+  std::array<Handle<VkFence>, 2> fences_;
+  std::vector<Handle<VkSemaphore>> semaphores_;
+  std::deque<Recorded> posted_;
+};
+
+}  // namespace
+
+Capture submit_frame(Context& context, FrameResources& resources, const FrameJob& job,
+                     const StripReader& reader) {
+  return Submitter(context, resources, job).run(reader);
+}
+
+}  // namespace tileproof::gpu
