@@ -31,6 +31,7 @@ from tileproof_report.merging import could_merge
 from tileproof_report.packing import WrongFunction, was_rounded
 from tileproof_report.record import Record
 from tileproof_report.text import counted, listed, one_line, sentence_case
+from tileproof_report.ways import WAY
 
 PathState = Literal["safe", "conditional", "unsafe", "partial", "unsupported", "untested"]
 Verdict = Literal["safe", "some_paths", "conditional", "unsafe", "failures", "unknown"]
@@ -219,6 +220,11 @@ def _way_round(cause: Cause, case: Case) -> tuple[Feature, Condition] | None:
     if case.status == "flake" and not cause.general:
         return None
     terms = without_path(cause.condition) if cause.exact or cause.general else frozenset()
+    # Each way of recording is a feature of its own, also where several of them fail.
+    terms = frozenset(
+        (trait, frozenset([case.traits[WAY]]) if trait == WAY else values)
+        for trait, values in terms
+    )
     if was_rounded(case):
         return UNORM_BITS, terms
     # Whole paths are broken, and no feature is to blame.

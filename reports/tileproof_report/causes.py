@@ -18,8 +18,8 @@ from tileproof_report.text import listed, sentence_case
 Term = tuple[str, frozenset[str]]
 Condition = frozenset[Term]
 
-# One names a variant and says nothing about it, and nearly every frame has the other.
-_OPAQUE_TRAITS = {"seed", f"{FORMAT_TRAIT}R8G8B8A8_UNORM"}
+# Two name a variant and say nothing about it, and nearly every frame has the third.
+_OPAQUE_TRAITS = {"seed", "habits", f"{FORMAT_TRAIT}R8G8B8A8_UNORM"}
 # When more tests than this fail for no shared reason, listing them one by one helps nobody.
 _MANY_TESTS = 8
 

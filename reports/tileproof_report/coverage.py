@@ -50,7 +50,10 @@ def coverage_of(rounds: list[Round]) -> Coverage:
         later = (run.ran for run in runs if are_disjoint or run.started > since.started)
         return (bool(lacking) and union(later).issuperset(lacking)) or any(
             each.started > since.started
-            and (each.is_whole or selection_of(each.runs[0]) == selection_of(since))
+            and (
+                (each.is_whole and not since.recording)
+                or selection_of(each.runs[0]) == selection_of(since)
+            )
             and each.is_complete
             for each in rounds
         )
@@ -81,10 +84,16 @@ def coverage_of(rounds: list[Round]) -> Coverage:
 
 
 def _add_narrowing(coverage: Coverage, runs: list[Run]) -> None:
-    asked = union(run.asked or run.ran for run in runs)
-    options = list(dict.fromkeys(run.options for run in runs if run.options))
+    """A run in other ways of recording adds cases to the suite's, and stands in for none."""
+    usual = [run for run in runs if not run.recording]
+    asked = union(run.asked or run.ran for run in usual)
+    options = list(dict.fromkeys(run.options for run in usual or runs if run.options))
     coverage.suite = union(run.suite for run in runs if run.suite) or None
-    if coverage.suite is None:
+    if runs and not usual:
+        coverage.narrowed = [
+            f"Each case in its own recording, left out by {listed(options, most=3)}"
+        ]
+    elif coverage.suite is None:
         if not any(run.asks_for_all for run in runs):
             coverage.narrowed = [f"Cases outside {each}" for each in options]
         elif not coverage.missing_shards:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from tileproof_report.text import listed
+from tileproof_report.ways import RECORDED, WAY, WAYS
 
 # Stands for a case's colour formats, and so is the one trait of which it has several values.
 COLOUR_FORMAT = "colour_format"
@@ -64,8 +65,100 @@ def _flag(trait: str, title: str, meaning: str, **others: Set[str]) -> Feature:
     return Feature(trait, title, meaning, {trait: _YES, **others})
 
 
+def _way(word: str, title: str) -> Feature:
+    meaning = f"The way of recording `{word}`: {title}."
+    return Feature(RECORDED + word, title, meaning, {RECORDED + word: _YES, WAY: {word}})
+
+
+_RESTARTING = {"strip_restart", "fan_restart", "line_strip_restart"}
+
 # The first match counts, so the narrow ones come first.
 FEATURES = (
+    *(_way(word, title) for word, title in WAYS.items()),
+    _flag(
+        "occlusion_query",
+        "occlusion queries",
+        "A query of the samples that pass the fragment tests.",
+        query={"boolean", "precise"},
+    ),
+    _flag(
+        "multiview",
+        "multiview",
+        "A pass with a view mask.",
+        view_mask={"two", "second", "gap", "four"},
+    ),
+    _flag("depth_bounds", "the depth bounds test", "A draw with depthBoundsTestEnable."),
+    _flag("depth_clamp", "depth clamping", "A draw with depthClampEnable."),
+    _flag("sample_mask", "sample masks", "A draw whose pSampleMask leaves samples out."),
+    _flag("rasterizer_discard", "rasterizer discard", "A draw with rasterizerDiscardEnable."),
+    _flag(
+        "primitive_restart",
+        "primitive restart",
+        "A strip or a fan that begins again at a restart index.",
+        topology=_RESTARTING,
+    ),
+    _flag("points", "points", "A draw of a point list.", topology={"points"}),
+    _flag(
+        "lines",
+        "lines",
+        "A draw of a line list or a line strip.",
+        topology={"lines", "line_strip", "line_strip_restart"},
+    ),
+    _flag(
+        "strips",
+        "strips and fans",
+        "A draw of a triangle strip, a triangle fan or a line strip.",
+        topology={"strip", "fan", "line_strip", *_RESTARTING},
+    ),
+    _flag(
+        "flipped_viewport",
+        "flipped viewports",
+        "A viewport with a negative height.",
+        viewport_kind={"flipped", "flipped_offset"},
+    ),
+    _flag(
+        "reversed_viewport",
+        "reversed depth ranges",
+        "A viewport whose minDepth is above its maxDepth.",
+        viewport_kind={"reversed"},
+    ),
+    _flag(
+        "viewport",
+        "custom viewports",
+        "A viewport that is not the whole framebuffer with depths from 0 to 1.",
+        viewport_kind={
+            *("offset", "oversize", "flipped", "flipped_offset"),
+            *("depth_range", "reversed", "one_depth"),
+        },
+    ),
+    _flag("scissor", "scissors", "A draw with a scissor that is smaller than the render area."),
+    _flag("shadow_compare", "comparison samplers", "A sampler with compareEnable."),
+    _flag("mipmapped_texture", "mipmapped textures", "A shader that samples several mip levels."),
+    _flag(
+        "invariant_position",
+        "a depth pre-pass",
+        "Two pipelines that rely on an Invariant position to give the same depths.",
+        pre_pass={"subpass", "own_pass"},
+    ),
+    _flag(
+        "stencil_only",
+        "passes with stencil and no depth",
+        "A pass with a stencil attachment and no depth attachment.",
+        only={"stencil", "s8"},
+    ),
+    _flag("cube", "cube images", "An image with CUBE_COMPATIBLE.", place={"face"}),
+    _flag(
+        "mip_levels",
+        "images with mip levels",
+        "An image with more than one mip level.",
+        place={"level", "level_and_layer", "face"},
+    ),
+    _flag(
+        "array_layers",
+        "images with array layers",
+        "An image with more than one array layer.",
+        place={"layer", "level_and_layer", "face"},
+    ),
     _flag(
         "location_map_gaps",
         "VK_ATTACHMENT_UNUSED in a location map",
@@ -85,7 +178,7 @@ FEATURES = (
     _flag("depth_resolve", "depth resolves", "A resolve of a multisampled depth attachment."),
     _flag("alpha_to_coverage", "alpha to coverage", "A pipeline with alphaToCoverageEnable."),
     _flag("centroid", "centroid varyings", "A fragment input with the Centroid decoration."),
-    _flag("depth_bias", "depth bias", "A pipeline with a depth bias by slope."),
+    _flag("depth_bias", "depth bias", "A pipeline with a depth bias, by slope or constant."),
     _flag(
         "depth_direction_change",
         "changes of depth direction within a pass",
@@ -96,6 +189,7 @@ FEATURES = (
         "reversed_depth",
         "reversed depth",
         "Depth written under the test GREATER or GREATER_OR_EQUAL.",
+        depth_direction={"reversed"},
     ),
     _flag(
         "integer_resolve",
@@ -337,7 +431,19 @@ _FLAGS = {
     "load_store_none": "the load or store operation NONE",
     "other_format_view": "a view of another format",
     "before_storage": "values seen before storage",
-}
+    "cube": "a cube image",
+    "mipmapped_texture": "a mipmapped texture",
+    "shadow_compare": "a comparison sampler",
+    "occlusion_query": "an occlusion query",
+    "stencil_only": "stencil and no depth",
+    "scissor": "a scissor",
+    "sample_mask": "a sample mask",
+    "invariant_position": "an invariant position",
+    "viewport": "a custom viewport",
+    "flipped_viewport": "a flipped viewport",
+    "reversed_viewport": "a reversed depth range",
+    "strips": "strips or fans",
+} | {RECORDED + word: title for word, title in WAYS.items()}
 _AXES = {
     "samples": "{} samples",
     "precision": "{} precision",
@@ -345,6 +451,14 @@ _AXES = {
     "normals": "{} normals",
     "depth": "depth format {}",
     "scene": "the {} scene",
+    "depth_direction": "{} depth",
+    "filtering": "{} filtering",
+    "its_draws": "a resolving subpass that is {}",
+    "only": "{} alone",
+    "place": "an image's later {}",
+    "query": "{} queries",
+    "resolving_subpass": "a resolve in the {} subpass",
+    "viewport_kind": "a viewport of the kind {}",
 }
 
 
@@ -359,6 +473,8 @@ def feature_of_trait(trait: str, values: frozenset[str]) -> Feature | None:
 def phrase(trait: str, values: frozenset[str]) -> str:
     if values == _YES:
         return _FLAGS.get(trait, trait.replace("_", " "))
+    if trait == WAY:
+        return listed((WAYS.get(word, word) for word in sorted(values)), "or")
     choices = listed(sorted(values), "or")
     return (
         _AXES[trait].format(choices) if trait in _AXES else f"{trait.replace('_', ' ')} {choices}"

@@ -84,6 +84,7 @@ class Selection(BaseModel, frozen=True):
     quick: bool = False
     frame: str | None = None
     shard: str | None = Field(None, pattern=r"^0*[1-9][0-9]{0,5}/0*[1-9][0-9]{0,5}$", max_length=40)
+    recording: tuple[str, ...] = ()
 
     @property
     def shard_numbers(self) -> tuple[int, int]:
@@ -91,11 +92,17 @@ class Selection(BaseModel, frozen=True):
         return int(index), int(count)
 
     @property
+    def name_suffix(self) -> str:
+        """What the ways of recording add to the name of each case."""
+        return "_as_" + "_".join(self.recording) if self.recording else ""
+
+    @property
     def options(self) -> str:
         """Those that may have left cases out, in words."""
         keeps_all = "*" in self.filter and not any("-" in glob for glob in self.filter)
         words = [] if keeps_all else [f"--filter {glob}" for glob in self.filter]
         words += [f"--caselist {self.caselist}"] * bool(self.caselist) + ["--quick"] * self.quick
+        words += [f"--recording {','.join(self.recording)}"] * bool(self.recording)
         return " ".join(words + ["--frame"] * (self.frame is not None))
 
 

@@ -36,6 +36,9 @@ class Run:
     shards: int
     # Those that chose its cases, in words.
     options: str
+    # The ways that replaced its cases' own, as `--recording` takes them, and their names' ending.
+    recording: str
+    name_suffix: str
     # Why it is not complete. Empty if it is.
     stopped: str
     ran: Names
@@ -45,9 +48,10 @@ class Run:
     is_troubled: bool
     not_run: list[str]
     # The cases of all its shards, and all of its suite's. Format 1 does not always tell.
+    # The suite's have no suffix, so a run with one has asked for none of them.
     asked: Names | None
     suite: Names | None
-    # Every case, and every mode of rendering.
+    # Every case in its own recording, and every mode of rendering.
     asks_for_all: bool
     # Those that say something about the device.
     failures: dict[str, Status]
@@ -71,7 +75,9 @@ def run_of(results: Results, file: Path, shared: dict[Names, Names]) -> Run:
     ran = once(case.name for case in results.cases)
     others = results.in_other_shards if shards > 1 else []
     asked = None if others is None else once(ran.union(results.not_run, others))
-    suite = None if results.suite_cases is None else once(results.suite_cases)
+    suite, suffix = None, selection.name_suffix
+    if (names := results.suite_cases) is not None:
+        suite = once((name.removesuffix(suffix) for name in names) if suffix else names)
     is_complete = results.complete and not results.not_run
     asks_for_each_case = suite <= asked if suite and asked is not None else not selection.options
     rendering = results.run.rendering
@@ -83,6 +89,8 @@ def run_of(results: Results, file: Path, shared: dict[Names, Names]) -> Run:
         shard=shard,
         shards=shards,
         options=selection.options,
+        recording=",".join(selection.recording),
+        name_suffix=suffix,
         stopped="" if is_complete else results.run.stopped or "it was cut off, or is under way",
         ran=ran,
         judged=once(case.name for case in results.cases if case.tells_of_driver),

@@ -12,11 +12,12 @@ from tileproof_report import advice, features
 from tileproof_report.case import FORMAT_TRAIT
 from tileproof_report.fleet.schema import schema
 from tileproof_report.fleet.when_keys import CHOICES, FLAGS, PATTERNS
+from tileproof_report.ways import RECORDED, WAYS
 
 FEATURES = {each["const"]: each["description"] for each in SCHEMA["$defs"]["Feature"]["oneOf"]}
 WHEN = SCHEMA["$defs"]["When"]["properties"]
-# One is a workaround's `paths`, and the other is never a cause.
-NO_KEYS = {"path", "seed"}
+# One is a workaround's `paths`, and the others are never a cause.
+NO_KEYS = {"path", "seed", "habits"}
 
 
 def is_defined(key, value):
@@ -47,6 +48,7 @@ def test_the_keys_are_the_traits_and_options_in_the_runners_sources():
     cases = "".join(file.read_text() for file in ROOT.glob("cases/*.cpp"))
     names = set(re.findall(r'(?:flag\(|note_resolve\(|traits_\[)"(\w+)"', traits))
     names |= set(re.findall(r'\bAxis<.*> \w+\{\s*"(\w+)"', cases))
+    names |= {RECORDED + word for word in WAYS}
     assert WHEN.keys() == names - NO_KEYS | {features.COLOUR_FORMAT}
 
 
@@ -63,7 +65,7 @@ def test_a_fleet_with_a_bug_in_each_topic_and_trait_is_valid_and_defined(whole_r
     real = results_in(whole_run("lavapipe26"))
     cases = [case for case in real["cases"] if case["traits"]["path"] == "subpass"]
     signs = [{**case["traits"], "topic": case.get("topic")}.items() for case in cases]
-    common = {pair for own in signs for pair in own if pair[0] not in ("path", "seed", "size")}
+    common = {pair for own in signs for pair in own if pair[0] not in (*NO_KEYS, "size")}
     for number, sign in enumerate(sorted(each for each in common if each[1] not in ("no", None))):
         broken = [
             case | (FAIL if sign in own else {}) for case, own in zip(cases, signs, strict=True)

@@ -1,15 +1,15 @@
 """What each key of a workaround's `when` means. The keys are the traits that the runner gives."""
 
 from tileproof_report.features import COLOUR_FORMAT, COLOUR_FORMATS, DEPTH_FORMATS, FEATURES
+from tileproof_report.ways import WAY, WAYS
 
 
-def _spelt_out(formats: dict[str, str]) -> str:
-    return ", ".join(f"`{label}` is {name}" for label, name in formats.items())
+def _spelt_out(names: dict[str, str]) -> str:
+    return ", ".join(f"`{label}` is {name}" for label, name in names.items())
 
 
 # Their only value is `yes`.
 FLAGS = {each.id: each.meaning for each in FEATURES if each.traits.get(each.id) == {"yes"}} | {
-    "array_layers": "An image with more than one array layer.",
     "before_storage": "The layout's pack and unpack functions, judged before anything is stored.",
     "blending": "A pipeline with blendEnable.",
     "copy": "A transfer command that copies an image.",
@@ -21,7 +21,6 @@ FLAGS = {each.id: each.meaning for each in FEATURES if each.traits.get(each.id) 
     "load_dont_care": "VK_ATTACHMENT_LOAD_OP_DONT_CARE.",
     "many_draws": "A pass of 200 draws or more.",
     "merging_disallowed": "disallowMerging on a pass or a subpass.",
-    "mip_levels": "An image with more than one mip level.",
     "other_format_view": "An image view with another format than its image's.",
     "resolve_command": "A resolve by vkCmdResolveImage.",
     "resolve_in_pass": "A resolve into a resolve attachment.",
@@ -48,25 +47,39 @@ CHOICES = {
     "decal": "How a decal keeps the packed bits: by a `write_mask`, by blending alpha with the "
     "factors ZERO and ONE (`zero_one`), or by a `fetch` of its own target.",
     "depth": f"The depth attachment's format: {_spelt_out(DEPTH_FORMATS)}.",
+    "depth_direction": "Where the near plane lies: at depth 0 (`forward`), or at 1 (`reversed`).",
     "depth_order": "How the draws of a long pass meet early depth culling: near ones first "
     "(`front_to_back`), the same with depth `reversed`, or with a `direction_change` in mid-pass.",
     "depth_state": "The draws' use of depth: `no_test`, a test alone (`test`, `no_depth_write`), "
     "a test and a write (`test_and_write`, `depth_write`), or a test that comes "
     "`after_depth_only`, a subpass with no colour.",
     "faces": "How a light volume marks the stencil: in a `two_sided` draw, or in two `culled`.",
+    "filtering": "A sampler's filter: `nearest`, linear within a level (`bilinear`), or also "
+    "between levels (`trilinear`).",
     "format": f"The format of the colour attachment under test: {_spelt_out(COLOUR_FORMATS)}.",
+    "its_draws": "Whether the subpass that resolves has draws (`drawn`) or none (`empty`).",
     "load": "The load operation: `clear`, `load` or `dont_care`.",
     "mode": "The mode of a depth resolve: `sample_zero`, `min` or `max`.",
     "normals": "Each component of a stored normal: unsigned as `8bit`, `10bit`, `12bit` or "
     "`16bit`, or as `snorm16` or `fp16`.",
     "obstacle": "What some of the objects do that hinders hidden surface removal: nothing "
     "(`opaque`), `discard`, write depth (`depth_output`), or test the stencil (`stencil_masked`).",
+    "only": "The one aspect that a pass without colour attaches: `depth`, the `stencil` of a "
+    "format with both, or that of S8_UINT (`s8`).",
     "ops": "The load operation and then the store operation: `load_store`, `clear_store`, "
     "`dont_care_store`, `load_dont_care`, `load_none` or `none_none`.",
+    "place": "Where in its image an attachment or an end of a transfer lies: at a later mip "
+    "`level`, in a later array `layer`, at both (`level_and_layer`), or on a cube's `face`.",
+    "pre_pass": "What the depth pre-pass is: a `subpass` of the G-buffer's pass, or its "
+    "`own_pass`.",
     "precision": "The shaders' arithmetic: `highp`, `mediump` (RelaxedPrecision) or `float16`.",
+    "query": "An occlusion query with VK_QUERY_CONTROL_PRECISE_BIT (`precise`), or without it "
+    "(`boolean`).",
     "read": "How the G-buffer is read after its pass: by a `copy`, a `nearest_blit`, a "
     "`mirrored_blit`, `point_sampling` that enlarges it, or a `post_process` pass.",
     "resolve": "How samples are resolved: `in_pass`, or by the `command` vkCmdResolveImage.",
+    "resolving_subpass": "Which of three subpasses resolves: the `first`, the `middle` one or the "
+    "`last`.",
     "scene": "The suite's fixed scene: `gallery`, `overlap` or `decals`.",
     "slot": "Which of four colour attachments is loaded, not cleared: the `first` or the `last`.",
     "split": "What each stage of the frame has to itself: `passes`, `command_buffers` or "
@@ -76,10 +89,19 @@ CHOICES = {
     "subpass": "The subpass that has disallowMerging: the `second` or the `last`.",
     "targets": "What the draws write: depth `with_colour`, or `depth_only`.",
     "tests": "When the fragment tests of a shader that discards take place: `late` or `early`.",
+    "topology": "The primitives: a `strip` or a `fan` of triangles, `lines`, a `line_strip` or "
+    "`points`. With primitive restart they are `strip_restart`, `fan_restart` and "
+    "`line_strip_restart`.",
     "unpacking": "How a shader takes packed bits apart: by shifts of a `scalar` or of a `vector`, "
     "by a pack `builtin`, by a `bitfield` function, or by `float` arithmetic.",
     "varyings": "Where a varying is RelaxedPrecision: in the vertex shader (`relaxed_output`), "
     "the fragment shader (`relaxed_input`), or both (`both_relaxed`).",
     "view": "Where the normals under a highlight point: into the `upper` or the `lower` "
     "hemisphere, or across the `fold` of the octahedral encoding.",
+    "view_mask": "A multiview pass's viewMask: 0b11 (`two`), 0b10 (`second`), 0b101 (`gap`) or "
+    "0b1111 (`four`).",
+    "viewport_kind": "The viewport: `offset` within the framebuffer, `oversize`, `flipped` by a "
+    "negative height, or `flipped_offset`. Or its depths: a narrower `depth_range`, `reversed`, or "
+    "all at `one_depth`.",
+    WAY: f"The frame's one unusual way of recording: {_spelt_out(WAYS)}.",
 }

@@ -54,6 +54,23 @@ def require_judged_alike(baseline: Record, candidate: Record, allowed: Allowed) 
         )
 
 
+def require_a_shared_recording(baseline: Record, candidate: Record) -> None:
+    """Without one, no case of either has a namesake in the other."""
+    old, new = ({run.recording for run in each.runs} for each in (baseline, candidate))
+    if old and new and old.isdisjoint(new):
+        was, now = (
+            listed(
+                (f"--recording {ways}" if ways else "no --recording" for ways in sorted(each)),
+                most=3,
+            )
+            for each in (old, new)
+        )
+        raise InputError(
+            f"The baseline ran with {one_line(was, 300)}, and the candidate with "
+            f"{one_line(now, 300)}. Run both in the same way."
+        )
+
+
 def require_comparable(baseline: Record, candidate: Record, allowed: Allowed) -> list[str]:
     """Returns the differences that the user has allowed."""
     differences = []

@@ -106,7 +106,8 @@ def _is_new(case: Case, baseline: Record, candidate: Record) -> bool:
     if case.group == MEASURED:
         return False
     if (suite := baseline.coverage.suite) is not None:
-        return case.name not in suite
+        suffixes = {run.name_suffix for run in candidate.runs}
+        return not any(case.name.removesuffix(each) in suite for each in suffixes)
     # Format 1 does not list its suite, but the same options would have chosen the case.
     old, new = ({run.options for run in each.runs} for each in (baseline, candidate))
     return old == new and not (baseline.coverage.missing_shards or baseline.coverage.unfinished)

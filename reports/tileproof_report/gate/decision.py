@@ -86,6 +86,7 @@ def decide(
     max_slowdown: float | None,
 ) -> Decision:
     comparable.require_judged_alike(baseline, candidate, allowed)
+    comparable.require_a_shared_recording(baseline, candidate)
     comparable.require_two_runs(baseline, candidate)
     notes = comparable.require_comparable(baseline, candidate, allowed)
     notes += comparable.remarks(baseline, candidate)
