@@ -16,6 +16,7 @@ class BusyFrame {
         is_multisampled_(samples > 1) {}
 
   Frame frame(bool is_transient) {
+    probe_.attachment(1).clear = {0.4, 0.6, 0.8, 0.2};
     std::vector<Command> surfaces;
     add_draws_around_clears(surfaces);
     add_cut_outs(surfaces);
@@ -52,7 +53,9 @@ class BusyFrame {
     for (size_t v = 0; v < ground.vertices.size(); ++v) {
       ground.vertices[v].material = static_cast<uint32_t>(v / 36 * 100);
     }
-    commands.emplace_back(surface(ground));
+    Draw most = surface(ground);
+    most.scissor = Rect{0, 1, 61, 31};  // The rest shows the clear.
+    commands.emplace_back(most);
     commands.emplace_back(ClearRect{1, {2, 20, 30, 9}, {1, 0, 1, 0}});
     commands.emplace_back(surface(probe_.triangle(3, 5)));
     if (probe_.depth() != kUnused)
@@ -98,9 +101,6 @@ class BusyFrame {
     for (Vertex& vertex : ramp.vertices) vertex.position[2] += vertex.position[0] * slope;
     commands.emplace_back(tested(probe_.paint(ramp), {Compare::less_or_equal, true, -3, 300}, {}));
 
-    Draw unseen = surface(probe_.everywhere(0));
-    unseen.rasterizer_discard = true;
-    commands.emplace_back(unseen);
     commands.emplace_back(surface(FlatMesh(kBusySize, Topology::lines)
                                       .vertex({3.5, 30.5}, Probe::depth_of(0), 1)
                                       .vertex({40.5, 30.5}, Probe::depth_of(0), 2)));
@@ -126,6 +126,9 @@ class BusyFrame {
                       Factor::constant, Factor::one_minus_constant}};
     glass.blend_constant = {0.25, 0.75, 0.125, 0.875};
     step.commands.emplace_back(glass);
+    Draw unseen = surface(probe_.everywhere(0));
+    unseen.rasterizer_discard = true;
+    step.commands.emplace_back(unseen);
   }
 
   Frame with_later_work(bool is_transient) {

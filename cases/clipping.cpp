@@ -133,8 +133,8 @@ CASE(Geometry, depth_clamp, both_kinds_of_pass() * ways_of_state(), quick({"stat
 }
 
 // A light reaches only surfaces within its range of depths, whatever its own depth is.
-CASE(Geometry, depth_bounds, both_kinds_of_pass() * ways_of_state(), quick({"static_state"})) {
-  Probe probe({.depth = t.depth_stencil_format(), .size = kViewTarget});
+Probe bounded_lights(Format format) {
+  Probe probe({.depth = format, .size = kViewTarget});
   std::vector<Command> surfaces;
   surfaces.reserve(7);
   for (int layer = 0; layer < 7; ++layer)
@@ -149,10 +149,20 @@ CASE(Geometry, depth_bounds, both_kinds_of_pass() * ways_of_state(), quick({"sta
     Draw draw = light;
     draw.mesh = probe.quad({0, 8 * static_cast<int>(lighting.commands.size()), 64, 7}, 3);
     draw.depth.bounds = bounds;
-    draw.stencil = {.on_pass = StencilOp::increment, .on_fail = StencilOp::zero};
+    if (probe.stencil() != kUnused)
+      draw.stencil = {.on_pass = StencilOp::increment, .on_fail = StencilOp::zero};
     lighting.commands.emplace_back(draw);
   }
-  t.verify(probe).recording.ways = t[ways_of_state()];
+  return probe;
+}
+
+CASE(Geometry, depth_bounds, both_kinds_of_pass() * ways_of_state(), quick({"static_state"})) {
+  t.verify(bounded_lights(Format::D16_UNORM)).recording.ways = t[ways_of_state()];
+}
+
+// A sample that is out of bounds takes no stencil operation.
+CASE(Geometry, bounds_before_stencil, both_kinds_of_pass()) {
+  t.verify(bounded_lights(t.depth_stencil_format()));
 }
 
 Probe biased(Format format, const std::vector<DepthState>& states) {

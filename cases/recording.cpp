@@ -68,6 +68,16 @@ LAYOUT_CASE(Recording, one_way, both_kinds_of_pass() * kUnusualWay, Slow{}) {
   t.verify(frame).recording.ways = t[kUnusualWay];
 }
 
+// One compute shader reads the G-buffer whole, and then in parts with a pipeline that allows that.
+CASE(Recording, dispatch_in_parts, on({Path::subpass}) * kOneOrFourSamples) {
+  Probe probe({.samples = t[kOneOrFourSamples]});
+  probe.add_step({probe.paint(probe.everywhere(0))});
+  Frame frame = probe.frame();
+  add_dispatch(frame.plan, 0);
+  t.verify(frame);
+  t.verify(frame).recording.dispatches_in_parts = true;
+}
+
 const Axis<Ways> kLongMeshWay =
     ways_named({"indexed16", "indexed32", "indexed_counted", "instanced", "updated"});
 

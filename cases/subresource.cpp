@@ -78,19 +78,24 @@ CASE(Subresource, mixed_attachments, every_path()) {
   plan.views[2].layer = 2;
 }
 
-// From a layer of a multisampled image, and with depth where a pass can resolve that.
+// From a layer of a multisampled image.
+Frame resolved_to(Place place, ResolveBy by, bool of_depth) {
+  Probe probe = painted({.depth = Format::D16_UNORM, .samples = 4, .size = kFaceSize});
+  const int source = of_depth ? probe.depth() : 1;
+  const int target = probe.resolve(source, by);
+  Frame frame = probe.frame();
+  move_to(frame.plan, source, {0, place.level % 2});
+  move_to(frame.plan, target, place);
+  return frame;
+}
+
 CASE(Subresource, resolve, every_path() * kPlace * kResolvedBy, quick({"level_and_layer"}),
      about("msaa")) {
-  for (const bool of_depth : {false, true}) {
-    if (of_depth && t[kResolvedBy] == ResolveBy::command) break;
-    Probe probe = painted({.depth = Format::D16_UNORM, .samples = 4, .size = kFaceSize});
-    const int source = of_depth ? probe.depth() : 1;
-    const int target = probe.resolve(source, t[kResolvedBy]);
-    Frame frame = probe.frame();
-    move_to(frame.plan, source, {0, t[kPlace].level % 2});
-    move_to(frame.plan, target, t[kPlace]);
-    of_depth ? t.verify_if_supported(frame, {}) : void(t.verify(frame));
-  }
+  t.verify(resolved_to(t[kPlace], t[kResolvedBy], false));
+}
+
+CASE(Subresource, depth_resolve, both_kinds_of_pass() * kPlace, about("msaa")) {
+  t.verify(resolved_to(t[kPlace], ResolveBy::in_pass, true));
 }
 
 // Several layers at once, each from one place to another.
@@ -130,23 +135,33 @@ CASE(Subresource, transfers, both_kinds_of_pass() * kLayerOrLevel, quick({"level
   t.verify_if_supported(frame, {});
 }
 
-// Depth and stencil are copied one at a time, and the other stays. A later pass tests the copy.
-CASE(Subresource, depth_copy, both_kinds_of_pass() * kLayerOrLevel * kOneOrFourSamples,
-     quick({"layer_1x"})) {
-  const int samples = t[kOneOrFourSamples];
-  Probe probe = painted({.depth = t.depth_stencil_format(), .samples = samples, .size = kFaceSize});
-  const int depth = probe.add_image({"kept depth", t.depth_stencil_format(), kFaceSize, samples});
+// Depth and stencil are copied one at a time, and a later pass tests the copy of depth.
+Frame with_copied_aspects(Format format, int samples, Place place, bool to_one_image) {
+  Probe probe = painted({.depth = format, .samples = samples, .size = kFaceSize});
+  const int depth = probe.add_image({"kept depth", format, kFaceSize, samples});
   const int stencil =
-      probe.add_image({"kept mask", t.depth_stencil_format(), kFaceSize, samples}) + 1;
+      1 + (to_one_image ? depth : probe.add_image({"kept mask", format, kFaceSize, samples}));
   probe.add_pass().attachments = {{0}, {1}, {depth}, {depth + 1}};
   probe.add_step({probe.paint(probe.everywhere(4), kDepthTestOnly)});
-  Plan& plan = t.verify(probe).plan;
-  const Place place{samples > 1 ? 0 : t[kLayerOrLevel].level, t[kLayerOrLevel].layer};
-  move_to(plan, depth, place);
-  move_to(plan, stencil, place);
-  plan.operations.insert(plan.operations.begin() + 1,
-                         {Copy{{"copy of depth", probe.depth(), depth}},
-                          Copy{{"copy of stencil", probe.stencil(), stencil}}});
+  Frame frame = probe.frame();
+  if (samples > 1) place.level = 0;
+  move_to(frame.plan, depth, place);
+  if (!to_one_image) move_to(frame.plan, stencil, place);
+  frame.plan.operations.insert(frame.plan.operations.begin() + 1,
+                               {Copy{{"copy of depth", probe.depth(), depth}},
+                                Copy{{"copy of stencil", probe.stencil(), stencil}}});
+  return frame;
+}
+
+CASE(Subresource, depth_copy, both_kinds_of_pass() * kLayerOrLevel * kOneOrFourSamples,
+     quick({"layer_1x"})) {
+  t.verify(
+      with_copied_aspects(t.depth_stencil_format(), t[kOneOrFourSamples], t[kLayerOrLevel], true));
+}
+
+// The aspect that is not copied stays.
+CASE(Subresource, one_aspect_copy, on({Path::subpass}) * kOneOrFourSamples) {
+  t.verify(with_copied_aspects(t.depth_stencil_format(), t[kOneOrFourSamples], {1, 1}, false));
 }
 
 // A picture is drawn to the first level of each layer of an image with all its levels.

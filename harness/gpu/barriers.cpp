@@ -51,7 +51,9 @@ void Encoder::full_barrier() const {
 void Encoder::image_barrier(const Barrier& barrier, Surface surface, VkImageLayout from,
                             VkImageLayout to) {
   VkEvent event = VK_NULL_HANDLE;
-  if (ways_.barriers == way::Barriers::events || ways_.barriers == way::Barriers::events2) {
+  const bool has_producer = barrier.from_stages != VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
+  if (has_producer &&
+      (ways_.barriers == way::Barriers::events || ways_.barriers == way::Barriers::events2)) {
     VkEventCreateInfo info{VK_STRUCTURE_TYPE_EVENT_CREATE_INFO};
     if (ways_.has_sync2()) info.flags = VK_EVENT_CREATE_DEVICE_ONLY_BIT;
     const auto made = std::make_shared<Handle<VkEvent>>(TILEPROOF_CREATE(device_, Event, info));

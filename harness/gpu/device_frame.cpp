@@ -56,6 +56,7 @@ void DeviceFrame::record_poison(Encoder& encoder) {
 }
 
 void DeviceFrame::record_fresh_start(Encoder& encoder) {
+  encoder.full_barrier();
   images_.forget_accesses();
   record_poison(encoder);
   for (size_t i = 0; i < buffers_.size(); ++i) {
@@ -123,11 +124,9 @@ void DeviceFrame::record(Encoder& encoder, const Dispatch& dispatch) {
   encoder.barrier({VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_ACCESS_SHADER_WRITE_BIT,
                    VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_ACCESS_SHADER_WRITE_BIT});
   bind_for_dispatch(encoder, job_.of(dispatch).pipeline, dispatch, arguments_of(dispatch));
+  const KnownFalseAlarm descriptors = minding_lost_descriptors(job_.ways());
   const auto [across, down, deep] = dispatch.groups;
-  if (job_.ways().is_indirect()) {
-    const HostSpan groups = supplies_.groups_of(dispatch);
-    encoder.record(&DeviceTable::CmdDispatchIndirect, groups.buffer, groups.offset);
-  } else if (job_.ways().is_indexed()) {
+  if (job_.recording().dispatches_in_parts) {
     const uint32_t left = across / 2;
     const uint32_t top = down / 2;
     encoder.record(&DeviceTable::CmdDispatchBase, 0, 0, 0, left, down, deep);
@@ -136,6 +135,9 @@ void DeviceFrame::record(Encoder& encoder, const Dispatch& dispatch) {
                        VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_ACCESS_SHADER_WRITE_BIT});
       encoder.record(&DeviceTable::CmdDispatchBase, left, first_row, 0, across - left, rows, deep);
     }
+  } else if (job_.ways().is_indirect()) {
+    const HostSpan groups = supplies_.groups_of(dispatch);
+    encoder.record(&DeviceTable::CmdDispatchIndirect, groups.buffer, groups.offset);
   } else {
     encoder.record(&DeviceTable::CmdDispatch, across, down, deep);
   }

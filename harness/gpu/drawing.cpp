@@ -107,6 +107,12 @@ void forget_last_draw(Bound& bound, way::State level) {
 
 }  // namespace
 
+KnownFalseAlarm minding_lost_descriptors(const Ways& ways) {
+  return {ways.constants == way::Constants::push_template &&
+              ways.commands == way::Commands::maintenance6,
+          {"-None-08600"}};
+}
+
 void record_draw(Encoder& encoder, const Draw& draw, const FrameJob::Prepared& prepared,
                  const DeviceMesh& mesh, const Arguments& arguments) {
   const auto& [pipeline, state, level, vertices, samples] = prepared;
@@ -118,6 +124,10 @@ void record_draw(Encoder& encoder, const Draw& draw, const FrameJob::Prepared& p
   set_state(encoder, state, level, samples);
   bind_mesh(encoder, vertices, mesh, level);
   push_constants(encoder, *pipeline->layout, constants_of(draw, draw.mesh->transform));
+  // Layer 1.4.341 forgets the formats of a pipeline that makes no fragments.
+  const KnownFalseAlarm formats(state.discards && !sets_extended_state(level),
+                                {"-colorAttachmentCount-06179", "-08914", "-08917"});
+  const KnownFalseAlarm descriptors = minding_lost_descriptors(encoder.ways());
   encoder.ways().is_indirect() ? draw_indirectly(encoder, mesh) : draw_directly(encoder, mesh);
 }
 

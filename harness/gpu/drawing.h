@@ -2,8 +2,12 @@
 
 #include "gpu/arguments.h"
 #include "gpu/supplies.h"
+#include "gpu/validation.h"
 
 namespace tileproof::gpu {
+
+// Layer 1.4.341 loses what vkCmdPushDescriptorSetWithTemplate2 binds.
+KnownFalseAlarm minding_lost_descriptors(const Ways& ways);
 
 // Binds and sets what the command buffer lacks for a draw, and draws.
 void record_draw(Encoder& encoder, const Draw& draw, const FrameJob::Prepared& prepared,

@@ -20,10 +20,16 @@ std::optional<Program> instanced_twin_of(const Draw& draw) {
   return twin.is_built() ? std::optional(twin) : std::nullopt;
 }
 
-// Two draws that set state by command come between each two that do not.
-way::State level_of(way::State given, size_t number_in_step) {
-  if (given != way::State::mixed_state) return given;
-  return number_in_step % 3 == 1 ? way::State::static_state : way::State::dynamic_state;
+// Where all state is set anew for each draw, a step with several begins with a static pipeline.
+way::State level_of(const Ways& ways, const Draw& draw, size_t number, size_t count) {
+  using enum way::State;
+  if (sets_extended_state(ways.state))
+    return ways.binds == way::Binds::each_draw && number == 0 && count > 1 ? static_state
+                                                                           : ways.state;
+  if (!sets_core_state(ways.state)) return ways.state;
+  // Whether state for fragments lasts through a pipeline that makes none is not stated.
+  if (draw.rasterizer_discard) return static_state;
+  return ways.state == mixed_state && number % 3 == 1 ? static_state : dynamic_state;
 }
 
 }  // namespace
@@ -44,7 +50,7 @@ FrameJob::FrameJob(Context& context, const Plan& plan, Path path, Recording reco
   };
   const auto prepare_dispatch = [&](const Dispatch& dispatch) {
     wanted.keys.emplace_back(key_of(dispatch, Read::texture)).takes_dispatch_base =
-        ways().is_indexed() && !ways().is_indirect();
+        recording_.dispatches_in_parts;
     wanted.places.push_back(&prepared_[&dispatch].pipeline);
   };
   for (const Operation& operation : plan.operations)
@@ -75,7 +81,7 @@ void FrameJob::prepare(Context& context, const Scope& scope, size_t subpass, Wan
     Prepared& own = prepared_[draw] = {
         .state = DrawState::of(*draw, plan_.size_of(*scope.pass), plan_.area_of(*scope.pass),
                                path_.targets_of(scope, subpass, *draw)),
-        .level = level_of(ways().state, &command - step->commands.data()),
+        .level = level_of(ways(), *draw, &command - step->commands.data(), step->commands.size()),
         .vertices = VertexLayout::of(*draw->mesh, ways(), device, twin.has_value()),
         .samples = destination.samples};
     require_blend_support(device, own.state.targets);

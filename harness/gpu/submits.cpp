@@ -44,10 +44,13 @@ class Submitter {
   // Both poisons leave the images in the same layouts, so the frame's barriers fit either.
   void post_twice() {
     const bool is_simultaneous = ways_.submits == way::Submits::simultaneous;
-    const Submission& poison = record(0, [&](Encoder& encoder) { frame_.record_poison(encoder); });
-    const Submission& poison_again = record(0, [&](Encoder& encoder) {
+    const Submission& poison = record(0, [&](Encoder& encoder) {
+      frame_.record_poison(encoder);
       encoder.full_barrier();
+    });
+    const Submission& poison_again = record(0, [&](Encoder& encoder) {
       frame_.record_fresh_start(encoder);
+      encoder.full_barrier();
     });
     const Submission& work =
         record(is_simultaneous ? VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT : 0,
@@ -58,7 +61,8 @@ class Submitter {
     work.post();
   }
 
-  // Only a semaphore orders each after the last. The third takes over the first's fence.
+  // Each but the last ends in poison, so that the last is needed. The third takes the first's
+  // fence.
   void post_frames_in_flight() {
     constexpr size_t kFrames = 3;
     for (size_t number = 0; number < kFrames; ++number) {
@@ -78,8 +82,9 @@ class Submitter {
         signals.signal = semaphores_.emplace_back(TILEPROOF_CREATE(device_, Semaphore, info));
       }
       record(VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT, [&](Encoder& encoder) {
-        number == 0 ? frame_.record_poison(encoder) : frame_.record_fresh_start(encoder);
+        if (number == 0) frame_.record_poison(encoder);
         frame_.record_operations(encoder);
+        if (number + 1 < kFrames) frame_.record_fresh_start(encoder);
       }).post(signals);
     }
   }

@@ -18,7 +18,8 @@ VKAPI_ATTR VkBool32 VKAPI_CALL on_validation_message(
     VkDebugUtilsMessageSeverityFlagBitsEXT /*severity*/, VkDebugUtilsMessageTypeFlagsEXT /*type*/,
     const VkDebugUtilsMessengerCallbackDataEXT* data, void* /*user*/) {
   const std::string_view id = data->pMessageIdName ? data->pMessageIdName : "";
-  if (std::ranges::count(false_alarms, id)) return VK_FALSE;
+  const auto is_it = [&](std::string_view known) { return id.ends_with(known); };
+  if (std::ranges::any_of(false_alarms, is_it)) return VK_FALSE;
   validation_messages.push_back(text("{}: {}", id, data->pMessage));
   std::fprintf(stderr, "validation: %s\n", validation_messages.back().c_str());
   return VK_FALSE;

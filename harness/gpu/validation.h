@@ -17,8 +17,8 @@ VKAPI_ATTR VkBool32 VKAPI_CALL on_validation_message(
 // For the thread that started another, which took these.
 void keep_validation_messages(const std::vector<std::string>& messages);
 
-// While it lives, this thread's messages with these IDs are dropped. It is only for calls that the
-// validation layer is known to misjudge; docs/verdicts.md lists them.
+// While it lives, this thread's messages whose IDs end with one of these are dropped. It is only
+// for calls that the validation layer is known to misjudge; docs/verdicts.md lists them.
 class KnownFalseAlarm {
  public:
   KnownFalseAlarm(bool applies, std::initializer_list<std::string_view> ids);

@@ -17,6 +17,7 @@ struct Recording {
   std::vector<std::string> unmerged_steps;  // Each is kept apart from the step before it.
   // On local_read, these give attachments that are no output no location, not a masked one.
   std::vector<std::string> steps_with_location_gaps;
+  bool dispatches_in_parts = false;  // Each part starts at a workgroup of its own.
   Ways ways;
 
   bool keeps_apart(const std::string& step) const;

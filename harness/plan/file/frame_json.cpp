@@ -22,6 +22,7 @@ static void transfer(Archive& archive, Recording& recording) {
     members.optional("disallow_merging", &Recording::disallow_merging);
     members.optional("unmerged_steps", &Recording::unmerged_steps);
     members.optional("steps_with_location_gaps", &Recording::steps_with_location_gaps);
+    members.optional("dispatches_in_parts", &Recording::dispatches_in_parts);
     members.optional("ways", &Recording::ways);
   });
 }
