@@ -4,15 +4,16 @@ A set of cases is an integer with one bit for each case, which keeps a fleet qui
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import reduce
-from itertools import combinations_with_replacement
+from itertools import combinations_with_replacement, product
 from operator import and_, or_
 
 from tileproof_report.case import FORMAT_TRAIT, PATHS, SEVERITY, Blame, Case
 from tileproof_report.features import COLOUR_FORMAT, feature_of_trait, phrase
 from tileproof_report.text import listed, sentence_case
+from tileproof_report.ways import RECORDED
 
 # A trait and the values that it may have. A condition holds where all of its terms do.
 Term = tuple[str, frozenset[str]]
@@ -22,6 +23,8 @@ Condition = frozenset[Term]
 _OPAQUE_TRAITS = {"seed", "habits", f"{FORMAT_TRAIT}R8G8B8A8_UNORM"}
 # When more tests than this fail for no shared reason, listing them one by one helps nobody.
 _MANY_TESTS = 8
+# One test combines the ways of recording. So many of its variants count as several tests do.
+_MANY_COMBINATIONS = 4
 
 _TITLE_OF_BLAME: dict[Blame | None, str] = {
     "layout": "The layout's own functions disagree with it",
@@ -135,7 +138,8 @@ class _Search:
     def causes(self) -> list[Cause]:
         causes = []
         left = self.wrong
-        candidates = self._candidates() if len(self.tests) > 1 else {}
+        has_ways = any(trait.startswith(RECORDED) for trait in self.with_trait)
+        candidates = self._candidates() if len(self.tests) > 1 or has_ways else {}
         while condition := self._best_explanation(candidates, left):
             causes.append(self._cause(condition, left & candidates[condition], general=True))
             left &= ~candidates[condition]
@@ -200,12 +204,27 @@ class _Search:
         # Single values tell two bugs apart where they meet in every test.
         for trait, values in self.with_trait.items():
             found.update(frozenset([(trait, frozenset([value]))]) for value in values)
+        found.update(self._ways_with_a_trait())
         # The simplest comes first, and wins a tie.
         ordered = sorted(
             filter(None, found),
             key=lambda each: (len(each), sum(map(_obscurity, each)), describe(each)),
         )
         return {condition: self._matching(condition) for condition in ordered}
+
+    def _ways_with_a_trait(self) -> Iterator[Condition]:
+        """The ways are combined so freely that no test's failures need share the guilty one."""
+        ways: list[tuple[Term, int]] = []
+        others: list[tuple[Term, int]] = []
+        for trait, values in self.with_trait.items():
+            for value, cases in values.items():
+                if (cases & self.wrong).bit_count() > 1:
+                    term = trait, frozenset([value])
+                    (ways if trait.startswith(RECORDED) else others).append((term, cases))
+        for (way, recorded), (other, cases) in product(ways, others):
+            both = recorded & cases
+            if (both & self.wrong).bit_count() > (both & self.right).bit_count():
+                yield frozenset([way, other])
 
     def _best_explanation(self, candidates: dict[Condition, int], left: int) -> Condition | None:
         """Most cases that meet it fail, in two tests or more, and far fewer of the others do."""
@@ -216,7 +235,10 @@ class _Search:
                 continue
             unexplained = (left & ~matching).bit_count()
             rate_outside = unexplained / (unexplained + others.bit_count())
-            if hits / (hits + misses) > 2 * rate_outside and self._tests_in(left & matching) > 1:
+            if hits / (hits + misses) <= 2 * rate_outside:
+                continue
+            has_a_way = any(trait.startswith(RECORDED) for trait, _ in condition)
+            if (has_a_way and hits >= _MANY_COMBINATIONS) or self._tests_in(left & matching) > 1:
                 best, best_score = condition, hits - misses
         return best
 

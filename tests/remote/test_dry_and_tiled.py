@@ -34,3 +34,11 @@ def test_restarts_in_the_first_mode_are_not_taken_for_a_stuck_device(rack):
         rack.kill(signal.SIGKILL)
     rack.finish(process, exit_code=0)
     assert all(len(case["modes"]) == 2 for case in results_in(phone.out)["cases"])
+
+
+def test_ways_of_recording_are_carried_and_a_resumed_run_keeps_them(rack):
+    phone = rack.phone("phone", {"A.a/subpass": "pass"})
+    rack.run("--recording", "secondary,indexed16", exit_code=0)
+    assert results_in(phone.out)["run"]["selection"]["recording"] == ["indexed16", "secondary"]
+    other = rack.run("--recording", "threads", "--resume", exit_code=2)
+    assert "other run options" in other.stderr

@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import product
 
 import pytest
 from jsonschema import Draft202012Validator
@@ -169,3 +170,19 @@ def test_the_runners_own_file_is_read_so(tmp_path):
     assert list(record.cases) == [f"{PARITY}_as_indexed16_secondary"]
     assert record.runs[0].recording == "indexed16,secondary"
     assert record.coverage.suite == set(tileproof("list").stdout.split())
+
+
+def test_two_bugs_among_the_combinations_of_one_test_are_told_apart(tmp_path):
+    variants = []
+    for seed, (draws, state, stencil) in enumerate(
+        product(
+            ("indexed16", "indirect", "counted"), ("static_state", "mixed_state"), ("yes", "no")
+        )
+    ):
+        traits = {f"recorded.{draws}": "yes", f"recorded.{state}": "yes", "stencil": stencil}
+        fails = draws == "indexed16" or (state, stencil) == ("static_state", "yes")
+        variants.append((f"Recording.pairs/{{}}_{seed}", traits | {"seed": str(seed)}, fails))
+    assert [each.text for each in advice_on(tmp_path, variants).avoid] == [
+        "16-bit indices",
+        "Pipelines without dynamic state with stencil",
+    ]
