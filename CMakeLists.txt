@@ -26,9 +26,11 @@ include(cmake/Registry.cmake)
 add_library(tileproof_options INTERFACE)
 target_include_directories(tileproof_options INTERFACE ${PROJECT_SOURCE_DIR}/harness)
 # Designated initialisers leave members to their defaults on purpose. Fused multiply-adds would
-# make the reference differ between processors.
+# make the reference differ between processors. Position-independent code inlines a function only if
+# nothing may replace it.
 target_compile_options(tileproof_options INTERFACE
-  -Wall -Wextra -Wshadow -Werror -Wno-missing-field-initializers -ffp-contract=off)
+  -Wall -Wextra -Wshadow -Werror -Wno-missing-field-initializers -ffp-contract=off
+  -fno-semantic-interposition -fno-math-errno)
 if(TILEPROOF_SANITIZE)
   target_compile_options(tileproof_options INTERFACE
     -fsanitize=address,undefined -fno-sanitize-recover=all)

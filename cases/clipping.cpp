@@ -76,7 +76,7 @@ CASE(Geometry, on_the_planes, both_kinds_of_pass() * kReversed * kThreeDepths, q
 
 // Draws that overlap in depth and face both ways, between two in the usual viewport.
 CASE(Geometry, viewport, both_kinds_of_pass() * kViewport * kOneOrFourSamples,
-     quick({"flipped_offset_1x", "reversed_1x"})) {
+     quick({"flipped_offset_1x", "reversed_1x"}), about("viewport")) {
   Probe probe({.depth = Format::D16_UNORM, .samples = t[kOneOrFourSamples], .size = kViewTarget});
   Mesh beyond = FlatMesh(kViewTarget).triangle({-30, 20}, {70, -8}, {90, 45}, 0.9).mesh();
   const float slope = t[kOneOrFourSamples] == 1 ? 0.025F : 0;
@@ -98,7 +98,7 @@ CASE(Geometry, viewport, both_kinds_of_pass() * kViewport * kOneOrFourSamples,
 }
 
 // Each draw has its own scissor, down to one pixel. A clear ignores them.
-CASE(Geometry, scissors, every_path() * kOneOrFourSamples, quick({"1x"})) {
+CASE(Geometry, scissors, every_path() * kOneOrFourSamples, quick({"1x"}), about("scissor")) {
   Probe probe({.depth = Format::D16_UNORM, .samples = t[kOneOrFourSamples], .size = kViewTarget});
   std::vector<Command> draws;
   for (const Rect scissor :
@@ -117,7 +117,8 @@ CASE(Geometry, scissors, every_path() * kOneOrFourSamples, quick({"1x"})) {
 }
 
 // Shadow casters before the near plane and beyond the far one are flattened onto them.
-CASE(Geometry, depth_clamp, both_kinds_of_pass() * ways_of_state(), quick({"static_state"})) {
+CASE(Geometry, depth_clamp, both_kinds_of_pass() * ways_of_state(), quick({"static_state"}),
+     about("depth_clamp")) {
   Probe probe({.depth = Format::D32_SFLOAT, .size = kViewTarget});
   std::vector<Command> draws;
   for (int row = 0; row < 4; ++row) {
@@ -156,12 +157,13 @@ Probe bounded_lights(Format format) {
   return probe;
 }
 
-CASE(Geometry, depth_bounds, both_kinds_of_pass() * ways_of_state(), quick({"static_state"})) {
+CASE(Geometry, depth_bounds, both_kinds_of_pass() * ways_of_state(), quick({"static_state"}),
+     about("depth_bounds")) {
   t.verify(bounded_lights(Format::D16_UNORM)).recording.ways = t[ways_of_state()];
 }
 
 // A sample that is out of bounds takes no stencil operation.
-CASE(Geometry, bounds_before_stencil, both_kinds_of_pass()) {
+CASE(Geometry, bounds_before_stencil, both_kinds_of_pass(), about("depth_bounds")) {
   t.verify(bounded_lights(t.depth_stencil_format()));
 }
 
@@ -217,7 +219,7 @@ CASE(Geometry, faces, on({Path::subpass}) * ways_of_state()) {
 
 // Only the samples in a pipeline's mask are tested and written. One draw has alpha to coverage too.
 CASE(Msaa, sample_mask, both_kinds_of_pass() * ways_of_state(), quick({"static_state"}),
-     about("msaa")) {
+     about("sample_mask")) {
   Probe probe({.depth = Format::D16_UNORM, .samples = 4, .size = kViewTarget});
   std::vector<Command> draws;
   for (const uint8_t mask : {0b0101, 0b1100, 0b0000, 0b1111, 0b0010}) {

@@ -51,7 +51,7 @@ void add_transparency(Plan& plan) {
 
 // Two pipelines give an invariant position exactly the same depth, in every sample.
 LAYOUT_CASE(Engine, depth_pre_pass, every_path() * kOwnPass * samples_of(layout, kOneOrFourSamples),
-            quick({"1x"})) {
+            quick({"1x"}), about("invariant_position")) {
   Frame frame = lower({.layout = &t.layout(),
                        .scene = scenes::gallery({48, 30}),
                        .samples = t[kOneOrFourSamples],
@@ -113,7 +113,7 @@ CASE(Engine, compute_reads_gbuffer, every_path() * kOneOrFourSamples, quick({"1x
 // Queries around no sample, some, proxies that write nothing, holes, a clear, two subpasses, and a
 // whole pass with its clears and its resolve.
 CASE(Engine, occlusion_queries, every_path() * kPrecise * kOneOrFourSamples,
-     quick({"precise_1x", "boolean_4x"})) {
+     quick({"precise_1x", "boolean_4x"}), about("occlusion_query")) {
   Probe probe(
       {.depth = t.depth_stencil_format(), .samples = t[kOneOrFourSamples], .size = {64, 32}});
   const auto query = [&](const char* name) { return probe.add_query({name, t[kPrecise]}); };

@@ -35,7 +35,7 @@ Probe stereo_probe(Format depth, int samples) {
 
 // A headset's frame: with four samples, only the resolved light of each eye leaves the chip.
 LAYOUT_CASE(Multiview, deferred, every_path() * samples_of(layout, kOneOrFourSamples),
-            quick_on_every_path({"4x"})) {
+            quick_on_every_path({"4x"}), about("multiview")) {
   const int samples = t[kOneOrFourSamples];
   DeferredFrame frame{.layout = &t.layout(),
                       .scene = scenes::class_edges(),
@@ -49,19 +49,21 @@ LAYOUT_CASE(Multiview, deferred, every_path() * samples_of(layout, kOneOrFourSam
 }
 
 // Clears, self-reads, depth reads and resolves reach each layer in the mask, and no other.
-CASE(Multiview, masks, every_path() * kViewMask * kOneOrFourSamples, quick({"two_1x", "gap_4x"})) {
+CASE(Multiview, masks, every_path() * kViewMask * kOneOrFourSamples, quick({"two_1x", "gap_4x"}),
+     about("multiview")) {
   t.verify(with_multiview(stereo_probe(t.depth_stencil_format(), t[kOneOrFourSamples]).frame(),
                           t[kViewMask]));
 }
 
 // The ways of recording that a driver must do otherwise for several views.
-CASE(Multiview, one_way, on({Path::subpass, Path::dynamic, Path::local_read}) * kStereoWay) {
+CASE(Multiview, one_way, on({Path::subpass, Path::dynamic, Path::local_read}) * kStereoWay,
+     about("multiview")) {
   t.verify(with_multiview(stereo_probe(t.depth_stencil_format(), 1).frame(), kBothEyes))
       .recording.ways = t[kStereoWay];
 }
 
 // The views begin at a later layer and level. A second pass loads them, within a render area.
-CASE(Multiview, later_layers, every_path()) {
+CASE(Multiview, later_layers, every_path(), about("multiview")) {
   Probe probe({.depth = Format::D16_UNORM, .size = {36, 20}});
   probe.add_step({probe.paint(probe.triangle(0, 5), kOpaque)});
   probe.add_pass().area = Rect{0, 0, 29, 15};
@@ -88,7 +90,7 @@ CASE(Multiview, render_to_single_sampled, both_kinds_of_pass(), about("render_to
 }
 
 // A query takes a slot for each view, and those add up to what all views drew.
-CASE(Multiview, occlusion_query, both_kinds_of_pass()) {
+CASE(Multiview, occlusion_query, both_kinds_of_pass(), about("multiview")) {
   Probe probe({.depth = Format::D16_UNORM, .size = {64, 16}});
   std::vector<Command> draws{probe.paint(probe.quad({0, 0, 20, 16}, 1), kOpaque)};
   for (const int left : {4, 44}) {

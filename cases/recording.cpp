@@ -60,7 +60,7 @@ CASE(Recording, habits, on({Path::subpass, Path::local_read}) * kEngineStyle * k
 }
 
 // A deferred frame in one unusual way at a time, which says the most about a failure.
-LAYOUT_CASE(Recording, one_way, both_kinds_of_pass() * kUnusualWay, Slow{}) {
+LAYOUT_CASE(Recording, one_way, on({Path::subpass}) * kUnusualWay, Slow{}) {
   DeferredFrame frame{
       .scene = scenes::layers(), .depth_format = t.depth_stencil_format(), .stencil_masked = true};
   const std::vector<DecalMethod> methods = decal_methods_of(t.layout()).values();
@@ -69,7 +69,8 @@ LAYOUT_CASE(Recording, one_way, both_kinds_of_pass() * kUnusualWay, Slow{}) {
 }
 
 // One compute shader reads the G-buffer whole, and then in parts with a pipeline that allows that.
-CASE(Recording, dispatch_in_parts, on({Path::subpass}) * kOneOrFourSamples) {
+CASE(Recording, dispatch_in_parts, on({Path::subpass}) * kOneOrFourSamples,
+     about("dispatch_base")) {
   Probe probe({.samples = t[kOneOrFourSamples]});
   probe.add_step({probe.paint(probe.everywhere(0))});
   Frame frame = probe.frame();

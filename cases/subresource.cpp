@@ -154,13 +154,13 @@ Frame with_copied_aspects(Format format, int samples, Place place, bool to_one_i
 }
 
 CASE(Subresource, depth_copy, both_kinds_of_pass() * kLayerOrLevel * kOneOrFourSamples,
-     quick({"layer_1x"})) {
+     quick({"layer_1x"}), about("depth_copy")) {
   t.verify(
       with_copied_aspects(t.depth_stencil_format(), t[kOneOrFourSamples], t[kLayerOrLevel], true));
 }
 
 // The aspect that is not copied stays.
-CASE(Subresource, one_aspect_copy, on({Path::subpass}) * kOneOrFourSamples) {
+CASE(Subresource, one_aspect_copy, on({Path::subpass}) * kOneOrFourSamples, about("depth_copy")) {
   t.verify(with_copied_aspects(t.depth_stencil_format(), t[kOneOrFourSamples], {1, 1}, false));
 }
 
@@ -174,7 +174,7 @@ Frame with_levels(Format format, Size size, int layers) {
 
 // Each level is blitted from the one before, down to one texel.
 CASE(Subresource, mip_chain, both_kinds_of_pass() * kChainSize * kChainFormat,
-     quick({"45x22_rgba8"})) {
+     quick({"45x22_rgba8"}), about("mip_levels")) {
   for (const int layers : {1, 2}) {
     Frame frame = with_levels(t[kChainFormat], t[kChainSize], layers);
     Plan& plan = frame.plan;
@@ -189,7 +189,8 @@ CASE(Subresource, mip_chain, both_kinds_of_pass() * kChainSize * kChainFormat,
 }
 
 // As bloom does: each level is drawn from the one before, in the same image.
-CASE(Subresource, drawn_chain, both_kinds_of_pass() * kChainSize, quick({"32x32"})) {
+CASE(Subresource, drawn_chain, both_kinds_of_pass() * kChainSize, quick({"32x32"}),
+     about("mip_levels")) {
   Frame frame = with_levels(Format::R16G16B16A16_SFLOAT, t[kChainSize], 1);
   Plan& plan = frame.plan;
   for (int level = 1, from = 0; level < plan.images[0].levels; ++level) {
@@ -208,7 +209,7 @@ CASE(Subresource, drawn_chain, both_kinds_of_pass() * kChainSize, quick({"32x32"
 }
 
 // Six passes draw the faces with one depth buffer. They are then sampled as a cube and an array.
-CASE(Subresource, cube, both_kinds_of_pass(), quick()) {
+CASE(Subresource, cube, both_kinds_of_pass(), quick(), about("cube")) {
   constexpr Size kSide{8, 8};
   Probe faces({.formats = {Format::R8G8B8A8_UNORM}, .depth = Format::D16_UNORM, .size = kSide});
   const std::vector<Attachment> cleared = faces.pass().attachments;

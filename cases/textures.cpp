@@ -37,7 +37,8 @@ Shared<Mesh> tile(int number, double texels, int layer = 4) {
 
 // The level comes from derivatives, with and without a bias, or is given. The texture repeats, or
 // is clamped, or begins at a later level.
-CASE(Engine, mipmapped, both_kinds_of_pass() * kFilters * kMaterialFormat, quick({"rgba8"})) {
+CASE(Engine, mipmapped, both_kinds_of_pass() * kFilters * kMaterialFormat, quick({"rgba8"}),
+     about("mipmapped_texture")) {
   Probe probe({.size = kTexturedSize});
   const int material = add_material(probe, t[kMaterialFormat]);
   const Texture repeated{material, t[kFilters].within, TextureKind::mipmapped, t[kFilters].between,
@@ -58,7 +59,8 @@ CASE(Engine, mipmapped, both_kinds_of_pass() * kFilters * kMaterialFormat, quick
 }
 
 // Texture coordinates are interpolated with perspective, also on a floor that is clipped.
-CASE(Engine, textured_floor, both_kinds_of_pass() * kOneOrFourSamples, quick({"1x"})) {
+CASE(Engine, textured_floor, both_kinds_of_pass() * kOneOrFourSamples, quick({"1x"}),
+     about("mipmapped_texture")) {
   Probe probe({.formats = {Format::R8G8B8A8_UNORM},
                .samples = t[kOneOrFourSamples],
                .size = kTexturedSize});
@@ -93,7 +95,8 @@ CASE(Engine, alpha_test, every_path() * kOneOrFourSamples, quick(), about("disca
 }
 
 // A pass with only depth draws biased casters to one layer, and lighting compares with that.
-CASE(Engine, shadow_map, every_path() * kShadowFilter * kShadowFormat, quick({"d16"})) {
+CASE(Engine, shadow_map, every_path() * kShadowFilter * kShadowFormat, quick({"d16"}),
+     about("shadow_compare")) {
   constexpr Size kMapSize{16, 16};
   Probe probe({.depth = Format::D16_UNORM, .size = kTexturedSize});
   const int cascades = probe.add_image(

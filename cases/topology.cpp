@@ -87,7 +87,8 @@ CASE(Geometry, topology_by_command, both_kinds_of_pass()) {
 }
 
 // A wide line covers what all three legal shapes of it do.
-CASE(Geometry, wide_lines, on({Path::subpass}) * ways_of_state() * kOneOrFourSamples) {
+CASE(Geometry, wide_lines, on({Path::subpass}) * ways_of_state() * kOneOrFourSamples,
+     about("lines")) {
   Probe probe({.depth = Format::D16_UNORM, .samples = t[kOneOrFourSamples], .size = kShapeTarget});
   std::vector<Command> draws;
   for (const int width : {7, 3, 1}) {
@@ -99,7 +100,8 @@ CASE(Geometry, wide_lines, on({Path::subpass}) * ways_of_state() * kOneOrFourSam
 }
 
 // Points of odd and even sizes. Some reach over the target's edge, and one has its centre beyond.
-CASE(Geometry, large_points, both_kinds_of_pass() * kOneOrFourSamples, quick({"1x"})) {
+CASE(Geometry, large_points, both_kinds_of_pass() * kOneOrFourSamples, quick({"1x"}),
+     about("points")) {
   Probe probe({.depth = Format::D16_UNORM, .samples = t[kOneOrFourSamples], .size = kShapeTarget});
   const Shared<Mesh> beyond =
       FlatMesh(kShapeTarget, Topology::points).vertex({-1.5, 12.5}, 0.1, 0, {9});

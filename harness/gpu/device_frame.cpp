@@ -49,6 +49,7 @@ void DeviceFrame::add_buffers() {
                                       : supplies_.copy_of(entries));
     if (is_written_[i]) resources_.downloads.flush();
   }
+  supplies_.hand_over();
 }
 
 void DeviceFrame::record_poison(Encoder& encoder) {

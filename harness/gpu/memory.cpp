@@ -8,6 +8,8 @@
 namespace tileproof::gpu {
 namespace {
 
+constexpr int kMostSmallFrames = 16;
+
 // Blocks made for an unusually large frame go once a frame has done without them.
 void reset_blocks(std::deque<MemoryBlock>& blocks) {
   while (blocks.size() > 1 && blocks.back().used == 0) blocks.pop_back();
@@ -67,7 +69,6 @@ void ImageArena::bind(std::span<const VkImage> images, const VkMemoryRequirement
 // Large frames of several shapes take turns, so they get one block that serves them all. It goes
 // once small frames have done without it for a while.
 void ImageArena::reset() {
-  constexpr int kMostSmallFrames = 16;
   const bool was_small = wanted_ <= kBlockBytes;
   small_frames_ = was_small ? small_frames_ + 1 : 0;
   if (wanted_ > first_block_ || (small_frames_ > kMostSmallFrames && first_block_ > kBlockBytes)) {
@@ -132,6 +133,12 @@ void HostArena::invalidate(const HostSpan& span) const {
   if (span.size > 0) device_.vk.InvalidateMappedMemoryRanges(device_, 1, &range);
 }
 
-void HostArena::reset() { reset_blocks(blocks_); }
+// Large and small frames take turns, so the blocks stay for a while.
+void HostArena::reset() {
+  const bool has_idle_block = blocks_.size() > 1 && blocks_.back().used == 0;
+  idle_frames_ = has_idle_block ? idle_frames_ + 1 : 0;
+  if (idle_frames_ > kMostSmallFrames) return reset_blocks(blocks_);
+  for (MemoryBlock& block : blocks_) block.used = 0;
+}
 
 }  // namespace tileproof::gpu

@@ -78,6 +78,7 @@ class HostArena {
 
   const Device& device_;
   VkMemoryPropertyFlags preferred_;
+  int idle_frames_ = 0;  // Of the last block.
   std::deque<MemoryBlock> blocks_;
 };
 

@@ -11,30 +11,32 @@ namespace {
 // Enough for the attributes of a binding with no stride.
 constexpr VkDeviceSize kLargestVertex = 512;
 
-// Elements of a binding, from the one that the built-in index `first` stands for.
+void write_attribute(const Mesh& mesh, const VertexLayout::Attribute& attribute, uint32_t stored,
+                     uint32_t index, bool is_instanced, uint8_t* to) {
+  using enum VertexLayout::Value;
+  if (attribute.value == corner) {
+    const uint32_t own = stored - (stored >= Arrangement::kDecoy ? Arrangement::kDecoy : 0);
+    return write_integer(attribute.format, own + index, to);
+  }
+  const Vertex& vertex = vertex_of(mesh, stored + attribute.corner);
+  if (attribute.value == material)
+    return write_integer(attribute.format, vertex.material + (is_instanced ? index : 0), to);
+  write_floats(attribute.format, attribute.value == position ? vertex.position : vertex.normal, to);
+}
+
+// Elements of a binding, from the one that the built-in index `first` stands for. They go in order,
+// since scattered writes to mapped memory are slow.
 void write_elements(const Mesh& mesh, const VertexLayout& layout, uint32_t binding,
                     const std::vector<uint32_t>& stored, uint32_t first, uint8_t* buffer) {
-  using enum VertexLayout::Value;
   const uint32_t stride = layout.bindings[binding].stride;
-  for (const VertexLayout::Attribute& attribute : layout.attributes) {
-    if (attribute.binding != binding) continue;
-    // With no stride the last one stays, which is no decoy.
-    for (uint32_t i = 0; i < stored.size(); ++i) {
-      uint8_t* to = buffer + size_t{first + i} * stride + attribute.offset;
-      if (attribute.value == corner) {
-        const uint32_t own =
-            stored[i] - (stored[i] >= Arrangement::kDecoy ? Arrangement::kDecoy : 0);
-        write_integer(attribute.format, own + first + i, to);
-        continue;
-      }
-      const Vertex& vertex = vertex_of(mesh, stored[i] + attribute.corner);
-      if (attribute.value == material) {
-        write_integer(attribute.format, vertex.material + (layout.is_instanced() ? first + i : 0),
-                      to);
-      } else {
-        write_floats(attribute.format,
-                     attribute.value == position ? vertex.position : vertex.normal, to);
-      }
+  const bool is_instanced = layout.is_instanced();
+  std::vector<VertexLayout::Attribute> own = layout.attributes;
+  std::erase_if(own, [&](const auto& each) { return each.binding != binding; });
+  // With no stride the last one stays, which is no decoy.
+  for (uint32_t i = 0; i < stored.size(); ++i) {
+    for (const VertexLayout::Attribute& attribute : own) {
+      write_attribute(mesh, attribute, stored[i], first + i, is_instanced,
+                      buffer + size_t{first + i} * stride + attribute.offset);
     }
   }
 }
@@ -75,10 +77,16 @@ Supplies::Supplies(HostArena& uploads, const FrameJob& job)
 HostSpan Supplies::take(VkDeviceSize bytes) {
   HostSpan span = arena_.take((bytes + 3) / 4 * 4);
   if (ways_.uploads == way::Uploads::mapped) return span;
-  // An earlier frame may have left the right bytes here.
-  std::memset(span.data, 0, span.size);
-  span.data = uploads_.emplace_back(Upload{arena_.take(span.size), span}).from.data;
+  span.data = uploads_.emplace_back(Upload{std::vector<uint8_t>(span.size), {}, span}).bytes.data();
   return span;
+}
+
+void Supplies::hand_over() {
+  for (auto& [bytes, staged, to] : uploads_) {
+    // An earlier frame may have left the right bytes here.
+    std::memset(to.data, 0, to.size);
+    if (ways_.uploads == way::Uploads::copied) staged = arena_.copy_of(bytes.data(), to.size);
+  }
 }
 
 HostSpan Supplies::copy_of(const std::vector<Codes>& entries) {
@@ -89,17 +97,17 @@ HostSpan Supplies::copy_of(const std::vector<Codes>& entries) {
 
 void Supplies::record_uploads(Encoder& encoder) const {
   constexpr VkDeviceSize kMostInAnUpdate = 65536;
-  for (const auto& [from, to] : uploads_) {
+  if (uploads_.empty()) return;
+  for (const auto& [bytes, staged, to] : uploads_) {
     if (ways_.uploads == way::Uploads::copied) {
-      copy_buffer(encoder, from, to);
+      copy_buffer(encoder, staged, to);
       continue;
     }
     for (VkDeviceSize at = 0; at < to.size; at += kMostInAnUpdate) {
       encoder.record(&DeviceTable::CmdUpdateBuffer, to.buffer, to.offset + at,
-                     std::min(kMostInAnUpdate, to.size - at), from.data + at);
+                     std::min(kMostInAnUpdate, to.size - at), &bytes[at]);
     }
   }
-  if (uploads_.empty()) return;
   encoder.barrier({VK_PIPELINE_STAGE_TRANSFER_BIT, VK_ACCESS_TRANSFER_WRITE_BIT,
                    VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT | VK_PIPELINE_STAGE_VERTEX_INPUT_BIT |
                        VK_PIPELINE_STAGE_VERTEX_SHADER_BIT | VK_PIPELINE_STAGE_FRAGMENT_SHADER_BIT |

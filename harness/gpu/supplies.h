@@ -27,6 +27,8 @@ class Supplies {
   void record_uploads(Encoder& encoder) const;
 
   HostSpan copy_of(const std::vector<Codes>& entries);
+  // Once, after the last copy_of().
+  void hand_over();
   const DeviceMesh& mesh_of(const Draw& draw) const;
   // All constants that are not pushed, and where an invocation's lie among them.
   HostSpan constants() const { return constants_; }
@@ -42,7 +44,8 @@ class Supplies {
   };
 
   struct Upload {
-    HostSpan from;
+    std::vector<uint8_t> bytes;
+    HostSpan staged;  // For a copy.
     HostSpan to;
   };
 

@@ -121,7 +121,9 @@ void write_floats(Format format, const std::array<float, 3>& values, uint8_t* to
 }
 
 void write_integer(Format format, uint32_t value, uint8_t* to) {
-  std::memcpy(to, &value, info(format).bytes);
+  // A constant size compiles to one move.
+  format == Format::R32_UINT ? std::memcpy(to, &value, sizeof value)
+                             : std::memcpy(to, &value, info(format).bytes);
 }
 
 }  // namespace tileproof::gpu

@@ -132,13 +132,20 @@ double pixels_drawn(const Mesh& mesh, const Viewport& viewport) {
 bool overlaps_itself(const Mesh& mesh, const Viewport& viewport) {
   if (mesh.vertices.size() > kMostVerticesToPair) return true;
   if (mesh.corner_count() < 3) return mesh.primitives().size() > 1;
-  const std::vector<Facet> facets = facets_of(mesh, viewport);
-  for (auto next = facets.begin(); next != facets.end(); ++next) {
-    const auto meets = [&](const Facet& earlier) {
-      return earlier.vertices != next->vertices && !has_edge_that_parts(earlier, *next) &&
-             !has_edge_that_parts(*next, earlier);
-    };
-    if (std::any_of(facets.begin(), next, meets)) return true;
+  const auto x_of = [](const Projected& corner) { return corner.at.x; };
+  const auto left_of = [&](const Facet& each) {
+    return x_of(std::ranges::min(each.corners, {}, x_of));
+  };
+  std::vector<Facet> facets = facets_of(mesh, viewport);
+  std::ranges::sort(facets, {}, left_of);
+  for (auto one = facets.begin(); one != facets.end(); ++one) {
+    const double right = x_of(std::ranges::max(one->corners, {}, x_of));
+    for (auto other = one + 1; other != facets.end() && left_of(*other) < right; ++other) {
+      if (one->vertices != other->vertices && !has_edge_that_parts(*one, *other) &&
+          !has_edge_that_parts(*other, *one)) {
+        return true;
+      }
+    }
   }
   return false;
 }

@@ -50,6 +50,12 @@ struct Image {
 
   void set_codes(size_t texel, const Codes& values) {
     const FormatInfo& layout = info(format);
+    // One word stays in a register.
+    if (layout.bytes == 4) {
+      uint32_t word = 0;
+      for (int c = 0; c < layout.channel_count; ++c) word |= values[c] << layout.channels[c].offset;
+      return copy_texel(&bytes[texel * 4], &word, 4);
+    }
     Codes words{};
     for (int c = 0; c < layout.channel_count; ++c) {
       words[layout.channels[c].offset / 32] |= values[c] << (layout.channels[c].offset % 32);

@@ -89,7 +89,7 @@ Real4 bilinear(const Image& image, const Real& x, const Real& y, Sampler sampler
   return roughened(over_range(from_centres(x), in_column), image.format);
 }
 
-// The face and the place on it (textures-cube-map-face-selection).
+// The face and the place on it (textures-cubemap-face-selection).
 Real4 texel_towards(std::span<const Contents> faces, const Vec3& direction) {
   const auto [x, y, z] = direction;
   const auto major = std::ranges::max_element(direction, {}, [](double v) { return std::abs(v); });

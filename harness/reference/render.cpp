@@ -80,11 +80,11 @@ class Bands {
     Expected::Outcome start;
     Expected::Outcome likeliest;
     Expected::Outcome other;
-    std::vector<SampleCount> counts;  // Of this sample, for each query.
-    std::vector<SampleCount> totals;
+    // For each query: of this sample, and of all.
+    std::vector<SampleCount> counts = std::vector<SampleCount>(pipeline.counts().size());
+    std::vector<SampleCount> totals = counts;
 
     void note_counts(bool is_likeliest) {
-      counts.resize(pipeline.counts().size());
       for (size_t query = 0; query < counts.size(); ++query) {
         const uint64_t count = pipeline.counts()[query];
         SampleCount& range = counts[query];
@@ -95,7 +95,6 @@ class Bands {
 
     // Where some outcomes were not tried, each primitive may have counted or not.
     void add_counts(bool is_complete, size_t primitives) {
-      totals.resize(counts.size());
       for (size_t query = 0; query < counts.size(); ++query) {
         totals[query] +=
             is_complete ? counts[query] : SampleCount{counts[query].ideal, 0, primitives};

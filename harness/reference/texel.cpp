@@ -99,6 +99,19 @@ Real read(const FormatInfo& format, const TexelRange& texel, int c) {
 }
 
 void store(const Channel& channel, Real value, TexelRange& texel, int c) {
+  texel.state.by_field &= ~(1 << c);
+  // Most stores are of this kind, for which rounding needs no branch.
+  if (channel.numeric == Numeric::unorm && channel.bits <= 16 && value.is_bounded() &&
+      !std::isnan(value.value)) {
+    const double top = all_ones(channel.bits);
+    const auto scaled = [top](double x) { return std::min(std::max(x, 0.0), 1.0) * top; };
+    const double high = scaled(value.high);
+    const auto below_high = static_cast<int>(high);
+    texel.ideal[c] = static_cast<int>(scaled(value.value) + 0.5);
+    texel.low[c] = static_cast<int>(scaled(value.low));
+    texel.high[c] = below_high + (below_high < high);
+    return;
+  }
   if (!value.is_bounded()) value = Real::unbounded(value.value, value.ulp);
   // A 24-bit code does not come through a 32-bit float exactly.
   if (channel.bits == 24 && !(value.is_exact() && value.value == 1))
@@ -109,7 +122,6 @@ void store(const Channel& channel, Real value, TexelRange& texel, int c) {
     if (low > 0 && low < smallest_normal(channel)) low = 0;
     if (high < 0 && high > -smallest_normal(channel)) high = 0;
   }
-  texel.state.by_field &= ~(1 << c);
   texel.ideal[c] = channel.encode(value.value);
   texel.low[c] = channel.encode(low, Rounding::down);
   texel.high[c] = channel.encode(high, Rounding::up);

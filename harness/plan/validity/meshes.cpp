@@ -25,25 +25,31 @@ bool transforms_precisely(const Mesh& mesh, const Vertex& vertex, double inverse
   return inverse_w >= 0x1p-20 && inverse_w <= 0x1p20;
 }
 
-void check_vertices(const Mesh& mesh) {
+// Says whether all are near the view and precise, so that no triangle needs a closer look.
+bool check_vertices(const Mesh& mesh) {
   const size_t count = mesh.vertices.size();
   require(count > 0 && (!mesh.is_list() || count % mesh.corner_count() == 0),
           "its mesh needs {} vertices for each primitive", mesh.corner_count());
   require(mesh.restarts.empty() || (!mesh.is_list() && std::ranges::is_sorted(mesh.restarts) &&
                                     mesh.restarts.size() <= count && mesh.restarts.back() < count),
           "only a strip or a fan restarts, at vertices that it has, in order");
+  bool are_plain = true;
   for (size_t v = 0; v < count; ++v) {
-    require(std::ranges::all_of(mesh.clip_position(v), [](double x) { return std::isfinite(x); }),
+    const Vec4 clip = mesh.clip_position(v);
+    require(std::isfinite(clip[0] + clip[1] + clip[2] + clip[3]),
             "vertex {} has no finite position", v);
+    are_plain = are_plain && is_near_the_view(clip) &&
+                transforms_precisely(mesh, mesh.vertices[v], 1 / clip[3]);
     for (int axis = 0; axis < 3; ++axis) {
       require(std::abs(mesh.vertices[v].normal[axis]) <= 0x1p10F,
               "the normal of vertex {} is too long", v);
+      if (!mesh.unorm16_positions) continue;
       const double code = mesh.vertices[v].position[axis] * 65535.0;
-      require(!mesh.unorm16_positions ||
-                  (code >= 0 && code <= 65535 && std::abs(code - std::round(code)) < 0x1p-7),
+      require(code >= 0 && code <= 65535 && std::abs(code - std::round(code)) < 0x1p-7,
               "the position of vertex {} is no UNORM16 value", v);
     }
   }
+  return are_plain;
 }
 
 // Without depth clamping, Vulkan leaves a depth outside the viewport's range undefined.
@@ -104,7 +110,7 @@ void check_strokes(const Draw& draw, const Viewport& viewport) {
 
 void check_mesh(const Plan& plan, const Pass& pass, const Draw& draw) {
   const Mesh& mesh = *draw.mesh;
-  check_vertices(mesh);
+  const bool is_plain = check_vertices(mesh);
   require(
       (mesh.topology == Topology::points) == (draw.vertex_program.meaning().style == kPointsStyle),
       "points, and only they, need a vertex program of the style {}", kPointsStyle);
@@ -112,6 +118,7 @@ void check_mesh(const Plan& plan, const Pass& pass, const Draw& draw) {
           "its line width must be from 1 to {}", limits::kLineWidth);
   const Viewport viewport = draw.viewport_in(plan.size_of(pass));
   if (mesh.corner_count() < 3) return check_strokes(draw, viewport);
+  if (is_plain && !draw.depth.is_biased()) return;
   std::vector<Facet> facets;
   for (const Corners triangle : mesh.primitives()) {
     facets.clear();
