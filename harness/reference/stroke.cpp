@@ -21,8 +21,20 @@ Stroke::Stroke(const Mesh& mesh, Corners vertices, const Viewport& viewport, int
   max_ = {std::max(from.x, to.x) + reach, std::max(from.y, to.y) + reach};
 }
 
-std::pair<int, int> Stroke::span(int /*row*/) const {
-  return {static_cast<int>(std::max(min_.x, 0.0)), static_cast<int>(max_.x + 1)};
+std::pair<int, int> Stroke::span(int row) const {
+  const Point from = ends_[0].at;
+  const Point to = ends_[1].at;
+  double left = min_.x;
+  double right = max_.x;
+  if (length_ >= slack_ && from.y != to.y) {
+    const double slope = (to.x - from.x) / (to.y - from.y);
+    const double middle = from.x + slope * (row + 0.5 - from.y);
+    const double reach =
+        std::abs(slope) / 2 + (half_breadth_ + slack_) * length_ / std::abs(to.y - from.y);
+    left = std::clamp(middle - reach, min_.x, max_.x);
+    right = std::clamp(middle + reach, min_.x, max_.x);
+  }
+  return {static_cast<int>(std::max(left, 0.0)), static_cast<int>(right + 1)};
 }
 
 double Stroke::margin_in_viewport(Point at) const {
