@@ -36,7 +36,7 @@ void require_clear_value(Format format, const Vec4& value);
 
 void check_resources(const Plan& plan);
 void check_pass(const Plan& plan, const Pass& pass, Purpose purpose);
-// After check_pass, for the pass that is this operation.
+// In place of check_pass, for the pass that is this operation.
 void check_multiview(const Plan& plan, size_t operation, Purpose purpose);
 void check_mesh(const Plan& plan, const Pass& pass, const Draw& draw);
 void check_draw(const Plan& plan, const Pass& pass, const Step& step, const Draw& draw,

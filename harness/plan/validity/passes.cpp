@@ -211,7 +211,13 @@ void check_pass(const Plan& plan, const Pass& pass, Purpose purpose) {
 }
 
 void check_multiview(const Plan& plan, size_t operation, Purpose purpose) {
+  const auto check_view_index = [&](int index) {
+    const Plan seen = as_seen_by(plan, operation, index);
+    check_pass(seen, std::get<Pass>(seen.operations[operation]), purpose);
+  };
+  check_view_index(0);
   const Pass& pass = std::get<Pass>(plan.operations[operation]);
+  const int last = pass.view_indices().back();
   within("the pass of step", pass.steps[0].name, [&] {
     require(pass.view_mask < 1 << limits::kViewIndices, "it can have up to {} view indices",
             limits::kViewIndices);
@@ -220,7 +226,6 @@ void check_multiview(const Plan& plan, size_t operation, Purpose purpose) {
     for (const Step& step : pass.steps) {
       for (const StepResolve& resolve : step.resolves) views.insert(resolve.to);
     }
-    const int last = pass.view_indices().back();
     std::set<int> planes;
     for (const int view : views) {
       require(plan.views[view].layer + last < plan.image_of(view).layers,
@@ -238,10 +243,8 @@ void check_multiview(const Plan& plan, size_t operation, Purpose purpose) {
       }
     }
   });
-  for (const int index : pass.view_indices()) {
-    const Plan seen = as_seen_by(plan, operation, index);
-    check_pass(seen, std::get<Pass>(seen.operations[operation]), purpose);
-  }
+  // A layer that the mask skips still has its attachment's layout, in both aspects.
+  for (int index = 1; index <= last; ++index) check_view_index(index);
 }
 
 }  // namespace tileproof::validity

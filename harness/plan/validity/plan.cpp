@@ -7,6 +7,19 @@ namespace tileproof {
 namespace validity {
 namespace {
 
+// The judge keeps a copy of the plan for each view index of each step and resolve with multiview.
+void check_copies_for_views(const Plan& plan, size_t weight) {
+  constexpr size_t kMostWeight = size_t{1} << 18;
+  size_t copies = 0;
+  for (const Pass* pass : plan.passes()) {
+    if (pass->view_mask == 0) continue;
+    for (const Step& step : pass->steps)
+      copies += (1 + step.resolves.size()) * pass->view_indices().size();
+  }
+  require(copies * weight <= kMostWeight,
+          "it is too large for multiview: use fewer steps, view indices, commands or vertices");
+}
+
 void check_amounts(const Plan& plan) {
   const std::vector<std::string> names = plan.step_names();
   require(
@@ -20,6 +33,8 @@ void check_amounts(const Plan& plan) {
     for (const Draw* draw : step->draws()) vertices += draw->mesh->vertices.size();
   }
   require_amounts(commands, vertices);
+  constexpr size_t kVerticesAsLargeAsACommand = 32;
+  check_copies_for_views(plan, names.size() + commands + vertices / kVerticesAsLargeAsACommand);
 }
 
 void check_transfer(const Plan& plan, const ViewTransfer& transfer) {
@@ -109,8 +124,8 @@ void validate(const Plan& plan, Purpose purpose) {
     match(
         operation,
         [&](const Pass& pass) {
-          check_pass(plan, pass, purpose);
-          if (pass.view_mask) check_multiview(plan, &operation - plan.operations.data(), purpose);
+          if (pass.view_mask == 0) return check_pass(plan, pass, purpose);
+          check_multiview(plan, &operation - plan.operations.data(), purpose);
         },
         [&](const Copy& copy) { check_operation(plan, copy); },
         [&](const Blit& blit) { check_operation(plan, blit); },
