@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <climits>
 #include <nlohmann/json.hpp>
 
 #include "base/errors.h"
@@ -100,6 +101,77 @@ TEST(FrameFile, a_refusal_names_the_cause) {
   }
 }
 
+// Each member differs from its default, whether or not a case uses it.
+Frame frame_with_all_drawing_state() {
+  Probe probe({.depth = Format::D16_UNORM, .size = {16, 16}});
+  const int cube = probe.add_image({.name = "cube", .size = {4, 4}, .layers = 6, .is_cube = true});
+  FlatMesh fans(probe.size(), Topology::triangle_fan);
+  fans.triangle({0, 0}, {9, 0}, {0, 9}, 0.5).restart().triangle({16, 16}, {4, 16}, {16, 4}, 0.5);
+  Draw draw =
+      Probe::textured(fans, {cube, Filter::nearest, TextureKind::array, Filter::linear, true});
+  draw.blend_constant = {0.25, 0.5, 0.75, 1};
+  draw.depth = {Compare::less, true, 1, 2, 0.125, true, {{0.25, 1}}};
+  draw.clockwise = true;
+  draw.viewport = Viewport{{-2, 1, 16, 8}, true, 0.75, 0.25};
+  draw.scissor = Rect{1, 2, 9, 7};
+  draw.line_width = 3;
+  draw.sample_mask = 5;
+  draw.query = probe.add_query({"seen", true});
+  Draw unseen = probe.paint(probe.everywhere());
+  unseen.rasterizer_discard = true;
+  probe.add_step({draw, unseen});
+  Frame frame = probe.frame();
+  const int copied = add_copy(frame, 0);
+  add_blit(frame, copied);
+  for (ImageSpec& image : frame.plan.images) image.layers = 6;
+  frame.plan.passes()[0]->view_mask = 0b110;
+  std::get<Copy>(frame.plan.operations[1]).region = {{1, 2, 3, 4}, {5, 6, 3, 4}};
+  std::get<Copy>(frame.plan.operations[1]).layers = 3;
+  std::get<Blit>(frame.plan.operations[2]).filter = Filter::linear;
+  for (const auto kind : words_of_ways()) frame.recording.ways.choose(kind.back());
+  return frame;
+}
+
+TEST(FrameFile, keeps_all_drawing_state_and_ways_of_recording) {
+  const Frame frame = frame_with_all_drawing_state();
+  EXPECT_TRUE(frame_from_json(frame_to_json(frame)) == frame);
+  EXPECT_EQ(judged_with(frame).status, Status::pass);
+}
+
+TEST(FrameFile, one_blend_constant_stands_for_all_four_channels) {
+  Document file = Document::parse(frame_to_json(frame_with_all_drawing_state()));
+  file["plan"]["operations"][0]["pass"]["steps"][0]["commands"][0]["draw"]["blend_constant"] = 0.5;
+  EXPECT_EQ(frame_from_json(file.dump()).plan.steps()[0]->draws()[0]->blend_constant,
+            (std::array{0.5F, 0.5F, 0.5F, 0.5F}));
+}
+
+TEST(FrameFile, a_refusal_names_the_drawing_state_that_is_wrong) {
+  const Document good = Document::parse(frame_to_json(frame_with_all_drawing_state()));
+  const std::string draw = "/plan/operations/0/pass/steps/0/commands/0/draw/";
+  const std::tuple<std::string, Document, const char*> changes[]{
+      {"/recording/ways/draws", "secondary",
+       "ways.draws: \"secondary\" is not one of direct, indexed16"},
+      {"/recording/ways/drawz", "direct", "\"drawz\" is not one of its members"},
+      {"/meshes/mesh 1/topology", "quads", "\"quads\" is not one of triangles, triangle_strip"},
+      {"/meshes/mesh 1/restarts/0", -1, "restarts[0]: it must be"},
+      {"/meshes/mesh 1/restarts/0", 6, "restarts, at vertices that it has"},
+      {"/plan/operations/0/pass/view_mask", 256, "view_mask: it must be"},
+      {"/plan/operations/1/copy/layers", INT_MAX, "does not have 2147483647 layers"},
+      {draw + "query", "other", "there is no query \"other\""},
+      {draw + "blend_constant", {0, 1}, "blend_constant: it needs 4"},
+      {draw + "depth/bounds", {0.5}, "bounds: it needs 2"},
+      {draw + "viewport", Document::object(), "\"area\" is missing"},
+      {draw + "viewport/max_depth", 2, "with depths from 0 to 1"},
+      {draw + "sample_mask", -1, "sample_mask: it must be"},
+      {draw + "textures/0/kind", "volume", "\"volume\" is not one of flat, mipmapped"}};
+  for (const auto& [pointer, value, cause] : changes) {
+    Document changed = good;
+    changed[Document::json_pointer(pointer)] = value;
+    const std::string refusal = refusal_of(changed.dump());
+    EXPECT_NE(refusal.find(cause), std::string::npos) << refusal << "\nshould say: " << cause;
+  }
+}
+
 void list_values(Document& document, std::vector<Document*>& values) {
   values.push_back(&document);
   if (!document.is_structured()) return;
@@ -135,7 +207,8 @@ TEST(FrameFile, damage_is_refused_or_leaves_a_frame_that_a_healthy_device_passes
        {"Tile.generated/subpass_seed_444", "LoadStore.ops/subpass_load_none_depth",
         "LoadStore.levels_and_layers/subpass", "Msaa.post_process_subpass/subpass_2x",
         "Msaa.render_to_single_sampled/subpass_2x", "Filter.dispatch/subpass_1x",
-        "Filter.neighbourhood/subpass"}) {
+        "Filter.neighbourhood/subpass", "Multiview.occlusion_query/subpass",
+        "Engine.shadow_map/subpass_bilinear_d16"}) {
     const Document good = Document::parse(file_of(name));
     for (int round = 0; round < 40; ++round) {
       Document file = good;

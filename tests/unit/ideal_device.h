@@ -68,4 +68,20 @@ inline IdealDevice::Fault after(const std::string& step, int plane, size_t texel
   };
 }
 
+// A driver that takes each pass for another.
+inline IdealDevice::Fault mistaking_passes(const std::function<void(Pass&)>& change) {
+  return [=](Plan plan, Capture& capture) {
+    for (Pass* pass : plan.passes()) change(*pass);
+    capture = ideal_capture(plan);
+  };
+}
+
+inline IdealDevice::Fault mistaking_draws(const std::function<void(Draw&)>& change) {
+  return mistaking_passes([=](Pass& pass) {
+    for (Step& step : pass.steps) {
+      for (Draw* draw : step.draws()) change(*draw);
+    }
+  });
+}
+
 }  // namespace tileproof

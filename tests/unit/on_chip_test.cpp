@@ -115,9 +115,18 @@ TEST(OnChip, every_deferred_frame_that_is_judged_on_a_fetch_path_has_twins) {
     for (const Trial::Entry& entry : trial.entries()) {
       const Checks& checks = entry.frame.checks;
       if (checks.packed_views.empty() || !checks.against_reference) continue;
+      // Multiview allows no claim, and a dispatch cannot read a G-buffer that stays on chip.
+      const Plan& plan = entry.frame.plan;
+      const auto reads_gbuffer = [&](const Operation& each) {
+        const auto* dispatch = std::get_if<Dispatch>(&each);
+        return dispatch && std::ranges::count(checks.packed_views, dispatch->textures[0].view) > 0;
+      };
+      if (checks.claims.empty() &&
+          (plan.passes()[0]->view_mask != 0 || std::ranges::any_of(plan.operations, reads_gbuffer)))
+        continue;
       ASSERT_FALSE(checks.claims.empty()) << suite.cases()[index].name;
       const auto& claim = std::get<KeepsBitsOnChip>(checks.claims[0].claim);
-      const Plan twin = transient_twins(entry.frame.plan, claim).at(0).plan;
+      const Plan twin = transient_twins(plan, claim).at(0).plan;
       for (const int view : checks.packed_views) {
         EXPECT_TRUE(twin.image_of(view).transient);
         EXPECT_EQ(twin.passes().back()->attachment(view)->store, Store::dont_care);

@@ -10,6 +10,10 @@ namespace {
 
 constexpr Size kTarget{32, 32};
 
+Triangle first_triangle_of(const Mesh& mesh) {
+  return {facets_of(mesh, Viewport::over(kTarget))[0], kTarget};
+}
+
 // The same sum in the reference's intervals and in a real type.
 template <class Number>
 Number formula(Number a, Number b, Number c) {
@@ -58,7 +62,8 @@ TEST(Choices, tries_every_combination_once_and_ties_equal_keys) {
 TEST(Raster, triangles_that_share_edges_cover_each_sample_once_however_they_snap) {
   const Shared<Mesh> mesh = Probe({.size = kTarget}).shared_edges();
   std::vector<Triangle> triangles;
-  for (size_t v = 0; v < mesh->vertices.size(); v += 3) triangles.emplace_back(*mesh, v, kTarget);
+  for (const Facet& facet : facets_of(*mesh, Viewport::over(kTarget)))
+    triangles.emplace_back(facet, kTarget);
   int open_samples = 0;
   for (int pixel = 0; pixel < kTarget.width * kTarget.height; ++pixel) {
     const int row = pixel / kTarget.width;
@@ -80,7 +85,7 @@ TEST(Raster, triangles_that_share_edges_cover_each_sample_once_however_they_snap
 TEST(Raster, a_rows_span_holds_every_sample_that_may_be_covered) {
   for (uint32_t seed = 0; seed < 20; ++seed) {
     const Shared<Mesh> mesh = Probe({.size = kTarget}).triangle(seed);
-    const Triangle triangle(*mesh, 0, kTarget);
+    const Triangle triangle = first_triangle_of(*mesh);
     for (int i = 0; i < kTarget.width * kTarget.height * 8; ++i) {
       const int x = i / 8 % kTarget.width;
       const int y = i / 8 / kTarget.width;
@@ -104,7 +109,7 @@ TEST(Raster, interpolation_allows_for_any_snapping_of_the_vertices) {
   };
   const std::array<Point, 3> corners{{{3.3, 2.1}, {27.7, 9.4}, {11.2, 28.6}}};
   const Mesh ideal = triangle(corners);
-  const Real allowed = Triangle(ideal, 0, kTarget).depth({14.5, 12.5});
+  const Real allowed = first_triangle_of(ideal).depth({14.5, 12.5});
   for (int i = 0; i < 200; ++i) {
     std::array<Point, 3> moved = corners;
     for (Point& each : moved) {
@@ -112,7 +117,7 @@ TEST(Raster, interpolation_allows_for_any_snapping_of_the_vertices) {
       each.y += random.between(-kSubpixel, kSubpixel);
     }
     const Mesh snapped = triangle(moved);
-    const double depth = Triangle(snapped, 0, kTarget).depth({14.5, 12.5}).value;
+    const double depth = first_triangle_of(snapped).depth({14.5, 12.5}).value;
     ASSERT_GE(depth, allowed.low);
     ASSERT_LE(depth, allowed.high);
   }

@@ -2,54 +2,12 @@
 
 #include <gtest/gtest.h>
 
+#include "breaches.h"
 #include "cases/scenes.h"
 #include "deferred/bundle.h"
-#include "plan/budget.h"
-#include "plan/probe.h"
-#include "plan/validate.h"
 
 namespace tileproof {
 namespace {
-
-struct Breach {
-  const char* complaint;
-  void (*commit)(Frame& f);
-};
-
-void expect_refusals(const Frame& valid, std::initializer_list<Breach> breaches) {
-  ASSERT_NO_THROW(validate(valid));
-  for (const auto& [complaint, commit] : breaches) {
-    Frame frame = valid;
-    commit(frame);
-    try {
-      validate(frame);
-      require_within_budget(frame);
-      ADD_FAILURE() << "not refused: " << complaint;
-    } catch (const InvalidPlan& error) {
-      EXPECT_NE(std::string(error.what()).find(complaint), std::string::npos)
-          << error.what() << "\nshould say: " << complaint;
-    }
-  }
-}
-
-Pass& pass_of(Frame& frame, size_t index = 0) { return *frame.plan.passes()[index]; }
-Step& step_of(Frame& frame, size_t index = 0) { return pass_of(frame).steps[index]; }
-Draw& draw_of(Frame& frame, size_t step = 0) { return *step_of(frame, step).draws()[0]; }
-
-void change_mesh(Frame& frame, void (*change)(Mesh&)) {
-  Mesh mesh = *draw_of(frame).mesh;
-  change(mesh);
-  draw_of(frame).mesh = mesh;
-}
-
-// Views 0 and 1 are colour, the second of integers; 2 is depth and 3 stencil.
-Probe painted_and_read(int samples = 1) {
-  Probe probe(
-      {{Format::R8G8B8A8_UNORM, Format::R8G8B8A8_UINT}, Format::D24_UNORM_S8_UINT, samples});
-  probe.add_step({probe.paint(probe.triangle(0), kOpaque)});
-  probe.add_reading_step({"gather"}, true);
-  return probe;
-}
 
 TEST(Validate, images_and_views) {
   expect_refusals(
@@ -93,7 +51,8 @@ TEST(Validate, passes_and_steps) {
           for (int i = 0; i < 7; ++i)
             pass_of(f).attachments.push_back({f.plan.add_image(f.plan.images[0])});
         }},
-       {"the stencil of the same image", [](Frame& f) { pass_of(f).attachments.pop_back(); }},
+       {"the stencil of the same image",
+        [](Frame& f) { pass_of(f).attachments[3].view = f.plan.add_image(f.plan.images[2]) + 1; }},
        {"render area", [](Frame& f) { pass_of(f).area = Rect{40, 0, 5, 5}; }},
        {"outputs must be different colour", [](Frame& f) { step_of(f).outputs = {0, 0}; }},
        {"inputs must be different colour", [](Frame& f) { step_of(f, 1).inputs = {kUnused, 2}; }},
@@ -170,7 +129,7 @@ TEST(Validate, draws) {
        {"write mask", [](Frame& f) { draw_of(f).targets = {{.mask = 16}}; }},
        {"blends into an integer",
         [](Frame& f) { draw_of(f).targets = {{}, {.op = BlendOp::add}}; }},
-       {"blend constant", [](Frame& f) { draw_of(f).blend_constant = 2; }},
+       {"blend constant", [](Frame& f) { draw_of(f).blend_constant[3] = 2; }},
        {"in a step with no depth", [](Frame& f) { draw_of(f, 1).depth = kDepthTestOnly; }},
        {"only with a depth test", [](Frame& f) { draw_of(f).depth.test.reset(); }},
        {"slope bias", [](Frame& f) { draw_of(f).depth.slope_bias = 17; }},
@@ -183,10 +142,10 @@ TEST(Validate, draws) {
           pass_of(f).attachments.pop_back();
           draw_of(f).stencil = StencilState{};
         }},
-       {"three vertices", [](Frame& f) { change_mesh(f, [](Mesh& m) { m.vertices.pop_back(); }); }},
-       {"near and far planes",
-        [](Frame& f) { change_mesh(f, [](Mesh& m) { m.transform[14] = -1; }); }},
-       {"too far outside", [](Frame& f) { change_mesh(f, [](Mesh& m) { m.transform[12] = 40; }); }},
+       {"3 vertices for each",
+        [](Frame& f) { change_mesh(f, [](Mesh& m) { m.vertices.pop_back(); }); }},
+       {"no finite position",
+        [](Frame& f) { change_mesh(f, [](Mesh& m) { m.transform[14] = INFINITY; }); }},
        {"single precision cannot",
         [](Frame& f) {
           change_mesh(f, [](Mesh& m) {
@@ -276,13 +235,23 @@ TEST(Validate, transfers_textures_and_dispatches) {
   };
   expect_refusals(
       frame,
-      {{"must be colour", [](Frame& f) { std::get<Copy>(f.plan.operations[1]).from = 2; }},
+      {{"must be colour",
+        [](Frame& f) {
+          Blit& blit = std::get<Blit>(f.plan.operations[2]);
+          blit.from = 2;
+          blit.to = f.plan.add_image(f.plan.images[2]);
+        }},
+       {"views of one format", [](Frame& f) { std::get<Copy>(f.plan.operations[1]).from = 2; }},
        {"two different views", [](Frame& f) { std::get<Copy>(f.plan.operations[1]).to = 0; }},
        {"keeps the size", [](Frame& f) { f.plan.image_of(4).size.width = 3; }},
        {"whole factor", [](Frame& f) { f.plan.image_of(5).size.width = 66; }},
        {"one sample at each end", [](Frame& f) { f.plan.image_of(5).samples = 4; }},
        {"up to 4 textures", [](Frame& f) { sampling(f).textures.resize(5); }},
-       {"a texture must be colour", [](Frame& f) { sampling(f).textures = {{2}}; }},
+       {"a texture must not be transient",
+        [](Frame& f) {
+          sampling(f).textures = {
+              {f.plan.add_image({.name = "t", .size = {4, 4}, .transient = true})}};
+        }},
        {"cannot be filtered", [](Frame& f) { sampling(f).textures = {{1, Filter::linear}}; }},
        {"attachment of the same pass", [](Frame& f) { sampling(f).textures = {{6}}; }},
        {"reads no view of another format",
@@ -366,15 +335,6 @@ TEST(Validate, deferred_programs_and_checks) {
           shorter.passes()[0]->steps.pop_back();
           f.expect(JudgedAlike{shorter});
         }}});
-}
-
-TEST(Mesh, overlaps_itself_only_where_triangles_share_more_than_an_edge) {
-  const Probe probe({});
-  EXPECT_FALSE(probe.shared_edges()->overlaps_itself(probe.size()));
-  Mesh pile = *probe.triangle(0);
-  const Shared<Mesh> second = probe.triangle(1);
-  pile.vertices.insert(pile.vertices.end(), second->vertices.begin(), second->vertices.end());
-  EXPECT_TRUE(pile.overlaps_itself(probe.size()));
 }
 
 }  // namespace
