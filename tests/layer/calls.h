@@ -47,15 +47,20 @@ inline void open_device(const char* extension, const void* features = nullptr) {
   must(VK(CreateDevice)(physical, &device_info, nullptr, &device));
 }
 
+// With `inherited`, it is a secondary that continues a pass.
 template <class Record>
-VkCommandBuffer recorded(Record record) {
+VkCommandBuffer recorded(Record record, const VkCommandBufferInheritanceInfo* inherited = nullptr) {
   const VkCommandPoolCreateInfo pool{VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO};
-  VkCommandBufferAllocateInfo info{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
-                                   .commandBufferCount = 1};
+  VkCommandBufferAllocateInfo info{
+      .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+      .level = inherited ? VK_COMMAND_BUFFER_LEVEL_SECONDARY : VK_COMMAND_BUFFER_LEVEL_PRIMARY,
+      .commandBufferCount = 1};
   must(VK(CreateCommandPool)(device, &pool, nullptr, &info.commandPool));
   VkCommandBuffer commands = VK_NULL_HANDLE;
   must(VK(AllocateCommandBuffers)(device, &info, &commands));
-  const VkCommandBufferBeginInfo begin{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
+  VkCommandBufferBeginInfo begin{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, nullptr, 0,
+                                 inherited};
+  if (inherited) begin.flags = VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT;
   must(VK(BeginCommandBuffer)(commands, &begin));
   record(commands);
   must(VK(EndCommandBuffer)(commands));
@@ -93,11 +98,12 @@ struct HostBuffer {
   uint32_t* words;
 };
 
-inline HostBuffer host_buffer(VkMemoryPropertyFlags flags, VkDeviceSize size = 256) {
+inline HostBuffer host_buffer(VkMemoryPropertyFlags flags, VkDeviceSize size = 256,
+                              VkBufferUsageFlags usage = 0) {
   const VkBufferCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
       .size = size,
-      .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT};
+      .usage = usage | VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT};
   VkBuffer buffer = VK_NULL_HANDLE;
   must(VK(CreateBuffer)(device, &info, nullptr, &buffer));
   VkMemoryRequirements needs;

@@ -1,9 +1,12 @@
-// layer_painter WIDTH HEIGHT transient|kept
+// layer_painter WIDTH HEIGHT transient|kept plain|engine
 // Draws the rectangles that standard input lists, and writes the picture as raw RGBA8. Every draw
 // goes to the picture and to a G-buffer, which the fetch shader reads. The commands:
 //   pass LOAD_OP
 //   clear_depth
 //   draw LEFT TOP RIGHT BOTTOM R G B A DEPTH SHADER DEPTH_OP DEPTH_WRITE STENCIL_OP WRITE_MASK
+// `engine` gives the same picture by other means: a secondary for each pass, indexed indirect
+// draws, dynamic depth state against contrary static values, and two calls of vkQueueSubmit2.
+#include <algorithm>
 #include <array>
 #include <iostream>
 #include <map>
@@ -36,6 +39,8 @@ const std::vector<uint32_t> fragment_shaders[] = {{
                                                   {
 #include "fetch.inc"
                                                   }};
+
+bool as_engine = false;
 
 using Quad = std::array<float, 9>;
 using State = std::array<uint32_t, 5>;
@@ -80,9 +85,9 @@ VkPipeline create_pipeline(VkPipelineLayout layout, State state) {
   const VkStencilOpState face{.compareOp = static_cast<VkCompareOp>(stencil_op)};
   const VkPipelineDepthStencilStateCreateInfo depth{
       .sType = VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO,
-      .depthTestEnable = VK_TRUE,
-      .depthWriteEnable = depth_write,
-      .depthCompareOp = static_cast<VkCompareOp>(depth_op),
+      .depthTestEnable = !as_engine,
+      .depthWriteEnable = as_engine ? !depth_write : depth_write,
+      .depthCompareOp = as_engine ? VK_COMPARE_OP_NEVER : static_cast<VkCompareOp>(depth_op),
       .stencilTestEnable = VK_TRUE,
       .front = face,
       .back = face};
@@ -92,9 +97,12 @@ VkPipeline create_pipeline(VkPipelineLayout layout, State state) {
       .sType = VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
       .attachmentCount = 2,
       .pAttachments = masks};
-  const VkDynamicState states[] = {VK_DYNAMIC_STATE_VIEWPORT, VK_DYNAMIC_STATE_SCISSOR};
+  const VkDynamicState states[] = {
+      VK_DYNAMIC_STATE_VIEWPORT, VK_DYNAMIC_STATE_SCISSOR, VK_DYNAMIC_STATE_DEPTH_TEST_ENABLE,
+      VK_DYNAMIC_STATE_DEPTH_WRITE_ENABLE, VK_DYNAMIC_STATE_DEPTH_COMPARE_OP};
   const VkPipelineDynamicStateCreateInfo dynamic{
-      VK_STRUCTURE_TYPE_PIPELINE_DYNAMIC_STATE_CREATE_INFO, nullptr, 0, 2, states};
+      VK_STRUCTURE_TYPE_PIPELINE_DYNAMIC_STATE_CREATE_INFO, nullptr, 0, as_engine ? 5U : 2U,
+      states};
   const VkGraphicsPipelineCreateInfo info{VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
                                           &formats,
                                           0,
@@ -115,8 +123,13 @@ VkPipeline create_pipeline(VkPipelineLayout layout, State state) {
   return pipeline;
 }
 
-// Binds the G-buffer as an input, and returns the layout of all pipelines.
-VkPipelineLayout bind_input(VkCommandBuffer commands, VkImageView gbuffer) {
+// The layout of all pipelines, and a set with the G-buffer as an input.
+struct Interface {
+  VkPipelineLayout layout;
+  VkDescriptorSet set;
+};
+
+Interface create_interface(VkImageView gbuffer) {
   constexpr auto type = VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT;
   const VkDescriptorSetLayoutBinding binding{0, type, 1, VK_SHADER_STAGE_FRAGMENT_BIT};
   const VkDescriptorSetLayoutCreateInfo set_info{
@@ -142,9 +155,7 @@ VkPipelineLayout bind_input(VkCommandBuffer commands, VkImageView gbuffer) {
                              .pImageInfo = &image};
   must(VK(AllocateDescriptorSets)(device, &wish, &write.dstSet));
   VK(UpdateDescriptorSets)(device, 1, &write, 0, nullptr);
-  VK(CmdBindDescriptorSets)(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, layout, 0, 1, &write.dstSet,
-                            0, nullptr);
-  return layout;
+  return {layout, write.dstSet};
 }
 
 struct Canvas {
@@ -174,8 +185,18 @@ void begin_pass(VkCommandBuffer commands, const Canvas& canvas, VkAttachmentLoad
   colours[0].loadOp = load;
   colours[0].storeOp = VK_ATTACHMENT_STORE_OP_STORE;
   const VkRenderingAttachmentInfo depth = discarded(canvas.depth, farthest);
-  const VkRenderingInfo info{
-      VK_STRUCTURE_TYPE_RENDERING_INFO, nullptr, 0, canvas.area, 1, 0, 2, colours, &depth, &depth};
+  const VkRenderingFlags flags =
+      as_engine ? VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT : 0;
+  const VkRenderingInfo info{VK_STRUCTURE_TYPE_RENDERING_INFO,
+                             nullptr,
+                             flags,
+                             canvas.area,
+                             1,
+                             0,
+                             2,
+                             colours,
+                             &depth,
+                             &depth};
   VK(CmdBeginRendering)(commands, &info);
 }
 
@@ -188,41 +209,99 @@ void wait_for_earlier_draws(VkCommandBuffer commands) {
                          &barrier, 0, nullptr, 0, nullptr);
 }
 
-void follow_script(VkCommandBuffer commands, const Canvas& canvas) {
-  const auto [width, height] = canvas.area.extent;
+// An indirect command for one quad, and after it the quad's indices.
+VkBuffer create_quad_buffer() {
+  const HostBuffer buffer =
+      host_buffer(VK_MEMORY_PROPERTY_HOST_COHERENT_BIT, 256,
+                  VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT | VK_BUFFER_USAGE_INDEX_BUFFER_BIT);
+  std::ranges::copy(std::array{4, 1, 5, 0, 0, 0, 1, 2, 3}, buffer.words);
+  return buffer.handle;
+}
+
+void draw_from_script(VkCommandBuffer commands, VkPipelineLayout layout, VkBuffer quad_buffer) {
+  static std::map<State, VkPipeline> pipelines;
+  Quad quad;
+  State state;
+  for (float& number : quad) std::cin >> number;
+  for (uint32_t& number : state) std::cin >> number;
+  VkPipeline& pipeline = pipelines[state];
+  if (!pipeline) pipeline = create_pipeline(layout, state);
+  wait_for_earlier_draws(commands);
+  VK(CmdBindPipeline)(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline);
+  VK(CmdPushConstants)(commands, layout, both_stages, 0, sizeof quad, quad.data());
+  if (!as_engine) return VK(CmdDraw)(commands, 4, 1, 0, 0);
+  const auto [shader, depth_op, depth_write, stencil_op, write_mask] = state;
+  VK(CmdSetDepthTestEnable)(commands, VK_TRUE);
+  VK(CmdSetDepthWriteEnable)(commands, depth_write);
+  VK(CmdSetDepthCompareOp)(commands, static_cast<VkCompareOp>(depth_op));
+  VK(CmdBindIndexBuffer)(commands, quad_buffer, 0, VK_INDEX_TYPE_UINT32);
+  VK(CmdDrawIndexedIndirect)(commands, quad_buffer, 0, 1, 0);
+}
+
+// Reads up to and with the word that starts the next pass.
+void fill_pass(VkCommandBuffer commands, VkRect2D area, Interface interface, VkBuffer quad_buffer) {
+  const auto [width, height] = area.extent;
   const VkViewport viewport{0, 0, static_cast<float>(width), static_cast<float>(height), 0, 1};
   VK(CmdSetViewport)(commands, 0, 1, &viewport);
-  VK(CmdSetScissor)(commands, 0, 1, &canvas.area);
-  VkPipelineLayout layout = bind_input(commands, canvas.gbuffer.view);
-  std::map<State, VkPipeline> pipelines;
-  bool in_pass = false;
-  for (std::string command; std::cin >> command;) {
-    if (command == "pass") {
-      int load = 0;
-      std::cin >> load;
-      if (in_pass) VK(CmdEndRendering)(commands);
-      wait_for_attachments(commands, canvas, in_pass ? general : VK_IMAGE_LAYOUT_UNDEFINED);
-      begin_pass(commands, canvas, static_cast<VkAttachmentLoadOp>(load));
-      in_pass = true;
-    } else if (command == "clear_depth") {
+  VK(CmdSetScissor)(commands, 0, 1, &area);
+  VK(CmdBindDescriptorSets)(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, interface.layout, 0, 1,
+                            &interface.set, 0, nullptr);
+  for (std::string command; std::cin >> command && command != "pass";) {
+    if (command == "clear_depth") {
       const VkClearAttachment target{VK_IMAGE_ASPECT_DEPTH_BIT, 0, farthest};
-      const VkClearRect rect{canvas.area, 0, 1};
+      const VkClearRect rect{area, 0, 1};
       VK(CmdClearAttachments)(commands, 1, &target, 1, &rect);
     } else {
-      Quad quad;
-      State state;
-      for (float& number : quad) std::cin >> number;
-      for (uint32_t& number : state) std::cin >> number;
-      VkPipeline& pipeline = pipelines[state];
-      if (!pipeline) pipeline = create_pipeline(layout, state);
-      wait_for_earlier_draws(commands);
-      VK(CmdBindPipeline)(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline);
-      VK(CmdPushConstants)(commands, layout, both_stages, 0, sizeof quad, quad.data());
-      VK(CmdDraw)(commands, 4, 1, 0, 0);
+      draw_from_script(commands, interface.layout, quad_buffer);
     }
   }
-  VK(CmdEndRendering)(commands);
-  wait_for_attachments(commands, canvas, general);
+}
+
+void follow_script(VkCommandBuffer commands, const Canvas& canvas) {
+  const Interface interface = create_interface(canvas.gbuffer.view);
+  VkBuffer quad_buffer = create_quad_buffer();
+  const auto fill = [&](VkCommandBuffer to) { fill_pass(to, canvas.area, interface, quad_buffer); };
+  const VkCommandBufferInheritanceRenderingInfo formats{
+      VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_RENDERING_INFO,
+      nullptr,
+      0,
+      0,
+      2,
+      colour_formats,
+      depth_format,
+      depth_format,
+      VK_SAMPLE_COUNT_1_BIT};
+  const VkCommandBufferInheritanceInfo inherited{VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO,
+                                                 &formats};
+
+  wait_for_attachments(commands, canvas, VK_IMAGE_LAYOUT_UNDEFINED);
+  std::string first_word;
+  std::cin >> first_word;
+  for (int load = 0; std::cin >> load;) {
+    begin_pass(commands, canvas, static_cast<VkAttachmentLoadOp>(load));
+    if (as_engine) {
+      VkCommandBuffer secondary = recorded(fill, &inherited);
+      VK(CmdExecuteCommands)(commands, 1, &secondary);
+    } else {
+      fill(commands);
+    }
+    VK(CmdEndRendering)(commands);
+    wait_for_attachments(commands, canvas, general);
+  }
+}
+
+void run_twice(VkCommandBuffer commands) {
+  VkQueue queue = VK_NULL_HANDLE;
+  VK(GetDeviceQueue)(device, 0, 0, &queue);
+  const VkCommandBufferSubmitInfo buffer{VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO, nullptr,
+                                         commands};
+  const VkSubmitInfo2 info{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO_2,
+                           .commandBufferInfoCount = 1,
+                           .pCommandBufferInfos = &buffer};
+  for (int i = 0; i < 2; ++i) {
+    must(VK(QueueSubmit2)(queue, 1, &info, VK_NULL_HANDLE));
+    must(VK(QueueWaitIdle)(queue));
+  }
 }
 
 // In a submission of its own, with a region for each strip.
@@ -253,9 +332,13 @@ void print_picture(const Canvas& canvas) {
 int main(int, char** argv) {  // NOLINT(bugprone-exception-escape): the test shows it.
   VkPhysicalDeviceDynamicRenderingLocalReadFeatures local_read{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DYNAMIC_RENDERING_LOCAL_READ_FEATURES, nullptr, VK_TRUE};
-  const VkPhysicalDeviceDynamicRenderingFeatures rendering{
-      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DYNAMIC_RENDERING_FEATURES, &local_read, VK_TRUE};
-  open_device(VK_KHR_DYNAMIC_RENDERING_LOCAL_READ_EXTENSION_NAME, &rendering);
+  const VkPhysicalDeviceVulkan13Features core{
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
+      .pNext = &local_read,
+      .synchronization2 = VK_TRUE,
+      .dynamicRendering = VK_TRUE};
+  open_device(VK_KHR_DYNAMIC_RENDERING_LOCAL_READ_EXTENSION_NAME, &core);
+  as_engine = std::string_view(argv[4]) == "engine";
 
   const VkExtent2D size{static_cast<uint32_t>(std::stoi(argv[1])),
                         static_cast<uint32_t>(std::stoi(argv[2]))};
@@ -270,6 +353,11 @@ int main(int, char** argv) {  // NOLINT(bugprone-exception-escape): the test sho
                       image(colour_formats[0], colour | VK_IMAGE_USAGE_TRANSFER_SRC_BIT),
                       image(colour_formats[1], colour | lifetime),
                       image(depth_format, VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT | lifetime)};
-  run(recorded([&](VkCommandBuffer commands) { follow_script(commands, canvas); }));
+  VkCommandBuffer commands = recorded([&](VkCommandBuffer to) { follow_script(to, canvas); });
+  if (as_engine) {
+    run_twice(commands);
+  } else {
+    run(commands);
+  }
   print_picture(canvas);
 }

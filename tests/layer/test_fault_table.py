@@ -106,6 +106,14 @@ def test_a_witness_is_tried_before_the_whole_suite_and_is_never_trusted(table):
     assert table({}, "bug")[0] == 1
 
 
+def test_an_update_replaces_a_slow_witness_with_a_quick_one(table):
+    assert table({"bug": {SLOW: SPEC}}, "bug", "--update-witnesses")[0] == 0
+    both = {"bug": {QUICK: SPEC, SLOW: SPEC}}
+    assert "caught no Msaa" in table(both, "bug")[1]
+    assert "caught yes Decal" in table(both, "bug", "--update-witnesses")[1]
+    assert "caught yes Decal" in table(both, "bug")[1]
+
+
 def test_an_unknown_name_is_bad_usage(table):
     code, output = table({}, "bgu")
     assert code == 2

@@ -31,9 +31,9 @@ def draw(byte, box=WHOLE, z=0.5, shader=FLAT, test=ALWAYS, write=1, stencil=ALWA
     return " ".join(map(str, ["draw", *numbers]))
 
 
-def paint(fault, script, size=(WIDTH, HEIGHT), lifetime="transient"):
+def paint(fault, script, size=(WIDTH, HEIGHT), lifetime="transient", recording="plain"):
     done = subprocess.run(
-        [BUILD / "tests/layer/layer_painter", *map(str, size), lifetime],
+        [BUILD / "tests/layer/layer_painter", *map(str, size), lifetime, recording],
         input="\n".join([CLEAR, *script]).encode(),
         env=above_the_validator(fault),
         capture_output=True,
@@ -100,6 +100,32 @@ COARSE_DEPTH = {
 def test_a_fault_of_large_frames_spares_a_small_one(fault, script, box):
     assert damage(fault, script) == box
     assert damage(fault, script, size=(256, 256)) is None
+
+
+@pytest.mark.parametrize(
+    ("fault", "script", "box"),
+    [
+        ("draw_culled_from_last_bin", [*idle(31), draw(10)], LAST_BIN),
+        ("frag_coord_relative_to_bin", [draw(10, shader=POSITION)], LAST_BIN),
+        ("bin_store_leaks_depth_state", [draw(10), FAR], (SEAM_X, 0, WIDTH, HEIGHT)),
+        ("coarse_depth_outlives_clear", COARSE_DEPTH["coarse_depth_outlives_clear"], PATCH),
+        ("vertices_truncated", [draw(10, (64.55, 64, 128, 128))], (64, 64, 65, 128)),
+        ("junk_in_dont_care,junk_from_undefined_layout,round_down", [NEAR, LOAD, FAR], None),
+    ],
+)
+def test_a_fault_does_the_same_to_a_frame_that_is_recorded_as_an_engine_does(fault, script, box):
+    assert damage(fault, script, recording="engine") == box
+
+
+def test_both_recordings_give_one_picture():
+    script = [NEAR, FAR, "clear_depth", draw(0, PATCH, shader=FETCH), LOAD, NEAR]
+    assert (paint(None, script, recording="engine") == paint(None, script)).all()
+
+
+def test_coarse_depth_forgets_the_last_submission():
+    # The far draw comes first, so only an occluder from the submission before could cull it.
+    script = [FAR, draw(10, PATCH, z=0.2, test=LESS, mask=1)]
+    assert damage("coarse_depth_ignores_discard", script, recording="engine") is None
 
 
 @pytest.mark.parametrize("fault", COARSE_DEPTH)

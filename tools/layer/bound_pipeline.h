@@ -4,6 +4,7 @@
 #include <map>
 
 #include "pass.h"
+#include "state.h"
 
 namespace tileproof::layer {
 
@@ -19,17 +20,19 @@ struct BoundPipeline {
   VkPipelineLayout layout = VK_NULL_HANDLE;
   uint32_t own_set = 0;
   uint64_t interface_hash = 0;  // Equal where pipelines differ only in fixed-function state.
-  VkPipelineDepthStencilStateCreateInfo depth = {};
+  DynamicStates dynamic_states;
+  State baked = {};  // With the values that dynamic state overrides.
+  uint32_t colours = 0;
+  uint32_t written_colours = 0;  // A bit for each that the fragment shader has an output for.
+  VkSampleCountFlagBits samples = VK_SAMPLE_COUNT_1_BIT;
   std::vector<Input> inputs_read;
-  bool dynamic_scissor = false;
-  bool multisampled = false;
   bool discards = false;
   bool reads_own_target = false;
   bool reads_tile_images = false;
   bool remembers_reads = false;
   std::map<const Fault*, VkPipeline> twins;
 
-  bool writes_depth() const { return depth.depthTestEnable && depth.depthWriteEnable; }
+  bool multisampled() const { return samples > VK_SAMPLE_COUNT_1_BIT; }
 };
 
 }  // namespace tileproof::layer

@@ -28,15 +28,21 @@ struct Offer {
   void hide(const char* extension);
 };
 
-struct Device {
+struct DeviceCommands {
 #define TILEPROOF_MEMBER(name) PFN_vk##name name = nullptr;
   TILEPROOF_DEVICE_COMMANDS(TILEPROOF_MEMBER)
 #undef TILEPROOF_MEMBER
+};
+
+// Its own commands go down the chain.
+struct Device : DeviceCommands {
+  DeviceCommands followed;  // These go through the layer first.
   PFN_vkGetDeviceProcAddr GetDeviceProcAddr = nullptr;
   VkDevice handle = VK_NULL_HANDLE;
   Offer offer;
   uint32_t host_memory_type = 0;  // The driver's; it backs all simulated types and scratch space.
   VkDescriptorSetLayout own_set_layout = VK_NULL_HANDLE;
+  bool separate_layouts = false;  // Depth and stencil may each have their own.
   bool lost = false;
   bool hung = false;
   bool profiling_lock = false;
@@ -69,7 +75,7 @@ class ChainEdit {
   ChainEdit& operator=(const ChainEdit&) = delete;
   ~ChainEdit() {
     for (auto old = links_.rbegin(); old != links_.rend(); ++old) *old->place = old->value;
-    for (VkBool32* flag : flags_) *flag = VK_FALSE;
+    for (auto old = words_.rbegin(); old != words_.rend(); ++old) *old->place = old->value;
   }
 
   void unlink(const void* owner, VkStructureType type) {
@@ -80,18 +86,25 @@ class ChainEdit {
     link->pNext = link->pNext->pNext;
   }
 
-  void enable(VkBool32& flag) {
-    if (!flag) flags_.push_back(&flag);
-    flag = VK_TRUE;
+  void set(const uint32_t& place, uint32_t value) {
+    if (place == value) return;
+    words_.push_back({const_cast<uint32_t*>(&place), place});
+    *words_.back().place = value;
   }
+
+  void enable(VkBool32& flag) { set(flag, VK_TRUE); }
 
  private:
   struct Link {
     VkBaseOutStructure** place;
     VkBaseOutStructure* value;
   };
+  struct Word {
+    uint32_t* place;
+    uint32_t value;
+  };
   std::vector<Link> links_;
-  std::vector<VkBool32*> flags_;
+  std::vector<Word> words_;
 };
 
 // Vulkan's two-call idiom, from the answering side.

@@ -9,10 +9,22 @@
 
 namespace tileproof::layer {
 
-struct Pipeline;
-class Recorder;
+struct BufferUpdate;
 struct ClearCommand;
+struct ConstantPush;
+struct DescriptorPush;
+struct DispatchCommand;
 struct DrawCommand;
+struct ImageBarrier;
+struct OcclusionQuery;
+struct Pipeline;
+struct QueryCopy;
+class Recorder;
+struct SetBinding;
+class Shader;
+struct State;
+template <class Region>
+struct Transfer;
 
 enum class Kind { wrong, legal, lesser, tiler, fatal, slow };
 
@@ -23,47 +35,71 @@ struct DeviceRequest {
   VkResult result = VK_SUCCESS;
 };
 
+// One command buffer of a batch.
 struct Submission {
   Recorder& recorded;
   uint32_t counter_pass;
+  uint32_t place_in_batch;
+  uint32_t semaphores_awaited;
+  bool synchronization2;
   VkResult result = VK_SUCCESS;
-  bool executes = true;  // If not, its batch only waits and signals.
+  bool executes = true;  // Its batch waits and signals either way.
 };
 
 // Each hook returns whether its trigger was met.
 struct Hooks {
   const char* with = "";         // Faults that this one brings along, which run before it.
   bool own_descriptors = false;  // Adds the layer's descriptor set to every pipeline layout.
+  bool reads_astray = false;     // Turns on robust buffer access, which keeps its draws safe.
   bool keeps_state = false;      // Remembers across processes, through `marked` and `mark`.
 
   bool (*offer)(Offer&) = nullptr;
   bool (*query)(VkBaseOutStructure&) = nullptr;  // Each chained feature or property structure.
   bool (*format)(VkFormat, VkFormatFeatureFlags&) = nullptr;
+  bool (*vertex_format)(VkFormat, bool& offered) = nullptr;
   bool (*create_device)(DeviceRequest&) = nullptr;
 
   bool (*fresh_memory)(void* bytes, VkDeviceSize size) = nullptr;
   bool (*sampler)(VkSamplerCreateInfo&) = nullptr;
+  bool (*view)(const Surface& image, VkImageViewCreateInfo&) = nullptr;
   bool (*merge)(const Pass&, MergeReport&) = nullptr;
-  bool (*operations)(Attachment&) = nullptr;  // May change load and store operations.
+  bool (*operations)(const Pass&, Attachment&) = nullptr;  // May change load and store operations.
   bool (*locations)(std::vector<uint32_t>&) = nullptr;
   bool (*pipeline)(Pipeline&) = nullptr;
   // Edits a copy of the pipeline, which `draw` may use in its place. Returns whether to make it.
   bool (*twin)(Pipeline&) = nullptr;
+  // For a fault that strikes static and dynamic state alike: each pipeline's, then each draw's.
+  bool (*state)(State&) = nullptr;
+  bool (*compute_shader)(Shader&) = nullptr;
 
-  // Once for each attachment, outside the pass. The first may change the clear value.
+  // Once for each attachment in use, outside the pass. The first may change the clear value.
   bool (*before_pass)(Recorder&, Attachment&) = nullptr;
   bool (*after_pass)(Recorder&, Attachment&) = nullptr;
   bool (*subpass_start)(Recorder&) = nullptr;
   bool (*subpass_end)(Recorder&) = nullptr;
   bool (*draw)(Recorder&, DrawCommand&) = nullptr;
-  bool (*push_constants)(Recorder&, bool& happens) = nullptr;
   bool (*clear)(Recorder&, ClearCommand&) = nullptr;
-  bool (*resolve)(VkImageResolve&) = nullptr;
-  bool (*blit)(VkFilter&) = nullptr;
-  bool (*blit_region)(VkImageBlit&) = nullptr;
-  bool (*discarded)(Recorder&, const Surface&, VkImageLayout) = nullptr;  // From UNDEFINED.
-  bool (*before_read_back)(const VkBufferImageCopy&, bool& happens) = nullptr;
-  bool (*read_back)(Recorder&, const Surface&, VkBuffer, const VkBufferImageCopy&) = nullptr;
+  bool (*execute)(Recorder&, std::vector<VkCommandBuffer>& secondaries) = nullptr;
+  bool (*bind_sets)(Recorder&, SetBinding&) = nullptr;  // This and the next are for graphics.
+  bool (*push_descriptors)(Recorder&, DescriptorPush&) = nullptr;
+  bool (*push_constants)(Recorder&, ConstantPush&) = nullptr;
+  bool (*dispatch)(Recorder&, DispatchCommand&) = nullptr;
+
+  bool (*copy)(Recorder&, Transfer<VkImageCopy>&) = nullptr;
+  bool (*blit)(Recorder&, Transfer<VkImageBlit>&) = nullptr;
+  bool (*resolve)(Recorder&, Transfer<VkImageResolve>&) = nullptr;
+  bool (*upload)(Recorder&, Transfer<VkBufferImageCopy>&) = nullptr;
+  bool (*read_back)(Recorder&, Transfer<VkBufferImageCopy>&) = nullptr;
+  bool (*after_read_back)(Recorder&, const Transfer<VkBufferImageCopy>&) = nullptr;
+  bool (*copy_buffer)(Recorder&, Transfer<VkBufferCopy>&) = nullptr;
+  bool (*update_buffer)(Recorder&, BufferUpdate&) = nullptr;
+
+  bool (*after_barrier)(Recorder&, const ImageBarrier&) = nullptr;
+  // A barrier or a pass object takes the surface out of the UNDEFINED layout.
+  bool (*discarded)(Recorder&, const Surface&, Layout now) = nullptr;
+
+  bool (*copy_queries)(Recorder&, QueryCopy&) = nullptr;
+  bool (*query_result)(const OcclusionQuery&, uint64_t& samples) = nullptr;  // Read by the host.
 
   bool (*submit)(Submission&) = nullptr;
   bool (*waited)(Device&, uint64_t timeout, VkResult&) = nullptr;
@@ -94,10 +130,11 @@ void log_trigger(const Fault& fault);
 bool marked();
 void mark();
 
-template <class Member>
-bool wanted(Member Hooks::* member) {
+// Whether a chosen fault has any of these.
+template <class... Members>
+bool wanted(Members Hooks::*... members) {
   for (const Fault* fault : chosen_faults()) {
-    if (fault->hooks.*member) return true;
+    if (((fault->hooks.*members) || ...)) return true;
   }
   return false;
 }

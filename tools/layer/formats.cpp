@@ -2,6 +2,8 @@
 
 #include <registry/formats.h>
 
+#include <string_view>
+
 namespace tileproof::layer {
 namespace {
 
@@ -19,7 +21,10 @@ struct Row {
 };
 
 #define ROW(name, value, numeric, bytes, r_at, r, g_at, g, b_at, b, a_at, a, depth, stencil) \
-  {VK_FORMAT_##name, {numeric, {r, g, b, a}}, depth, stencil},
+  {VK_FORMAT_##name,                                                                         \
+   {numeric, {r, g, b, a}, std::string_view(#numeric).ends_with("SCALED")},                  \
+   depth,                                                                                    \
+   stencil},
 constexpr Row rows[] = {TILEPROOF_FORMATS(ROW)};
 #undef ROW
 

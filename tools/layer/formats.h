@@ -8,7 +8,8 @@ enum class Numeric { unorm, snorm, srgb, integer, floating, depth_stencil };
 
 struct Format {
   Numeric numeric = Numeric::floating;
-  int bits[4] = {};  // R, G, B, A; or depth, stencil. All 0 for a compressed or unknown format.
+  int bits[4] = {};     // R, G, B, A; or depth, stencil. All 0 for a compressed or unknown format.
+  bool scaled = false;  // Integers that are read as floats.
 
   int total_bits() const { return bits[0] + bits[1] + bits[2] + bits[3]; }
   bool is(Numeric kind, int red_bits) const { return numeric == kind && bits[0] == red_bits; }

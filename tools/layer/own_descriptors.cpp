@@ -1,4 +1,5 @@
 // The descriptor set through which the layer feeds the code that it adds to shaders.
+#include <bit>
 #include <cstring>
 
 #include "recorder.h"
@@ -53,24 +54,46 @@ void Recorder::use_constants(uint32_t binding, std::array<uint32_t, 4> words) {
 
 void Recorder::use_input(uint32_t binding, const Attachment& attachment,
                          VkImageAspectFlags aspect) {
-  next_contents_[binding] = {view(attachment.surface, aspect), attachment.layout_before};
+  next_contents_[binding] = {view(attachment.surface, aspect), attachment.layout_before.of(aspect)};
 }
 
 VkImageView Recorder::view(const Surface& surface, VkImageAspectFlags aspect) {
-  const VkImageSubresourceRange range{aspect, surface.level, 1, surface.layer, 1};
+  const uint32_t layers = std::bit_width(surface.layer_mask);
+  const VkImageSubresourceRange range{aspect, surface.level, 1, surface.layer, layers};
   for (const View& made : views_) {
-    if (made.image == surface.image && std::memcmp(&made.range, &range, sizeof range) == 0) {
+    if (made.image == surface.image && made.format == surface.format &&
+        std::memcmp(&made.range, &range, sizeof range) == 0) {
       return made.handle;
     }
   }
-  const VkImageViewCreateInfo info{.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
-                                   .image = surface.image,
-                                   .viewType = VK_IMAGE_VIEW_TYPE_2D,
-                                   .format = surface.format,
-                                   .subresourceRange = range};
-  views_.push_back({surface.image, range});
+  // The view's format may lack a feature that the image's other usages need.
+  const VkImageViewUsageCreateInfo as_input{VK_STRUCTURE_TYPE_IMAGE_VIEW_USAGE_CREATE_INFO, nullptr,
+                                            VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT};
+  const VkImageViewCreateInfo info{
+      .sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
+      .pNext = &as_input,
+      .image = surface.image,
+      .viewType = layers > 1 ? VK_IMAGE_VIEW_TYPE_2D_ARRAY : VK_IMAGE_VIEW_TYPE_2D,
+      .format = surface.format,
+      .subresourceRange = range};
+  views_.push_back({surface.image, surface.format, range});
   must(device.CreateImageView(device.handle, &info, nullptr, &views_.back().handle));
   return views_.back().handle;
+}
+
+void Recorder::keep_binding(VkPipelineBindPoint point, KeptBinding binding) {
+  std::erase_if(kept_bindings_[point], [&](const KeptBinding& old) {
+    return old.first_set >= binding.first_set && old.end_set <= binding.end_set &&
+           (binding.pushed == 0 || old.pushed == binding.pushed);
+  });
+  kept_bindings_[point].push_back(binding);
+}
+
+// All in their order, since binding one set can disturb the others.
+void Recorder::restore_bindings(VkPipelineBindPoint point, uint32_t displaced_set) {
+  const auto displaced = [&](const KeptBinding& kept) { return kept.end_set > displaced_set; };
+  if (std::ranges::none_of(kept_bindings_[point], displaced)) return;
+  for (const KeptBinding& kept : kept_bindings_[point]) kept.call(commands);
 }
 
 VkDescriptorSet Recorder::descriptor_set(const Descriptors& contents) {

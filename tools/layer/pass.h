@@ -12,16 +12,20 @@ struct Fault;
 
 constexpr uint32_t unused = VK_ATTACHMENT_UNUSED;
 
-// One level and layer of an image.
+// One level of an image, and one or more of its layers.
 struct Surface {
   VkImage image = VK_NULL_HANDLE;
-  VkFormat format = VK_FORMAT_UNDEFINED;
+  VkFormat format = VK_FORMAT_UNDEFINED;  // The view's, if it came by one.
+  VkFormat image_format = VK_FORMAT_UNDEFINED;
+  VkImageAspectFlags aspects = 0;
   VkSampleCountFlagBits samples = VK_SAMPLE_COUNT_1_BIT;
   VkExtent2D extent = {};
   VkImageUsageFlags usage = 0;  // As the application asked.
   VkDeviceMemory lazy_memory = VK_NULL_HANDLE;
+  bool aliases = false;  // Its memory was already another living image's.
   uint32_t level = 0;
   uint32_t layer = 0;
+  uint32_t layer_mask = 1;  // Counted from `layer`.
   uint32_t levels_in_image = 1;
   uint32_t layers_in_image = 1;
 
@@ -39,6 +43,20 @@ struct Surface {
   }
 };
 
+struct Layout {
+  Layout(VkImageLayout both = VK_IMAGE_LAYOUT_UNDEFINED) : main(both), stencil(both) {}
+  Layout(VkImageLayout of_depth, VkImageLayout of_stencil) : main(of_depth), stencil(of_stencil) {}
+  bool operator==(const Layout&) const = default;
+
+  VkImageLayout of(VkImageAspectFlags aspect) const {
+    return aspect == VK_IMAGE_ASPECT_STENCIL_BIT ? stencil : main;
+  }
+  bool is_read_only(VkImageAspectFlags aspect) const;
+
+  VkImageLayout main;
+  VkImageLayout stencil;
+};
+
 struct Attachment {
   VkFormat format;
   VkSampleCountFlagBits samples;
@@ -46,9 +64,11 @@ struct Attachment {
   VkAttachmentStoreOp store;
   VkAttachmentLoadOp stencil_load;
   VkAttachmentStoreOp stencil_store;
-  VkImageLayout layout_before;
-  VkImageLayout layout_after;
+  Layout layout_before;
+  Layout layout_after;
+  VkImageLayout last_used_in = VK_IMAGE_LAYOUT_UNDEFINED;  // By a subpass of a pass object.
   bool resolve_target = false;
+  bool may_alias = false;
 
   // The rest is known once the pass begins.
   Surface surface;
@@ -65,10 +85,13 @@ struct Subpass {
   std::vector<uint32_t> resolves;
   std::vector<uint32_t> preserves;
   uint32_t depth = unused;
+  Layout depth_layout;
   uint32_t view_mask = 0;
   bool renders_to_single_sampled = false;
   bool disallows_merging = false;
   bool merged = false;
+
+  bool uses(uint32_t attachment) const;
 };
 
 struct Dependency {
@@ -85,6 +108,12 @@ struct Pass {
   std::vector<Subpass> subpasses;
   std::vector<Dependency> dependencies;
   VkRect2D area = {};
+  uint32_t layers = 1;
+  bool imageless = false;
+
+  uint32_t index_of(const Attachment& attachment) const { return &attachment - attachments.data(); }
+  bool multiview() const { return subpasses[0].view_mask != 0; }
+  uint32_t layers_used_of(uint32_t attachment) const;  // One bit each.
 };
 
 struct MergeReport {

@@ -1,8 +1,8 @@
 #include "recorder.h"
 
+#include <bit>
 #include <cstring>
 
-#include "fault.h"
 #include "rects.h"
 
 namespace tileproof::layer {
@@ -12,12 +12,16 @@ constexpr VkImageLayout general = VK_IMAGE_LAYOUT_GENERAL;
 constexpr VkAccessFlags any_access = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT;
 constexpr VkPipelineStageFlags any_stage = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
 
-VkImageSubresourceRange range_of(const Surface& surface, VkImageAspectFlags aspects) {
-  return {aspects & aspects_of(surface.format), surface.level, 1, surface.layer, 1};
-}
+constexpr VkImageAspectFlags single_aspects[] = {
+    VK_IMAGE_ASPECT_COLOR_BIT, VK_IMAGE_ASPECT_DEPTH_BIT, VK_IMAGE_ASPECT_STENCIL_BIT};
 
-VkImageSubresourceLayers layers_of(const Surface& surface) {
-  return {aspects_of(surface.format), surface.level, surface.layer, 1};
+// One for each layer.
+std::vector<VkImageSubresourceRange> ranges_of(const Surface& surface, VkImageAspectFlags aspects) {
+  std::vector<VkImageSubresourceRange> ranges;
+  for (uint32_t rest = surface.layer_mask; rest; rest &= rest - 1) {
+    ranges.push_back({aspects, surface.level, 1, surface.layer + std::countr_zero(rest), 1});
+  }
+  return ranges;
 }
 
 }  // namespace
@@ -40,77 +44,38 @@ Recorder::~Recorder() {
   for (auto handle : memory_) device.FreeMemory(device.handle, handle, nullptr);
 }
 
-void Recorder::fill(uint32_t colour, const std::vector<VkRect2D>& rects, VkClearColorValue value) {
-  const VkClearAttachment target{VK_IMAGE_ASPECT_COLOR_BIT, colour, {value}};
-  for (const VkRect2D& rect : rects) {
-    const VkClearRect layers{rect, 0, 1};
-    device.CmdClearAttachments(commands, 1, &target, 1, &layers);
-  }
+void Totals::add(const Totals& secondary) {
+  draws += secondary.draws;
+  passes += secondary.passes;
+  barriers += secondary.barriers;
+  bytes_loaded += secondary.bytes_loaded;
+  bytes_stored += secondary.bytes_stored;
+  read_own_target |= secondary.read_own_target;
+  read_multisampled_input |= secondary.read_multisampled_input;
 }
 
-void Recorder::release_held_clear() {
-  if (held_clear.attachments.empty()) return;
-  device.CmdClearAttachments(commands, held_clear.attachments.size(), held_clear.attachments.data(),
-                             held_clear.rects.size(), held_clear.rects.data());
-  held_clear = {};
-}
-
-void Recorder::clear_depth(float depth) {
-  const VkClearAttachment target{VK_IMAGE_ASPECT_DEPTH_BIT, 0, {.depthStencil = {depth, 0}}};
-  const VkClearRect layers{pass.area, 0, 1};
-  device.CmdClearAttachments(commands, 1, &target, 1, &layers);
-}
-
-bool Recorder::divert(DrawCommand& draw, VkRect2D rect, VkPipeline stand_in) const {
-  const VkRect2D struck = overlap(rect, scissor);
-  if (!pipeline->dynamic_scissor || is_empty(struck)) return false;
-  draw.struck = struck;
-  draw.stand_in = stand_in;
-  return true;
-}
-
-bool Recorder::use_twin(DrawCommand& draw, VkRect2D rect) const {
-  const auto twin = pipeline->twins.find(running_fault);
-  return twin != pipeline->twins.end() && divert(draw, rect, twin->second);
-}
-
-void Recorder::record(const DrawCommand& draw) {
-  constexpr auto graphics = VK_PIPELINE_BIND_POINT_GRAPHICS;
-  if (device.own_set_layout && next_contents_ != Descriptors{}) {
-    VkDescriptorSet set = descriptor_set(next_contents_);
-    device.CmdBindDescriptorSets(commands, graphics, pipeline->layout, pipeline->own_set, 1, &set,
-                                 0, nullptr);
-    next_contents_ = {};
-  }
-  const auto draw_all = [&] {
-    device.CmdDraw(commands, draw.vertices, draw.instances, draw.first_vertex, draw.first_instance);
+void Recorder::transition(const Surface& surface, Layout from, Layout to) {
+  std::vector<VkImageMemoryBarrier> barriers;
+  const auto add = [&](VkImageAspectFlags aspects) {
+    const VkImageLayout old = from.of(aspects);
+    const VkImageLayout next = to.of(aspects) == VK_IMAGE_LAYOUT_UNDEFINED ? old : to.of(aspects);
+    for (const VkImageSubresourceRange& range : ranges_of(surface, aspects)) {
+      barriers.push_back({VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER, nullptr, any_access, any_access,
+                          old, next, VK_QUEUE_FAMILY_IGNORED, VK_QUEUE_FAMILY_IGNORED,
+                          surface.image, range});
+    }
   };
-  if (is_empty(draw.struck)) return draw_all();
-
-  for (const VkRect2D& rest : around(draw.struck, overlap(scissor, pass.area))) {
-    device.CmdSetScissor(commands, 0, 1, &rest);
-    draw_all();
+  if (device.separate_layouts) {
+    for (const VkImageAspectFlags aspect : single_aspects) {
+      if (surface.aspects & aspect) add(aspect);
+    }
+  } else {
+    add(aspects_of(surface.format));
   }
-  if (draw.stand_in) {
-    device.CmdBindPipeline(commands, graphics, draw.stand_in);
-    device.CmdSetScissor(commands, 0, 1, &draw.struck);
-    draw_all();
-    device.CmdBindPipeline(commands, graphics, pipeline->handle);
-  }
-  device.CmdSetScissor(commands, 0, 1, &scissor);
-}
-
-void Recorder::transition(const Surface& surface, VkImageLayout from, VkImageLayout to) {
-  const VkImageMemoryBarrier barrier{.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
-                                     .srcAccessMask = any_access,
-                                     .dstAccessMask = any_access,
-                                     .oldLayout = from,
-                                     .newLayout = to == VK_IMAGE_LAYOUT_UNDEFINED ? from : to,
-                                     .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-                                     .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-                                     .image = surface.image,
-                                     .subresourceRange = range_of(surface, ~0U)};
-  device.CmdPipelineBarrier(commands, any_stage, any_stage, 0, 0, nullptr, 0, nullptr, 1, &barrier);
+  // The memory barrier covers other images in the same memory.
+  const VkMemoryBarrier all{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, any_access, any_access};
+  device.CmdPipelineBarrier(commands, any_stage, any_stage, 0, 1, &all, 0, nullptr, barriers.size(),
+                            barriers.data());
 }
 
 void Recorder::wait_for_all() {
@@ -125,10 +90,15 @@ Surface Recorder::scratch_like(const Surface& surface, VkExtent2D extent) {
       .format = surface.format,
       .extent = {extent.width, extent.height, 1},
       .mipLevels = 1,
-      .arrayLayers = 1,
+      .arrayLayers = static_cast<uint32_t>(std::bit_width(surface.layer_mask)),
       .samples = surface.samples,
       .usage = VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT};
-  Surface saved{.format = surface.format, .samples = surface.samples, .extent = extent};
+  Surface saved{.format = surface.format,
+                .image_format = surface.format,
+                .aspects = surface.aspects,
+                .samples = surface.samples,
+                .extent = extent,
+                .layer_mask = surface.layer_mask};
   must(device.CreateImage(device.handle, &info, nullptr, &saved.image));
   images_.push_back(saved.image);
   VkMemoryRequirements needs;
@@ -138,7 +108,7 @@ Surface Recorder::scratch_like(const Surface& surface, VkExtent2D extent) {
   return saved;
 }
 
-Surface Recorder::save(const Surface& surface, VkImageLayout layout) {
+Surface Recorder::save(const Surface& surface, Layout layout) {
   const Surface saved = scratch_like(surface, surface.extent);
   transition(surface, layout, general);
   copy(surface, saved, surface.whole());
@@ -151,17 +121,19 @@ void Recorder::copy(const Surface& from, const Surface& to, VkRect2D rect) {
 }
 
 void Recorder::copy(const Surface& from, VkOffset2D origin, const Surface& to, VkRect2D rect) {
-  const VkImageCopy region{layers_of(from),
-                           {origin.x, origin.y, 0},
-                           layers_of(to),
-                           {rect.offset.x, rect.offset.y, 0},
-                           {rect.extent.width, rect.extent.height, 1}};
-  device.CmdCopyImage(commands, from.image, general, to.image, general, 1, &region);
+  for (uint32_t rest = to.layer_mask; rest; rest &= rest - 1) {
+    const uint32_t layer = std::countr_zero(rest);
+    const VkImageCopy region{{to.aspects, from.level, from.layer + layer, 1},
+                             {origin.x, origin.y, 0},
+                             {to.aspects, to.level, to.layer + layer, 1},
+                             {rect.offset.x, rect.offset.y, 0},
+                             {rect.extent.width, rect.extent.height, 1}};
+    device.CmdCopyImage(commands, from.image, general, to.image, general, 1, &region);
+  }
   wait_for_all();
 }
 
-void Recorder::restore(const Surface& saved, const Surface& surface, VkImageLayout layout,
-                       VkRect2D rect) {
+void Recorder::restore(const Surface& saved, const Surface& surface, Layout layout, VkRect2D rect) {
   if (is_empty(rect)) return;
   transition(surface, layout, general);
   copy(saved, surface, rect);
@@ -169,23 +141,25 @@ void Recorder::restore(const Surface& saved, const Surface& surface, VkImageLayo
 }
 
 void Recorder::clear(const Surface& saved, VkImageAspectFlags aspects, VkClearValue value) {
-  const VkImageSubresourceRange range = range_of(saved, aspects);
+  const std::vector ranges = ranges_of(saved, aspects & saved.aspects);
   if (is_colour(saved.format)) {
-    device.CmdClearColorImage(commands, saved.image, general, &value.color, 1, &range);
+    device.CmdClearColorImage(commands, saved.image, general, &value.color, ranges.size(),
+                              ranges.data());
   } else {
-    device.CmdClearDepthStencilImage(commands, saved.image, general, &value.depthStencil, 1,
-                                     &range);
+    device.CmdClearDepthStencilImage(commands, saved.image, general, &value.depthStencil,
+                                     ranges.size(), ranges.data());
   }
   wait_for_all();
 }
 
-void Recorder::scribble(const Surface& surface, VkImageLayout layout, VkRect2D rect,
+void Recorder::scribble(const Surface& surface, Layout layout, VkRect2D rect,
                         VkImageAspectFlags aspects) {
   paint(surface, layout, rect, aspects, junk_for(surface.format));
 }
 
-void Recorder::paint(const Surface& surface, VkImageLayout layout, VkRect2D rect,
+void Recorder::paint(const Surface& surface, Layout layout, VkRect2D rect,
                      VkImageAspectFlags aspects, VkClearValue value) {
+  if (!(aspects & surface.aspects) || is_empty(rect)) return;
   transition(surface, layout, general);
   if (around(rect, surface.whole()).empty()) {
     clear(surface, aspects, value);
@@ -199,7 +173,7 @@ void Recorder::paint(const Surface& surface, VkImageLayout layout, VkRect2D rect
   transition(surface, general, layout);
 }
 
-void Recorder::move(const Surface& surface, VkImageLayout layout, VkOffset2D from, VkRect2D to) {
+void Recorder::move(const Surface& surface, Layout layout, VkOffset2D from, VkRect2D to) {
   const Surface scratch = scratch_like(surface, to.extent);
   transition(surface, layout, general);
   copy(surface, from, scratch, scratch.whole());
@@ -236,6 +210,10 @@ void Recorder::dispatch(const std::vector<uint32_t>& spirv, VkBuffer buffer, VkE
                                &set, 0, nullptr);
   device.CmdDispatch(commands, groups.width, groups.height, 1);
   wait_for_all();
+  if (compute_pipeline) {
+    device.CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, compute_pipeline);
+  }
+  restore_bindings(VK_PIPELINE_BIND_POINT_COMPUTE, 0);
 }
 
 HostBuffer Recorder::host_buffer(VkDeviceSize size) {
@@ -253,6 +231,22 @@ HostBuffer Recorder::host_buffer(VkDeviceSize size) {
   must(device.MapMemory(device.handle, memory, 0, VK_WHOLE_SIZE, 0, &mapped));
   std::memset(mapped, 0, size);
   return {buffers_.back(), static_cast<uint32_t*>(mapped)};
+}
+
+HostBuffer Recorder::pass_buffer(VkDeviceSize size) {
+  const HostBuffer buffer = host_buffer(size);
+  if (!(usage & VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT))
+    pass_buffers_.push_back(buffer.handle);
+  return buffer;
+}
+
+// After the pass, for the next submission: the host cannot do it while the last may be running.
+void Recorder::rezero_pass_buffers() {
+  if (pass_buffers_.empty()) return;
+  wait_for_all();
+  for (VkBuffer buffer : pass_buffers_) device.CmdFillBuffer(commands, buffer, 0, VK_WHOLE_SIZE, 0);
+  wait_for_all();
+  pass_buffers_.clear();
 }
 
 VkDeviceMemory Recorder::allocate(VkDeviceSize size) {

@@ -3,8 +3,10 @@
 #include <array>
 
 #include "bound_pipeline.h"
+#include "commands.h"
 #include "driver.h"
 #include "formats.h"
+#include "kept_calls.h"
 #include "pass.h"
 
 namespace tileproof::layer {
@@ -26,20 +28,6 @@ struct HostBuffer {
   uint32_t* words = nullptr;
 };
 
-struct ClearCommand {
-  std::vector<VkClearAttachment> attachments;
-  std::vector<VkClearRect> rects;
-};
-
-struct DrawCommand {
-  uint32_t vertices;
-  uint32_t instances;
-  uint32_t first_vertex;
-  uint32_t first_instance;
-  VkRect2D struck = {};                  // Set through `Recorder::divert`.
-  VkPipeline stand_in = VK_NULL_HANDLE;  // What draws there, if anything does.
-};
-
 // A tiler's record of the nearest occluder at each pixel.
 struct CoarseDepth {
   HostBuffer nearest;
@@ -50,7 +38,7 @@ struct CoarseDepth {
 
 // What the current pass has recorded so far.
 struct PassTotals {
-  uint32_t vertices = 0;
+  uint32_t vertices = 0;  // An indirect draw counts as one.
   uint32_t draws = 0;
   uint32_t binds = 0;
   uint32_t pushes = 0;
@@ -77,6 +65,33 @@ struct Totals {
   uint64_t submissions = 0;
   bool read_own_target = false;
   bool read_multisampled_input = false;
+
+  void add(const Totals& secondary);
+};
+
+// When each thing last happened in a command buffer, in steps from its start; 0 is never.
+struct Timeline {
+  uint64_t pass = 0;
+  uint64_t subpass = 0;
+  uint64_t clear = 0;
+  uint64_t draw = 0;
+  uint64_t pipeline = 0;
+  uint64_t vertex_buffers = 0;
+  uint64_t index_buffer = 0;
+  uint64_t sets = 0;
+  uint64_t constants = 0;
+  std::map<VkDynamicState, uint64_t> state;
+  uint64_t now = 0;
+
+  void note(uint64_t& event) { event = ++now; }
+};
+
+// A command that bound or pushed descriptors, kept for when the layer's own set has displaced them.
+struct KeptBinding {
+  uint32_t first_set;
+  uint32_t end_set;
+  uint64_t pushed;  // Tells apart pushes that write different descriptors.
+  KeptCall call;
 };
 
 // A command buffer being recorded, and the commands that faults add to it.
@@ -90,10 +105,23 @@ class Recorder {
   Device& device;
   VkCommandBuffer commands;
   Totals totals;
-  const BoundPipeline* pipeline = nullptr;
-  VkViewport viewport = {};
-  VkRect2D scissor = {};
+  Timeline last;
+  VkCommandBufferUsageFlags usage = 0;
+  bool secondary = false;  // Also while a primary takes in a secondary's commands.
   bool began_with_profiling_lock = false;
+
+  const BoundPipeline* pipeline = nullptr;
+  VkPipeline compute_pipeline = VK_NULL_HANDLE;
+  State commanded = {};
+  State last_drawn_state = {};
+  std::map<uint32_t, SetBinding> last_set_binding;  // By its first set.
+  DescriptorPush last_descriptor_push;
+  ConstantPush last_constant_push;
+  const OcclusionQuery* query = nullptr;  // While one is active.
+
+  Copies copies;
+  bool defers = false;  // Its commands go to `deferred`, and not to the driver.
+  std::vector<KeptCall> deferred;
 
   bool in_pass = false;
   Pass pass;
@@ -116,20 +144,24 @@ class Recorder {
   void use_buffer(uint32_t binding, VkBuffer buffer);
   void use_constants(uint32_t binding, std::array<uint32_t, 4> words);
   void use_input(uint32_t binding, const Attachment& attachment, VkImageAspectFlags aspect);
-  void record(const DrawCommand& draw);
+  void record(const DrawCommand& draw, const State& before_faults);
+  HostBuffer pass_buffer(VkDeviceSize size);  // Zero whenever the pass starts to run.
 
-  // Outside one. A surface is in `layout` before and after; copies stay in GENERAL.
-  void transition(const Surface& surface, VkImageLayout from, VkImageLayout to);
+  void keep_binding(VkPipelineBindPoint point, KeptBinding binding);
+  void rezero_pass_buffers();
+
+  // Outside a pass. A surface is in `layout` before and after; copies stay in GENERAL.
+  void transition(const Surface& surface, Layout from, Layout to);
   void wait_for_all();
-  Surface save(const Surface& surface, VkImageLayout layout);
+  Surface save(const Surface& surface, Layout layout);
   void copy(const Surface& from, const Surface& to, VkRect2D rect);  // Both in GENERAL.
-  void restore(const Surface& saved, const Surface& surface, VkImageLayout layout, VkRect2D rect);
+  void restore(const Surface& saved, const Surface& surface, Layout layout, VkRect2D rect);
   void clear(const Surface& saved, VkImageAspectFlags aspects, VkClearValue value);
-  void scribble(const Surface& surface, VkImageLayout layout, VkRect2D rect,
+  void scribble(const Surface& surface, Layout layout, VkRect2D rect,
                 VkImageAspectFlags aspects = ~0U);
-  void paint(const Surface& surface, VkImageLayout layout, VkRect2D rect,
-             VkImageAspectFlags aspects, VkClearValue value);
-  void move(const Surface& surface, VkImageLayout layout, VkOffset2D from, VkRect2D to);
+  void paint(const Surface& surface, Layout layout, VkRect2D rect, VkImageAspectFlags aspects,
+             VkClearValue value);
+  void move(const Surface& surface, Layout layout, VkOffset2D from, VkRect2D to);
   void dispatch(const std::vector<uint32_t>& spirv, VkBuffer buffer, VkExtent2D groups);
 
   // It lives until the command buffer is recorded again.
@@ -148,6 +180,7 @@ class Recorder {
 
   struct View {
     VkImage image;
+    VkFormat format;
     VkImageSubresourceRange range;
     VkImageView handle;
   };
@@ -157,6 +190,12 @@ class Recorder {
   void copy(const Surface& from, VkOffset2D origin, const Surface& to, VkRect2D rect);
   VkImageView view(const Surface& surface, VkImageAspectFlags aspect);
   VkDescriptorSet descriptor_set(const Descriptors& contents);
+  void restore_bindings(VkPipelineBindPoint point, uint32_t displaced_set);
+  void issue(const DrawCommand& draw);
+  void issue_in_parts(const DrawCommand& draw);
+
+  std::vector<KeptBinding> kept_bindings_[2];  // By bind point.
+  std::vector<VkBuffer> pass_buffers_;
 
   // A long pass must not cost an allocation for each draw, so these are shared.
   Descriptors next_contents_;

@@ -1,5 +1,7 @@
 #include "saved_contents.h"
 
+#include <bit>
+
 #include "fault.h"
 #include "rects.h"
 
@@ -16,13 +18,28 @@ bool was_saved(const Attachment& attachment) {
   return std::ranges::find(attachment.saved_for, running_fault) != attachment.saved_for.end();
 }
 
+bool put_back(bool trigger, Recorder& recorder, const Attachment& attachment, VkRect2D rect) {
+  if (!trigger || !was_saved(attachment) || is_empty(rect)) return false;
+  recorder.restore(attachment.saved, attachment.surface, attachment.layout_after, rect);
+  return true;
+}
+
+bool spoil_block(bool trigger, Recorder& recorder, const Surface& surface, Layout layout) {
+  if (!trigger) return false;
+  const VkOffset2D middle{static_cast<int>(surface.extent.width / 2),
+                          static_cast<int>(surface.extent.height / 2)};
+  recorder.scribble(surface, layout,
+                    overlap(in_whole_cells({middle, {1, 1}}, {16, 16}), surface.whole()));
+  return true;
+}
+
 bool spill_over(Recorder& recorder, const Attachment& attachment, VkRect2D outer,
                 VkClearValue value) {
   const std::vector<VkRect2D> parts = around(recorder.pass.area, outer);
   for (const VkRect2D& part : parts) {
     recorder.paint(attachment.surface, attachment.layout_after, part, colour_or_depth, value);
   }
-  return !parts.empty();
+  return !parts.empty() && (attachment.surface.aspects & colour_or_depth);
 }
 
 void keep_old_tiles(Recorder& recorder, const Attachment& attachment, const Surface& model,
@@ -40,8 +57,9 @@ void keep_old_tiles(Recorder& recorder, const Attachment& attachment, const Surf
   buffer.words[1] = height;
   buffer.words[2] = words_per_pixel;
   buffer.words[3] = compared_bits;
+  const uint32_t first_layer = std::countr_zero(drawn.layer_mask);
   VkBufferImageCopy region{.bufferOffset = header_bytes,
-                           .imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1},
+                           .imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, first_layer, 1},
                            .imageExtent = {width, height, 1}};
   for (VkImage image : {drawn.image, model.image, attachment.saved.image}) {
     device.CmdCopyImageToBuffer(recorder.commands, image, VK_IMAGE_LAYOUT_GENERAL, buffer.handle, 1,

@@ -26,7 +26,13 @@ VkImageAspectFlags aspects_with(Operation wanted, Operation main, Operation sten
 bool save_if(bool trigger, Recorder& recorder, Attachment& attachment);
 bool was_saved(const Attachment& attachment);  // For the running fault.
 
-// After it. Sets `outer` to `value`, apart from the render area within it.
+// After it.
+bool put_back(bool trigger, Recorder& recorder, const Attachment& attachment, VkRect2D rect);
+
+// Junk in the middle 16×16 block, as if that had been left compressed.
+bool spoil_block(bool trigger, Recorder& recorder, const Surface& surface, Layout layout);
+
+// Sets `outer` to `value`, apart from the render area within it.
 bool spill_over(Recorder& recorder, const Attachment& attachment, VkRect2D outer,
                 VkClearValue value);
 

@@ -1,4 +1,4 @@
-// Changes to a fragment shader that faults of several topics make.
+// Changes to a shader that faults of several topics make.
 #pragma once
 
 #include "pipeline.h"
@@ -11,7 +11,7 @@ bool map_outputs(Pipeline& pipeline, Applies applies, Map map) {
   bool changed = false;
   for (uint32_t i = 0; i < pipeline.blends.size(); ++i) {
     const Format format = describe(pipeline.colours[i]);
-    if (!pipeline.writes(i) || pipeline.blends[i].blendEnable || !applies(format)) continue;
+    if (!pipeline.writes(i) || pipeline.blends_into(i) || !applies(format)) continue;
     const Id output =
         pipeline.fragment.variable_at(spv::StorageClass::Output, pipeline.locations[i]);
     if (!pipeline.fragment.is_float32(pipeline.fragment.pointee(output))) continue;
@@ -47,6 +47,29 @@ bool map_fetches(Pipeline& pipeline, Applies applies, Map map) {
   return pipeline.fragment.map_results([&](Code& code, const Instruction& read, Value texel) {
     const Input input = pipeline.input_read_by(read);
     return input.format && applies(input) ? map(code, texel) : Value{};
+  });
+}
+
+// Changes gl_Position as a vertex shader returns: `map(code, position)`.
+template <class Map>
+bool map_position(Shader& shader, Map map) {
+  return shader.rewrite([&](Code& code, const Instruction& instruction) {
+    const Id pointer = instruction.op == Op::OpReturn ? code.position() : 0;
+    if (pointer)
+      code.store(pointer, map(code, code.emit(Op::OpLoad, shader.vector_of(shader.float_type(), 4),
+                                              {pointer})));
+    return pointer != 0;
+  });
+}
+
+// Changes what loads of a built-in variable return.
+template <class Map>
+bool map_built_in(Shader& shader, spv::BuiltIn which, Map map) {
+  return shader.map_results([&](Code& code, const Instruction& load, Value value) {
+    const bool reads_it =
+        load.op == Op::OpLoad &&
+        shader.decoration(load.operands[0], spv::Decoration::BuiltIn) == word(which);
+    return reads_it ? map(code, value) : Value{};
   });
 }
 

@@ -1,6 +1,7 @@
 #define SPV_ENABLE_UTILITY_CODE
 #include "spirv_module.h"
 
+#include <algorithm>
 #include <cstring>
 
 namespace tileproof::layer {
@@ -313,6 +314,33 @@ Value Code::pixel() {
   const Id vec4 = shader.vector_of(shader.float_type(), 4);
   const Value position = load(shader.built_in(spv::BuiltIn::FragCoord, vec4));
   return emit(Op::OpConvertFToU, shader.vector_of(shader.uint_type(), 4), {position.id});
+}
+
+Value Code::view_index() {
+  shader.add_capability(spv::Capability::MultiView);
+  const Id variable = shader.built_in(spv::BuiltIn::ViewIndex, shader.uint_type());
+  if (shader.decoration(variable, Decoration::Flat) == absent) {
+    shader.decorate(variable, Decoration::Flat);
+  }
+  const Value index = load(variable);
+  return index.type == shader.uint_type() ? index
+                                          : emit(Op::OpBitcast, shader.uint_type(), {index.id});
+}
+
+Id Code::position() {
+  constexpr uint32_t built_in = word(spv::BuiltIn::Position);
+  for (const Id output : shader.variables(StorageClass::Output)) {
+    if (shader.decoration(output, Decoration::BuiltIn) == built_in) return output;
+    const Words first_member{shader.pointee(output), 0, word(Decoration::BuiltIn), built_in};
+    const bool holds_it = std::ranges::any_of(shader.head, [&](const Instruction& note) {
+      return note.op == Op::OpMemberDecorate && note.operands == first_member;
+    });
+    if (!holds_it) continue;
+    const Id pointer =
+        shader.pointer_to(shader.vector_of(shader.float_type(), 4), StorageClass::Output);
+    return emit(Op::OpAccessChain, pointer, {output, shader.integer(0).id}).id;
+  }
+  return 0;
 }
 
 }  // namespace tileproof::layer

@@ -119,7 +119,9 @@ class Code {
   void store(Id pointer, Value value);
   Id element(Id buffer, Value index);  // A pointer into what `add_buffer` made.
   Value load_element(Id buffer, Value index);
-  Value pixel();  // The fragment's x and y, as unsigned integers.
+  Value pixel();       // The fragment's x and y, as unsigned integers.
+  Value view_index();  // Unsigned too. Only in a fragment shader for multiview.
+  Id position();       // A pointer to gl_Position, or 0 if there is none.
 };
 
 template <class Edit>

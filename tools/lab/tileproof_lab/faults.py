@@ -180,11 +180,11 @@ def judge_wrong(suite: Suite, fault: Fault, stages: Iterable[list[str]], full: b
     return Verdict(fault, "MISSED", problems=[f"{why}: {fault.summary}"])
 
 
-def cheapest_first(suite: Suite, witness: str | None) -> list[list[str]]:
+def cheapest_first(suite: Suite, witness: str | None, seeks_quick: bool) -> list[list[str]]:
     stages = [suite.quick_names, suite.names]
     if witness in suite.names:
-        # Only running --quick can show that it misses a fault.
-        stages.insert(0 if witness in suite.quick_names else 1, [witness])
+        # A witness is a quick case wherever one will do, so only an update has to look for one.
+        stages.insert(1 if seeks_quick and witness not in suite.quick_names else 0, [witness])
     return stages
 
 
@@ -313,8 +313,8 @@ def faults(
 
         def judge(fault: Fault) -> Verdict:
             if fault.kind == "wrong":
-                stages = [suite.names] if full else cheapest_first(suite, witnesses.get(fault.name))
-                return judge_wrong(suite, fault, stages, full)
+                stages = cheapest_first(suite, witnesses.get(fault.name), update_witnesses)
+                return judge_wrong(suite, fault, [suite.names] if full else stages, full)
             return (judge_legal if fault.kind == "legal" else judge_device)(suite, fault, full)
 
         verdicts = []

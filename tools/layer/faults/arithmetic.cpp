@@ -1,4 +1,5 @@
 // Shader arithmetic, precision, conversion to the target's format, and filtering.
+#include "commands.h"
 #include "fault.h"
 #include "shader_edits.h"
 
@@ -249,7 +250,12 @@ const Faults faults{
     {"nearest_blit_is_linear",
      wrong,
      "A NEAREST blit of a non-integer colour image is filtered.",
-     {.blit = [](VkFilter& filter) { return set_if(true, filter, VK_FILTER_LINEAR); }}},
+     {.blit =
+          [](Recorder&, Transfer<VkImageBlit>& blit) {
+            const Numeric numeric = describe(blit.from.format).numeric;
+            return set_if(numeric != Numeric::integer && numeric != Numeric::depth_stencil,
+                          blit.filter, VK_FILTER_LINEAR);
+          }}},
 
     {"gather_order_swapped",
      wrong,

@@ -24,9 +24,9 @@ int direction_of(VkCompareOp op) {
 // row length, nearness at depth 0, its slope, and 1 if the draw occludes.
 bool add_culling(Pipeline& pipeline) {
   Shader& shader = pipeline.fragment;
-  if (shader.body.empty() || !pipeline.depth.depthTestEnable || pipeline.multisampled() ||
-      pipeline.rasterization.depthBiasEnable || pipeline.rasterization.depthClampEnable ||
-      pipeline.multisample.alphaToCoverageEnable ||
+  const bool may_test = pipeline.depth.depthTestEnable ||
+                        pipeline.dynamic_states.has(VK_DYNAMIC_STATE_DEPTH_TEST_ENABLE);
+  if (shader.body.empty() || !may_test || pipeline.multisampled() || pipeline.view_mask ||
       shader.has_mode(spv::ExecutionMode::DepthReplacing)) {
     return false;
   }
@@ -54,11 +54,13 @@ bool add_culling(Pipeline& pipeline) {
 }
 
 void cull(Recorder& recorder, DrawCommand& draw, bool occludes) {
+  const State& state = draw.state;
+  if (state.depth_bias_enable || state.depth_clamp || state.alpha_to_coverage) return;
   if (!recorder.use_twin(draw, recorder.pass.area)) return;
   CoarseDepth& coarse = recorder.of_pass.coarse_depth;
   const int width = right_of(recorder.pass.area);
   if (!coarse.nearest.handle) {
-    coarse.nearest = recorder.host_buffer(sizeof(float) * width * bottom_of(recorder.pass.area));
+    coarse.nearest = recorder.pass_buffer(sizeof(float) * width * bottom_of(recorder.pass.area));
   }
   const std::array<float, 4> rule{static_cast<float>(width), coarse.direction > 0 ? 1.0F : 2.0F,
                                   static_cast<float>(coarse.direction), occludes ? 1.0F : 0.0F};
@@ -66,28 +68,29 @@ void cull(Recorder& recorder, DrawCommand& draw, bool occludes) {
   recorder.use_constants(coarse_rule_binding, std::bit_cast<std::array<uint32_t, 4>>(rule));
 }
 
-bool tests_stencil(const VkPipelineDepthStencilStateCreateInfo& state) {
-  return state.stencilTestEnable && (state.front.compareOp != VK_COMPARE_OP_ALWAYS ||
-                                     state.back.compareOp != VK_COMPARE_OP_ALWAYS);
+bool tests_stencil(const State& state) {
+  return state.stencil_test && (state.stencil_ops.front.compare != VK_COMPARE_OP_ALWAYS ||
+                                state.stencil_ops.back.compare != VK_COMPARE_OP_ALWAYS);
 }
 
-bool hidden_fragments_matter(const VkPipelineDepthStencilStateCreateInfo& state) {
-  return state.stencilTestEnable && (state.front.failOp || state.front.depthFailOp ||
-                                     state.back.failOp || state.back.depthFailOp);
+bool hidden_fragments_matter(const State& state) {
+  return state.stencil_test &&
+         (state.stencil_ops.front.fail || state.stencil_ops.front.depth_fail ||
+          state.stencil_ops.back.fail || state.stencil_ops.back.depth_fail);
 }
 
 template <Slip slip>
 bool follow_draw(Recorder& recorder, DrawCommand& draw) {
   const BoundPipeline& pipeline = *recorder.pipeline;
-  const VkPipelineDepthStencilStateCreateInfo& state = pipeline.depth;
+  const State& state = draw.state;
   CoarseDepth& coarse = recorder.of_pass.coarse_depth;
-  if (!coarse.valid || !state.depthTestEnable || pipeline.multisampled ||
-      !is_binned(recorder.pass) || state.depthCompareOp == VK_COMPARE_OP_EQUAL ||
-      state.depthCompareOp == VK_COMPARE_OP_NEVER) {
+  if (!coarse.valid || !state.depth_test || pipeline.multisampled() ||
+      recorder.subpass().depth == unused || !is_binned(recorder.pass) ||
+      state.depth_compare == VK_COMPARE_OP_EQUAL || state.depth_compare == VK_COMPARE_OP_NEVER) {
     return false;
   }
-  const int direction = direction_of(state.depthCompareOp);
-  if (coarse.direction == 0 && pipeline.writes_depth()) {
+  const int direction = direction_of(state.depth_compare);
+  if (coarse.direction == 0 && state.writes_depth()) {
     coarse.direction = direction;
     coarse.attachment = recorder.subpass().depth;
   }
@@ -98,12 +101,12 @@ bool follow_draw(Recorder& recorder, DrawCommand& draw) {
       cull(recorder, draw, false);
       return true;
     }
-    if (slip == Slip::outlives_reversal) return pipeline.writes_depth();
-    coarse.valid = !pipeline.writes_depth();
+    if (slip == Slip::outlives_reversal) return state.writes_depth();
+    coarse.valid = !state.writes_depth();
     return false;
   }
   if (hidden_fragments_matter(state)) return false;
-  const bool occludes = pipeline.writes_depth() && !state.depthBoundsTestEnable &&
+  const bool occludes = state.writes_depth() && !state.depth_bounds_test &&
                         (!pipeline.discards || slip == Slip::discard) &&
                         (!tests_stencil(state) || slip == Slip::stencil);
   cull(recorder, draw, occludes);

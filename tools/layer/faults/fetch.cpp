@@ -1,4 +1,6 @@
 // Reading attachments in the pass that writes them.
+#include <bit>
+
 #include "fault.h"
 #include "recorder.h"
 #include "shader_edits.h"
@@ -38,13 +40,16 @@ bool remember_own_reads(Pipeline& pipeline) {
     const auto times_plus = [&](Value a, Value b, Value c) {
       return code.binary(Op::OpIAdd, code.binary(Op::OpIMul, a, b), c);
     };
-    // The stamp, the width, and the spare place, which also takes helper lanes past the last row.
+    // The stamp, the width, the spare place and the height. The spare place also takes helper lanes
+    // past the last row.
     const Value current = code.load_element(stamps, shader.integer(0));
     const Value pixel = code.pixel();
     const Value spare = code.lane(current, 2);
+    const Value row = pipeline.view_mask ? times_plus(code.view_index(), code.lane(current, 3),
+                                                      code.lane(pixel, 1))
+                                         : code.lane(pixel, 1);
     const Value place = code.glsl(
-        GLSLstd450UMin, times_plus(code.lane(pixel, 1), code.lane(current, 1), code.lane(pixel, 0)),
-        {spare.id});
+        GLSLstd450UMin, times_plus(row, code.lane(current, 1), code.lane(pixel, 0)), {spare.id});
     const Value stamp = times_plus(place, shader.integer(2 * memo_slots), shader.integer(2 * slot));
     const Value kept = code.binary(Op::OpIAdd, stamp, shader.integer(1));
     const Value stamped = code.compare(Op::OpIEqual, code.lane(code.load_element(memo, stamp), 0),
@@ -65,11 +70,13 @@ bool bind_memo(Recorder& recorder, DrawCommand&) {
   const auto [offset, extent] = recorder.pass.area;
   const uint32_t width = offset.x + extent.width;
   HostBuffer& memo = recorder.of_subpass.memo;
-  const uint32_t spare = std::min(width * (offset.y + extent.height), memo_pixels);
-  if (!memo.handle) memo = recorder.host_buffer((spare + 1) * memo_slots * memo_entry_bytes);
+  const uint32_t height = offset.y + extent.height;
+  const uint32_t views = std::bit_width(recorder.subpass().view_mask | 1);
+  const uint32_t spare = std::min(width * height * views, memo_pixels);
+  if (!memo.handle) memo = recorder.pass_buffer((spare + 1) * memo_slots * memo_entry_bytes);
   recorder.use_buffer(memo_binding, memo.handle);
-  recorder.use_constants(stamp_binding,
-                         {stamp_each_draw ? recorder.of_subpass.draws + 1 : 1, width, spare});
+  recorder.use_constants(
+      stamp_binding, {stamp_each_draw ? recorder.of_subpass.draws + 1 : 1, width, spare, height});
   return true;
 }
 
@@ -152,8 +159,8 @@ const Faults faults{
      "A draw that reads its own target vanishes if exactly one barrier precedes it in its subpass.",
      {.draw =
           [](Recorder& r, DrawCommand& draw) {
-            return set_if(r.pipeline->reads_own_target && r.of_subpass.barriers == 1, draw.vertices,
-                          0);
+            return set_if(r.pipeline->reads_own_target && r.of_subpass.barriers == 1, draw.happens,
+                          false);
           }}},
 
     {"fetch_rgba16f_corrupt",

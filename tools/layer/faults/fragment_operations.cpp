@@ -1,6 +1,6 @@
 // Write masks, blending, depth, stencil, discard and coverage.
 #include "fault.h"
-#include "pipeline.h"
+#include "shader_edits.h"
 
 namespace tileproof::layer {
 namespace {
@@ -245,10 +245,9 @@ const Faults faults{
      "A blended multisampled draw leaves its last sample alone.",
      {.pipeline =
           [](Pipeline& p) {
-            thread_local VkSampleMask mask;
-            mask = (1U << (p.multisample.rasterizationSamples - 1)) - 1;
-            return p.multisampled() && !p.multisample.pSampleMask && blends(p) &&
-                   set_if(true, p.multisample.pSampleMask, &mask);
+            return p.multisampled() && blends(p) &&
+                   set_if(true, p.sample_mask,
+                          p.sample_mask & ~(1U << (p.multisample.rasterizationSamples - 1)));
           }}},
 
     {"sample_id_always_zero",
@@ -256,13 +255,9 @@ const Faults faults{
      "In a multisampled draw, gl_SampleID is 0 for every sample.",
      {.pipeline =
           [](Pipeline& p) {
-            return p.multisampled() && p.fragment.map_results([](Code& c, const Instruction& in,
-                                                                 Value v) {
-              const bool id = in.op == Op::OpLoad &&
-                              word(spv::BuiltIn::SampleId) ==
-                                  c.shader.decoration(in.operands[0], spv::Decoration::BuiltIn);
-              return id ? c.binary(Op::OpISub, v, v) : Value{};
-            });
+            return p.multisampled() &&
+                   map_built_in(p.fragment, spv::BuiltIn::SampleId,
+                                [](Code& c, Value v) { return c.binary(Op::OpISub, v, v); });
           }}},
 };
 

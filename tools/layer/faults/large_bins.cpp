@@ -11,7 +11,7 @@ using enum Kind;
 
 bool spoil_seam(Recorder& recorder, Attachment& attachment) {
   const VkImageAspectFlags kept =
-      aspects_of(attachment.format) &
+      attachment.surface.aspects &
       aspects_with(VK_ATTACHMENT_STORE_OP_STORE, attachment.store, attachment.stencil_store);
   VkRect2D line = past_first_seam(recorder.pass);
   if (!kept || is_empty(line)) return false;
@@ -139,11 +139,14 @@ const Faults faults{
      "Past the first seam, a pass's first draw writes no depth: a bin's store left that off.",
      {.twin =
           [](Pipeline& p) {
-            return set_if(p.depth.depthTestEnable, p.depth.depthWriteEnable, VK_FALSE);
+            return set_if(true, p.depth.depthWriteEnable, VK_FALSE) ||
+                   p.dynamic_states.has(VK_DYNAMIC_STATE_DEPTH_WRITE_ENABLE);
           },
       .draw =
           [](Recorder& r, DrawCommand& draw) {
-            return r.of_pass.draws == 0 && r.use_twin(draw, past_first_seam(r.pass));
+            if (r.of_pass.draws > 0 || !draw.state.writes_depth()) return false;
+            draw.edit_stand_in = [](State& state) { state.depth_write = VK_FALSE; };
+            return r.use_twin(draw, past_first_seam(r.pass));
           }}},
 
     {"frag_coord_relative_to_bin",

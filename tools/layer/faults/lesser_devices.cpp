@@ -120,12 +120,29 @@ bool mandatory_only(VkFormat format, VkFormatFeatureFlags& allowed) {
   return true;
 }
 
+bool mandatory_vertices_only(VkFormat format, bool& offered) {
+  const Format described = describe(format);
+  const bool three_channels = described.bits[2] && !described.bits[3];
+  const bool narrow = described.bits[0] == 8 || described.bits[0] == 16;
+  const bool blue_first = format > VK_FORMAT_B8G8R8A8_UNORM && format <= VK_FORMAT_B8G8R8A8_SRGB;
+  const bool mandatory = format == VK_FORMAT_A2B10G10R10_UNORM_PACK32 || described.bits[0] == 32 ||
+                         (narrow && !three_channels && !blue_first && !described.scaled &&
+                          described.numeric != Numeric::srgb);
+  return set_if(!mandatory, offered, false);
+}
+
+template <class Structure>
+void remove_all(VkBaseOutStructure& link, VkStructureType type) {
+  if (auto* features = as<Structure>(link, type)) *features = {link.sType, link.pNext};
+}
+
 bool minimum_device(Offer& offer) {
   pose_as(offer, "Minimal Vulkan 1.1", VK_API_VERSION_1_1);
   keep_extensions(offer, {});
   keep_features(offer, {&Features::robustBufferAccess});
   keep_sample_counts(offer, VK_SAMPLE_COUNT_1_BIT | VK_SAMPLE_COUNT_4_BIT);
   cap(offer, {{&Limits::maxImageDimension2D, 4096},
+              {&Limits::maxImageDimensionCube, 4096},
               {&Limits::maxImageArrayLayers, 256},
               {&Limits::maxUniformBufferRange, 16384},
               {&Limits::maxStorageBufferRange, 1U << 27},
@@ -141,6 +158,12 @@ bool minimum_device(Offer& offer) {
               {&Limits::maxPerStageDescriptorInputAttachments, 4},
               {&Limits::maxPerStageResources, 44},
               {&Limits::maxDescriptorSetInputAttachments, 4},
+              {&Limits::maxDescriptorSetUniformBuffersDynamic, 8},
+              {&Limits::maxDescriptorSetStorageBuffersDynamic, 4},
+              {&Limits::maxDrawIndexedIndexValue, (1U << 24) - 1},
+              {&Limits::maxDrawIndirectCount, 1},
+              {&Limits::maxVertexInputAttributeOffset, 2047},
+              {&Limits::maxVertexInputBindingStride, 2048},
               {&Limits::maxVertexInputAttributes, 16},
               {&Limits::maxVertexInputBindings, 16},
               {&Limits::maxVertexOutputComponents, 64},
@@ -163,11 +186,39 @@ bool minimum_device(Offer& offer) {
   limits.maxComputeWorkGroupSize[0] = limits.maxComputeWorkGroupSize[1] = 128;
   limits.maxComputeWorkGroupSize[2] = 64;
   limits.maxViewportDimensions[0] = limits.maxViewportDimensions[1] = 4096;
-  limits.standardSampleLocations = VK_FALSE;
+  limits.viewportBoundsRange[0] = -8192;
+  limits.viewportBoundsRange[1] = 8191;
+  limits.pointSizeRange[0] = limits.pointSizeRange[1] = 1;
+  limits.lineWidthRange[0] = limits.lineWidthRange[1] = 1;
+  limits.pointSizeGranularity = limits.lineWidthGranularity = 0;
+  limits.maxSamplerLodBias = 2;
+  limits.maxSamplerAnisotropy = 1;
+  limits.standardSampleLocations = limits.strictLines = VK_FALSE;
   limits.bufferImageGranularity = 131072;
   limits.nonCoherentAtomSize = 256;
   limits.minUniformBufferOffsetAlignment = limits.minStorageBufferOffsetAlignment = 256;
   return remove_timestamps(offer);
+}
+
+// Of the features that came with Vulkan 1.1, only multiview is required.
+bool minimum_of_1_1(VkBaseOutStructure& link) {
+  if (auto* features = as<VkPhysicalDeviceMultiviewFeatures>(
+          link, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MULTIVIEW_FEATURES)) {
+    features->multiviewGeometryShader = features->multiviewTessellationShader = VK_FALSE;
+  }
+  if (auto* properties = as<VkPhysicalDeviceMultiviewProperties>(
+          link, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MULTIVIEW_PROPERTIES)) {
+    *properties = {link.sType, link.pNext, 6, (1U << 27) - 1};
+  }
+  remove_all<VkPhysicalDevice16BitStorageFeatures>(
+      link, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_16BIT_STORAGE_FEATURES);
+  remove_all<VkPhysicalDeviceShaderDrawParametersFeatures>(
+      link, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_DRAW_PARAMETERS_FEATURES);
+  remove_all<VkPhysicalDeviceVariablePointersFeatures>(
+      link, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VARIABLE_POINTERS_FEATURES);
+  remove_all<VkPhysicalDeviceSamplerYcbcrConversionFeatures>(
+      link, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SAMPLER_YCBCR_CONVERSION_FEATURES);
+  return true;
 }
 
 bool mali_g52(Offer& offer) {
@@ -268,11 +319,14 @@ const Faults faults{
      lesser,
      "Vulkan 1.1 with minimum limits, mandatory formats (24-bit depth), and no extension or "
      "optional feature.",
-     {.offer = minimum_device, .format = mandatory_only<32>}},
+     {.offer = minimum_device,
+      .query = minimum_of_1_1,
+      .format = mandatory_only<32>,
+      .vertex_format = mandatory_vertices_only}},
     {"mandatory_formats",
      lesser,
      "Only the mandatory formats, with 32-bit depth.",
-     {.format = mandatory_only<24>}},
+     {.format = mandatory_only<24>, .vertex_format = mandatory_vertices_only}},
     {"no_timestamps", lesser, "No queue has timestamps.", {.offer = remove_timestamps}},
     {"no_fp16", lesser, "Shaders have no 16-bit floats.", {.query = remove_fp16}},
     {"colour_local_read_only",

@@ -1,4 +1,5 @@
 // Clears, loads, stores, resolves, render areas and contents that Vulkan leaves undefined.
+#include <atomic>
 #include <cmath>
 #include <cstring>
 
@@ -18,16 +19,10 @@ bool has_no_draws(const Recorder& recorder) { return recorder.of_pass.vertices =
 bool save_cleared(Recorder& r, Attachment& a) { return save_if(clears(a) && stores(a), r, a); }
 bool save_resolved(Recorder& r, Attachment& a) { return save_if(a.resolve_target, r, a); }
 
-bool put_back(bool trigger, Recorder& recorder, const Attachment& attachment, VkRect2D rect) {
-  if (!trigger || !was_saved(attachment) || is_empty(rect)) return false;
-  recorder.restore(attachment.saved, attachment.surface, attachment.layout_after, rect);
-  return true;
-}
-
 // Junk in the given aspects of the render area, or of `rect`; `layout` says when.
-bool spoil(bool trigger, Recorder& recorder, const Attachment& attachment, VkImageLayout layout,
+bool spoil(bool trigger, Recorder& recorder, const Attachment& attachment, Layout layout,
            VkImageAspectFlags aspects, const VkRect2D* rect = nullptr) {
-  if (!trigger || !(aspects & aspects_of(attachment.format))) return false;
+  if (!trigger || !(aspects & attachment.surface.aspects)) return false;
   recorder.scribble(attachment.surface, layout, rect ? *rect : recorder.pass.area, aspects);
   return true;
 }
@@ -69,9 +64,9 @@ bool dither_clear(Recorder& recorder) {
   return dithered;
 }
 
-bool junk_top_byte(Recorder& recorder, const Surface& surface, VkBuffer buffer,
-                   const VkBufferImageCopy& region) {
-  if (describe(surface.format).bits[0] != 24 ||
+bool junk_top_byte(Recorder& recorder, const Transfer<VkBufferImageCopy>& copy) {
+  const VkBufferImageCopy& region = copy.region;
+  if (describe(copy.from.format).bits[0] != 24 ||
       region.imageSubresource.aspectMask != VK_IMAGE_ASPECT_DEPTH_BIT) {
     return false;
   }
@@ -86,7 +81,8 @@ bool junk_top_byte(Recorder& recorder, const Surface& surface, VkBuffer buffer,
     bytes.push_back({0, region.bufferOffset + (i / width * row + i % width) * 4 + 3, 1});
   }
   recorder.wait_for_all();
-  recorder.device.CmdCopyBuffer(recorder.commands, junk.handle, buffer, bytes.size(), bytes.data());
+  recorder.device.CmdCopyBuffer(recorder.commands, junk.handle, copy.to_buffer, bytes.size(),
+                                bytes.data());
   return true;
 }
 
@@ -96,12 +92,12 @@ const Faults faults{
      "Loads and stores of DONT_CARE leave junk in the render area.",
      {.before_pass =
           [](Recorder& r, Attachment& a) {
-            return spoil(true, r, a, a.layout_before,
+            return spoil(!a.may_alias, r, a, a.layout_before,
                          aspects_with(VK_ATTACHMENT_LOAD_OP_DONT_CARE, a.load, a.stencil_load));
           },
       .after_pass =
           [](Recorder& r, Attachment& a) {
-            return spoil(true, r, a, a.layout_after,
+            return spoil(!a.may_alias, r, a, a.layout_after,
                          aspects_with(VK_ATTACHMENT_STORE_OP_DONT_CARE, a.store, a.stencil_store));
           }}},
 
@@ -113,9 +109,9 @@ const Faults faults{
 
     {"junk_from_undefined_layout",
      legal,
-     "A barrier from the UNDEFINED layout fills the image with junk.",
+     "A barrier or a pass from the UNDEFINED layout fills the image with junk.",
      {.discarded =
-          [](Recorder& r, const Surface& surface, VkImageLayout layout) {
+          [](Recorder& r, const Surface& surface, Layout layout) {
             r.scribble(surface, layout, surface.whole());
             return true;
           }}},
@@ -123,7 +119,7 @@ const Faults faults{
     {"junk_above_d24",
      legal,
      "Reading back 24-bit depth leaves junk in the top byte.",
-     {.read_back = junk_top_byte}},
+     {.after_read_back = junk_top_byte}},
 
     {"clear_skips_empty_tiles",
      wrong,
@@ -148,7 +144,7 @@ const Faults faults{
      wrong,
      "D32_SFLOAT is not cleared.",
      {.operations =
-          [](Attachment& a) {
+          [](const Pass&, Attachment& a) {
             return set_if(a.format == VK_FORMAT_D32_SFLOAT && clears(a), a.load,
                           VK_ATTACHMENT_LOAD_OP_DONT_CARE);
           }}},
@@ -157,7 +153,7 @@ const Faults faults{
      wrong,
      "Stencil is not cleared when depth is loaded.",
      {.operations =
-          [](Attachment& a) {
+          [](const Pass&, Attachment& a) {
             return set_if(
                 has_stencil(a.format) && loads(a) && a.stencil_load == VK_ATTACHMENT_LOAD_OP_CLEAR,
                 a.stencil_load, VK_ATTACHMENT_LOAD_OP_DONT_CARE);
@@ -313,7 +309,7 @@ const Faults faults{
      {.before_pass = save_resolved,
       .after_pass =
           [](Recorder& r, Attachment& a) {
-            const auto index = static_cast<uint32_t>(&a - r.pass.attachments.data());
+            const uint32_t index = r.pass.index_of(a);
             bool later = false;
             for (const Subpass& subpass : r.pass.subpasses) {
               std::vector<uint32_t> targets = subpass.resolves;
@@ -337,8 +333,9 @@ const Faults faults{
      wrong,
      "vkCmdResolveImage misses the last row.",
      {.resolve =
-          [](VkImageResolve& region) {
-            return set_if(region.extent.height > 1, region.extent.height, region.extent.height - 1);
+          [](Recorder&, Transfer<VkImageResolve>& resolve) {
+            uint32_t& height = resolve.region.extent.height;
+            return set_if(height > 1, height, height - 1);
           }}},
 
     {"rare_block_corruption",
@@ -346,11 +343,11 @@ const Faults faults{
      "One colour store in 50 has a 4×4 block of junk.",
      {.after_pass =
           [](Recorder& r, Attachment& a) {
-            static uint32_t count = 0;
+            static std::atomic<uint32_t> stores_so_far = 0;
             const auto [offset, extent] = r.pass.area;
             if (!stores(a) || !is_colour(a.format) || extent.width < 8 || extent.height < 8)
               return false;
-            ++count;
+            const uint32_t count = ++stores_so_far;
             const VkRect2D block{{offset.x + static_cast<int>(count * 37 % (extent.width - 4)),
                                   offset.y + static_cast<int>(count * 91 % (extent.height - 4))},
                                  {4, 4}};

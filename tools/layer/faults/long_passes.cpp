@@ -8,15 +8,16 @@ namespace {
 using enum Kind;
 
 // A flush in mid-pass must store and reload even what the pass itself would not keep.
-bool flush_without_depth(Recorder& recorder, DrawCommand&) {
+bool flush_without_depth(Recorder& recorder, DrawCommand& draw) {
   PassTotals& so_far = recorder.of_pass;
-  if (so_far.draws < 100 || so_far.flushed || !recorder.pipeline->writes_depth() ||
+  if (so_far.draws < 100 || so_far.flushed || !draw.state.writes_depth() ||
       recorder.subpass().depth == unused) {
     return false;
   }
   so_far.flushed = true;
   const Attachment& depth = recorder.pass.attachments[recorder.subpass().depth];
-  if (!has_depth(depth.format) || !clears(depth) || stores(depth)) return false;
+  if (!(depth.surface.aspects & VK_IMAGE_ASPECT_DEPTH_BIT) || !clears(depth) || stores(depth))
+    return false;
   recorder.clear_depth(depth.clear.depthStencil.depth);
   return true;
 }
@@ -35,7 +36,7 @@ const Faults faults{
      {.draw =
           [](Recorder& r, DrawCommand& draw) {
             const uint32_t number = r.of_pass.draws + 1;
-            return set_if(number >= 192 && number % 64 == 0, draw.vertices, 0);
+            return set_if(number >= 192 && number % 64 == 0, draw.happens, false);
           }}},
 
     {"flush_loses_unstored_depth",
@@ -53,8 +54,8 @@ const Faults faults{
      wrong,
      "Every 128th vkCmdPushConstants of a pass is lost.",
      {.push_constants =
-          [](Recorder& r, bool& happens) {
-            return set_if(r.of_pass.pushes % 128 == 0, happens, false);
+          [](Recorder& r, ConstantPush& push) {
+            return set_if(r.in_pass && r.of_pass.pushes % 128 == 0, push.happens, false);
           }}},
 };
 

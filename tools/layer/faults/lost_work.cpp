@@ -16,8 +16,8 @@ const Faults faults{
      {.submit = [](Submission& s) { return set_if(true, s.executes, false); }}},
 
     {"resubmission_skipped",
-     slow,
-     "A command buffer is executed only the first time that it is submitted, and so seems fast.",
+     wrong,
+     "A command buffer is executed only the first time that it is submitted.",
      {.submit =
           [](Submission& s) {
             return set_if(s.recorded.totals.submissions > 1, s.executes, false);
@@ -26,18 +26,18 @@ const Faults faults{
     {"readback_stops",
      wrong,
      "After a process's eighth region, no copy from an image to a buffer happens.",
-     {.before_read_back =
-          [](const VkBufferImageCopy&, bool& happens) {
+     {.read_back =
+          [](Recorder&, Transfer<VkBufferImageCopy>& copy) {
             static std::atomic<uint64_t> regions = 0;
-            return set_if(++regions > 8, happens, false);
+            return set_if(++regions > 8, copy.happens, false);
           }}},
 
     {"readback_skips_low_strips",
      wrong,
      "A region that starts at row 512 or later is not copied to its buffer.",
-     {.before_read_back =
-          [](const VkBufferImageCopy& region, bool& happens) {
-            return set_if(region.imageOffset.y >= 512, happens, false);
+     {.read_back =
+          [](Recorder&, Transfer<VkBufferImageCopy>& copy) {
+            return set_if(copy.region.imageOffset.y >= 512, copy.happens, false);
           }}},
 };
 

@@ -11,7 +11,6 @@ namespace {
 
 using enum Kind;
 using spv::Decoration;
-using spv::StorageClass;
 
 // The top bit of a hash, which has no period that a frame could share.
 Value round_by_pixel(Code& code, Value exact) {
@@ -29,34 +28,14 @@ Value round_by_pixel(Code& code, Value exact) {
 
 constexpr uint32_t subpixel_bits = 4;
 
-// A pointer to gl_Position, which is a variable or a member of a block; 0 if there is none.
-Id position_pointer(Code& code, Id vec4) {
-  Shader& shader = code.shader;
-  constexpr uint32_t position = word(spv::BuiltIn::Position);
-  for (const Id output : shader.variables(StorageClass::Output)) {
-    if (shader.decoration(output, Decoration::BuiltIn) == position) return output;
-    const Words first_member{shader.pointee(output), 0, word(Decoration::BuiltIn), position};
-    const bool holds_it = std::ranges::any_of(shader.head, [&](const Instruction& note) {
-      return note.op == Op::OpMemberDecorate && note.operands == first_member;
-    });
-    if (!holds_it) continue;
-    const Id pointer = shader.pointer_to(vec4, StorageClass::Output);
-    return code.emit(Op::OpAccessChain, pointer, {output, shader.integer(0).id}).id;
-  }
-  return 0;
-}
-
 bool truncate_positions(Pipeline& pipeline) {
   Shader& shader = pipeline.vertex;
-  if (!pipeline.dynamic_viewport || shader.body.empty()) return false;
+  if (shader.body.empty()) return false;
   const Id vec4 = shader.vector_of(shader.float_type(), 4);
   const Id viewports = shader.add_buffer(vec4, pipeline.own_set, viewport_binding);
   shader.decorate(viewports, Decoration::NonWritable);
-  return shader.rewrite([&](Code& code, const Instruction& instruction) {
-    const Id pointer = instruction.op == Op::OpReturn ? position_pointer(code, vec4) : 0;
-    if (!pointer) return false;
+  return map_position(shader, [&](Code& code, Value given) {
     const Value viewport = code.load_element(viewports, shader.integer(0));
-    const Value given = code.emit(Op::OpLoad, vec4, {pointer});
     const Value w = code.lane(given, 3);
     Value snapped = given;
     for (const uint32_t axis : {0, 1}) {
@@ -70,15 +49,14 @@ bool truncate_positions(Pipeline& pipeline) {
       snapped = code.with_lane(snapped, axis, code.binary(Op::OpFAdd, clip, shift));
     }
     const Value in_front = code.compare(Op::OpFOrdGreaterThan, w, shader.floats(w.type, {0}));
-    code.store(pointer, code.select(in_front, snapped, given));
-    return true;
+    return code.select(in_front, snapped, given);
   });
 }
 
 // Half its size and its centre, in subpixel steps.
-bool give_viewport(Recorder& recorder, DrawCommand&) {
+bool give_viewport(Recorder& recorder, DrawCommand& draw) {
   constexpr float steps = 1 << subpixel_bits;
-  const VkViewport& view = recorder.viewport;
+  const VkViewport& view = draw.state.viewport;
   const std::array<float, 4> lanes{view.width / 2 * steps, view.height / 2 * steps,
                                    (view.x + view.width / 2) * steps,
                                    (view.y + view.height / 2) * steps};

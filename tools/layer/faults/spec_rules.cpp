@@ -38,12 +38,11 @@ bool clear_moved_colours(Recorder& recorder) {
 bool clear_both_aspects(Recorder& recorder, ClearCommand& clear) {
   if (recorder.subpass().depth == unused) return false;
   const Attachment& attachment = recorder.pass.attachments[recorder.subpass().depth];
-  // NONE also stands for a stencil aspect that dynamic rendering did not bind.
-  if (attachment.stencil_load == VK_ATTACHMENT_LOAD_OP_NONE) return false;
+  if (recorder.subpass().depth_layout.is_read_only(VK_IMAGE_ASPECT_STENCIL_BIT)) return false;
   bool widened = false;
   for (VkClearAttachment& target : clear.attachments) {
     widened |= set_if(target.aspectMask == VK_IMAGE_ASPECT_DEPTH_BIT, target.aspectMask,
-                      target.aspectMask | aspects_of(attachment.format));
+                      attachment.surface.aspects);
   }
   return widened;
 }
@@ -102,9 +101,9 @@ bool drop_centroid(Shader& shader) {
          }) > 0;
 }
 
-bool unflip(VkImageBlit& region) {
-  auto& [source_first, source_last] = region.srcOffsets;
-  const auto& [target_first, target_last] = region.dstOffsets;
+bool unflip(Recorder&, Transfer<VkImageBlit>& blit) {
+  auto& [source_first, source_last] = blit.region.srcOffsets;
+  const auto& [target_first, target_last] = blit.region.dstOffsets;
   if ((source_first.y > source_last.y) == (target_first.y > target_last.y)) return false;
   std::swap(source_first.y, source_last.y);
   return true;
@@ -176,7 +175,7 @@ const Faults faults{
     {"blit_flip_ignored",
      wrong,
      "A blit that should turn the image upside down leaves it upright.",
-     {.blit_region = unflip}},
+     {.blit = unflip}},
 
     // app/spirvenv#spirvenv-op-prec: OpFMod is x - y × floor(x / y).
     {"mod_truncates",

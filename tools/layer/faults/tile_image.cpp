@@ -114,9 +114,12 @@ bool enable_emulation(DeviceRequest& request) {
 
 // Any dynamic pass may turn out to read tile images, so all need a layout that allows input reads.
 bool enter_readable_layout(Recorder& recorder, Attachment& attachment) {
-  const VkImageLayout layout = attachment.layout_before;
-  if (recorder.pass.dynamic && !attachment.resolve_target && layout != VK_IMAGE_LAYOUT_GENERAL &&
-      layout != VK_IMAGE_LAYOUT_RENDERING_LOCAL_READ) {
+  const Layout layout = attachment.layout_before;
+  // The application may be sampling a read-only attachment, and names the layout to do so.
+  const bool read_only = layout.is_read_only(VK_IMAGE_ASPECT_DEPTH_BIT) &&
+                         layout.is_read_only(VK_IMAGE_ASPECT_STENCIL_BIT);
+  if (recorder.pass.dynamic && !attachment.resolve_target && !read_only &&
+      layout != VK_IMAGE_LAYOUT_GENERAL && layout != VK_IMAGE_LAYOUT_RENDERING_LOCAL_READ) {
     attachment.layout_before = VK_IMAGE_LAYOUT_GENERAL;
     recorder.transition(attachment.surface, layout, attachment.layout_before);
   }
@@ -135,7 +138,7 @@ bool bind_attachments(Recorder& recorder, DrawCommand&) {
   const auto bind = [&](uint32_t binding, uint32_t index, VkImageAspectFlags aspect) {
     if (index == unused) return;
     const Attachment& attachment = recorder.pass.attachments[index];
-    if (aspects_of(attachment.format) & aspect) recorder.use_input(binding, attachment, aspect);
+    if (attachment.surface.aspects & aspect) recorder.use_input(binding, attachment, aspect);
   };
   const Subpass& subpass = recorder.subpass();
   for (uint32_t i = 0; i < subpass.colours.size(); ++i) {
@@ -149,12 +152,13 @@ bool bind_attachments(Recorder& recorder, DrawCommand&) {
       VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr,
       VK_ACCESS_COLOR_ATTACHMENT_WRITE_BIT | VK_ACCESS_DEPTH_STENCIL_ATTACHMENT_WRITE_BIT,
       VK_ACCESS_INPUT_ATTACHMENT_READ_BIT};
+  VkDependencyFlags flags = VK_DEPENDENCY_BY_REGION_BIT;
+  if (subpass.view_mask) flags |= VK_DEPENDENCY_VIEW_LOCAL_BIT;
   recorder.device.CmdPipelineBarrier(
       recorder.commands,
       VK_PIPELINE_STAGE_COLOR_ATTACHMENT_OUTPUT_BIT | VK_PIPELINE_STAGE_EARLY_FRAGMENT_TESTS_BIT |
           VK_PIPELINE_STAGE_LATE_FRAGMENT_TESTS_BIT,
-      VK_PIPELINE_STAGE_FRAGMENT_SHADER_BIT, VK_DEPENDENCY_BY_REGION_BIT, 1, &barrier, 0, nullptr,
-      0, nullptr);
+      VK_PIPELINE_STAGE_FRAGMENT_SHADER_BIT, flags, 1, &barrier, 0, nullptr, 0, nullptr);
   return true;
 }
 

@@ -252,7 +252,8 @@ const Faults faults{
             const auto [offset, extent] = r.pass.area;
             const uint32_t next = r.subpass_index + 1;
             if (next == r.pass.subpasses.size() || !r.pass.subpasses[next].merged ||
-                r.subpass().colours.empty() || extent.width < 32 || extent.height < 32) {
+                r.subpass().colours.empty() || r.subpass().colours[0] == unused ||
+                extent.width < 32 || extent.height < 32) {
               return false;
             }
             const VkOffset2D middle{offset.x + static_cast<int>(extent.width / 2),

@@ -57,7 +57,8 @@ constexpr Hooks first_input{
 bool lose_depth(Recorder& recorder) {
   const Pass& pass = recorder.pass;
   const uint32_t index = recorder.subpass().depth;
-  if (!recorder.of_subpass.wrote_depth || recorder.subpass_index + 1 == pass.subpasses.size() ||
+  if (index == unused || !recorder.of_subpass.wrote_depth ||
+      recorder.subpass_index + 1 == pass.subpasses.size() ||
       pass.subpasses[recorder.subpass_index + 1].depth != index) {
     return false;
   }

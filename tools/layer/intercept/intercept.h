@@ -66,9 +66,20 @@ Surface& surface_of(const void* image_or_view);
 Pass& pass_of(VkRenderPass pass);
 BoundPipeline& pipeline_of(VkPipeline pipeline);
 
+Pass pass_begun_by(const VkRenderPassBeginInfo& info);
+bool renders_to_single_sampled(const void* chain);
+VkImageUsageFlags usage_for_driver(VkImageUsageFlags usage);  // With what the faults need.
+size_t bytes_read_by(VkDescriptorUpdateTemplate with);
+
+// Whether the commands of a pass's secondaries are recorded into the primary.
+bool inlines_secondaries();
+// If so, this stands before each command of a command buffer. Null for any other command.
+PFN_vkVoidFunction deferring_command(const char* core_name);
+
 Offer drivers_offer(VkPhysicalDevice physical_device);
 Offer offer_of(VkPhysicalDevice physical_device);
 uint32_t host_memory_type(VkPhysicalDevice physical_device);
+bool asks_for_hidden_features(const VkDeviceCreateInfo& info, const Offer& offer);
 void unlink_simulated_features(DeviceRequest& request, const Offer& driver);
 void commit_lazy_memory(VkDeviceMemory memory);
 

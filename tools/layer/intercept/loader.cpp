@@ -30,10 +30,15 @@ struct Alias {
 constexpr Alias aliases[] = {TILEPROOF_INSTANCE_ALIASES(ALIAS) TILEPROOF_DEVICE_ALIASES(ALIAS)};
 #undef ALIAS
 
-const Intercept* find_intercept(const char* name) {
+const char* core_name_of(const char* name) {
   for (const Alias& alias : aliases) {
-    if (std::strcmp(name, alias.name) == 0) name = alias.core_name;
+    if (std::strcmp(name, alias.name) == 0) return alias.core_name;
   }
+  return name;
+}
+
+const Intercept* find_intercept(const char* any_name) {
+  const char* name = core_name_of(any_name);
   for (const Intercept& intercept : all_intercepts()) {
     if (std::strcmp(name, intercept.name) == 0) return &intercept;
   }
@@ -87,6 +92,29 @@ bool offers_all(const VkPhysicalDeviceFeatures& offered, const VkPhysicalDeviceF
   return true;
 }
 
+bool separates_layouts(const void* chain) {
+  const auto* core = find_in_chain<VkPhysicalDeviceVulkan12Features>(
+      chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);
+  const auto* own = find_in_chain<VkPhysicalDeviceSeparateDepthStencilLayoutsFeatures>(
+      chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SEPARATE_DEPTH_STENCIL_LAYOUTS_FEATURES);
+  return (core && core->separateDepthStencilLayouts) || (own && own->separateDepthStencilLayouts);
+}
+
+PFN_vkVoidFunction intercept_or(PFN_vkVoidFunction next, const char* name) {
+  const Intercept* intercept = find_intercept(name);
+  return intercept ? intercept->function : next;
+}
+
+void load_commands(Device& device) {
+  PFN_vkVoidFunction next = nullptr;
+#define LOAD(name)                                                  \
+  next = load(device.GetDeviceProcAddr, device.handle, "vk" #name); \
+  device.name = reinterpret_cast<PFN_vk##name>(next);               \
+  device.followed.name = reinterpret_cast<PFN_vk##name>(intercept_or(next, "vk" #name));
+  TILEPROOF_DEVICE_COMMANDS(LOAD)
+#undef LOAD
+}
+
 VkResult create_device(VkPhysicalDevice physical_device, const VkDeviceCreateInfo* info,
                        const VkAllocationCallbacks* allocator, VkDevice* out) {
   const auto* link =
@@ -107,6 +135,7 @@ VkResult create_device(VkPhysicalDevice physical_device, const VkDeviceCreateInf
     if (!offer.has(extension)) return VK_ERROR_EXTENSION_NOT_PRESENT;
     if (driver.has(extension)) request.extensions.push_back(extension);
   }
+  if (asks_for_hidden_features(*info, offer)) return VK_ERROR_FEATURE_NOT_PRESENT;
   unlink_simulated_features(request, driver);
 
   VkPhysicalDeviceFeatures own_features{};
@@ -117,6 +146,7 @@ VkResult create_device(VkPhysicalDevice physical_device, const VkDeviceCreateInf
   VkPhysicalDeviceFeatures& features = chained ? chained->features : own_features;
   if (!offers_all(offer.features, features)) return VK_ERROR_FEATURE_NOT_PRESENT;
   if (wanted(&Hooks::own_descriptors)) request.edit.enable(features.fragmentStoresAndAtomics);
+  if (wanted(&Hooks::reads_astray)) request.edit.enable(features.robustBufferAccess);
 
   fire(&Hooks::create_device, request);
   if (request.result) return request.result;
@@ -130,10 +160,9 @@ VkResult create_device(VkPhysicalDevice physical_device, const VkDeviceCreateInf
   Device& device = device_of(*out) = {.GetDeviceProcAddr = lookup,
                                       .handle = *out,
                                       .offer = offer,
-                                      .host_memory_type = host_memory_type(physical_device)};
-#define LOAD(name) device.name = reinterpret_cast<PFN_vk##name>(load(lookup, *out, "vk" #name));
-  TILEPROOF_DEVICE_COMMANDS(LOAD)
-#undef LOAD
+                                      .host_memory_type = host_memory_type(physical_device),
+                                      .separate_layouts = separates_layouts(info->pNext)};
+  load_commands(device);
   if (wanted(&Hooks::own_descriptors)) device.own_set_layout = create_own_set_layout(device);
   return VK_SUCCESS;
 }
@@ -169,6 +198,9 @@ PFN_vkVoidFunction get_device_proc_addr(VkDevice handle, const char* name) {
   const Device& device = device_of(handle);
   if (hidden(device.offer, name)) return nullptr;
   const PFN_vkVoidFunction next = device.GetDeviceProcAddr(handle, name);
+  if (next && inlines_secondaries()) {
+    if (const auto deferring = deferring_command(core_name_of(name))) return deferring;
+  }
   const Intercept* intercept = find_intercept(name);
   if (!intercept) return next;
   if (intercept->origin == Origin::simulated) return next ? next : intercept->function;

@@ -71,10 +71,17 @@ VkFormatFeatureFlags allowed_features(VkFormat format) {
   return allowed;
 }
 
+VkFormatFeatureFlags allowed_in_buffers(VkFormat format) {
+  bool as_vertices = true;
+  fire(&Hooks::vertex_format, format, as_vertices);
+  return as_vertices ? ~0U : ~VkFormatFeatureFlags{VK_FORMAT_FEATURE_VERTEX_BUFFER_BIT};
+}
+
 void get_format(VkPhysicalDevice handle, VkFormat format, VkFormatProperties* out) {
   instance_of(handle).GetPhysicalDeviceFormatProperties(handle, format, out);
   out->optimalTilingFeatures &= allowed_features(format);
   out->linearTilingFeatures &= allowed_features(format);
+  out->bufferFeatures &= allowed_in_buffers(format);
 }
 
 void get_format2(VkPhysicalDevice handle, VkFormat format, VkFormatProperties2* out) {
@@ -86,6 +93,7 @@ void get_format2(VkPhysicalDevice handle, VkFormat format, VkFormatProperties2* 
     const uint64_t allowed = narrow ? narrow | ~uint64_t{~0U} : 0;
     wide->optimalTilingFeatures &= allowed;
     wide->linearTilingFeatures &= allowed;
+    wide->bufferFeatures &= allowed_in_buffers(format) | ~uint64_t{~0U};
   }
 }
 
@@ -113,6 +121,7 @@ VkResult limit_image(VkPhysicalDevice handle, VkFormat format, VkImageUsageFlags
   for (uint32_t* side : {&out.maxExtent.width, &out.maxExtent.height}) {
     set_if(*side > limits.maxImageDimension2D, *side, limits.maxImageDimension2D);
   }
+  out.maxArrayLayers = std::min(out.maxArrayLayers, limits.maxImageArrayLayers);
   return VK_SUCCESS;
 }
 
@@ -228,6 +237,19 @@ uint32_t host_memory_type(VkPhysicalDevice handle) {
   uint32_t type = 0;
   while ((memory.memoryTypes[type].propertyFlags & host) != host) ++type;
   return type;
+}
+
+bool asks_for_hidden_features(const VkDeviceCreateInfo& info, const Offer& offer) {
+  for (auto* link = static_cast<const VkBaseInStructure*>(info.pNext); link; link = link->pNext) {
+    const FeatureStructure* structure = lacking(offer, link->sType);
+    if (!structure) continue;
+    // The last word may be padding.
+    const size_t count = (structure->size - sizeof *link) / sizeof(VkBool32) - 1;
+    for (const VkBool32 asked : std::span(reinterpret_cast<const VkBool32*>(link + 1), count)) {
+      if (asked) return true;
+    }
+  }
+  return false;
 }
 
 void unlink_simulated_features(DeviceRequest& request, const Offer& driver) {

@@ -1,7 +1,6 @@
-// Shader modules and graphics pipelines. Shaders are patched for each pipeline that uses them.
-#include "bins.h"
+// Shader modules and pipelines. Shaders are patched for each pipeline that uses them.
 #include "intercept/intercept.h"
-#include "pipeline.h"
+#include "intercept/pipeline_info.h"
 
 namespace tileproof::layer {
 namespace {
@@ -9,6 +8,7 @@ namespace {
 Registry<Words> shader_code;
 Registry<uint32_t> own_set_numbers;
 Registry<BoundPipeline> pipelines;
+Registry<bool> holds_saved_data;  // By pipeline cache.
 
 VkResult create_module(const Device& device, const Words& words, VkShaderModule* out,
                        const VkAllocationCallbacks* allocator = nullptr) {
@@ -46,188 +46,137 @@ VkResult create_layout(VkDevice handle, const VkPipelineLayoutCreateInfo* info,
   return result;
 }
 
-// The structures of dynamic rendering, copied so that they can be chained anew.
-struct RenderingChain {
-  VkPipelineRenderingCreateInfo formats{VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO};
-  VkRenderingAttachmentLocationInfo locations{VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_LOCATION_INFO};
-  VkRenderingInputAttachmentIndexInfo inputs{
-      VK_STRUCTURE_TYPE_RENDERING_INPUT_ATTACHMENT_INDEX_INFO};
-
-  template <class T>
-  static bool take(const void* chain, T& copy) {
-    const T* found = find_in_chain<T>(chain, copy.sType);
-    if (found) copy = *found;
-    copy.pNext = nullptr;
-    return found;
-  }
-
-  explicit RenderingChain(const void* chain) {
-    take(chain, formats);
-    take(chain, locations);
-    if (take(chain, inputs)) locations.pNext = &inputs;
-    formats.pNext = &locations;
-  }
-};
-
-void take_targets(Pipeline& pipeline, const RenderingChain& chain) {
-  pipeline.dynamic = true;
-  pipeline.depth_format = chain.formats.depthAttachmentFormat
-                              ? chain.formats.depthAttachmentFormat
-                              : chain.formats.stencilAttachmentFormat;
-  const auto add_input = [&](uint32_t index, Input input) {
-    if (index == unused) return;
-    if (index >= pipeline.inputs.size()) pipeline.inputs.resize(index + 1);
-    input.index = index;
-    pipeline.inputs[index] = input;
-  };
-  const uint32_t* locations = chain.locations.pColorAttachmentLocations;
-  const uint32_t* inputs = chain.inputs.pColorAttachmentInputIndices;
-  for (uint32_t i = 0; i < chain.formats.colorAttachmentCount; ++i) {
-    pipeline.colours.push_back(chain.formats.pColorAttachmentFormats[i]);
-    pipeline.locations.push_back(locations ? locations[i] : i);
-    add_input(inputs ? inputs[i] : i, {pipeline.colours[i], i});
-  }
-  for (const uint32_t* index :
-       {chain.inputs.pDepthInputAttachmentIndex, chain.inputs.pStencilInputAttachmentIndex}) {
-    if (index) add_input(*index, {pipeline.depth_format});
-  }
-  int bits = describe(pipeline.depth_format).total_bits();
-  for (const VkFormat format : pipeline.colours) bits += describe(format).total_bits();
-  pipeline.bin = bin_size(bits * pipeline.multisample.rasterizationSamples);
-}
-
-void take_targets(Pipeline& pipeline, const Pass& pass) {
-  const Subpass& subpass = pass.subpasses[pipeline.subpass];
-  const auto format_of = [&](uint32_t index) {
-    return index == unused ? VK_FORMAT_UNDEFINED : pass.attachments[index].format;
-  };
-  pipeline.bin = bin_size(pass);
-  pipeline.depth_format = format_of(subpass.depth);
-  for (const uint32_t index : subpass.colours) {
-    pipeline.locations.push_back(pipeline.colours.size());
-    pipeline.colours.push_back(format_of(index));
-  }
-  for (const uint32_t index : subpass.inputs) {
-    pipeline.inputs.push_back(
-        {format_of(index), unused, static_cast<uint32_t>(pipeline.inputs.size())});
-    for (uint32_t i = 0; i < subpass.colours.size(); ++i) {
-      if (index != unused && subpass.colours[i] == index) pipeline.inputs.back().colour = i;
-    }
-  }
-}
-
 Shader* shader_for(Pipeline& pipeline, VkShaderStageFlagBits stage) {
   if (stage == VK_SHADER_STAGE_VERTEX_BIT) return &pipeline.vertex;
   return stage == VK_SHADER_STAGE_FRAGMENT_BIT ? &pipeline.fragment : nullptr;
 }
 
-uint64_t interface_hash(const Pipeline& pipeline, const VkGraphicsPipelineCreateInfo& info) {
-  auto hash = reinterpret_cast<uint64_t>(info.layout);
+uint64_t interface_hash(const Pipeline& pipeline, VkPipelineLayout layout) {
+  auto hash = reinterpret_cast<uint64_t>(layout);
   const auto add = [&](const Words& words) {
     for (const uint32_t next : words) hash = (hash ^ next) * 0x100000001B3;
   };
   add(pipeline.vertex.words());
   add(pipeline.fragment.words());
   add(pipeline.locations);
-  add({pipeline.dynamic_viewport, pipeline.dynamic_scissor});
+  for (const VkDynamicState state : pipeline.dynamic_states.listed) add({word(state)});
   for (const Input& input : pipeline.inputs) add({input.colour});
-  const VkPipelineVertexInputStateCreateInfo* vertices = info.pVertexInputState;
-  for (uint32_t i = 0; vertices && i < vertices->vertexBindingDescriptionCount; ++i) {
-    add({vertices->pVertexBindingDescriptions[i].stride});
-  }
+  add({std::begin(pipeline.strides), std::end(pipeline.strides)});
+  add({pipeline.vertex_input.used_bindings, pipeline.vertex_input.per_instance,
+       word(pipeline.assembly.topology), pipeline.assembly.primitiveRestartEnable});
   return hash;
 }
 
-BoundPipeline summarise(const Pipeline& pipeline, const VkGraphicsPipelineCreateInfo& info,
+BoundPipeline summarise(const Pipeline& pipeline, const State& baked, VkPipelineLayout layout,
                         VkPipeline handle) {
+  uint32_t written_colours = 0;
+  for (uint32_t i = 0; i < pipeline.locations.size(); ++i) {
+    if (pipeline.fragment.variable_at(spv::StorageClass::Output, pipeline.locations[i])) {
+      written_colours |= 1U << i;
+    }
+  }
   return {.handle = handle,
-          .layout = info.layout,
+          .layout = layout,
           .own_set = pipeline.own_set,
-          .interface_hash = interface_hash(pipeline, info),
-          .depth = pipeline.depth,
+          .interface_hash = interface_hash(pipeline, layout),
+          .dynamic_states = pipeline.dynamic_states,
+          .baked = baked,
+          .colours = static_cast<uint32_t>(pipeline.colours.size()),
+          .written_colours = written_colours,
+          .samples = pipeline.multisample.rasterizationSamples,
           .inputs_read = pipeline.inputs_read(),
-          .dynamic_scissor = pipeline.dynamic_scissor,
-          .multisampled = pipeline.multisampled(),
           .discards = pipeline.fragment.discards(),
           .reads_own_target = pipeline.reads_own_target(),
           .reads_tile_images = pipeline.reads_tile_images,
           .remembers_reads = pipeline.remembers_reads};
 }
 
-VkResult create_pipeline(const Device& device, VkPipelineCache cache,
-                         VkGraphicsPipelineCreateInfo info, const VkAllocationCallbacks* allocator,
-                         VkPipeline* out) {
-  Pipeline pipeline{.subpass = info.subpass, .own_set = own_set_numbers[info.layout]};
-  if (info.pMultisampleState) {
-    pipeline.multisample = *info.pMultisampleState;
-    info.pMultisampleState = &pipeline.multisample;
-  }
-  for (uint32_t i = 0; info.pDynamicState && i < info.pDynamicState->dynamicStateCount; ++i) {
-    pipeline.dynamic_viewport |= info.pDynamicState->pDynamicStates[i] == VK_DYNAMIC_STATE_VIEWPORT;
-    pipeline.dynamic_scissor |= info.pDynamicState->pDynamicStates[i] == VK_DYNAMIC_STATE_SCISSOR;
-  }
-  RenderingChain chain(info.pNext);
-  if (info.renderPass) {
-    take_targets(pipeline, pass_of(info.renderPass));
-  } else {
-    take_targets(pipeline, chain);
-  }
-  // Vulkan lets the pointers to state that has no attachment dangle.
-  VkPipelineColorBlendStateCreateInfo blend{};
-  if (!pipeline.colours.empty() && info.pColorBlendState) {
-    blend = *info.pColorBlendState;
-    pipeline.blends.assign(blend.pAttachments, blend.pAttachments + blend.attachmentCount);
-    pipeline.blend_flags = blend.flags;
-    info.pColorBlendState = &blend;
-  }
-  if (pipeline.depth_format && info.pDepthStencilState) {
-    pipeline.depth = *info.pDepthStencilState;
-    info.pDepthStencilState = &pipeline.depth;
-  }
-  if (info.pRasterizationState) {
-    pipeline.rasterization = *info.pRasterizationState;
-    info.pRasterizationState = &pipeline.rasterization;
-  }
+VkResult build_edited(const Device& device, VkPipelineCache cache, PipelineInfo& parts,
+                      const VkAllocationCallbacks* allocator, VkPipeline* out) {
+  VkGraphicsPipelineCreateInfo info = parts.assemble();
   std::vector stages(info.pStages, info.pStages + info.stageCount);
-  for (const auto& stage : stages) {
+  std::vector<VkShaderModule> patched;
+  for (auto& stage : stages) {
+    const Shader* shader = shader_for(parts.pipeline, stage.stage);
+    if (!shader || !stage.module) continue;
+    must(create_module(device, shader->words(), &stage.module));
+    patched.push_back(stage.module);
+  }
+  info.pStages = stages.data();
+  const VkResult result =
+      device.CreateGraphicsPipelines(device.handle, cache, 1, &info, allocator, out);
+  for (auto module : patched) device.DestroyShaderModule(device.handle, module, nullptr);
+  return result;
+}
+
+VkResult create_pipeline(const Device& device, VkPipelineCache cache,
+                         const VkGraphicsPipelineCreateInfo& info,
+                         const VkAllocationCallbacks* allocator, VkPipeline* out) {
+  PipelineInfo parts(info);
+  Pipeline& pipeline = parts.pipeline;
+  pipeline.own_set = own_set_numbers[info.layout];
+  pipeline.from_saved_cache = holds_saved_data[cache];
+  for (const auto& stage : std::span(info.pStages, info.stageCount)) {
     Shader* shader = shader_for(pipeline, stage.stage);
     if (shader && stage.module) *shader = Shader(shader_code[stage.module]);
   }
 
-  if (chain.locations.pColorAttachmentLocations && wanted(&Hooks::locations)) {
-    fire(&Hooks::locations, pipeline.locations);
-    chain.locations.pColorAttachmentLocations = pipeline.locations.data();
-    info.pNext = &chain.formats;
-  }
+  if (parts.maps_locations()) fire(&Hooks::locations, pipeline.locations);
   fire(&Hooks::pipeline, pipeline);
+  // Draws start from the state before this hook, since they meet it again.
+  const State baked = pipeline.baked();
+  State struck = baked;
+  fire(&Hooks::state, struck);
+  pipeline.bake(struck);
 
-  const auto build = [&](const VkAllocationCallbacks* callbacks, VkPipeline* built) {
-    blend.flags = pipeline.blend_flags;
-    blend.pAttachments = pipeline.blends.data();
-    const bool edited = wanted(&Hooks::pipeline) || wanted(&Hooks::twin);
-    std::vector<VkShaderModule> patched;
-    for (auto& stage : stages) {
-      const Shader* shader = shader_for(pipeline, stage.stage);
-      if (!shader || !stage.module || !edited) continue;
-      must(create_module(device, shader->words(), &stage.module));
-      patched.push_back(stage.module);
-    }
-    info.pStages = stages.data();
-    const VkResult result =
-        device.CreateGraphicsPipelines(device.handle, cache, 1, &info, callbacks, built);
-    for (auto module : patched) device.DestroyShaderModule(device.handle, module, nullptr);
-    return result;
-  };
-  if (const VkResult result = build(allocator, out)) return result;
-  BoundPipeline& bound = pipelines[*out] = summarise(pipeline, info, *out);
+  const VkResult result =
+      wanted(&Hooks::locations, &Hooks::pipeline, &Hooks::state)
+          ? build_edited(device, cache, parts, allocator, out)
+          : device.CreateGraphicsPipelines(device.handle, cache, 1, &info, allocator, out);
+  if (result != VK_SUCCESS) return result;
+  BoundPipeline& bound = pipelines[*out] = summarise(pipeline, baked, info.layout, *out);
 
   for (const Fault* fault : chosen_faults()) {
     if (!fault->hooks.twin) continue;
     const Pipeline original = pipeline;
-    if (fault->hooks.twin(pipeline)) must(build(nullptr, &bound.twins[fault]));
+    if (fault->hooks.twin(pipeline)) {
+      must(build_edited(device, cache, parts, nullptr, &bound.twins[fault]));
+    }
     pipeline = original;
   }
   return VK_SUCCESS;
+}
+
+VkResult create_compute_pipelines(VkDevice handle, VkPipelineCache cache, uint32_t count,
+                                  const VkComputePipelineCreateInfo* infos,
+                                  const VkAllocationCallbacks* allocator, VkPipeline* out) {
+  const Device& device = device_of(handle);
+  std::vector edited(infos, infos + count);
+  std::vector<VkShaderModule> patched;
+  for (VkComputePipelineCreateInfo& info : edited) {
+    if (!info.stage.module || !wanted(&Hooks::compute_shader)) continue;
+    Shader shader(shader_code[info.stage.module]);
+    fire(&Hooks::compute_shader, shader);
+    must(create_module(device, shader.words(), &info.stage.module));
+    patched.push_back(info.stage.module);
+  }
+  const VkResult result =
+      device.CreateComputePipelines(handle, cache, count, edited.data(), allocator, out);
+  for (auto module : patched) device.DestroyShaderModule(handle, module, nullptr);
+  return result;
+}
+
+VkResult create_cache(VkDevice handle, const VkPipelineCacheCreateInfo* info,
+                      const VkAllocationCallbacks* allocator, VkPipelineCache* out) {
+  const VkResult result = device_of(handle).CreatePipelineCache(handle, info, allocator, out);
+  if (result == VK_SUCCESS) holds_saved_data[*out] = info->initialDataSize > 0;
+  return result;
+}
+
+VkResult merge_caches(VkDevice handle, VkPipelineCache target, uint32_t count,
+                      const VkPipelineCache* sources) {
+  for (uint32_t i = 0; i < count; ++i) holds_saved_data[target] |= holds_saved_data[sources[i]];
+  return device_of(handle).MergePipelineCaches(handle, target, count, sources);
 }
 
 void destroy_pipeline(VkDevice handle, VkPipeline pipeline,
@@ -255,43 +204,14 @@ const Intercepts intercepts{
     {"vkCreateShaderModule", create_shader},
     {"vkCreatePipelineLayout", create_layout},
     {"vkCreateGraphicsPipelines", create_pipelines},
+    {"vkCreateComputePipelines", create_compute_pipelines},
+    {"vkCreatePipelineCache", create_cache},
+    {"vkMergePipelineCaches", merge_caches},
     {"vkDestroyPipeline", destroy_pipeline},
 };
 
 }  // namespace
 
 BoundPipeline& pipeline_of(VkPipeline pipeline) { return pipelines[pipeline]; }
-
-Input Pipeline::input_read_by(const Instruction& instruction) const {
-  if (instruction.op != Op::OpImageRead) return {};
-  const Id image = instruction.operands[0];
-  const Instruction type = fragment.definition(fragment.definition(image).type);
-  if (type.op != Op::OpTypeImage || type.operands[1] != word(spv::Dim::SubpassData)) return {};
-  const uint32_t index = fragment.image_slot(image, spv::Decoration::InputAttachmentIndex);
-  // With dynamic rendering, an input without an index is the depth or stencil attachment.
-  if (index == absent) return {depth_format};
-  return index < inputs.size() ? inputs[index] : Input{};
-}
-
-bool Pipeline::writes(uint32_t colour) const {
-  return colour < blends.size() && blends[colour].colorWriteMask &&
-         fragment.variable_at(spv::StorageClass::Output, locations[colour]);
-}
-
-std::vector<Input> Pipeline::inputs_read() const {
-  std::vector<Input> read;
-  for (const Instruction& instruction : fragment.body) {
-    if (const Input input = input_read_by(instruction); input.format) read.push_back(input);
-  }
-  std::ranges::sort(read, {}, &Input::index);
-  return read;
-}
-
-bool Pipeline::reads_own_target() const {
-  for (const Instruction& instruction : fragment.body) {
-    if (writes(input_read_by(instruction).colour)) return true;
-  }
-  return false;
-}
 
 }  // namespace tileproof::layer

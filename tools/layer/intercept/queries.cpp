@@ -1,4 +1,5 @@
-// Timestamps, and VK_KHR_performance_query over what the layer counts while recording.
+// Occlusion queries, timestamps, and VK_KHR_performance_query over what the layer counts while
+// recording.
 #include <cstdio>
 #include <cstring>
 
@@ -37,6 +38,7 @@ struct Pool {
   std::vector<uint32_t> counters;
   uint32_t passes = 0;
   std::vector<Query> queries;  // Only of a performance pool.
+  std::vector<OcclusionQuery> occlusion;
 };
 
 struct CounterCommand {
@@ -95,6 +97,7 @@ void release_lock(VkDevice handle) { device_of(handle).profiling_lock = false; }
 VkResult create_pool(VkDevice handle, const VkQueryPoolCreateInfo* info,
                      const VkAllocationCallbacks* allocator, VkQueryPool* out) {
   Pool pool{info->queryType};
+  if (pool.type == VK_QUERY_TYPE_OCCLUSION) pool.occlusion.resize(info->queryCount);
   VkQueryPoolCreateInfo edited = *info;
   if (const auto* chosen = find_in_chain<VkQueryPoolPerformanceCreateInfoKHR>(
           info->pNext, VK_STRUCTURE_TYPE_QUERY_POOL_PERFORMANCE_CREATE_INFO_KHR)) {
@@ -122,11 +125,16 @@ bool record(VkCommandBuffer commands, decltype(CounterCommand::action) action, V
 void begin_query(VkCommandBuffer commands, VkQueryPool pool, uint32_t index,
                  VkQueryControlFlags flags) {
   if (record(commands, CounterCommand::begin, pool, index)) return;
+  if (std::vector<OcclusionQuery>& queries = pools[pool].occlusion; !queries.empty()) {
+    Recorder& recorder = recorder_of(commands);
+    recorder.query = &(queries[index] = {flags, recorder.in_pass});
+  }
   device_of(commands).CmdBeginQuery(commands, pool, index, flags);
 }
 
 void end_query(VkCommandBuffer commands, VkQueryPool pool, uint32_t index) {
   if (record(commands, CounterCommand::end, pool, index)) return;
+  if (!pools[pool].occlusion.empty()) recorder_of(commands).query = nullptr;
   device_of(commands).CmdEndQuery(commands, pool, index);
 }
 
@@ -141,6 +149,23 @@ void reset_on_host(VkDevice handle, VkQueryPool pool, uint32_t first, uint32_t c
   device_of(handle).ResetQueryPool(handle, pool, first, count);
 }
 
+void copy_results(VkCommandBuffer commands, VkQueryPool pool, uint32_t first, uint32_t count,
+                  VkBuffer buffer, VkDeviceSize offset, VkDeviceSize stride,
+                  VkQueryResultFlags flags) {
+  QueryCopy copy{first, count, buffer, offset, stride, flags};
+  if (!pools[pool].occlusion.empty()) fire(&Hooks::copy_queries, recorder_of(commands), copy);
+  device_of(commands).CmdCopyQueryPoolResults(commands, pool, copy.first, copy.count, copy.buffer,
+                                              copy.offset, copy.stride, copy.flags);
+}
+
+template <class Number>
+void follow_result(const OcclusionQuery& query, char* place) {
+  auto& result = *reinterpret_cast<Number*>(place);
+  uint64_t samples = result;
+  fire(&Hooks::query_result, query, samples);
+  result = samples;
+}
+
 VkResult get_results(VkDevice handle, VkQueryPool pool_handle, uint32_t first, uint32_t count,
                      size_t size, void* data, VkDeviceSize stride, VkQueryResultFlags flags) {
   const Pool& pool = pools[pool_handle];
@@ -148,11 +173,17 @@ VkResult get_results(VkDevice handle, VkQueryPool pool_handle, uint32_t first, u
   if (pool.queries.empty()) {
     const VkResult result = device_of(handle).GetQueryPoolResults(handle, pool_handle, first, count,
                                                                   size, data, stride, flags);
-    if (result != VK_SUCCESS || pool.type != VK_QUERY_TYPE_TIMESTAMP) return result;
-    for (uint32_t i = 0; i < count && (flags & VK_QUERY_RESULT_64_BIT); ++i) {
-      fire(&Hooks::timestamp, *reinterpret_cast<uint64_t*>(bytes + i * stride));
+    const bool wide = flags & VK_QUERY_RESULT_64_BIT;
+    for (uint32_t i = 0; i < count && result == VK_SUCCESS; ++i) {
+      char* place = bytes + i * stride;
+      if (pool.type == VK_QUERY_TYPE_OCCLUSION) {
+        (wide ? follow_result<uint64_t> : follow_result<uint32_t>)(pool.occlusion[first + i],
+                                                                   place);
+      } else if (pool.type == VK_QUERY_TYPE_TIMESTAMP && wide) {
+        fire(&Hooks::timestamp, *reinterpret_cast<uint64_t*>(place));
+      }
     }
-    return VK_SUCCESS;
+    return result;
   }
   for (uint32_t i = 0; i < count; ++i) {
     const Query& query = pool.queries[first + i];
@@ -178,6 +209,7 @@ const Intercepts intercepts{
     {"vkCmdEndQuery", end_query},
     {"vkCmdResetQueryPool", reset_queries},
     {"vkResetQueryPool", reset_on_host},
+    {"vkCmdCopyQueryPoolResults", copy_results},
     {"vkGetQueryPoolResults", get_results},
 };
 

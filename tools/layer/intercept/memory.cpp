@@ -1,7 +1,8 @@
-// Images, samplers and memory, with simulated memory types on top of one of the driver's.
+// Memory and what is bound to it, with simulated types on top of one of the driver's.
 #include <sys/mman.h>
 
 #include <cstring>
+#include <mutex>
 
 #include "intercept/intercept.h"
 
@@ -19,55 +20,21 @@ struct Allocation {
   bool lazy() const { return simulated_flags & VK_MEMORY_PROPERTY_LAZILY_ALLOCATED_BIT; }
 };
 
-Registry<Surface> surfaces;
+struct Placement {
+  VkImage image;
+  VkDeviceMemory memory;
+  VkDeviceSize begin;
+  VkDeviceSize end;
+};
+
 Registry<Allocation> allocations;
-
-VkResult create_image(VkDevice handle, const VkImageCreateInfo* info,
-                      const VkAllocationCallbacks* allocator, VkImage* out) {
-  VkImageCreateInfo edited = *info;
-  const bool target = info->usage & (VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT |
-                                     VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT);
-  if (wanted(&Hooks::before_pass) || wanted(&Hooks::after_pass) || wanted(&Hooks::discarded)) {
-    edited.usage &= ~VK_IMAGE_USAGE_TRANSIENT_ATTACHMENT_BIT;
-    edited.usage |= VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT;
-  }
-  if (target && wanted(&Hooks::own_descriptors)) {
-    edited.usage |= VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT;
-  }
-  if (const VkResult result = device_of(handle).CreateImage(handle, &edited, allocator, out)) {
-    return result;
-  }
-  surfaces[*out] = {.image = *out,
-                    .format = info->format,
-                    .samples = info->samples,
-                    .extent = {info->extent.width, info->extent.height},
-                    .usage = info->usage,
-                    .levels_in_image = info->mipLevels,
-                    .layers_in_image = info->arrayLayers};
-  return VK_SUCCESS;
-}
-
-VkResult create_view(VkDevice handle, const VkImageViewCreateInfo* info,
-                     const VkAllocationCallbacks* allocator, VkImageView* out) {
-  if (const VkResult result = device_of(handle).CreateImageView(handle, info, allocator, out)) {
-    return result;
-  }
-  const VkImageSubresourceRange& range = info->subresourceRange;
-  surfaces[*out] = surfaces[info->image].at(range.baseMipLevel, range.baseArrayLayer);
-  return VK_SUCCESS;
-}
-
-VkResult create_sampler(VkDevice handle, const VkSamplerCreateInfo* info,
-                        const VkAllocationCallbacks* allocator, VkSampler* out) {
-  VkSamplerCreateInfo edited = *info;
-  fire(&Hooks::sampler, edited);
-  return device_of(handle).CreateSampler(handle, &edited, allocator, out);
-}
+std::mutex placements_mutex;
+std::vector<Placement> placements;  // Of the living images.
 
 void offer_types(const Device& device, VkImage image, VkMemoryRequirements& needs) {
   const auto& types = device.offer.memory_types;
   if (types.empty()) return;
-  const bool transient = image && surfaces[image].transient();
+  const bool transient = image && surface_of(image).transient();
   needs.memoryTypeBits = 0;
   for (size_t i = 0; i < types.size(); ++i) {
     if (transient || !(types[i] & VK_MEMORY_PROPERTY_LAZILY_ALLOCATED_BIT)) {
@@ -163,16 +130,37 @@ VkResult synchronise(VkDevice handle, uint32_t count, const VkMappedMemoryRange*
                    : device.InvalidateMappedMemoryRanges(handle, count, ranges);
 }
 
+void note_binding(const Device& device, VkImage image, VkDeviceMemory memory, VkDeviceSize offset) {
+  Surface& surface = surface_of(image);
+  if (allocations[memory].lazy()) surface.lazy_memory = memory;
+  VkMemoryRequirements needs;
+  device.GetImageMemoryRequirements(device.handle, image, &needs);
+  const std::lock_guard lock(placements_mutex);
+  for (const Placement& other : placements) {
+    surface.aliases |=
+        other.memory == memory && other.begin < offset + needs.size && offset < other.end;
+  }
+  placements.push_back({image, memory, offset, offset + needs.size});
+}
+
 VkResult bind(VkDevice handle, VkImage image, VkDeviceMemory memory, VkDeviceSize offset) {
-  if (allocations[memory].lazy()) surfaces[image].lazy_memory = memory;
+  note_binding(device_of(handle), image, memory, offset);
   return device_of(handle).BindImageMemory(handle, image, memory, offset);
 }
 
 VkResult bind2(VkDevice handle, uint32_t count, const VkBindImageMemoryInfo* infos) {
-  for (uint32_t i = 0; i < count; ++i) {
-    if (allocations[infos[i].memory].lazy()) surfaces[infos[i].image].lazy_memory = infos[i].memory;
+  for (const VkBindImageMemoryInfo& info : std::span(infos, count)) {
+    note_binding(device_of(handle), info.image, info.memory, info.memoryOffset);
   }
   return device_of(handle).BindImageMemory2(handle, count, infos);
+}
+
+void destroy_image(VkDevice handle, VkImage image, const VkAllocationCallbacks* allocator) {
+  {
+    const std::lock_guard lock(placements_mutex);
+    std::erase_if(placements, [&](const Placement& placed) { return placed.image == image; });
+  }
+  device_of(handle).DestroyImage(handle, image, allocator);
 }
 
 void get_commitment(VkDevice handle, VkDeviceMemory memory, VkDeviceSize* out) {
@@ -182,9 +170,6 @@ void get_commitment(VkDevice handle, VkDeviceMemory memory, VkDeviceSize* out) {
 }
 
 const Intercepts intercepts{
-    {"vkCreateImage", create_image},
-    {"vkCreateImageView", create_view},
-    {"vkCreateSampler", create_sampler},
     {"vkGetImageMemoryRequirements", image_needs},
     {"vkGetImageMemoryRequirements2", image_needs2},
     {"vkGetBufferMemoryRequirements", buffer_needs},
@@ -197,12 +182,11 @@ const Intercepts intercepts{
     {"vkInvalidateMappedMemoryRanges", synchronise<false>},
     {"vkBindImageMemory", bind},
     {"vkBindImageMemory2", bind2},
+    {"vkDestroyImage", destroy_image},
     {"vkGetDeviceMemoryCommitment", get_commitment},
 };
 
 }  // namespace
-
-Surface& surface_of(const void* image_or_view) { return surfaces[image_or_view]; }
 
 void commit_lazy_memory(VkDeviceMemory memory) { allocations[memory].committed = true; }
 
