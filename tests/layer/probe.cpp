@@ -150,6 +150,23 @@ void count(bool lock) {
   for (const auto& result : results) std::printf("%u ", static_cast<uint32_t>(result.uint64));
 }
 
+// Multiview, its most views, the most indirect draws, and whether vertices may be RGB8 and RGBA8.
+void print_engine_limits() {
+  VkPhysicalDeviceMultiviewFeatures multiview{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MULTIVIEW_FEATURES};
+  VkPhysicalDeviceFeatures2 features{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &multiview};
+  VK(GetPhysicalDeviceFeatures2)(physical, &features);
+  VkPhysicalDeviceMultiviewProperties views{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MULTIVIEW_PROPERTIES};
+  VkPhysicalDeviceProperties2 properties{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &views};
+  VK(GetPhysicalDeviceProperties2)(physical, &properties);
+  std::printf("%u %u %u", multiview.multiview, views.maxMultiviewViewCount,
+              properties.properties.limits.maxDrawIndirectCount);
+  for (const VkFormat format : {VK_FORMAT_R8G8B8_UNORM, VK_FORMAT_R8G8B8A8_UNORM}) {
+    VkFormatProperties offered;
+    VK(GetPhysicalDeviceFormatProperties)(physical, format, &offered);
+    std::printf(" %d", (offered.bufferFeatures & VK_FORMAT_FEATURE_VERTEX_BUFFER_BIT) != 0);
+  }
+}
+
 // The registry's device commands that the device has, under any of their names.
 void list_commands() {
 #define COMMAND(name) "vk" #name,
@@ -215,10 +232,15 @@ void lose_contents(bool by_pass) {
 }  // namespace
 
 // layer_probe EXTENSION|- [merge COUNT SAMPLES TWIST | cached | commit | count | count_unlocked |
-//                          commands | mark | mark_pass | lose_by_barrier | lose_by_pass]
+//                          commands | mark | mark_pass | lose_by_barrier | lose_by_pass |
+//                          imageless | engine_limits]
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): the test shows it.
-  open_device(argv[1][0] == '-' ? nullptr : argv[1]);
   const std::string_view question = argc > 2 ? argv[2] : "";
+  const VkPhysicalDeviceImagelessFramebufferFeatures imageless{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_IMAGELESS_FRAMEBUFFER_FEATURES, nullptr, VK_TRUE};
+  open_device(argv[1][0] == '-' ? nullptr : argv[1],
+              question == "imageless" ? &imageless : nullptr);
+  if (question == "engine_limits") print_engine_limits();
   if (question == "merge") merge(std::stoi(argv[3]), std::stoi(argv[4]), argv[5]);
   if (question == "cached") copy_through_cached_memory();
   if (question == "commit") commit();

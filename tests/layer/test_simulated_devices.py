@@ -37,6 +37,24 @@ def test_a_hidden_extension_cannot_be_enabled():
     assert probe("minimum_vulkan_1_1", "VK_KHR_create_renderpass2").stdout == "error -7\n"
 
 
+def test_a_hidden_feature_cannot_be_enabled():
+    assert probe("no_fp16", "-", "imageless").returncode == 0
+    assert probe("minimum_vulkan_1_1", "-", "imageless").stdout == "error -8\n"
+
+
+def test_the_minimal_device_keeps_multiview_and_only_mandatory_vertex_formats():
+    assert numbers("minimum_vulkan_1_1", "-", "engine_limits") == [1, 6, 1, 0, 1]
+
+
+def test_the_minimal_device_has_no_later_command_of_an_engine():
+    later = {"vkCmdDrawIndirectCount", "vkCmdSetCullMode", "vkCmdBindVertexBuffers2"}
+    later |= {"vkCmdCopyImage2", "vkCmdWaitEvents2", "vkCmdBeginRenderPass2"}
+    assert commands(None) >= later
+    offered = commands("minimum_vulkan_1_1")
+    assert "vkCmdDispatchBase" in offered
+    assert not offered & later
+
+
 def commands(fault, extension="-"):
     done = probe(fault, extension, "commands")
     assert done.returncode == 0, done.stdout + done.stderr

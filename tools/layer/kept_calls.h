@@ -24,7 +24,7 @@ class Copies {
   // Makes `items` point to a copy, which is returned so that its own pointers can follow.
   template <class T>
   T* keep(const T*& items, size_t count = 1) {
-    items = static_cast<const T*>(of_bytes(items, count * sizeof(T)));
+    items = static_cast<const T*>(of_bytes(static_cast<const void*>(items), count * sizeof(T)));
     if constexpr (requires { items->pNext; }) {
       for (size_t i = 0; items && i < count; ++i) refuse_chain(items[i].pNext);
     }

@@ -140,11 +140,11 @@ struct Piece {
 };
 
 #define AT(member) offsetof(State, member), sizeof(State::member)
-#define PIECE(set, name, command, member) \
-  {AT(member), set<&Device::command, &State::member>, VK_DYNAMIC_STATE_##name},
-#define PLAIN(...) PIECE(set_plain, __VA_ARGS__)
-#define FACES(...) PIECE(set_faces, __VA_ARGS__)
-#define COLOURS(...) PIECE(set_colours, __VA_ARGS__)
+#define PIECE(kind, name, command, member) \
+  {AT(member), set_##kind<&Device::command, &State::member>, VK_DYNAMIC_STATE_##name},
+#define PLAIN(...) PIECE(plain, __VA_ARGS__)
+#define FACES(...) PIECE(faces, __VA_ARGS__)
+#define COLOURS(...) PIECE(colours, __VA_ARGS__)
 constexpr Piece pieces[] = {
     {AT(vertex_buffers), bind_vertex_buffers, always},
     {AT(indices), bind_indices, always},

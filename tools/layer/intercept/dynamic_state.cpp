@@ -132,12 +132,12 @@ void bind_indices2(VkCommandBuffer commands, VkBuffer buffer, VkDeviceSize offse
   device_of(commands).CmdBindIndexBuffer2(commands, buffer, offset, size, type);
 }
 
-#define SETTER(set, name, command, member) \
-  {"vk" #command,                          \
-   set<VK_DYNAMIC_STATE_##name, &Device::command, &State::member, decltype(State::member)>},
-#define PLAIN(...) SETTER(set_plain, __VA_ARGS__)
-#define FACES(...) SETTER(set_faces, __VA_ARGS__)
-#define COLOURS(...) SETTER(set_colours, __VA_ARGS__)
+#define SETTER(kind, name, command, member)                                             \
+  {"vk" #command, set_##kind<VK_DYNAMIC_STATE_##name, &Device::command, &State::member, \
+                             decltype(State::member)>},
+#define PLAIN(...) SETTER(plain, __VA_ARGS__)
+#define FACES(...) SETTER(faces, __VA_ARGS__)
+#define COLOURS(...) SETTER(colours, __VA_ARGS__)
 // clang-format off
 const Intercepts intercepts{
     {"vkCmdSetDepthBias", set_depth_bias},
@@ -150,10 +150,10 @@ const Intercepts intercepts{
     {"vkCmdBindVertexBuffers2", bind_vertices2},
     {"vkCmdBindIndexBuffer", bind_indices},
     {"vkCmdBindIndexBuffer2", bind_indices2},
-    SETTER(set_from_first, VIEWPORT, CmdSetViewport, viewport)
-    SETTER(set_from_first, SCISSOR, CmdSetScissor, scissor)
-    SETTER(set_with_count, VIEWPORT, CmdSetViewportWithCount, viewport)
-    SETTER(set_with_count, SCISSOR, CmdSetScissorWithCount, scissor)
+    SETTER(from_first, VIEWPORT, CmdSetViewport, viewport)
+    SETTER(from_first, SCISSOR, CmdSetScissor, scissor)
+    SETTER(with_count, VIEWPORT, CmdSetViewportWithCount, viewport)
+    SETTER(with_count, SCISSOR, CmdSetScissorWithCount, scissor)
     TILEPROOF_PLAIN_STATES(PLAIN)
     TILEPROOF_FACE_STATES(FACES)
     TILEPROOF_COLOUR_STATES(COLOURS)
