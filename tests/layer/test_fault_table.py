@@ -95,6 +95,12 @@ def test_false_alarms(table, fault, script, code):
     assert ("FALSE ALARM" in output) == bool(code)
 
 
+def test_a_bug_of_the_driver_underneath_is_not_put_down_to_a_legal_oddity(table):
+    code, output = table({"odd": {QUICK: SPEC}, "": {QUICK: SPEC}}, "odd", "--full")
+    assert code == 0
+    assert "odd legal not triggered" in output
+
+
 def test_the_full_table_names_every_group(table):
     assert "yes Decal Msaa" in table({"bug": {QUICK: SPEC, SLOW: SPEC}}, "wrong", "--full")[1]
 

@@ -117,7 +117,8 @@ class Recorder {
   std::map<uint32_t, SetBinding> last_set_binding;  // By its first set.
   DescriptorPush last_descriptor_push;
   ConstantPush last_constant_push;
-  const OcclusionQuery* query = nullptr;  // While one is active.
+  std::array<uint32_t, 2> pushed_bytes = {};  // From and to, of all with its layout and stages.
+  const OcclusionQuery* query = nullptr;      // While one is active.
 
   Copies copies;
   bool defers = false;  // Its commands go to `deferred`, and not to the driver.

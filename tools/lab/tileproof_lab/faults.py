@@ -207,11 +207,11 @@ def sample(suite: Suite, fault: Fault) -> list[str]:
 
 def judge_legal(suite: Suite, fault: Fault, full: bool) -> Verdict:
     run = suite.run(fault.name, only=[] if full else sample(suite, fault))
-    blamed = [case for case in run.cases if case.died or (case.wrong and case.basis != "contract")]
-    problems = [str(case) for case in suite.healthy(fault, blamed)]
+    failing = suite.healthy(fault, (case for case in run.cases if case.wrong or case.died))
+    problems = [str(case) for case in failing if case.died or case.basis != "contract"]
     if not run.complete:
         problems.append("the run did not finish")
-    noticed = [case.name for case in run.cases if case.wrong]
+    noticed = [case.name for case in failing if case.wrong]
     outcome = "contract" if noticed else "tolerated" if run.triggered else "not triggered"
     return Verdict(fault, "FALSE ALARM" if problems else outcome, noticed, problems)
 

@@ -43,15 +43,13 @@ bool mask_later_colours_statically(Recorder& recorder, DrawCommand& draw) {
   return changed;
 }
 
-bool zero_old_constants(Recorder& recorder, DrawCommand&) {
+bool zero_old_constants(Recorder& recorder) {
   const ConstantPush& last = recorder.last_constant_push;
-  if (!(last.stages & VK_SHADER_STAGE_ALL_GRAPHICS) ||
-      recorder.last.constants > recorder.last.subpass) {
-    return false;
-  }
-  const std::vector<char> zeros(last.bytes.size());
-  recorder.device.CmdPushConstants(recorder.commands, last.layout, last.stages, last.offset,
-                                   zeros.size(), zeros.data());
+  if (!(last.stages & VK_SHADER_STAGE_ALL_GRAPHICS)) return false;
+  const auto [begin, end] = recorder.pushed_bytes;
+  const std::vector<char> zeros(end - begin);
+  recorder.device.CmdPushConstants(recorder.commands, last.layout, last.stages, begin, zeros.size(),
+                                   zeros.data());
   return true;
 }
 
@@ -112,7 +110,7 @@ const Faults faults{
     {"constants_lost_between_subpasses",
      wrong,
      "Push constants from before a subpass began read as zero in it.",
-     {.draw = zero_old_constants}},
+     {.subpass_start = zero_old_constants}},
 
     {"partial_push_lost",
      wrong,

@@ -166,6 +166,11 @@ const ConstantPush& follow_constants(Recorder& recorder, const VkPushConstantsIn
   const auto* bytes = static_cast<const char*>(info.pValues);
   ConstantPush push{info.layout, info.stageFlags, info.offset, {bytes, bytes + info.size}};
   ++recorder.of_pass.pushes;
+  const ConstantPush& last = recorder.last_constant_push;
+  const bool adds = last.layout == push.layout && last.stages == push.stages;
+  auto& [begin, end] = recorder.pushed_bytes;
+  begin = adds ? std::min(begin, info.offset) : info.offset;
+  end = std::max(adds ? end : 0, info.offset + info.size);
   fire(&Hooks::push_constants, recorder, push);
   recorder.last.note(recorder.last.constants);
   return recorder.last_constant_push = push;
