@@ -26,6 +26,7 @@ struct Surface {
   uint32_t level = 0;
   uint32_t layer = 0;
   uint32_t layer_mask = 1;  // Counted from `layer`.
+  uint32_t layers_in_view = 1;
   uint32_t levels_in_image = 1;
   uint32_t layers_in_image = 1;
 

@@ -112,6 +112,12 @@ bool enable_emulation(DeviceRequest& request) {
   return false;
 }
 
+// A view's layers share a layout, also those in the gaps of a view mask.
+Surface with_all_layers(Surface surface) {
+  surface.layer_mask = surface.layers_in_view < 32 ? (1U << surface.layers_in_view) - 1 : ~0U;
+  return surface;
+}
+
 // Any dynamic pass may turn out to read tile images, so all need a layout that allows input reads.
 bool enter_readable_layout(Recorder& recorder, Attachment& attachment) {
   const Layout layout = attachment.layout_before;
@@ -121,14 +127,15 @@ bool enter_readable_layout(Recorder& recorder, Attachment& attachment) {
   if (recorder.pass.dynamic && !attachment.resolve_target && !read_only &&
       layout != VK_IMAGE_LAYOUT_GENERAL && layout != VK_IMAGE_LAYOUT_RENDERING_LOCAL_READ) {
     attachment.layout_before = VK_IMAGE_LAYOUT_GENERAL;
-    recorder.transition(attachment.surface, layout, attachment.layout_before);
+    recorder.transition(with_all_layers(attachment.surface), layout, attachment.layout_before);
   }
   return false;
 }
 
 bool leave_readable_layout(Recorder& recorder, Attachment& attachment) {
   if (recorder.pass.dynamic && attachment.layout_before != attachment.layout_after) {
-    recorder.transition(attachment.surface, attachment.layout_before, attachment.layout_after);
+    recorder.transition(with_all_layers(attachment.surface), attachment.layout_before,
+                        attachment.layout_after);
   }
   return false;
 }
@@ -148,17 +155,18 @@ bool bind_attachments(Recorder& recorder, DrawCommand&) {
   bind(stencil_binding, subpass.depth, VK_IMAGE_ASPECT_STENCIL_BIT);
 
   // Rasterization order already implies this barrier, but the validator does not know that.
+  // With multiview it would have to be view-local, which the validator refuses here.
+  if (subpass.view_mask) return true;
   const VkMemoryBarrier barrier{
       VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr,
       VK_ACCESS_COLOR_ATTACHMENT_WRITE_BIT | VK_ACCESS_DEPTH_STENCIL_ATTACHMENT_WRITE_BIT,
       VK_ACCESS_INPUT_ATTACHMENT_READ_BIT};
-  VkDependencyFlags flags = VK_DEPENDENCY_BY_REGION_BIT;
-  if (subpass.view_mask) flags |= VK_DEPENDENCY_VIEW_LOCAL_BIT;
   recorder.device.CmdPipelineBarrier(
       recorder.commands,
       VK_PIPELINE_STAGE_COLOR_ATTACHMENT_OUTPUT_BIT | VK_PIPELINE_STAGE_EARLY_FRAGMENT_TESTS_BIT |
           VK_PIPELINE_STAGE_LATE_FRAGMENT_TESTS_BIT,
-      VK_PIPELINE_STAGE_FRAGMENT_SHADER_BIT, flags, 1, &barrier, 0, nullptr, 0, nullptr);
+      VK_PIPELINE_STAGE_FRAGMENT_SHADER_BIT, VK_DEPENDENCY_BY_REGION_BIT, 1, &barrier, 0, nullptr,
+      0, nullptr);
   return true;
 }
 

@@ -41,6 +41,7 @@ VkResult create_view(VkDevice handle, const VkImageViewCreateInfo* info,
   const VkImageSubresourceRange& range = edited.subresourceRange;
   Surface& surface = surfaces[*out] = image.at(range.baseMipLevel, range.baseArrayLayer);
   surface.format = edited.format;
+  surface.layers_in_view = std::min(range.layerCount, image.layers_in_image - range.baseArrayLayer);
   return VK_SUCCESS;
 }
 
