@@ -1,5 +1,6 @@
 // Write masks, blending, depth, stencil, discard and coverage.
 #include "fault.h"
+#include "recorder.h"
 #include "shader_edits.h"
 
 namespace tileproof::layer {
@@ -137,9 +138,14 @@ const Faults faults{
     {"depth_written_when_blending",
      wrong,
      "A blended draw writes depth although that is off.",
-     {.pipeline =
+     {.twin =
           [](Pipeline& p) {
             return set_if(p.depth.depthTestEnable && blends(p), p.depth.depthWriteEnable, VK_TRUE);
+          },
+      .draw =
+          [](Recorder& r, DrawCommand& draw) {
+            return !r.subpass().depth_layout.is_read_only(VK_IMAGE_ASPECT_DEPTH_BIT) &&
+                   r.use_twin(draw, r.pass.area);
           }}},
 
     {"depth_test_needs_writes",

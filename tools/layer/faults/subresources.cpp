@@ -105,14 +105,14 @@ const Faults faults{
      "A copy between depth and stencil images leaves stencil out.",
      {.copy = copy_without_stencil}},
 
-    {"depth_view_ignores_layer",
+    {"depth_not_stored_above_layer_zero",
      wrong,
-     "A 2D view of a depth image's layer shows layer 0.",
-     {.view =
-          [](const Surface& image, VkImageViewCreateInfo& view) {
-            return set_if(has_depth(image.format) && view.viewType == VK_IMAGE_VIEW_TYPE_2D,
-                          view.subresourceRange.baseArrayLayer, 0);
-          }}},
+     "A depth attachment whose view starts above layer 0 is not stored.",
+     {.before_pass =
+          [](Recorder& r, Attachment& a) {
+            return save_if(has_depth(a.format) && stores(a) && a.surface.layer > 0, r, a);
+          },
+      .after_pass = [](Recorder& r, Attachment& a) { return put_back(true, r, a, r.pass.area); }}},
 
     {"cube_lookup_upside_down",
      wrong,
