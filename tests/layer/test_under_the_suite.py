@@ -42,6 +42,20 @@ def test_patched_shaders_and_added_commands_are_valid(tmp_path):
     assert "validation:" not in stderr
 
 
+@pytest.mark.parametrize(
+    "faults",
+    [
+        "junk_in_dont_care,junk_from_undefined_layout,junk_above_d24",
+        "vertices_truncated,round_down",
+    ],
+)
+def test_the_layers_own_calls_are_valid_among_those_of_engines(tmp_path, faults):
+    cases = ["Recording.habits/subpass_*_1x", "Multiview.masks/dynamic_gap_1x"]
+    cases += ["Visibility.one_aspect/dynamic_stencil_1x", "Subresource.attachments/subpass_face"]
+    statuses, stderr = run_validated(tmp_path / "out", faults, cases, above=False)
+    assert statuses == {"pass"}, stderr
+
+
 def test_the_minimal_device_offers_nothing_optional(tmp_path):
     tileproof("run", "--out", tmp_path / "out", "--filter", "Merge.*", fault="minimum_vulkan_1_1")
     device = results_in(tmp_path / "out")["device"]

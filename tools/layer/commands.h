@@ -72,6 +72,7 @@ struct Transfer {
   Region region;
   Surface from;
   Surface to;
+  VkImageLayout to_layout = VK_IMAGE_LAYOUT_UNDEFINED;
   VkBuffer to_buffer = VK_NULL_HANDLE;
   VkFilter filter = VK_FILTER_NEAREST;
   bool happens = true;

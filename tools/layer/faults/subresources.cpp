@@ -24,14 +24,14 @@ bool copy_one_layer(Recorder&, Transfer<VkImageCopy>& copy) {
   return set_if(true, copy.region.srcSubresource.layerCount, 1);
 }
 
-bool copy_without_stencil(Recorder&, Transfer<VkImageCopy>& copy) {
-  return set_if(copy.region.srcSubresource.aspectMask == VK_IMAGE_ASPECT_STENCIL_BIT &&
-                    has_depth(copy.from.format),
-                copy.happens, false) ||
-         (set_if(copy.region.srcSubresource.aspectMask ==
-                     (VK_IMAGE_ASPECT_DEPTH_BIT | VK_IMAGE_ASPECT_STENCIL_BIT),
-                 copy.region.srcSubresource.aspectMask, VK_IMAGE_ASPECT_DEPTH_BIT) &&
-          set_if(true, copy.region.dstSubresource.aspectMask, VK_IMAGE_ASPECT_DEPTH_BIT));
+// Junk, since lavapipe's copy of depth brings stencil along, and would hide a copy that is lost.
+bool spoil_copied_stencil(Recorder& recorder, Transfer<VkImageCopy>& copy) {
+  const auto& [source, origin, target, corner, extent] = copy.region;
+  if (target.aspectMask != VK_IMAGE_ASPECT_STENCIL_BIT || !has_depth(copy.to.format)) return false;
+  Surface stencil = copy.to.at(target.mipLevel, target.baseArrayLayer);
+  stencil.aspects = VK_IMAGE_ASPECT_STENCIL_BIT;
+  recorder.scribble(stencil, copy.to_layout, {{corner.x, corner.y}, {extent.width, extent.height}});
+  return set_if(true, copy.happens, false);
 }
 
 bool mirror_cube_lookups(Shader& shader) {
@@ -102,8 +102,8 @@ const Faults faults{
 
     {"copy_loses_stencil",
      wrong,
-     "A copy between depth and stencil images leaves stencil out.",
-     {.copy = copy_without_stencil}},
+     "A copy of the stencil of a combined format writes junk.",
+     {.copy = spoil_copied_stencil}},
 
     {"depth_not_stored_above_layer_zero",
      wrong,

@@ -63,7 +63,8 @@ const Intercepts intercepts{
 Surface& surface_of(const void* image_or_view) { return surfaces[image_or_view]; }
 
 VkImageUsageFlags usage_for_driver(VkImageUsageFlags usage) {
-  if (wanted(&Hooks::before_pass, &Hooks::after_pass, &Hooks::discarded, &Hooks::after_barrier)) {
+  if (wanted(&Hooks::before_pass, &Hooks::after_pass, &Hooks::discarded, &Hooks::after_barrier,
+             &Hooks::copy)) {
     usage &= ~VK_IMAGE_USAGE_TRANSIENT_ATTACHMENT_BIT;
     usage |= VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT;
   }

@@ -53,14 +53,15 @@ struct Edited {
 };
 
 template <class Region>
-Transfer<Region> between_images(VkImage from, VkImage to, VkFilter filter = VK_FILTER_NEAREST) {
-  return {.from = surface_of(from), .to = surface_of(to), .filter = filter};
+Transfer<Region> between_images(VkImage from, VkImage to, VkImageLayout to_layout,
+                                VkFilter filter = VK_FILTER_NEAREST) {
+  return {.from = surface_of(from), .to = surface_of(to), .to_layout = to_layout, .filter = filter};
 }
 
 template <auto hook, auto command, class Region>
 void image_to_image(VkCommandBuffer commands, VkImage from, VkImageLayout from_layout, VkImage to,
                     VkImageLayout to_layout, uint32_t count, const Region* regions) {
-  const Edited edited(commands, hook, between_images<Region>(from, to), regions, count);
+  const Edited edited(commands, hook, between_images<Region>(from, to, to_layout), regions, count);
   if (edited.regions.empty()) return;
   (device_of(commands).*command)(commands, from, from_layout, to, to_layout, edited.regions.size(),
                                  edited.regions.data());
@@ -68,7 +69,7 @@ void image_to_image(VkCommandBuffer commands, VkImage from, VkImageLayout from_l
 
 template <auto hook, auto command, class Region, class Info>
 void image_to_image2(VkCommandBuffer commands, const Info* info) {
-  Transfer ends = between_images<Region>(info->srcImage, info->dstImage);
+  Transfer ends = between_images<Region>(info->srcImage, info->dstImage, info->dstImageLayout);
   if constexpr (requires { info->filter; }) ends.filter = info->filter;
   Edited(commands, hook, ends, info->pRegions, info->regionCount)
       .record(device_of(commands).*command, commands, *info);
@@ -76,8 +77,8 @@ void image_to_image2(VkCommandBuffer commands, const Info* info) {
 
 void blit(VkCommandBuffer commands, VkImage from, VkImageLayout from_layout, VkImage to,
           VkImageLayout to_layout, uint32_t count, const VkImageBlit* regions, VkFilter filter) {
-  const Edited edited(commands, &Hooks::blit, between_images<VkImageBlit>(from, to, filter),
-                      regions, count);
+  const Edited edited(commands, &Hooks::blit,
+                      between_images<VkImageBlit>(from, to, to_layout, filter), regions, count);
   if (edited.regions.empty()) return;
   device_of(commands).CmdBlitImage(commands, from, from_layout, to, to_layout,
                                    edited.regions.size(), edited.regions.data(), edited.filter);
@@ -85,14 +86,16 @@ void blit(VkCommandBuffer commands, VkImage from, VkImageLayout from_layout, VkI
 
 void upload(VkCommandBuffer commands, VkBuffer buffer, VkImage image, VkImageLayout layout,
             uint32_t count, const VkBufferImageCopy* regions) {
-  const Edited edited(commands, &Hooks::upload, {.to = surface_of(image)}, regions, count);
+  const Edited edited(commands, &Hooks::upload, {.to = surface_of(image), .to_layout = layout},
+                      regions, count);
   if (edited.regions.empty()) return;
   device_of(commands).CmdCopyBufferToImage(commands, buffer, image, layout, edited.regions.size(),
                                            edited.regions.data());
 }
 
 void upload2(VkCommandBuffer commands, const VkCopyBufferToImageInfo2* info) {
-  Edited(commands, &Hooks::upload, {.to = surface_of(info->dstImage)}, info->pRegions,
+  Edited(commands, &Hooks::upload,
+         {.to = surface_of(info->dstImage), .to_layout = info->dstImageLayout}, info->pRegions,
          info->regionCount)
       .record(device_of(commands).CmdCopyBufferToImage2, commands, *info);
 }
