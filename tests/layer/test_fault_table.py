@@ -95,6 +95,12 @@ def test_false_alarms(table, fault, script, code):
     assert ("FALSE ALARM" in output) == bool(code)
 
 
+def test_a_bug_of_the_driver_underneath_is_not_put_down_to_a_legal_oddity(table):
+    code, output = table({"odd": {QUICK: SPEC}, "": {QUICK: SPEC}}, "odd", "--full")
+    assert code == 0
+    assert "odd legal not triggered" in output
+
+
 def test_the_full_table_names_every_group(table):
     assert "yes Decal Msaa" in table({"bug": {QUICK: SPEC, SLOW: SPEC}}, "wrong", "--full")[1]
 
@@ -104,6 +110,14 @@ def test_a_witness_is_tried_before_the_whole_suite_and_is_never_trusted(table):
     assert "caught no Tile" in table({"bug": {SLOW: SPEC, "Tile.slow/a": SPEC}}, "bug")[1]
     assert "caught no Msaa" in table({"bug": {SLOW: SPEC}}, "bug")[1]
     assert table({}, "bug")[0] == 1
+
+
+def test_an_update_replaces_a_slow_witness_with_a_quick_one(table):
+    assert table({"bug": {SLOW: SPEC}}, "bug", "--update-witnesses")[0] == 0
+    both = {"bug": {QUICK: SPEC, SLOW: SPEC}}
+    assert "caught no Msaa" in table(both, "bug")[1]
+    assert "caught yes Decal" in table(both, "bug", "--update-witnesses")[1]
+    assert "caught yes Decal" in table(both, "bug")[1]
 
 
 def test_an_unknown_name_is_bad_usage(table):

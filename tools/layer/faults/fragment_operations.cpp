@@ -1,6 +1,7 @@
 // Write masks, blending, depth, stencil, discard and coverage.
 #include "fault.h"
-#include "pipeline.h"
+#include "recorder.h"
+#include "shader_edits.h"
 
 namespace tileproof::layer {
 namespace {
@@ -137,9 +138,14 @@ const Faults faults{
     {"depth_written_when_blending",
      wrong,
      "A blended draw writes depth although that is off.",
-     {.pipeline =
+     {.twin =
           [](Pipeline& p) {
             return set_if(p.depth.depthTestEnable && blends(p), p.depth.depthWriteEnable, VK_TRUE);
+          },
+      .draw =
+          [](Recorder& r, DrawCommand& draw) {
+            return !r.subpass().depth_layout.is_read_only(VK_IMAGE_ASPECT_DEPTH_BIT) &&
+                   r.use_twin(draw, r.pass.area);
           }}},
 
     {"depth_test_needs_writes",
@@ -245,10 +251,9 @@ const Faults faults{
      "A blended multisampled draw leaves its last sample alone.",
      {.pipeline =
           [](Pipeline& p) {
-            thread_local VkSampleMask mask;
-            mask = (1U << (p.multisample.rasterizationSamples - 1)) - 1;
-            return p.multisampled() && !p.multisample.pSampleMask && blends(p) &&
-                   set_if(true, p.multisample.pSampleMask, &mask);
+            return p.multisampled() && blends(p) &&
+                   set_if(true, p.sample_mask,
+                          p.sample_mask & ~(1U << (p.multisample.rasterizationSamples - 1)));
           }}},
 
     {"sample_id_always_zero",
@@ -256,13 +261,9 @@ const Faults faults{
      "In a multisampled draw, gl_SampleID is 0 for every sample.",
      {.pipeline =
           [](Pipeline& p) {
-            return p.multisampled() && p.fragment.map_results([](Code& c, const Instruction& in,
-                                                                 Value v) {
-              const bool id = in.op == Op::OpLoad &&
-                              word(spv::BuiltIn::SampleId) ==
-                                  c.shader.decoration(in.operands[0], spv::Decoration::BuiltIn);
-              return id ? c.binary(Op::OpISub, v, v) : Value{};
-            });
+            return p.multisampled() &&
+                   map_built_in(p.fragment, spv::BuiltIn::SampleId,
+                                [](Code& c, Value v) { return c.binary(Op::OpISub, v, v); });
           }}},
 };
 

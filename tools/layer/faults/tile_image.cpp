@@ -112,20 +112,30 @@ bool enable_emulation(DeviceRequest& request) {
   return false;
 }
 
+// A view's layers share a layout, also those in the gaps of a view mask.
+Surface with_all_layers(Surface surface) {
+  surface.layer_mask = surface.layers_in_view < 32 ? (1U << surface.layers_in_view) - 1 : ~0U;
+  return surface;
+}
+
 // Any dynamic pass may turn out to read tile images, so all need a layout that allows input reads.
 bool enter_readable_layout(Recorder& recorder, Attachment& attachment) {
-  const VkImageLayout layout = attachment.layout_before;
-  if (recorder.pass.dynamic && !attachment.resolve_target && layout != VK_IMAGE_LAYOUT_GENERAL &&
-      layout != VK_IMAGE_LAYOUT_RENDERING_LOCAL_READ) {
+  const Layout layout = attachment.layout_before;
+  // The application may be sampling a read-only attachment, and names the layout to do so.
+  const bool read_only = layout.is_read_only(VK_IMAGE_ASPECT_DEPTH_BIT) &&
+                         layout.is_read_only(VK_IMAGE_ASPECT_STENCIL_BIT);
+  if (recorder.pass.dynamic && !attachment.resolve_target && !read_only &&
+      layout != VK_IMAGE_LAYOUT_GENERAL && layout != VK_IMAGE_LAYOUT_RENDERING_LOCAL_READ) {
     attachment.layout_before = VK_IMAGE_LAYOUT_GENERAL;
-    recorder.transition(attachment.surface, layout, attachment.layout_before);
+    recorder.transition(with_all_layers(attachment.surface), layout, attachment.layout_before);
   }
   return false;
 }
 
 bool leave_readable_layout(Recorder& recorder, Attachment& attachment) {
   if (recorder.pass.dynamic && attachment.layout_before != attachment.layout_after) {
-    recorder.transition(attachment.surface, attachment.layout_before, attachment.layout_after);
+    recorder.transition(with_all_layers(attachment.surface), attachment.layout_before,
+                        attachment.layout_after);
   }
   return false;
 }
@@ -135,7 +145,7 @@ bool bind_attachments(Recorder& recorder, DrawCommand&) {
   const auto bind = [&](uint32_t binding, uint32_t index, VkImageAspectFlags aspect) {
     if (index == unused) return;
     const Attachment& attachment = recorder.pass.attachments[index];
-    if (aspects_of(attachment.format) & aspect) recorder.use_input(binding, attachment, aspect);
+    if (attachment.surface.aspects & aspect) recorder.use_input(binding, attachment, aspect);
   };
   const Subpass& subpass = recorder.subpass();
   for (uint32_t i = 0; i < subpass.colours.size(); ++i) {
@@ -145,6 +155,8 @@ bool bind_attachments(Recorder& recorder, DrawCommand&) {
   bind(stencil_binding, subpass.depth, VK_IMAGE_ASPECT_STENCIL_BIT);
 
   // Rasterization order already implies this barrier, but the validator does not know that.
+  // With multiview it would have to be view-local, which the validator refuses here.
+  if (subpass.view_mask) return true;
   const VkMemoryBarrier barrier{
       VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr,
       VK_ACCESS_COLOR_ATTACHMENT_WRITE_BIT | VK_ACCESS_DEPTH_STENCIL_ATTACHMENT_WRITE_BIT,
