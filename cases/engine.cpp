@@ -52,10 +52,10 @@ void add_transparency(Plan& plan) {
 // Two pipelines give an invariant position exactly the same depth, in every sample.
 LAYOUT_CASE(Engine, depth_pre_pass, every_path() * kOwnPass * samples_of(layout, kOneOrFourSamples),
             quick({"1x"}), about("invariant_position")) {
-  Frame frame = lower({.layout = &t.layout(),
-                       .scene = scenes::gallery({48, 30}),
-                       .samples = t[kOneOrFourSamples],
-                       .depth_format = Format::D16_UNORM});
+  Frame frame = t.frame({.layout = &t.layout(),
+                         .scene = scenes::gallery({48, 30}),
+                         .samples = t[kOneOrFourSamples],
+                         .depth_format = Format::D16_UNORM});
   add_pre_pass(frame.plan, t[kOwnPass]);
   t.verify(frame);
 }
@@ -82,11 +82,11 @@ CASE(Engine, alpha_tested_pre_pass, every_path() * kDepthFormat, quick({"d32"}),
 LAYOUT_CASE(Engine, transparency, every_path() * samples_of(layout, kOneOrFourSamples),
             quick({"4x"})) {
   const bool is_multisampled = t[kOneOrFourSamples] > 1;
-  Frame frame = lower({.layout = &t.layout(),
-                       .scene = scenes::class_edges(),
-                       .samples = t[kOneOrFourSamples],
-                       .resolve = is_multisampled ? ResolveBy::in_pass : ResolveBy::none,
-                       .transient = true});
+  Frame frame = t.frame({.layout = &t.layout(),
+                         .scene = scenes::class_edges(),
+                         .samples = t[kOneOrFourSamples],
+                         .resolve = is_multisampled ? ResolveBy::in_pass : ResolveBy::none,
+                         .transient = true});
   frame.checks.checkpoints.push_back(frame.plan.steps().back()->name);
   add_transparency(frame.plan);
   t.verify(frame);

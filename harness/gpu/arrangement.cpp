@@ -19,14 +19,14 @@ int index_bytes_of(const Mesh& mesh, const Ways& ways) {
 }
 
 // The vertices at which each command begins, and the end. An indirect draw has several if it can.
-std::vector<uint32_t> cuts_in(const Mesh& mesh, const Ways& ways) {
+std::vector<uint32_t> cuts_in(const Mesh& mesh, const Ways& ways, bool may_be_halved) {
   const auto count = static_cast<uint32_t>(mesh.vertices.size());
   if (!mesh.is_list() || ways.draws == way::Draws::direct) return {0, count};
   const uint32_t corners = mesh.corner_count();
   const uint32_t half = (count / corners + 1) / 2 * corners;
   std::vector<uint32_t> cuts;
   for (uint32_t at = 0; at < count;
-       at += std::min(ways.is_indirect() ? half : count, kMostInAPiece))
+       at += std::min(ways.is_indirect() && may_be_halved ? half : count, kMostInAPiece))
     cuts.push_back(at);
   cuts.push_back(count);
   return cuts;
@@ -34,7 +34,8 @@ std::vector<uint32_t> cuts_in(const Mesh& mesh, const Ways& ways) {
 
 }  // namespace
 
-Arrangement::Arrangement(const Mesh& mesh, bool is_instanced, const Ways& ways, size_t number)
+Arrangement::Arrangement(const Mesh& mesh, bool is_instanced, const Ways& ways, size_t number,
+                         bool may_be_halved)
     : index_bytes(index_bytes_of(mesh, ways)) {
   if (ways.draws != way::Draws::direct || is_instanced || index_bytes > 0)
     vertices = {kDecoy, kDecoy + 1, kDecoy + 2};
@@ -45,7 +46,7 @@ Arrangement::Arrangement(const Mesh& mesh, bool is_instanced, const Ways& ways, 
                            : add_in_order(first, end);
   };
   const DrawRange corners = is_instanced ? add(nullptr, 0, 3) : DrawRange{};
-  const std::vector<uint32_t> cuts = cuts_in(mesh, ways);
+  const std::vector<uint32_t> cuts = cuts_in(mesh, ways, may_be_halved);
   for (size_t i = 0; i + 1 < cuts.size(); ++i) {
     DrawRange& range =
         ranges.emplace_back(is_instanced ? corners : add(&mesh, cuts[i], cuts[i + 1]));

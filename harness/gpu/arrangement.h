@@ -21,7 +21,8 @@ struct Arrangement {
   static constexpr uint32_t kDecoy = UINT32_MAX - 2;
 
   // A mesh's number among its frame's varies the offsets.
-  Arrangement(const Mesh& mesh, bool is_instanced, const Ways& ways, size_t number);
+  Arrangement(const Mesh& mesh, bool is_instanced, const Ways& ways, size_t number,
+              bool may_be_halved = true);
 
   int index_bytes = 0;              // 0 without indices.
   std::vector<uint32_t> vertices;   // The mesh's vertex at each place, or an instance's corner.

@@ -1,6 +1,7 @@
 #include "gpu/supplies.h"
 
 #include <cstring>
+#include <set>
 
 #include "gpu/arguments.h"
 #include "gpu/transfers.h"
@@ -122,6 +123,13 @@ const DeviceMesh& Supplies::mesh_of(const Draw& draw) const {
 }
 
 void Supplies::add_meshes() {
+  // Two commands that read their own target would need a barrier between them.
+  std::set<const Mesh*> kept_whole;
+  for (const Step* step : job_.plan().steps()) {
+    for (const Command& command : step->commands) {
+      if (step->reads_own_target(command)) kept_whole.insert(&*std::get<Draw>(command).mesh);
+    }
+  }
   std::map<std::pair<VertexLayout, int>, std::vector<Member>> together;
   for (const Step* step : job_.plan().steps()) {
     for (const Draw* draw : step->draws()) {
@@ -129,7 +137,8 @@ void Supplies::add_meshes() {
       const MeshKey key{&*draw->mesh, layout.is_instanced()};
       if (!meshes_.try_emplace(key).second) continue;
       std::vector<Member> alone;
-      alone.push_back({key, {*draw->mesh, key.second, ways_, meshes_.size()}});
+      alone.push_back(
+          {key, {*draw->mesh, key.second, ways_, meshes_.size(), !kept_whole.contains(key.first)}});
       if (ways_.binds == way::Binds::each_draw) {
         add_together(layout, alone);
       } else {

@@ -29,7 +29,8 @@ double samples_drawn_by(const Plan& plan) {
         const double pixels = match(
             command,
             [&](const Draw& draw) {
-              return pixels_drawn(*draw.mesh, draw.viewport_in(plan.size_of(*pass)));
+              const Size target = plan.size_of(*pass);
+              return pixels_drawn(*draw.mesh, draw.viewport_in(target), target);
             },
             [](const ClearRect& clear) { return 1.0 * clear.area.width * clear.area.height; });
         samples += pixels * plan.samples_of(*pass, step) * std::ssize(pass->view_indices());

@@ -106,10 +106,10 @@ std::vector<Facet> facets_of(const Mesh& mesh, const Viewport& viewport) {
   return facets;
 }
 
-double pixels_drawn(const Mesh& mesh, const Viewport& viewport) {
+double pixels_drawn(const Mesh& mesh, const Viewport& viewport, Size target) {
   // As wide as a line or a point may be.
   constexpr double kBreadth = 64;
-  const double all = 1.0 * viewport.area.width * viewport.area.height;
+  const double all = 1.0 * target.width * target.height;
   double pixels = 0;
   std::vector<Facet> facets;
   for (const Corners primitive : mesh.primitives()) {

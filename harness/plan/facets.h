@@ -24,8 +24,8 @@ void add_facets(const Mesh& mesh, Corners triangle, const Viewport& viewport,
 // Of a mesh of triangles.
 std::vector<Facet> facets_of(const Mesh& mesh, const Viewport& viewport);
 
-// At most, if nothing hides them.
-double pixels_drawn(const Mesh& mesh, const Viewport& viewport);
+// At most, if neither the viewport nor anything else hides them.
+double pixels_drawn(const Mesh& mesh, const Viewport& viewport, Size target);
 // Whether two of its primitives may cover one sample. Sharing an edge is not overlapping.
 bool overlaps_itself(const Mesh& mesh, const Viewport& viewport);
 

@@ -238,6 +238,16 @@ FEATURES = (
     ),
     _flag("unorm16_positions", "UNORM16 positions", "Vertex positions in a 16-bit UNORM format."),
     Feature(
+        "depth_copy",
+        "copies of depth or stencil",
+        "vkCmdCopyImage of one aspect of a depth-stencil image.",
+    ),
+    Feature(
+        "dispatch_base",
+        "dispatches from a base workgroup",
+        "vkCmdDispatchBase with a base that is not zero.",
+    ),
+    Feature(
         "mixed_precision_varyings",
         "varyings of mixed precision",
         "A varying that is RelaxedPrecision in the vertex shader, the fragment shader or both.",

@@ -34,19 +34,25 @@ class Lifetimes {
     }
   }
 
-  void follow(const ViewTransfer& transfer) {
+  void follow(const ViewTransfer& transfer, bool is_whole) {
     for (int layer = 0; layer < transfer.layers; ++layer) {
       State& target = planes_[plan_.plane_of(transfer.to, layer)];
       const State& source = planes_[plan_.plane_of(transfer.from, layer)];
-      // The clear that poisons depth may round either way, and no stage has shown which.
-      require(source.is_touched || is_color(plan_.format_of(transfer.from)),
-              "{} copies depth or stencil that no pass has used", transfer.name);
-      target.is_touched = true;
+      require_known(transfer.from, layer);
+      target.is_touched |= is_whole;
       if (!source.undefined.empty()) target.undefined.push_back(whole(plan_.size_of(transfer.to)));
     }
   }
 
-  void follow(const Dispatch& dispatch) { written_buffers_.insert(dispatch.buffer); }
+  void follow(const Copy& copy) {
+    follow(copy, !copy.region || is_color(plan_.format_of(copy.to)));
+  }
+  void follow(const ViewTransfer& transfer) { follow(transfer, true); }
+
+  void follow(const Dispatch& dispatch) {
+    for (const Texture& texture : dispatch.textures) require_known(texture.view, 0);
+    written_buffers_.insert(dispatch.buffer);
+  }
 
   void check_buffers() const {
     for (const Invocation* invocation : plan_.invocations()) {
@@ -64,6 +70,12 @@ class Lifetimes {
   };
 
   State& state_of(int view) { return planes_[plan_.plane_of(view, view_index_)]; }
+
+  // The clear that poisons depth may round either way, and no stage has shown which.
+  void require_known(int view, int layer) const {
+    require(planes_[plan_.plane_of(view, layer)].is_touched || !is_depth(plan_.format_of(view)),
+            "it reads {}, a depth that no pass has used", plan_.views[view].name);
+  }
 
   void clear(int view, Rect area) {
     std::erase_if(state_of(view).undefined, [&](Rect each) { return area.contains(each); });
@@ -102,6 +114,7 @@ class Lifetimes {
   }
 
   void follow(const Pass& pass, const Draw& draw) {
+    for (const Texture& texture : draw.textures) require_known(texture.view, 0);
     if (draw.depth.test.value_or(Compare::always) != Compare::always || draw.depth.bounds) {
       require_defined(pass, plan_.depth_of(pass));
     }

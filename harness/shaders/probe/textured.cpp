@@ -57,7 +57,10 @@ class Textured : public FragmentShader {
       }
       scale = max(scale, *along);
     }
-    return Real::between(std::log2(scale.value), std::log2(scale.low), std::log2(scale.high), 0);
+    // Vulkan gives this logarithm no precision, and a piecewise-linear one is so much too low.
+    const double roughness = fragment.is_lenient() ? 0.087 : 0;
+    return Real::between(std::log2(scale.value), std::log2(scale.low) - roughness,
+                         std::log2(scale.high), 0);
   }
 
   Real4 look_up(const Fragment& fragment) const {
