@@ -49,7 +49,7 @@ LAYOUT_CASE(Multiview, deferred, every_path() * samples_of(layout, kOneOrFourSam
 }
 
 // Clears, self-reads, depth reads and resolves reach each layer in the mask, and no other.
-CASE(Multiview, masks, every_path() * kViewMask * kOneOrFourSamples, quick({"two_1x", "gap_4x"}),
+CASE(Multiview, masks, every_path() * kViewMask * kOneOrFourSamples, quick({"two_4x", "gap_1x"}),
      about("multiview")) {
   t.verify(with_multiview(stereo_probe(t.depth_stencil_format(), t[kOneOrFourSamples]).frame(),
                           t[kViewMask]));

@@ -35,6 +35,27 @@ Shared<Mesh> tile(int number, double texels, int layer = 4) {
                      {-0.26, 0.11}, {span - 0.26, span + 0.11});
 }
 
+const Axis<Ways> kMaterialWay = ways_named(
+    {"pushed", "uniform", "dynamic_offset", "storage", "push_descriptor", "push_template"});
+
+// One pipeline draws several materials, and comes back to the first. Only what changes is bound.
+CASE(Engine, materials, on({Path::subpass}) * kMaterialWay, quick({"dynamic_offset"})) {
+  Probe probe({.size = kTexturedSize});
+  const int atlas = add_material(probe, Format::R8G8B8A8_UNORM);
+  const int other = probe.add_image({"other material", Format::R8G8B8A8_UNORM, {11, 7}});
+  const int coarse = probe.add_view(atlas, 2, 0);
+  std::vector<Command> draws;
+  for (const Texture& texture :
+       {Texture{atlas}, {other}, {coarse}, {atlas}, {atlas, Filter::linear}, {other}}) {
+    draws.emplace_back(Probe::textured(tile(static_cast<int>(draws.size()), 1.6), texture));
+  }
+  probe.add_step(draws);
+  Frame frame = probe.frame();
+  frame.recording.ways = t[kMaterialWay];
+  frame.recording.ways.binds = way::Binds::bound_once;
+  for (const way::Sets sets : every<way::Sets>()) t.verify(frame).recording.ways.sets = sets;
+}
+
 // The level comes from derivatives, with and without a bias, or is given. The texture repeats, or
 // is clamped, or begins at a later level.
 CASE(Engine, mipmapped, both_kinds_of_pass() * kFilters * kMaterialFormat, quick({"rgba8"}),
