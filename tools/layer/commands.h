@@ -29,6 +29,7 @@ struct DrawCommand {
   uint32_t first_instance = 0;
   int32_t vertex_offset = 0;
   IndirectDraws indirect;
+  VkDeviceSize indirect_bytes = 0;  // The size of a counted draw's whole buffer.
 
   bool happens = true;
   State state = {};      // An edit lasts for this draw, and reaches only buffers and dynamic state.
@@ -94,6 +95,7 @@ struct ImageBarrier {
   VkAccessFlags2 source_accesses;
   VkAccessFlags2 target_accesses;
   bool by_event;
+  uint32_t first_level = 0;  // Of the whole barrier.
 };
 
 // Of occlusion queries.
@@ -109,6 +111,7 @@ struct QueryCopy {
 struct OcclusionQuery {
   VkQueryControlFlags flags = 0;
   bool began_in_pass = false;
+  VkSampleCountFlagBits samples = VK_SAMPLE_COUNT_1_BIT;  // Of its last draw.
 };
 
 }  // namespace tileproof::layer

@@ -72,9 +72,12 @@ struct Totals {
 // When each thing last happened in a command buffer, in steps from its start; 0 is never.
 struct Timeline {
   uint64_t pass = 0;
+  uint64_t pass_end = 0;
   uint64_t subpass = 0;
   uint64_t clear = 0;
+  uint64_t stencil_clear = 0;
   uint64_t draw = 0;
+  uint64_t unrasterized_draw = 0;
   uint64_t pipeline = 0;
   uint64_t vertex_buffers = 0;
   uint64_t index_buffer = 0;
@@ -118,7 +121,11 @@ class Recorder {
   DescriptorPush last_descriptor_push;
   ConstantPush last_constant_push;
   std::array<uint32_t, 2> pushed_bytes = {};  // From and to, of all with its layout and stages.
-  const OcclusionQuery* query = nullptr;      // While one is active.
+  OcclusionQuery* query = nullptr;            // While one is active.
+  VkRect2D last_area = {};                    // Of the last pass that ended.
+  uint32_t last_cleared_stencil = 0;          // By vkCmdClearAttachments.
+  std::map<VkImage, Attachment> first_clears;
+  std::vector<VkCommandBuffer> executed;
 
   Copies copies;
   bool defers = false;  // Its commands go to `deferred`, and not to the driver.

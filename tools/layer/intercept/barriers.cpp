@@ -8,6 +8,7 @@ namespace {
 void follow_image(Recorder& recorder, ImageBarrier barrier, const VkImageSubresourceRange& range) {
   if (recorder.in_pass || !wanted(&Hooks::discarded, &Hooks::after_barrier)) return;
   const Surface first = barrier.surface;
+  barrier.first_level = range.baseMipLevel;
   // Either count may be VK_REMAINING_*, the largest number.
   const uint32_t levels = std::min(range.levelCount, first.levels_in_image - range.baseMipLevel);
   const uint32_t layers = std::min(range.layerCount, first.layers_in_image - range.baseArrayLayer);

@@ -4,6 +4,15 @@
 namespace tileproof::layer {
 namespace {
 
+Registry<VkDeviceSize> buffer_sizes;
+
+VkResult create_buffer(VkDevice handle, const VkBufferCreateInfo* info,
+                       const VkAllocationCallbacks* allocator, VkBuffer* out) {
+  const VkResult result = device_of(handle).CreateBuffer(handle, info, allocator, out);
+  if (result == VK_SUCCESS) buffer_sizes[*out] = info->size;
+  return result;
+}
+
 void bind_pipeline(VkCommandBuffer commands, VkPipelineBindPoint point, VkPipeline pipeline) {
   Recorder& recorder = recorder_of(commands);
   if (point == VK_PIPELINE_BIND_POINT_GRAPHICS) {
@@ -26,6 +35,8 @@ void follow_draw(VkCommandBuffer commands, DrawCommand command) {
   recorder.release_held_clear();
 
   recorder.last.note(recorder.last.draw);
+  if (state.rasterizer_discard) recorder.last.note(recorder.last.unrasterized_draw);
+  if (recorder.query) recorder.query->samples = pipeline.samples;
   recorder.last_drawn_state = state;
   ++recorder.of_subpass.draws;
   recorder.of_subpass.wrote_depth |= state.writes_depth();
@@ -59,7 +70,8 @@ void draw_counted(VkCommandBuffer commands, VkBuffer buffer, VkDeviceSize offset
                   VkBuffer count_buffer, VkDeviceSize count_offset, uint32_t most,
                   uint32_t stride) {
   follow_draw(commands, {.indexed = indexed,
-                         .indirect = {buffer, offset, most, stride, count_buffer, count_offset}});
+                         .indirect = {buffer, offset, most, stride, count_buffer, count_offset},
+                         .indirect_bytes = buffer_sizes[buffer]});
 }
 
 template <bool with_base>
@@ -97,6 +109,11 @@ void clear(VkCommandBuffer commands, uint32_t count, const VkClearAttachment* at
   ClearCommand command{{attachments, attachments + count}, {rects, rects + rect_count}};
   fire(&Hooks::clear, recorder, command);
   recorder.last.note(recorder.last.clear);
+  for (const VkClearAttachment& target : command.attachments) {
+    if (!(target.aspectMask & VK_IMAGE_ASPECT_STENCIL_BIT)) continue;
+    recorder.last.note(recorder.last.stencil_clear);
+    recorder.last_cleared_stencil = target.clearValue.depthStencil.stencil;
+  }
   if (command.attachments.empty()) return;
   recorder.device.CmdClearAttachments(commands, command.attachments.size(),
                                       command.attachments.data(), command.rects.size(),
@@ -117,6 +134,7 @@ void set_locations(VkCommandBuffer commands, const VkRenderingAttachmentLocation
 }
 
 const Intercepts intercepts{
+    {"vkCreateBuffer", create_buffer},
     {"vkCmdBindPipeline", bind_pipeline},
     {"vkCmdDraw", draw},
     {"vkCmdDrawIndexed", draw_indexed},

@@ -77,6 +77,8 @@ void advance(VkCommandBuffer commands, Record record) {
     return start_subpass(recorder);
   }
   recorder.in_pass = false;
+  recorder.last.note(recorder.last.pass_end);
+  recorder.last_area = recorder.pass.area;
   recorder.rezero_pass_buffers();
   for (Attachment& attachment : recorder.pass.attachments) {
     if (attachment.surface.layer_mask) fire(&Hooks::after_pass, recorder, attachment);
