@@ -44,7 +44,8 @@ void light_left_part(Probe& probe) {
 }
 
 // Only what lies in the view volume is drawn, with the depths that it had before it was clipped.
-CASE(Geometry, clipping, every_path() * kReversed * kOneOrFourSamples, quick({"1x"})) {
+CASE(Geometry, clipping, every_path() * kReversed * kOneOrFourSamples, quick({"1x"}),
+     about("clipping")) {
   Probe probe({.depth = Format::D32_SFLOAT, .samples = t[kOneOrFourSamples], .size = kViewTarget});
   probe.attachment(probe.depth()).clear = {t[kReversed] ? 0.0 : 1.0};
   probe.add_step({probe.paint(corridor(t[kReversed]),

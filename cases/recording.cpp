@@ -59,13 +59,58 @@ CASE(Recording, habits, on({Path::subpass, Path::local_read}) * kEngineStyle * k
   frame.recording.split = t[kOneOrFourSamples] == 1 ? Split::pass : Split::command_buffer;
 }
 
-// A deferred frame in one unusual way at a time, which says the most about a failure.
-LAYOUT_CASE(Recording, one_way, on({Path::subpass}) * kUnusualWay, Slow{}) {
+DeferredFrame with_decals(Trial& t) {
   DeferredFrame frame{
       .scene = scenes::layers(), .depth_format = t.depth_stencil_format(), .stencil_masked = true};
   const std::vector<DecalMethod> methods = decal_methods_of(t.layout()).values();
   if (!methods.empty()) frame.decals = scenes::stacked_decals(frame.scene.size, methods);
-  t.verify(frame).recording.ways = t[kUnusualWay];
+  return frame;
+}
+
+// A deferred frame in one unusual way at a time, which says the most about a failure.
+LAYOUT_CASE(Recording, one_way, on({Path::subpass}) * kUnusualWay, Slow{}) {
+  t.verify(with_decals(t)).recording.ways = t[kUnusualWay];
+}
+
+// Unlike the busy frame, it reads its materials and lights from buffers.
+LAYOUT_CASE(Recording, deferred_habits, on({Path::dynamic}) * kEngineStyle, Slow{}) {
+  t.verify(with_decals(t)).recording.ways = t[kEngineStyle];
+}
+
+const Axis<Ways> kLastingState = ways_named({"dynamic_viewport", "dynamic_state"});
+
+// Objects that differ only in their constants. What the first one sets has to outlast a clear of
+// each kind, and a pass with a smaller area.
+CASE(Recording, lasting_state, both_kinds_of_pass() * kLastingState, quick({"dynamic_state"})) {
+  Probe probe({.depth = t.depth_stencil_format(), .size = {64, 32}});
+  const auto object = [&](int number, StencilState stencil) {
+    Mesh mesh = *probe.quad({1, 2, 8, 27});
+    mesh.transform[12] = static_cast<float>(number) / 4 + 1.0F / 32;
+    Draw draw = probe.paint(mesh, kOpaque);
+    draw.stencil = stencil;
+    return draw;
+  };
+  const StencilState marks{Compare::always, 0x21, StencilOp::replace};
+  probe.add_step({object(0, marks), object(1, marks), ClearRect{1, {4, 4, 50, 3}, {1, 0, 1, 0}},
+                  object(2, marks), ClearRect{probe.depth(), {4, 9, 50, 3}, {0}}, object(3, marks),
+                  ClearRect{probe.stencil(), {4, 14, 50, 3}, {0x46}}, object(4, marks)});
+  probe.add_pass().area = Rect{8, 20, 16, 8};
+  probe.add_step({ClearRect{0, {10, 22, 9, 4}, {0, 1, 0, 1}}});
+  probe.add_pass();
+  const StencilState avoids{Compare::not_equal, 0x46};
+  probe.add_step({object(5, avoids), object(6, avoids)});
+  Ways& ways = t.verify(probe).recording.ways = t[kLastingState];
+  ways.binds = way::Binds::bound_once;
+}
+
+// An engine keeps a secondary command buffer for a light, and executes it again.
+CASE(Recording, reused_secondary, every_path(), quick()) {
+  Probe probe({.depth = t.depth_stencil_format()});
+  Draw volume = probe.paint(probe.triangle(0, 3));
+  volume.stencil = {.on_pass = StencilOp::increment};
+  probe.add_step({volume, volume});
+  probe.add_reading_step().draws()[0]->mesh = probe.quad({0, 0, 20, 28});
+  t.verify(probe).recording.ways = ways_of({"secondary"});
 }
 
 // One compute shader reads the G-buffer whole, and then in parts with a pipeline that allows that.

@@ -98,6 +98,20 @@ CASE(Subresource, depth_resolve, both_kinds_of_pass() * kPlace, about("msaa")) {
   t.verify(resolved_to(t[kPlace], ResolveBy::in_pass, true));
 }
 
+// Two views of a split screen are resolved to other places in a larger image.
+CASE(Subresource, resolve_regions, both_kinds_of_pass(), quick(), about("msaa")) {
+  Frame frame = painted({.samples = 4}).frame();
+  Plan& plan = frame.plan;
+  const int screen = plan.add_image({"screen", plan.format_of(1), {50, 40}});
+  plan.operations.insert(
+      plan.operations.end(),
+      {Resolve{{"left resolve", 1, screen}, Region{{1, 9, 17, 15}, {20, 3, 17, 15}}},
+       Resolve{{"right resolve", 1, screen}, Region{{21, 2, 23, 19}, {0, 21, 23, 19}}}});
+  t.verify(frame);
+  frame.recording.ways = ways_of({"commands2", "sync2"});
+  t.verify_if_supported(frame, {});
+}
+
 // Several layers at once, each from one place to another.
 CASE(Subresource, resolve_layers, on({Path::subpass}), about("msaa")) {
   Probe probe = painted({.samples = 4});
@@ -133,6 +147,23 @@ CASE(Subresource, transfers, both_kinds_of_pass() * kLayerOrLevel, quick({"level
   t.verify(frame);
   frame.recording.ways = ways_of({"commands2", "sync2"});
   t.verify_if_supported(frame, {});
+}
+
+// One layer or level goes to a plain image, and one to another place in an image like its own.
+CASE(Subresource, single_transfers, on({Path::subpass}) * kLayerOrLevel, quick({"layer"})) {
+  Frame frame = painted({.size = kFaceSize}).frame();
+  Plan& plan = frame.plan;
+  move_to(plan, 1, t[kLayerOrLevel]);
+  const auto target = [&](const char* name, std::optional<Place> place) {
+    const int view = plan.add_image({name, plan.format_of(1), kFaceSize});
+    if (place) move_to(plan, view, *place);
+    return ViewTransfer{name + std::string(" transfer"), 1, view};
+  };
+  plan.operations.insert(
+      plan.operations.end(),
+      {Copy{target("copied", {})}, Blit{target("blitted", {})},
+       Copy{target("copied aside", Place{1, 3})}, Blit{target("blitted aside", Place{1, 3})}});
+  t.verify(frame);
 }
 
 // Depth and stencil are copied one at a time, and a later pass tests the copy of depth.

@@ -57,7 +57,7 @@ CASE(Engine, materials, on({Path::subpass}) * kMaterialWay, quick({"dynamic_offs
 }
 
 // The level comes from derivatives, with and without a bias, or is given. The texture repeats, or
-// is clamped, or begins at a later level.
+// is clamped, or has a border, or begins at a later level.
 CASE(Engine, mipmapped, both_kinds_of_pass() * kFilters * kMaterialFormat, quick({"rgba8"}),
      about("mipmapped_texture")) {
   Probe probe({.size = kTexturedSize});
@@ -66,10 +66,12 @@ CASE(Engine, mipmapped, both_kinds_of_pass() * kFilters * kMaterialFormat, quick
                          true};
   Texture clamped = repeated;
   clamped.repeats = false;
+  Texture bordered = clamped;
+  bordered.has_border = true;
   Texture coarser = repeated;
   coarser.view = probe.add_view(material, 2, 0);
   probe.add_step(
-      {Probe::textured(tile(0, 0.4), repeated), Probe::textured(tile(1, 1.6), repeated),
+      {Probe::textured(tile(0, 0.4), repeated), Probe::textured(tile(1, 1.6), bordered),
        Probe::textured(tile(2, 3.2), clamped), Probe::textured(tile(3, 0.8), repeated, 2),
        Probe::textured(tile(4, 6.4), repeated, -1),
        Probe::textured(tile(5, 1), repeated, 1.25, true),
@@ -144,6 +146,12 @@ CASE(Engine, shadow_map, every_path() * kShadowFilter * kShadowFormat, quick({"d
   frame.plan.operations.insert(frame.plan.operations.begin(), shadows);
   finish_probe_draws(frame.plan);
   t.verify(frame);
+  // The map now covers a part of the view, and what lies beyond it is lit.
+  for (Draw* draw : frame.plan.passes().back()->steps.back().draws()) {
+    draw->textures[0].repeats = false;
+    draw->textures[0].has_border = true;
+    draw->constants["to_map"] = {1.0 / 48, 1.0 / 24, -0.1, -0.15};
+  }
   t.verify(frame).recording.ways = ways_of({"by_render_pass", "least_usage", "read_only"});
 }
 

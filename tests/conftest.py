@@ -7,7 +7,10 @@ from machine import tileproof
 
 @pytest.fixture(scope="session")
 def whole_run(tmp_path_factory):
-    """The folder of a run of every case on a driver, made once however many tests ask for it."""
+    """The folder of a run of every case on a driver, made once however many tests ask for it.
+
+    A test that asks for another driver than lavapipe 26 is marked `other_drivers`.
+    """
     shared = tmp_path_factory.getbasetemp()
     if "PYTEST_XDIST_WORKER" in os.environ:
         shared = shared.parent

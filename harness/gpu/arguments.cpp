@@ -1,5 +1,6 @@
 #include "gpu/arguments.h"
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
 
@@ -17,17 +18,20 @@ Bound::Set wanted_in(const SetLayout& layout, const Arguments& arguments,
     Descriptor& descriptor = set.descriptors.emplace_back();
     if (Descriptor::takes_image(type)) {
       descriptor.image = arguments.images.at(binding - 1);
-    } else if (binding == kConstantsBinding) {
-      const bool is_dynamic = type == VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC;
-      set.dynamic_offset = is_dynamic ? arguments.constants_offset : 0;
-      descriptor.buffer = {
-          arguments.all_constants.buffer,
-          arguments.all_constants.offset + arguments.constants_offset - set.dynamic_offset,
-          kPushBytes};
-    } else {
-      const HostSpan span = arguments.buffer.size > 0 ? arguments.buffer : resources.spare_buffer();
-      descriptor.buffer = {span.buffer, span.offset, span.size};
+      continue;
     }
+    HostSpan span = arguments.buffer.size > 0 ? arguments.buffer : resources.spare_buffer();
+    if (binding == kConstantsBinding) {
+      span = {arguments.all_constants.buffer,
+              arguments.all_constants.offset + arguments.constants_offset, kPushBytes};
+    }
+    if (type == VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC ||
+        type == VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC) {
+      // Constants keep a part of their offset in the descriptor, so that both parts count.
+      const VkDeviceSize fixed = binding == kConstantsBinding ? arguments.all_constants.offset : 0;
+      set.dynamic_offsets.push_back(std::exchange(span.offset, fixed) - fixed);
+    }
+    descriptor.buffer = {span.buffer, span.offset, span.size};
   }
   return set;
 }
@@ -71,28 +75,43 @@ void push_set(const Encoder& encoder, const PipelineLayout& layout, const Bound:
                  count_of(writes), writes.data());
 }
 
-void bind_set(const Encoder& encoder, const PipelineLayout& layout, uint32_t number,
-              Bound::Set& set) {
-  if (set.handle == VK_NULL_HANDLE) {
-    const Device& device = encoder.device();
-    set.handle = encoder.resources().allocate_set(set.layout->handle);
-    const std::vector<VkWriteDescriptorSet> writes = writes_of(set);
-    device.vk.UpdateDescriptorSets(device, count_of(writes), writes.data(), 0, nullptr);
+void bind_sets(const Encoder& encoder, const PipelineLayout& layout, uint32_t first,
+               std::span<Bound::Set> sets) {
+  if (sets.empty()) return;
+  std::vector<VkDescriptorSet> handles;
+  std::vector<uint32_t> offsets;
+  for (Bound::Set& set : sets) {
+    if (set.handle == VK_NULL_HANDLE) {
+      const Device& device = encoder.device();
+      set.handle = encoder.resources().allocate_set(set.layout->handle);
+      const std::vector<VkWriteDescriptorSet> writes = writes_of(set);
+      device.vk.UpdateDescriptorSets(device, count_of(writes), writes.data(), 0, nullptr);
+    }
+    handles.push_back(set.handle);
+    std::ranges::copy(set.dynamic_offsets, std::back_inserter(offsets));
   }
-  const uint32_t offsets =
-      set.layout->shape.entries.back().type == VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC;
   const VkBindDescriptorSetsInfo info{VK_STRUCTURE_TYPE_BIND_DESCRIPTOR_SETS_INFO,
                                       nullptr,
                                       layout.bindings.constant_stages(),
                                       layout.handle,
-                                      number,
-                                      1,
-                                      &set.handle,
-                                      offsets,
-                                      &set.dynamic_offset};
+                                      first,
+                                      count_of(handles),
+                                      handles.data(),
+                                      count_of(offsets),
+                                      offsets.data()};
   if (has_maintenance6(encoder)) return encoder.record(&DeviceTable::CmdBindDescriptorSets2, &info);
   encoder.record(&DeviceTable::CmdBindDescriptorSets, layout.bindings.bind_point(), info.layout,
-                 number, 1, &set.handle, offsets, &set.dynamic_offset);
+                 first, count_of(handles), handles.data(), count_of(offsets), offsets.data());
+}
+
+// Says whether that changes what has to be bound.
+bool replace(Bound::Set& last, Bound::Set wanted) {
+  if (wanted.layout == last.layout && wanted.descriptors == last.descriptors) {
+    if (wanted.dynamic_offsets == last.dynamic_offsets) return false;
+    wanted.handle = last.handle;
+  }
+  last = std::move(wanted);
+  return true;
 }
 
 bool is_for_draws(const PipelineLayout& layout) {
@@ -120,18 +139,20 @@ ConstantWords constants_of(const Invocation& invocation, const Matrix& transform
 void bind_descriptors(Encoder& encoder, const PipelineLayout& layout, const Arguments& arguments) {
   Bound::Sets of_dispatch;
   Bound::Sets& known = is_for_draws(layout) ? encoder.bound.sets : of_dispatch;
+  // Neighbours that change are bound by one command.
+  uint32_t first = 0;
+  const auto bind_up_to = [&](uint32_t end) {
+    bind_sets(encoder, layout, first, std::span(known).subspan(first, end - first));
+    first = end + 1;
+  };
   for (uint32_t number = 0; number < layout.sets.size(); ++number) {
-    if (layout.sets[number]->shape.entries.empty()) continue;
-    Bound::Set wanted = wanted_in(*layout.sets[number], arguments, encoder.resources());
-    Bound::Set& last = known[number];
-    if (wanted.layout == last.layout && wanted.descriptors == last.descriptors) {
-      if (wanted.dynamic_offset == last.dynamic_offset) continue;
-      wanted.handle = last.handle;
-    }
-    last = std::move(wanted);
-    last.layout->shape.is_pushed ? push_set(encoder, layout, last)
-                                 : bind_set(encoder, layout, number, last);
+    const SetLayout& own = *layout.sets[number];
+    const bool changes = !own.shape.entries.empty() &&
+                         replace(known[number], wanted_in(own, arguments, encoder.resources()));
+    if (changes && own.shape.is_pushed) push_set(encoder, layout, known[number]);
+    if (!changes || own.shape.is_pushed) bind_up_to(number);
   }
+  bind_up_to(count_of(layout.sets));
 }
 
 // Draws and dispatches share these, under layouts that are not compatible.

@@ -14,7 +14,11 @@ std::vector<SetShape> shapes_of(const Bindings& bindings) {
   const auto add = [&](uint32_t binding, VkDescriptorType type, VkShaderStageFlags stages) {
     sets[bindings.set_of(binding)].entries.push_back({binding, type, stages});
   };
-  add(0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, bindings.stage);
+  add(0,
+      bindings.constants == way::Constants::dynamic_offset
+          ? VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC
+          : VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+      bindings.stage);
   for (uint32_t image = 0; 1 + image < kConstantsBinding; ++image) {
     if ((bindings.input_attachments >> image) & 1)
       add(1 + image, VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT, bindings.stage);

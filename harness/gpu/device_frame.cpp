@@ -115,10 +115,9 @@ void DeviceFrame::record(Encoder& encoder, const Blit& blit) {
 
 void DeviceFrame::record(Encoder& encoder, const Resolve& resolve) {
   const auto [from, to] = ends_of(resolve);
-  resolve_image(encoder, from, to);
+  resolve_image(encoder, from, to, plan_.region_of(resolve, resolve.region));
 }
 
-// As draws are indirect or have offsets, so are dispatches.
 void DeviceFrame::record(Encoder& encoder, const Dispatch& dispatch) {
   prepare_textures(encoder, dispatch, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT);
   // An earlier dispatch may have written the same buffer.

@@ -15,7 +15,7 @@ struct Bound {
     const SetLayout* layout = nullptr;
     std::vector<Descriptor> descriptors;
     VkDescriptorSet handle = VK_NULL_HANDLE;
-    uint32_t dynamic_offset = 0;
+    std::vector<uint32_t> dynamic_offsets;
   };
   using Sets = std::array<Set, kMostSets>;
 
@@ -119,7 +119,11 @@ struct Recorded {
   // A secondary command buffer for `primary`.
   Recorded(const Encoder& primary, const CommandPool& pool, VkCommandBufferUsageFlags more_usage,
            const VkCommandBufferInheritanceInfo& inherited)
-      : submission(pool, primary.usage() | more_usage, false, &inherited),
+      : submission(pool,
+                   more_usage & VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT
+                       ? more_usage
+                       : primary.usage() | more_usage,
+                   false, &inherited),
         encoder(primary.device(), primary.resources(), primary.passes(), submission,
                 primary.ways()) {}
 

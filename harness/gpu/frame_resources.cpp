@@ -9,8 +9,9 @@ namespace {
 constexpr uint32_t kSetsInPool = 256;
 
 Handle<VkSampler> make_sampler(const Device& device, const Texture& texture) {
-  const VkSamplerAddressMode outside =
-      texture.repeats ? VK_SAMPLER_ADDRESS_MODE_REPEAT : VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE;
+  const VkSamplerAddressMode outside = texture.has_border ? VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_BORDER
+                                       : texture.repeats  ? VK_SAMPLER_ADDRESS_MODE_REPEAT
+                                                          : VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE;
   const bool has_levels = texture.kind == TextureKind::mipmapped;
   const VkSamplerCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
@@ -24,15 +25,17 @@ Handle<VkSampler> make_sampler(const Device& device, const Texture& texture) {
       .addressModeW = outside,
       .compareEnable = texture.compare.has_value(),
       .compareOp = to_vulkan(texture.compare.value_or(Compare::never)),
-      .maxLod = has_levels ? VK_LOD_CLAMP_NONE : 0};
+      .maxLod = has_levels ? VK_LOD_CLAMP_NONE : 0,
+      .borderColor = texture.has_border ? VK_BORDER_COLOR_FLOAT_OPAQUE_WHITE : VkBorderColor{}};
   return TILEPROOF_CREATE(device, Sampler, info);
 }
 
 // With room for the largest sets that a valid plan can have, so that it never runs out.
 Handle<VkDescriptorPool> make_descriptor_pool(const Device& device) {
   constexpr uint32_t kInputs = limits::kColourAttachments + 1;
-  const std::array<VkDescriptorPoolSize, 5> sizes{
+  const std::array<VkDescriptorPoolSize, 6> sizes{
       {{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 2 * kSetsInPool},
+       {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC, kSetsInPool},
        {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, kSetsInPool},
        {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC, kSetsInPool},
        {VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, (kInputs + limits::kTextures) * kSetsInPool},
@@ -73,7 +76,7 @@ VkSampler FrameResources::sampler(const Texture& texture) {
   const bool has_levels = texture.kind == TextureKind::mipmapped;
   Handle<VkSampler>& kept =
       samplers_[{texture.filter, has_levels ? std::optional(texture.between_levels) : std::nullopt,
-                 texture.repeats, texture.compare}];
+                 texture.repeats, texture.compare, texture.has_border}];
   if (kept == VK_NULL_HANDLE) kept = make_sampler(device_, texture);
   return kept;
 }

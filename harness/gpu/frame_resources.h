@@ -31,7 +31,7 @@ class FrameResources {
   CommandPool commands;
 
  private:
-  using SamplerKey = std::tuple<Filter, std::optional<Filter>, bool, std::optional<Compare>>;
+  using SamplerKey = std::tuple<Filter, std::optional<Filter>, bool, std::optional<Compare>, bool>;
 
   const Device& device_;
   std::mutex mutex_;

@@ -87,7 +87,8 @@ void PassRecorder::record_inline(Encoder& encoder) const {
   }
 }
 
-// Each subpass has two, so that the second must not get anything from the first.
+// Each subpass has two, so that the second must not get anything from the first. Where they would
+// be alike, the first is executed twice.
 void PassRecorder::record_in_secondaries(Encoder& encoder) const {
   std::deque<Destination> destinations;
   std::vector<SecondaryWork> work;
@@ -99,15 +100,19 @@ void PassRecorder::record_in_secondaries(Encoder& encoder) const {
                       path_.order_after_last_step(first, scope_, i);
                       record_commands(first, i, own);
                     }});
+    work.back().is_reused = plan_.queries.empty() &&
+                            !scope_.subpasses[i].step->reads_own_target() && half > 0 &&
+                            std::ranges::equal(commands.first(half), commands.subspan(half));
     work.push_back({&destinations.back(), [this, i, own = commands.subspan(half)](Encoder& second) {
                       record_commands(second, i, own);
                     }});
   }
-  const std::vector<VkCommandBuffer> buffers = record_secondaries(encoder, work);
+  std::vector<VkCommandBuffer> buffers = record_secondaries(encoder, work);
   for (size_t i = 0; i < scope_.subpasses.size(); ++i) {
     const KnownFalseAlarm alarm =
         minding_false_hazards(path_.misleads_sync_validation(scope_, *scope_.subpasses[i].step));
     path_.begin_subpass(encoder, scope_, i);
+    if (work[2 * i].is_reused) buffers[2 * i + 1] = buffers[2 * i];
     execute(encoder, std::span(buffers).subspan(2 * i, 2));
   }
 }

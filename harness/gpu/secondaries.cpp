@@ -34,9 +34,10 @@ std::shared_ptr<Recorded> record_one(Encoder& primary, const CommandPool& pool,
   if (!to.maps.locations.empty()) chain(inherited, locations);
   if (!to.maps.input_indices.empty()) chain(inherited, input_indices);
 
-  auto recorded = std::make_shared<Recorded>(
-      primary, pool, work.destination ? VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT : 0,
-      inherited);
+  const VkCommandBufferUsageFlags usage =
+      (work.destination ? VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT : 0) |
+      (work.is_reused ? VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT : 0);
+  auto recorded = std::make_shared<Recorded>(primary, pool, usage, inherited);
   if (!work.destination) recorded->encoder.primary = &primary;
   work.record(recorded->encoder);
   recorded->submission.end();

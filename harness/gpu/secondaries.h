@@ -9,6 +9,7 @@ namespace tileproof::gpu {
 struct SecondaryWork {
   const Destination* destination = nullptr;  // Null outside a render pass.
   std::function<void(Encoder&)> record;
+  bool is_reused = false;  // Within its primary.
 };
 
 // A secondary command buffer for each, recorded on several threads if the ways say so. `primary`

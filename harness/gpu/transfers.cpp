@@ -132,10 +132,9 @@ void copy_image(Encoder& encoder, Surface from, Surface to, Region region,
       moved<VkImageCopy2>(from, to, region, aspects, VK_STRUCTURE_TYPE_IMAGE_COPY_2, nullptr));
 }
 
-void resolve_image(Encoder& encoder, Surface from, Surface to) {
+void resolve_image(Encoder& encoder, Surface from, Surface to, Region region) {
   constexpr ImageCommand<VkImageResolve, VkImageResolve2, VkResolveImageInfo2> kResolve{
       VK_PIPELINE_STAGE_2_RESOLVE_BIT, VK_STRUCTURE_TYPE_RESOLVE_IMAGE_INFO_2};
-  const Region region{whole(from.size()), whole(to.size())};
   kResolve.record(
       encoder, &DeviceTable::CmdResolveImage, &DeviceTable::CmdResolveImage2, from, to,
       moved<VkImageResolve>(from, to, region, 0),

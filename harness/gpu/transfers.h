@@ -15,6 +15,6 @@ void download(const Encoder& encoder, Surface surface, VkImageAspectFlags aspect
 void copy_image(Encoder& encoder, Surface from, Surface to, Region region,
                 VkImageAspectFlags aspects = 0);
 void blit_image(Encoder& encoder, Surface from, Surface to, Region region, const Blit& how);
-void resolve_image(Encoder& encoder, Surface from, Surface to);
+void resolve_image(Encoder& encoder, Surface from, Surface to, Region region);
 
 }  // namespace tileproof::gpu

@@ -37,9 +37,18 @@ Expectation of_resolve(const Plan& plan, const Part::Resolving& resolve, const C
 
 }  // namespace
 
+Contents samples_of(const Plan& plan, const Part::Resolving& resolve,
+                    const std::vector<Contents>& before) {
+  Contents samples = reference::with_codes(before[resolve.from], plan, resolve.from);
+  if (!resolve.region) return samples;
+  return reference::moved(samples, *resolve.region, plan.planes()[resolve.to].size);
+}
+
 Expected in_target(Expected resolved, const Plan& plan, const Part::Resolving& resolve,
                    const Contents& source, const Contents& target) {
-  reference::confine_resolve(resolved, resolve.area.value_or(whole(source.codes.size)), source,
+  const Rect area =
+      resolve.region ? resolve.region->to : resolve.area.value_or(whole(source.codes.size));
+  reference::confine_resolve(resolved, area, source,
                              reference::untouched(target, plan, resolve.to));
   return resolved;
 }
@@ -67,7 +76,8 @@ Expectation expectation_of(const Plan& whole_plan, const Part& part, std::vector
             {plan, steps.first, steps.end, std::move(before), outlook.is_stored})};
       },
       [&](const Part::Resolving& resolve) {
-        return of_resolve(plan, resolve, source(resolve.from), before[resolve.to], outlook);
+        return of_resolve(plan, resolve, samples_of(plan, resolve, before), before[resolve.to],
+                          outlook);
       },
       [&](const Copy* copy) {
         const int to = part.planes[0];

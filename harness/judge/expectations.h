@@ -24,6 +24,10 @@ struct Outlook {
 Expectation expectation_of(const Plan& whole_plan, const Part& part,
                            std::vector<reference::Contents> before, Outlook outlook);
 
+// A resolve's samples, at the pixels of its target that they go to.
+reference::Contents samples_of(const Plan& plan, const Part::Resolving& resolve,
+                               const std::vector<reference::Contents>& before);
+
 // What a resolve leaves in its target, given what it makes of the samples.
 Expected in_target(Expected resolved, const Plan& plan, const Part::Resolving& resolve,
                    const reference::Contents& source, const reference::Contents& target);

@@ -77,7 +77,8 @@ class Division {
           [&](const Resolve& resolve) {
             add_transfer(resolve, [&](int from, int to) {
               return Part::Resolving{from, to, std::nullopt,
-                                     usual_resolve_mode(plan_.format_of(resolve.from))};
+                                     usual_resolve_mode(plan_.format_of(resolve.from)),
+                                     resolve.region};
             });
           },
           [&](const Dispatch& dispatch) {

@@ -18,6 +18,7 @@ struct Part {
     int to;
     std::optional<Rect> area;  // The render area; none for vkCmdResolveImage.
     ResolveMode mode;
+    std::optional<Region> region;  // Of vkCmdResolveImage.
   };
 
   std::variant<Steps, Resolving, const Copy*, const Blit*, const Dispatch*> work;

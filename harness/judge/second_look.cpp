@@ -68,8 +68,7 @@ class SecondLook {
   }
 
   bool is_resolved_as(const Part::Resolving& resolve, Expected (*way)(const Image&)) const {
-    const reference::Contents source =
-        with_codes(failed_.before[resolve.from], plan_, resolve.from);
+    const reference::Contents source = samples_of(plan_, resolve, failed_.before);
     return is_within(
         in_target(way(source.codes), plan_, resolve, source, failed_.before[resolve.to]));
   }

@@ -85,6 +85,7 @@ struct Texture {
   Filter between_levels = Filter::nearest;
   bool repeats = false;            // Or else it is clamped to its edge.
   std::optional<Compare> compare;  // Of a shader's value with a texel of depth.
+  bool has_border = false;         // All is 1 beyond its edge.
 
   bool operator==(const Texture&) const = default;
 };

@@ -163,6 +163,8 @@ struct Blit : ViewTransfer {
 
 // vkCmdResolveImage.
 struct Resolve : ViewTransfer {
+  std::optional<Region> region;
+
   bool operator==(const Resolve&) const = default;
 };
 

@@ -24,9 +24,13 @@ Real4 anything() {
 
 Real4 texel_at(const Image& image, int x, int y, Sampler sampler) {
   const auto wrapped = [](int at, int side) { return (at % side + side) % side; };
-  const Codes codes = image.codes(
+  Codes codes = image.codes(
       sampler.repeats ? image.index(wrapped(x, image.size.width), wrapped(y, image.size.height))
                       : image.clamped_index(x, y));
+  if (sampler.has_border && !whole(image.size).contains(x, y)) {
+    const FormatInfo& format = info(image.format);
+    for (int c = 0; c < format.channel_count; ++c) codes[c] = format.channels[c].encode(1);
+  }
   const TexelRange texel{codes, codes, codes, {.is_lenient = sampler.is_lenient}};
   Real4 result;
   for (int c = 0; c < 4; ++c) result[c] = read(info(image.format), texel, c);

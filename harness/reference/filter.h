@@ -14,6 +14,7 @@ struct Sampler {
   Filter filter = Filter::nearest;
   bool repeats = false;
   bool is_lenient = false;
+  bool has_border = false;
 };
 
 // The least range that holds both, with the first one's value.

@@ -141,6 +141,22 @@ void confine_resolve(Expected& resolved, Rect area, const Contents& samples,
   }
 }
 
+Contents moved(const Contents& source, Region region, Size size) {
+  const Image& image = source.codes;
+  Contents result{Image(image.format, size, image.samples), {}, source.packed};
+  result.undefined.resize(result.codes.texel_count());
+  const auto [from, to] = region;
+  for (int y = 0; y < to.height; ++y) {
+    const size_t first = image.index(from.x, from.y + y);
+    const size_t first_moved = result.codes.index(to.x, to.y + y);
+    for (size_t i = 0; i < static_cast<size_t>(to.width) * image.samples; ++i) {
+      result.codes.set_codes(first_moved + i, image.codes(first + i));
+      result.undefined[first_moved + i] = source.undefined_at(first + i);
+    }
+  }
+  return result;
+}
+
 ExpectedImage copy(const Contents& source, Region region, ExpectedImage target) {
   const PhaseTimer timer(Phase::reference);
   const auto [from, to] = region;

@@ -16,6 +16,9 @@ ExpectedImage average_of_encoded(const Image& samples);
 void confine_resolve(Expected& resolved, Rect area, const Contents& samples,
                      const ExpectedImage& before);
 
+// An image of this size that holds a region of another, and zeros around it.
+Contents moved(const Contents& source, Region region, Size size);
+
 // These two change a region of what their target holds.
 ExpectedImage copy(const Contents& source, Region region, ExpectedImage target);
 ExpectedImage blit(const Contents& source, Region region, const Blit& how, ExpectedImage target,

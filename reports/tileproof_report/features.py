@@ -238,6 +238,11 @@ FEATURES = (
     ),
     _flag("unorm16_positions", "UNORM16 positions", "Vertex positions in a 16-bit UNORM format."),
     Feature(
+        "clipping",
+        "triangles that cross the near or far plane",
+        "Geometry in perspective that is clipped, and may reach behind the eye.",
+    ),
+    Feature(
         "depth_copy",
         "copies of depth or stencil",
         "vkCmdCopyImage of one aspect of a depth-stencil image.",

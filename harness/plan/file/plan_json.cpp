@@ -198,6 +198,7 @@ void PlanJson::describe(Texture& texture) {
     members.optional("between_levels", &Texture::between_levels);
     members.optional("repeats", &Texture::repeats, "Or else it is clamped to its edge.");
     members.optional("compare", &Texture::compare, "Of a shader's value with a texel of depth.");
+    members.optional("has_border", &Texture::has_border, "All is 1 beyond its edge.");
   });
 }
 
@@ -312,7 +313,10 @@ void PlanJson::describe(Blit& blit) {
 }
 
 void PlanJson::describe(Resolve& resolve) {
-  archive_.object("resolve", resolve, [&](Members<Resolve> members) { transfer_members(members); });
+  archive_.object("resolve", resolve, [&](Members<Resolve> members) {
+    transfer_members(members);
+    members.optional("region", &Resolve::region);
+  });
 }
 
 void PlanJson::describe(Dispatch& dispatch) {

@@ -64,6 +64,9 @@ void check_texture(const Plan& plan, const Texture& texture, Purpose purpose) {
           "a multisampled texture is flat");
   require(texture.kind != TextureKind::cube || (image.is_cube && view.layer + 6 <= image.layers),
           "a cube texture needs six layers of a cube");
+  require(!texture.has_border ||
+              (!texture.repeats && texture.kind != TextureKind::cube && !info(format).is_integer()),
+          "a texture with a border does not repeat, is no cube and holds no integers");
   require(!texture.compare || (is_depth(format) && texture.kind == TextureKind::flat),
           "only a flat texture of depth can be compared with");
   require(purpose == Purpose::rendering || !view.format,

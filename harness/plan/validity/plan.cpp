@@ -93,7 +93,8 @@ void check(const Plan& plan, const Blit& blit) {
 
 void check(const Plan& plan, const Resolve& resolve) {
   require_colour(plan, resolve);
-  require(plan.size_of(resolve.from) == plan.size_of(resolve.to) &&
+  const auto [from, to] = checked_region(plan, resolve, resolve.region);
+  require(from.width == to.width && from.height == to.height &&
               plan.image_of(resolve.from).samples > 1 && plan.image_of(resolve.to).samples == 1,
           "a resolve keeps the size, and goes from several samples to one");
 }

@@ -92,7 +92,9 @@ void check_repetition(const Plan& plan) {
         !std::holds_alternative<Blit>(operation) && !std::holds_alternative<Dispatch>(operation),
         "no blit or dispatch repeats");
     const auto* copy = std::get_if<Copy>(&operation);
+    const auto* resolve = std::get_if<Resolve>(&operation);
     require(!copy || !copy->region, "no copy of a region repeats");
+    require(!resolve || !resolve->region, "no resolve of a region repeats");
     require(!area || std::holds_alternative<Pass>(operation),
             "with a render area it can have only passes, since a transfer reaches beyond that");
   }

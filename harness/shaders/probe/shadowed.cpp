@@ -19,10 +19,10 @@ class Shadowed : public FragmentShader {
     const Real y(fragment.y, 0, kSingleUlp);
     Real depth = x * receiver_[0] + y * receiver_[1] + receiver_[2];
     if (!info(map.format).channels[0].is_float()) depth = saturate(depth);
-    const Real lit =
-        sample_comparing(map, (x * to_map_[0] + to_map_[2]) * map.size.width,
-                         (y * to_map_[1] + to_map_[3]) * map.size.height, *texture_.compare, depth,
-                         {texture_.filter, texture_.repeats, fragment.is_lenient()});
+    const Real lit = sample_comparing(
+        map, (x * to_map_[0] + to_map_[2]) * map.size.width,
+        (y * to_map_[1] + to_map_[3]) * map.size.height, *texture_.compare, depth,
+        {texture_.filter, texture_.repeats, fragment.is_lenient(), texture_.has_border});
     for (int c = 0; c < 3; ++c) outputs[0][c] = fragment.input(1, c) * lit;
     outputs[0][3] = lit;
   }

@@ -65,7 +65,8 @@ class Textured : public FragmentShader {
 
   Real4 look_up(const Fragment& fragment) const {
     const Real3 at = place(fragment);
-    const Sampler sampler{texture_.filter, texture_.repeats, fragment.is_lenient()};
+    const Sampler sampler{texture_.filter, texture_.repeats, fragment.is_lenient(),
+                          texture_.has_border};
     if (texture_.kind == TextureKind::cube) return sample_cube(fragment.textures, at);
     std::span<const Contents> levels = fragment.textures;
     if (texture_.kind == TextureKind::array) {
