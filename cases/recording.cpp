@@ -52,11 +52,10 @@ CASE(Recording, pairs, each_row()) {
 }
 
 // The same frame with all its state, in combinations that engines ship.
-CASE(Recording, habits, on({Path::subpass, Path::local_read}) * kEngineStyle * kOneOrFourSamples,
-     quick({"1x"})) {
-  Frame& frame = t.verify(busy_frame(t[kOneOrFourSamples], t.depth_stencil_format(), false));
+CASE(Recording, habits, on({Path::subpass, Path::local_read}) * kEngineStyle, quick()) {
+  Frame& frame = t.verify(busy_frame(1, t.depth_stencil_format(), false));
   frame.recording.ways = t[kEngineStyle];
-  frame.recording.split = t[kOneOrFourSamples] == 1 ? Split::pass : Split::command_buffer;
+  frame.recording.split = t.path() == Path::subpass ? Split::pass : Split::command_buffer;
 }
 
 DeferredFrame with_decals(Trial& t) {

@@ -94,7 +94,7 @@ CASE(Subresource, resolve, every_path() * kPlace * kResolvedBy, quick({"level_an
   t.verify(resolved_to(t[kPlace], t[kResolvedBy], false));
 }
 
-CASE(Subresource, depth_resolve, both_kinds_of_pass() * kPlace, about("msaa")) {
+CASE(Subresource, depth_resolve, both_kinds_of_pass() * kPlace, about("depth_resolve")) {
   t.verify(resolved_to(t[kPlace], ResolveBy::in_pass, true));
 }
 

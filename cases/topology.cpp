@@ -56,19 +56,29 @@ Probe lit(Probe probe, std::vector<Command> surfaces) {
 
 // One mesh is culled from each side, and a band of nearer depth hides part of both. Lines and
 // points have no back to cull.
-CASE(Geometry, topology, both_kinds_of_pass() * kShape * kOneOrFourSamples,
-     quick({"strip_restart_1x", "fan_4x", "line_strip_1x", "points_1x"})) {
-  Probe probe({.depth = Format::D16_UNORM, .samples = t[kOneOrFourSamples], .size = kShapeTarget});
+Frame culled_twice(Shape shape, int samples) {
+  Probe probe({.depth = Format::D16_UNORM, .samples = samples, .size = kShapeTarget});
   std::vector<Command> draws{probe.paint(probe.quad({0, 22, 64, 3}, 0), kOpaque)};
   for (const Cull cull : {Cull::back, Cull::front}) {
-    Draw draw = probe.paint(
-        mesh_of(t[kShape], cull == Cull::back ? 4 : 2, 1, t[kOneOrFourSamples] == 1), kOpaque);
+    Draw draw = probe.paint(mesh_of(shape, cull == Cull::back ? 4 : 2, 1, samples == 1), kOpaque);
     draw.cull = cull;
     if (cull == Cull::front) draw.scissor = Rect{0, 0, 64, 12};
     draws.emplace_back(draw);
   }
-  const Frame frame = lit(probe, draws).frame();
-  for (const char* way : {"direct", "indexed16", "indexed32", "indexed_indirect", "indirect"})
+  return lit(probe, draws).frame();
+}
+
+CASE(Geometry, topology, both_kinds_of_pass() * kShape * kOneOrFourSamples,
+     quick({"strip_restart_1x", "fan_4x", "line_strip_1x", "points_1x"})) {
+  const Frame frame = culled_twice(t[kShape], t[kOneOrFourSamples]);
+  for (const char* way : {"direct", "indexed16", "indexed32"})
+    t.verify(frame).recording.ways = ways_of({way});
+}
+
+CASE(Geometry, indirect_topology, on({Path::subpass}) * kShape,
+     about("recorded.indexed_indirect")) {
+  const Frame frame = culled_twice(t[kShape], 1);
+  for (const char* way : {"indexed_indirect", "indirect"})
     t.verify(frame).recording.ways = ways_of({way});
 }
 

@@ -124,9 +124,10 @@ void record_draw(Encoder& encoder, const Draw& draw, const FrameJob::Prepared& p
   set_state(encoder, state, level, samples);
   bind_mesh(encoder, vertices, mesh, level);
   push_constants(encoder, *pipeline->layout, constants_of(draw, draw.mesh->transform));
-  // Layer 1.4.341 forgets the formats of a pipeline that makes no fragments.
-  const KnownFalseAlarm formats(state.discards && !sets_extended_state(level),
-                                {"-colorAttachmentCount-06179", "-08914", "-08917"});
+  // Layer 1.4.341 forgets the formats and samples of a pipeline that makes no fragments.
+  const KnownFalseAlarm formats(
+      state.discards && !sets_extended_state(level),
+      {"-colorAttachmentCount-06179", "-08914", "-08917", "-07285", "-07286", "-07287"});
   const KnownFalseAlarm descriptors = minding_lost_descriptors(encoder.ways());
   encoder.ways().is_indirect() ? draw_indirectly(encoder, mesh) : draw_directly(encoder, mesh);
 }

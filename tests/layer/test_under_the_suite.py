@@ -50,7 +50,7 @@ def test_patched_shaders_and_added_commands_are_valid(tmp_path):
     ],
 )
 def test_the_layers_own_calls_are_valid_among_those_of_engines(tmp_path, faults):
-    cases = ["Recording.habits/subpass_*_1x", "Multiview.masks/dynamic_gap_1x"]
+    cases = ["Recording.habits/subpass_*", "Multiview.masks/dynamic_gap_1x"]
     cases += ["Visibility.one_aspect/dynamic_stencil_1x", "Subresource.attachments/subpass_face"]
     statuses, stderr = run_validated(tmp_path / "out", faults, cases, above=False)
     assert statuses == {"pass"}, stderr

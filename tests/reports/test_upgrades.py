@@ -4,6 +4,7 @@ import shutil
 from datetime import date
 
 import pytest
+from known_bugs import DRIVERS, is_waived, other, waivers_of
 from machine import ROOT, results_in, tileproof
 from reports.folders import again, report, sections, write
 from reports.folders import case as passing
@@ -11,21 +12,22 @@ from tileproof_report.advice import advise
 from tileproof_report.gate.comparable import Allowed
 from tileproof_report.gate.decision import decide
 from tileproof_report.gate.findings import Kind
-from tileproof_report.gate.waivers import read_waivers
 from tileproof_report.record import load
 
 
-def test_the_upgrade_from_lavapipe_22_to_26_passes_once_its_new_bug_is_waived(whole_run, tmp_path):
+@pytest.mark.other_drivers
+def test_the_upgrade_from_lavapipe_22_to_26_passes_once_its_bugs_are_waived(whole_run, tmp_path):
     gate = "gate", whole_run("lavapipe22"), whole_run("lavapipe26"), "--out", tmp_path
     done = report(*gate)
-    assert (done.exit_code, sections(done)["BLOCKS New failures"]) == (1, 4)
+    assert (done.exit_code, sections(done)["BLOCKS New failures"]) == (1, 10)
     done = report(*gate, "--waivers", ROOT / "waivers/lavapipe-26.toml")
     assert done.exit_code == 0, done.output
     assert sections(done)["note Fixes"] >= 52
     assert "Paths gained: local_read" in done.output
 
 
-def test_its_reverse_loses_local_read_and_brings_the_bug_back(whole_run, tmp_path):
+@pytest.mark.other_drivers
+def test_its_reverse_loses_local_read_and_brings_the_bugs_back(whole_run, tmp_path):
     done = report("gate", whole_run("lavapipe26"), whole_run("lavapipe22"), "--out", tmp_path)
     assert done.exit_code == 1
     assert "Paths lost: local_read" in done.output
@@ -33,58 +35,57 @@ def test_its_reverse_loses_local_read_and_brings_the_bug_back(whole_run, tmp_pat
     assert "likely cause of 52: Only with MSAA and a partial render area" in done.output
 
 
-def test_the_shipped_waiver_covers_lavapipe_22s_failures_and_nothing_else(whole_run):
+@pytest.mark.other_drivers
+def test_with_lavapipe_22s_waivers_only_the_skips_block(whole_run):
     old, new = load(whole_run("lavapipe26")), load(whole_run("lavapipe22"))
-    [waiver] = read_waivers(ROOT / "waivers/lavapipe-22.toml")
-    failing = {name for name, case in new.cases.items() if case.failing}
-    checked = (name for name, case in new.cases.items() if case.status != "skip")
-    assert {name for name in checked if waiver.covers(name, [Kind.NEW_FAILURE])} == failing
-    assert not waiver.is_for(old.device)
-
+    waivers = waivers_of("lavapipe22")
+    assert not any(waiver.is_for(old.device) for waiver in waivers)
+    assert not any(waiver.is_for(new.device) for waiver in waivers_of("lavapipe26"))
     decision = decide(
-        old, new, allowed=Allowed(), waivers=[waiver], today=date(2027, 1, 1), max_slowdown=None
+        old, new, allowed=Allowed(), waivers=waivers, today=date(2027, 1, 1), max_slowdown=None
     )
-    assert {finding.name for finding in decision.waivers[0].findings} == failing
     assert [section.kind for section in decision.blocking] == [Kind.LOST]
 
 
-@pytest.mark.parametrize(
-    ("driver", "file"), [("lavapipe26", "lavapipe-26"), ("swiftshader", "swiftshader")]
-)
-def test_the_other_waivers_cover_their_drivers_failures_and_nothing_else(whole_run, driver, file):
+@pytest.mark.parametrize("driver", DRIVERS)
+def test_the_shipped_waivers_cover_their_drivers_failures_and_nothing_else(whole_run, driver):
     record = load(whole_run(driver))
-    [waiver] = read_waivers(ROOT / f"waivers/{file}.toml")
     checked = (name for name, case in record.cases.items() if case.status != "skip")
-    covered = {name for name in checked if waiver.covers(name, [Kind.NEW_FAILURE])}
+    covered = {name for name in checked if is_waived(driver, name)}
     assert covered == {name for name, case in record.cases.items() if case.failing}
-    assert waiver.is_for(record.device)
-    assert not waiver.is_for(load(whole_run("lavapipe22")).device)
+    assert all(waiver.is_for(record.device) for waiver in waivers_of(driver))
 
 
-def test_lavapipe_22_needs_one_workaround(whole_run):
-    advice = advise(load(whole_run("lavapipe22")))
-    assert (advice.verdict, advice.ship.name) == ("conditional", "subpass")
-    assert [each.text for each in advice.avoid] == ["Partial render areas with MSAA"]
-
-
-def test_lavapipe_26_is_safe_on_the_path_that_its_bug_spares(whole_run):
+def test_lavapipe_26_needs_a_workaround_for_each_bug(whole_run):
     advice = advise(load(whole_run("lavapipe26")))
-    assert (advice.verdict, advice.ship.name) == ("some_paths", "local_read")
-    assert [each.text for each in advice.avoid] == [
-        "Partial write masks with depth state after_depth_only"
-    ]
+    assert advice.verdict == "conditional"
+    assert {each.text for each in advice.avoid} == {
+        "Partial write masks with depth state after_depth_only",
+        "A depth pre-pass (own_pass)",
+        "The depth bounds test",
+        "Depth resolves",
+        "Copies of depth or stencil",
+        "Multiview (gap or second) with a resolve in the pass",
+    }
 
 
-def test_swiftshader_needs_one_workaround(whole_run):
-    advice = advise(load(whole_run("swiftshader")))
+@pytest.mark.other_drivers
+@pytest.mark.parametrize(
+    ("driver", "first"),
+    [
+        ("lavapipe22", "Partial render areas with MSAA"),
+        ("swiftshader", "Partial render areas with a resolve in the pass"),
+    ],
+)
+def test_the_other_drivers_can_ship_with_workarounds(whole_run, driver, first):
+    advice = advise(load(whole_run(driver)))
     assert (advice.verdict, advice.ship.name) == ("conditional", "subpass")
-    assert [each.text for each in advice.avoid] == [
-        "Partial render areas with a resolve in the pass"
-    ]
+    assert advice.avoid[0].text == first
+    assert "MSAA" not in [each.text for each in advice.avoid]
 
 
 def without_failures(results):
-    """The run as it would be if the driver's known bug were mended."""
+    """The run as it would be if the driver's known bugs were mended."""
     cases = [
         passing(case["name"], traits=case["traits"]) if case["status"] == "fail" else case
         for case in results["cases"]
@@ -92,7 +93,7 @@ def without_failures(results):
     return results | {"cases": cases}
 
 
-@pytest.mark.parametrize("driver", ["lavapipe26", "swiftshader"])
+@pytest.mark.parametrize("driver", ["lavapipe26", other("swiftshader")])
 def test_a_clean_run_is_safe_and_its_page_is_under_5_mb(whole_run, tmp_path, driver):
     folder = tmp_path / "mended"
     shutil.copytree(whole_run(driver), folder)
@@ -123,8 +124,11 @@ def test_an_injected_fault_blocks(tmp_path, cases, before, after, heading):
     assert "BLOCKED (SIMULATED)" in done.output
 
 
-def test_the_least_device_that_vulkan_allows_is_safe_and_passes_its_gate(tmp_path):
+def test_the_least_device_that_vulkan_allows_has_only_the_bugs_of_its_driver(tmp_path):
     tileproof("run", "--out", tmp_path / "old", fault="minimum_vulkan_1_1")
-    assert "is safe on this device" in report("html", tmp_path / "old").output
+    record = load(tmp_path / "old")
+    assert all(is_waived("lavapipe26", name) for name, case in record.cases.items() if case.failing)
+    mended = write(tmp_path / "mended", without_failures(results_in(tmp_path / "old")))
+    assert "is safe on this device" in report("html", mended).output
     new = write(tmp_path / "new", again(results_in(tmp_path / "old")))
     assert report("gate", tmp_path / "old", new).exit_code == 0

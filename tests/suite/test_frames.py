@@ -36,11 +36,11 @@ def test_the_published_schema_is_the_runners_and_a_frame_of_each_case_follows_it
 
 
 def test_the_frame_of_each_real_failure_gives_the_same_finding_alone(whole_run, tmp_path):
-    folder = whole_run("lavapipe22")
+    folder = whole_run("lavapipe26")
     failures = [case for case in results_in(folder)["cases"] if case["status"] == "fail"]
     assert failures
     for case in failures:
-        again = judged(folder / case["frame"], tmp_path, driver="lavapipe22")
+        again = judged(folder / case["frame"], tmp_path)
         assert finding_of(again) == finding_of(case)
 
 

@@ -1,13 +1,12 @@
-"""Every case on every driver that can be installed, with the same goldens."""
+"""The cases on every driver that can be installed, with the same goldens."""
 
 import re
 import subprocess
 from fnmatch import fnmatchcase
 
 import pytest
+from known_bugs import DRIVERS, is_waived, other
 from machine import BUILD, ROOT, results_in, tileproof
-from tileproof_report.gate.findings import Kind
-from tileproof_report.gate.waivers import read_waivers
 
 HARDWARE_PATHS = {"sampled", "subpass", "dynamic", "local_read", "raster_order"}
 
@@ -21,18 +20,40 @@ def failing(folder):
     return [case for case in cases if case["status"] not in ("pass", "warn", "skip")]
 
 
-@pytest.mark.parametrize(
-    ("driver", "waiver_file"), [("lavapipe26", "lavapipe-26"), ("swiftshader", "swiftshader")]
-)
-def test_a_driver_is_blamed_only_for_its_known_bug(whole_run, driver, waiver_file):
-    folder = whole_run(driver)
+def unwaived(driver, folder):
     assert results_in(folder)["complete"]
-    [waiver] = read_waivers(ROOT / f"waivers/{waiver_file}.toml")
-    unknown = [c for c in failing(folder) if not waiver.covers(c["name"], [Kind.NEW_FAILURE])]
-    assert [(case["name"], case["message"]) for case in unknown] == []
-    passed = {(c["name"].split(".")[0], c["traits"]["path"]) for c in having("pass", folder)}
+    return [(c["name"], c["message"]) for c in failing(folder) if not is_waived(driver, c["name"])]
+
+
+@pytest.mark.parametrize("driver", DRIVERS)
+def test_a_driver_is_blamed_only_for_its_known_bugs(whole_run, driver):
+    folder = whole_run(driver)
+    assert unwaived(driver, folder) == []
+    assert {(c["status"], c["basis"], c["blame"]) for c in failing(folder)} == {
+        ("fail", "spec", "driver")
+    }
+
+
+@pytest.mark.parametrize(("driver", "shard"), [("lavapipe22", "1/8"), ("swiftshader", "2/8")])
+def test_so_is_a_shard_on_the_other_drivers(driver, shard, tmp_path):
+    tileproof("run", "--shard", shard, "--out", tmp_path, driver=driver)
+    assert unwaived(driver, tmp_path) == []
+    assert len(having("pass", tmp_path)) > 150
+
+
+@pytest.mark.parametrize("driver", ["lavapipe26", other("swiftshader")])
+def test_every_group_passes_on_every_path(whole_run, driver):
+    cases = having("pass", whole_run(driver))
+    passed = {(case["name"].split(".")[0], case["traits"]["path"]) for case in cases}
     groups = {name.split(".")[0] for name in tileproof("list").stdout.split()} - {"Merge"}
     assert passed == {(group, path) for group in groups for path in HARDWARE_PATHS}
+
+
+def test_a_few_cases_record_most_commands_of_core_vulkan():
+    done = tileproof("commands", "--filter", "Recording.habits/*")
+    recorded, known = map(int, re.search(r"Recorded: (\d+) of (\d+)", done.stdout).groups())
+    assert (recorded >= 70, known) == (True, 89)
+    assert len(re.findall(r"vkCmd\w+", done.stdout)) == known - recorded
 
 
 def test_the_validation_layer_is_silent(whole_run):
@@ -41,37 +62,39 @@ def test_the_validation_layer_is_silent(whole_run):
     assert (folder.parent / "lavapipe26.stderr").read_text() == ""
 
 
-def test_lavapipe_22_fails_only_by_its_scissor_bug(whole_run):
-    folder = whole_run("lavapipe22")
-    assert results_in(folder)["complete"]
-    assert len(failing(folder)) == 52
-    for case in failing(folder):
-        assert (case["status"], case["basis"], case["traits"]["msaa"]) == ("fail", "spec", "yes")
-        assert (case["blame"], case["traits"]["render_area"]) == ("driver", "yes")
+def failing_in(folder, *groups):
+    return [case for case in failing(folder) if case["name"].split(".")[0] in groups]
+
+
+@pytest.mark.other_drivers
+def test_lavapipe_22_writes_outside_the_render_area(whole_run):
+    cases = failing_in(whole_run("lavapipe22"), "Tile")
+    assert len(cases) == 52
+    for case in cases:
+        assert (case["traits"]["msaa"], case["traits"]["render_area"]) == ("yes", "yes")
         assert re.search(r"fragops-scissor|fragops-depth", case["rule"])
 
 
 def test_lavapipe_26_ignores_write_masks_after_a_depth_only_step(whole_run):
-    found = {(c["status"], c["basis"], c["field"]) for c in failing(whole_run("lavapipe26"))}
-    assert found == {("fail", "spec", "attachment 1")}
+    assert {c["field"] for c in failing_in(whole_run("lavapipe26"), "Decal")} == {"attachment 1"}
 
 
+@pytest.mark.other_drivers
 def test_swiftshader_resolves_outside_the_render_area(whole_run):
-    cases = failing(whole_run("swiftshader"))
+    cases = failing_in(whole_run("swiftshader"), "Tile")
     assert {case["field"] for case in cases} == {"resolved attachment 0", "resolved depth"}
     for case in cases:
-        assert (case["status"], case["basis"]) == ("fail", "spec")
         assert (case["traits"]["render_area"], case["traits"]["resolve_in_pass"]) == ("yes", "yes")
 
 
-@pytest.mark.parametrize("driver", ["lavapipe26", "swiftshader"])
+@pytest.mark.parametrize("driver", ["lavapipe26", other("swiftshader")])
 def test_no_known_bug_of_theirs_is_in_quick(whole_run, driver):
     quick = set(tileproof("list", "--quick").stdout.split())
     assert quick
     assert quick.isdisjoint(case["name"] for case in failing(whole_run(driver)))
 
 
-@pytest.mark.parametrize("driver", ["lavapipe26", "lavapipe22", "swiftshader"])
+@pytest.mark.parametrize("driver", DRIVERS)
 def test_skips_have_reasons_and_few_samples_go_unchecked(whole_run, driver):
     folder = whole_run(driver)
     assert all(case["message"] and case["lacks"] for case in having("skip", folder))
