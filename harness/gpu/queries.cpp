@@ -1,5 +1,6 @@
 #include "gpu/queries.h"
 
+#include <algorithm>
 #include <cstring>
 
 namespace tileproof::gpu {
@@ -24,6 +25,8 @@ Queries::Queries(const Device& device, HostArena& downloads, const Plan& plan)
                                    .queryCount = capacity_};
   pool_ = TILEPROOF_CREATE(device, QueryPool, info);
   copies_ = downloads.take(capacity_ * sizeof(Copied));
+  std::memset(copies_.data, 0, copies_.size);
+  downloads.flush(copies_);
 }
 
 void Queries::record_reset(Encoder& encoder) {
@@ -63,10 +66,18 @@ std::vector<QueryCounts> Queries::counts() const {
   std::vector<QueryCounts> sums(plan_.queries.size());
   if (query_of_slot_.empty()) return sums;
   std::vector<Result<uint64_t>> by_host(query_of_slot_.size());
-  device_.vk.GetQueryPoolResults(device_, pool_, 0, count_of(by_host),
-                                 by_host.size() * sizeof by_host[0], by_host.data(),
-                                 sizeof by_host[0], kWhenDone | VK_QUERY_RESULT_64_BIT);
+  std::vector<Copied> copies(by_host.size());
   downloads_.invalidate(copies_);
+  std::memcpy(copies.data(), copies_.data, copies.size() * sizeof(Copied));
+  // A wait for a query that the device never finished would not end.
+  const bool may_wait =
+      std::ranges::all_of(copies, [](const Copied& each) { return each.wide.is_available != 0; });
+  const VkResult status = device_.vk.GetQueryPoolResults.unchecked(
+      device_, pool_, 0, count_of(by_host), by_host.size() * sizeof by_host[0], by_host.data(),
+      sizeof by_host[0],
+      (may_wait ? kWhenDone : VkQueryResultFlags{VK_QUERY_RESULT_WITH_AVAILABILITY_BIT}) |
+          VK_QUERY_RESULT_64_BIT);
+  if (may_wait || status != VK_NOT_READY) check(status, "vkGetQueryPoolResults");
   for (size_t slot = 0; slot < by_host.size(); ++slot) {
     // An imprecise count may be any number, and a sum of those must not come round to 0.
     const auto add = [&](QueryRoute route, auto result) {
@@ -75,11 +86,9 @@ std::vector<QueryCounts> Queries::counts() const {
                 ? kNoCount
                 : sum + std::min<uint64_t>(result.count, kNoCount - 1 - sum);
     };
-    Copied copied{};
-    std::memcpy(&copied, copies_.data + slot * sizeof copied, sizeof copied);
     add(QueryRoute::host, by_host[slot]);
-    add(QueryRoute::copy64, copied.wide);
-    add(QueryRoute::copy32, copied.narrow);
+    add(QueryRoute::copy64, copies[slot].wide);
+    add(QueryRoute::copy32, copies[slot].narrow);
   }
   return sums;
 }
