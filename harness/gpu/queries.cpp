@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cstring>
+#include <thread>
 
 namespace tileproof::gpu {
 namespace {
 
+constexpr int kMostMilliseconds = 1000;
 constexpr VkQueryResultFlags kWhenDone =
     VK_QUERY_RESULT_WAIT_BIT | VK_QUERY_RESULT_WITH_AVAILABILITY_BIT;
 
@@ -69,15 +71,21 @@ std::vector<QueryCounts> Queries::counts() const {
   std::vector<Copied> copies(by_host.size());
   downloads_.invalidate(copies_);
   std::memcpy(copies.data(), copies_.data, copies.size() * sizeof(Copied));
-  // A wait for a query that the device never finished would not end.
-  const bool may_wait =
+  // The driver's own wait would not end for a query that the device never finished. The host may
+  // learn of one a little later than the device's copy did.
+  const bool is_due =
       std::ranges::all_of(copies, [](const Copied& each) { return each.wide.is_available != 0; });
-  const VkResult status = device_.vk.GetQueryPoolResults.unchecked(
-      device_, pool_, 0, count_of(by_host), by_host.size() * sizeof by_host[0], by_host.data(),
-      sizeof by_host[0],
-      (may_wait ? kWhenDone : VkQueryResultFlags{VK_QUERY_RESULT_WITH_AVAILABILITY_BIT}) |
-          VK_QUERY_RESULT_64_BIT);
-  if (may_wait || status != VK_NOT_READY) check(status, "vkGetQueryPoolResults");
+  const auto read = [&] {
+    return device_.vk.GetQueryPoolResults.unchecked(
+        device_, pool_, 0, count_of(by_host), by_host.size() * sizeof by_host[0], by_host.data(),
+        sizeof by_host[0], VK_QUERY_RESULT_WITH_AVAILABILITY_BIT | VK_QUERY_RESULT_64_BIT);
+  };
+  VkResult status = read();
+  for (int waited = 0; status == VK_NOT_READY && is_due && waited < kMostMilliseconds; ++waited) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    status = read();
+  }
+  if (status != VK_NOT_READY) check(status, "vkGetQueryPoolResults");
   for (size_t slot = 0; slot < by_host.size(); ++slot) {
     // An imprecise count may be any number, and a sum of those must not come round to 0.
     const auto add = [&](QueryRoute route, auto result) {

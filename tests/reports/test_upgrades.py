@@ -77,9 +77,9 @@ def test_lavapipe_26_needs_a_workaround_for_each_bug(whole_run):
         ("swiftshader", "Partial render areas with a resolve in the pass"),
     ],
 )
-def test_the_other_drivers_can_ship_with_workarounds(whole_run, driver, first):
+def test_the_other_drivers_need_too_many_workarounds(whole_run, driver, first):
     advice = advise(load(whole_run(driver)))
-    assert (advice.verdict, advice.ship.name) == ("conditional", "subpass")
+    assert (advice.verdict, advice.ship) == ("unsafe", None)
     assert advice.avoid[0].text == first
     assert "MSAA" not in [each.text for each in advice.avoid]
 

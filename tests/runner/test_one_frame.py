@@ -29,7 +29,8 @@ def test_a_frame_is_one_case(saved, schema):
     assert list(saved.cases()) == ["Frame.file/local_read"]
     selection = saved.results()["run"]["selection"]
     assert selection["path"] == "local_read"
-    assert set(selection) == set(schema["$defs"]["run"]["properties"]["selection"]["properties"])
+    members = schema["$defs"]["run"]["properties"]["selection"]["properties"]
+    assert set(selection) == set(members) - {"recording"}
 
 
 @pytest.mark.parametrize(

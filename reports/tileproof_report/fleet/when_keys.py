@@ -103,5 +103,6 @@ CHOICES = {
     "viewport_kind": "The viewport: `offset` within the framebuffer, `oversize`, `flipped` by a "
     "negative height, or `flipped_offset`. Or its depths: a narrower `depth_range`, `reversed`, or "
     "all at `one_depth`.",
-    WAY: f"The frame's one unusual way of recording: {_spelt_out(WAYS)}.",
+    WAY: f"The frame's one unusual way of recording: {_spelt_out(WAYS)}. "
+    "Two usual ones are options too: `pushed` constants and a `dynamic_viewport`.",
 }
