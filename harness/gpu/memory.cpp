@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "base/errors.h"
 
@@ -119,8 +120,11 @@ HostSpan HostArena::copy_of(const void* data, VkDeviceSize bytes) {
   return span;
 }
 
-void HostArena::flush() const {
-  for (const MemoryBlock& block : blocks_) flush({.size = block.used, .memory = block.memory});
+void HostArena::flush() {
+  for (MemoryBlock& block : blocks_) {
+    const VkDeviceSize first = std::exchange(block.flushed, aligned(block.used));
+    flush({.offset = first, .size = block.flushed - first, .memory = block.memory});
+  }
 }
 
 void HostArena::flush(const HostSpan& span) const {
@@ -135,6 +139,7 @@ void HostArena::invalidate(const HostSpan& span) const {
 
 // Large and small frames take turns, so the blocks stay for a while.
 void HostArena::reset() {
+  for (MemoryBlock& block : blocks_) block.flushed = 0;
   const bool has_idle_block = blocks_.size() > 1 && blocks_.back().used == 0;
   idle_frames_ = has_idle_block ? idle_frames_ + 1 : 0;
   if (idle_frames_ > kMostSmallFrames) return reset_blocks(blocks_);

@@ -23,6 +23,7 @@ struct MemoryBlock {
   VkDeviceSize used = 0;
   Handle<VkBuffer> buffer;
   uint8_t* mapped = nullptr;
+  VkDeviceSize flushed = 0;
 
   std::optional<VkDeviceSize> take(VkDeviceSize bytes, VkDeviceSize alignment);
 };
@@ -68,7 +69,8 @@ class HostArena {
 
   HostSpan take(VkDeviceSize bytes);
   HostSpan copy_of(const void* data, VkDeviceSize bytes);
-  void flush() const;
+  // Only what was taken since the last time, as the device may be writing to the rest.
+  void flush();
   void flush(const HostSpan& span) const;
   void invalidate(const HostSpan& span) const;
   void reset();

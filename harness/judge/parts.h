@@ -32,6 +32,7 @@ struct Part {
   std::shared_ptr<const Plan> of_one_view;
 
   const Plan& plan_in(const Plan& whole) const { return of_one_view ? *of_one_view : whole; }
+  const Plan& plan_in(Plan&&) const = delete;
 };
 
 // No two parts of a stage change one plane, so its last rendering shows what each of them did.

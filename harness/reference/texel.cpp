@@ -107,6 +107,7 @@ void store(const Channel& channel, Real value, TexelRange& texel, int c) {
     const auto scaled = [top](double x) { return std::min(std::max(x, 0.0), 1.0) * top; };
     const double high = scaled(value.high);
     const auto below_high = static_cast<int>(high);
+    // NOLINTNEXTLINE(bugprone-incorrect-roundings): it is never negative, and lround is a call.
     texel.ideal[c] = static_cast<int>(scaled(value.value) + 0.5);
     texel.low[c] = static_cast<int>(scaled(value.low));
     texel.high[c] = below_high + (below_high < high);
