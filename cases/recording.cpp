@@ -123,6 +123,27 @@ CASE(Recording, dispatch_in_parts, on({Path::subpass}) * kOneOrFourSamples,
   t.verify(frame).recording.dispatches_in_parts = true;
 }
 
+const Axis<NamedAspects> kNamedAspects{
+    "aspects", {{"first_aspect", NamedAspects::first}, {"no_aspect", NamedAspects::none}}};
+const Axis<Ways> kStencilWay = ways_named({"static_state", "extended_state"});
+
+// Engines fill in a subpass's aspect masks in every way, since only those of inputs count.
+CASE(Recording, ignored_aspects, on({Path::subpass}) * kNamedAspects * kStencilWay,
+     about("ignored_aspects")) {
+  Probe probe({.depth = t.depth_stencil_format()});
+  const auto add_marking_step = [&](int triangle) {
+    Draw draw = probe.paint(probe.triangle(triangle), kOpaque);
+    draw.stencil = {.on_pass = StencilOp::increment, .on_depth_fail = StencilOp::invert};
+    probe.add_step({draw});
+  };
+  add_marking_step(0);
+  probe.add_pass();
+  add_marking_step(1);
+  Recording& recording = t.verify(probe).recording;
+  recording.named_aspects = t[kNamedAspects];
+  recording.ways = t[kStencilWay];
+}
+
 const Axis<Ways> kLongMeshWay =
     ways_named({"indexed16", "indexed32", "indexed_counted", "instanced", "updated"});
 

@@ -23,6 +23,9 @@ class PhaseTimer {
   PhaseTimer& operator=(const PhaseTimer&) = delete;
   ~PhaseTimer();
 
+  // Time that was spent waiting for another thread in the same phase.
+  void leave_out(double seconds) { start_ += seconds; }
+
  private:
   Phase phase_;
   double start_;

@@ -12,6 +12,7 @@ class Shared {
 
   const T& operator*() const { return *value_; }
   const T* operator->() const { return value_.get(); }
+  std::weak_ptr<const T> identity() const { return value_; }
   bool operator==(const Shared& other) const { return value_ == other.value_ || **this == *other; }
 
  private:

@@ -38,18 +38,13 @@ DeviceFrame::DeviceFrame(const FrameJob& job, const DeviceFrame& other)
 }
 
 void DeviceFrame::add_buffers() {
-  is_written_.resize(plan_.buffers.size());
-  for (const Invocation* each : plan_.invocations()) {
-    if (each->program.interface().buffer == BufferUse::written) is_written_[each->buffer] = true;
-  }
-  for (size_t i = 0; i < plan_.buffers.size(); ++i) {
+  for (int i = 0; i < std::ssize(plan_.buffers); ++i) {
     const std::vector<Codes>& entries = *plan_.buffers[i].entries;
-    buffers_.push_back(is_written_[i] ? resources_.downloads.copy_of(entries.data(),
-                                                                     entries.size() * sizeof(Codes))
-                                      : supplies_.copy_of(entries));
-    if (is_written_[i]) resources_.downloads.flush();
+    buffers_.push_back(plan_.is_written(i) ? resources_.downloads.copy_of(
+                                                 entries.data(), entries.size() * sizeof(Codes))
+                                           : supplies_.read_buffer(i));
   }
-  supplies_.hand_over();
+  resources_.downloads.flush();
 }
 
 void DeviceFrame::record_poison(Encoder& encoder) {
@@ -60,8 +55,8 @@ void DeviceFrame::record_fresh_start(Encoder& encoder) {
   encoder.full_barrier();
   images_.forget_accesses();
   record_poison(encoder);
-  for (size_t i = 0; i < buffers_.size(); ++i) {
-    if (!is_written_[i]) continue;
+  for (int i = 0; i < std::ssize(buffers_); ++i) {
+    if (!plan_.is_written(i)) continue;
     copy_buffer(encoder,
                 resources_.uploads.copy_of(plan_.buffers[i].entries->data(), buffers_[i].size),
                 buffers_[i]);
@@ -166,10 +161,10 @@ Arguments DeviceFrame::arguments_of(const Invocation& invocation) {
   return arguments;
 }
 
-Capture DeviceFrame::run_and_read_back(PassCache& passes, const StripReader& reader,
+Capture DeviceFrame::run_and_read_back(PassCache& passes, Turn& turn, const StripReader& reader,
                                        const std::function<void(Encoder&)>& work) {
   const std::vector<Plane>& planes = job_.planes();
-  Readback readback(resources_, reader);
+  Readback readback(resources_, turn, reader);
   for (int i = 0; i < std::ssize(planes); ++i) {
     if (planes[i].image == kUnused || plan_.images[planes[i].image].transient) continue;
     readback.add(i, images_.of_plane(planes[i]), planes[i].format, job_.reader(i));
@@ -178,7 +173,7 @@ Capture DeviceFrame::run_and_read_back(PassCache& passes, const StripReader& rea
 
   Capture capture{.planes = std::vector<Image>(planes.size()), .queries = queries_.counts()};
   for (size_t i = 0; i < planes.size(); ++i) {
-    if (planes[i].buffer == kUnused || !is_written_[planes[i].buffer]) continue;
+    if (planes[i].buffer == kUnused || !plan_.is_written(planes[i].buffer)) continue;
     resources_.downloads.invalidate(buffers_[planes[i].buffer]);
     Image& into = capture.planes[i] = Image(planes[i].format, planes[i].size);
     std::memcpy(into.bytes.data(), buffers_[planes[i].buffer].data, into.bytes.size());

@@ -19,7 +19,7 @@ class DeviceFrame {
   void record_operations(Encoder& encoder);
   // Submits what `work` records, and then reads back. The images go to `reader`, and the result
   // has the rest.
-  Capture run_and_read_back(PassCache& passes, const StripReader& reader,
+  Capture run_and_read_back(PassCache& passes, Turn& turn, const StripReader& reader,
                             const std::function<void(Encoder&)>& work);
 
   // In place of the first part, for another run that something else orders after the last.
@@ -47,7 +47,6 @@ class DeviceFrame {
   Supplies supplies_;
   Queries queries_;
   std::vector<HostSpan> buffers_;
-  std::vector<bool> is_written_;  // For each buffer.
 };
 
 }  // namespace tileproof::gpu

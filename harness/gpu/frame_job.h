@@ -2,17 +2,19 @@
 
 #include "gpu/encoder.h"
 #include "gpu/render_path.h"
+#include "gpu/turns.h"
 
 namespace tileproof::gpu {
 
 // A device, and what all frames on it share.
 struct Context {
   Context(const Instance& instance, VkPhysicalDevice physical, bool profiling)
-      : device(instance, physical, profiling), passes(device), pipelines(device) {}
+      : device(instance, physical, profiling), passes(device), pipelines(device), queue(device) {}
 
   Device device;
   PassCache passes;
   Pipelines pipelines;
+  SharedQueue queue;
 };
 
 // A plan made ready for one path: cut into render pass instances, with its pipelines compiled. None

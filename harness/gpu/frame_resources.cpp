@@ -49,10 +49,11 @@ Handle<VkDescriptorPool> make_descriptor_pool(const Device& device) {
 
 }  // namespace
 
-FrameResources::FrameResources(const Device& device, VkCommandPoolCreateFlags pool_flags)
+FrameResources::FrameResources(const Device& device, VkCommandPoolCreateFlags pool_flags,
+                               VkDeviceSize least_host_block)
     : images(device),
-      uploads(device, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT),
-      downloads(device, VK_MEMORY_PROPERTY_HOST_CACHED_BIT),
+      uploads(device, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, least_host_block),
+      downloads(device, VK_MEMORY_PROPERTY_HOST_CACHED_BIT, least_host_block),
       commands(device, pool_flags),
       device_(device) {}
 

@@ -12,7 +12,8 @@ namespace tileproof::gpu {
 // What one frame after another uses in turn: allocating is slow on real drivers.
 class FrameResources {
  public:
-  FrameResources(const Device& device, VkCommandPoolCreateFlags pool_flags);
+  FrameResources(const Device& device, VkCommandPoolCreateFlags pool_flags,
+                 VkDeviceSize least_host_block = kBlockBytes);
 
   // Takes back all that the last frame had.
   void reset();

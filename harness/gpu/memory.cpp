@@ -11,10 +11,13 @@ namespace {
 
 constexpr int kMostSmallFrames = 16;
 
-// Blocks made for an unusually large frame go once a frame has done without them.
-void reset_blocks(std::deque<MemoryBlock>& blocks) {
+// Those that an unusually large frame needed, and the last frame did not.
+void drop_idle_blocks(std::deque<MemoryBlock>& blocks) {
   while (blocks.size() > 1 && blocks.back().used == 0) blocks.pop_back();
-  for (MemoryBlock& block : blocks) block.used = 0;
+}
+
+void reset_blocks(std::deque<MemoryBlock>& blocks) {
+  for (MemoryBlock& block : blocks) block.used = block.flushed = 0;
 }
 
 VkMappedMemoryRange range_of(const HostSpan& span) {
@@ -77,11 +80,12 @@ void ImageArena::reset() {
     blocks_.clear();
   }
   wanted_ = 0;
+  drop_idle_blocks(blocks_);
   reset_blocks(blocks_);
 }
 
 void HostArena::add_block(VkDeviceSize bytes) {
-  MemoryBlock block{.size = std::max(aligned(bytes), kBlockBytes)};
+  MemoryBlock block{.size = std::max(aligned(bytes), least_block_)};
   const VkBufferCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
       .size = block.size,
@@ -139,11 +143,10 @@ void HostArena::invalidate(const HostSpan& span) const {
 
 // Large and small frames take turns, so the blocks stay for a while.
 void HostArena::reset() {
-  for (MemoryBlock& block : blocks_) block.flushed = 0;
   const bool has_idle_block = blocks_.size() > 1 && blocks_.back().used == 0;
   idle_frames_ = has_idle_block ? idle_frames_ + 1 : 0;
-  if (idle_frames_ > kMostSmallFrames) return reset_blocks(blocks_);
-  for (MemoryBlock& block : blocks_) block.used = 0;
+  if (idle_frames_ > kMostSmallFrames) drop_idle_blocks(blocks_);
+  reset_blocks(blocks_);
 }
 
 }  // namespace tileproof::gpu

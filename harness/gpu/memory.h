@@ -64,8 +64,8 @@ class HostArena {
     return (bytes + kAlignment - 1) / kAlignment * kAlignment;
   }
 
-  HostArena(const Device& device, VkMemoryPropertyFlags preferred)
-      : device_(device), preferred_(preferred) {}
+  HostArena(const Device& device, VkMemoryPropertyFlags preferred, VkDeviceSize least_block)
+      : device_(device), preferred_(preferred), least_block_(least_block) {}
 
   HostSpan take(VkDeviceSize bytes);
   HostSpan copy_of(const void* data, VkDeviceSize bytes);
@@ -80,6 +80,7 @@ class HostArena {
 
   const Device& device_;
   VkMemoryPropertyFlags preferred_;
+  VkDeviceSize least_block_;
   int idle_frames_ = 0;  // Of the last block.
   std::deque<MemoryBlock> blocks_;
 };

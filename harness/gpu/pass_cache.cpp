@@ -52,6 +52,11 @@ class Description {
   }
 
   const typename Version::Reference* refer_to(const std::vector<PassShape::Reference>& list) {
+    return refer_to(list, shape_.named_aspects);
+  }
+
+  const typename Version::Reference* refer_to(const std::vector<PassShape::Reference>& list,
+                                              [[maybe_unused]] NamedAspects named) {
     auto& references = references_.emplace_back();
     for (const auto& [attachment, layout] : list) {
       auto& reference = references.emplace_back(
@@ -59,8 +64,9 @@ class Description {
       reference.attachment = attachment;
       reference.layout = layout;
       if constexpr (std::is_same_v<Version, Version2>) {
-        if (attachment == VK_ATTACHMENT_UNUSED) continue;
-        reference.aspectMask = one_aspect(shape_.attachments[attachment].format);
+        if (attachment == VK_ATTACHMENT_UNUSED || named == NamedAspects::none) continue;
+        const Format format = shape_.attachments[attachment].format;
+        reference.aspectMask = named == NamedAspects::all ? aspects_of(format) : one_aspect(format);
       }
     }
     return references.empty() ? nullptr : references.data();
@@ -93,7 +99,7 @@ class Description {
     }
     to.pipelineBindPoint = VK_PIPELINE_BIND_POINT_GRAPHICS;
     to.inputAttachmentCount = count_of(from.inputs);
-    to.pInputAttachments = refer_to(from.inputs);
+    to.pInputAttachments = refer_to(from.inputs, NamedAspects::first);
     to.colorAttachmentCount = count_of(from.colors);
     to.pColorAttachments = refer_to(from.colors);
     to.pResolveAttachments = refer_to(from.resolves);

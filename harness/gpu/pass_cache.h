@@ -7,6 +7,7 @@
 #include "gpu/access.h"
 #include "gpu/device.h"
 #include "gpu/merge_feedback.h"
+#include "plan/recording.h"
 
 namespace tileproof::gpu {
 
@@ -51,6 +52,7 @@ struct PassShape {
   uint32_t view_mask = 0;
   bool has_narrow_dependencies = false;
   bool has_external_dependencies = false;  // In place of barriers around it.
+  NamedAspects named_aspects{};
 
   // The pass that pipelines and framebuffers are made for. Engines make them ahead of time in the
   // same way, and a driver must not take its load and store operations from there.

@@ -54,6 +54,17 @@ void keep_low_bytes(const uint8_t* words, std::vector<uint8_t>& texels) {
     std::memcpy(to + i * sizeof(Narrow), words + 4 * i, sizeof(Narrow));
 }
 
+void keep_low_24_bits(std::span<const uint8_t> words, uint8_t* to) {
+  const auto mask = [&]<class Word>(size_t at, Word kept) {
+    Word word{};
+    std::memcpy(&word, &words[at], sizeof word);
+    word &= kept;
+    std::memcpy(to + at, &word, sizeof word);
+  };
+  for (size_t at = 0; at + 8 <= words.size(); at += 8) mask(at, uint64_t{0x00ffffff00ffffff});
+  mask(words.size() - 4, uint32_t{0x00ffffff});
+}
+
 }  // namespace
 
 Program sample_reader(Format format, int samples) {
@@ -91,17 +102,18 @@ void Readback::run(const Device& device, PassCache& passes, const Ways& ways,
     batch.submission.end();
   };
   add_batch();
+  turn_.take();
   try {
     for (batches[0].submission.start(); !batches.empty(); batches.pop_front()) {
       if (next_ < strips_.size()) add_batch();
       batches[0].submission.finish();
-      if (batches.size() > 1) batches[1].submission.start();
+      batches.size() > 1 ? batches[1].submission.start() : turn_.give_back();
       deliver();
     }
   } catch (const DeviceLost&) {
     throw;
   } catch (...) {
-    batches[0].submission.abandon();
+    if (turn_.is_held()) batches[0].submission.abandon();
     throw;
   }
 }
@@ -193,8 +205,8 @@ std::span<const uint8_t> Readback::texels_of(const Strip& strip) {
   if (!strip.pipeline) {
     if (format.channels[0].bits != 24) return read;
     // The top byte of 24-bit depth is undefined.
-    converted_.assign(read.begin(), read.end());
-    for (size_t at = 3; at < converted_.size(); at += 4) converted_[at] = 0;
+    converted_.resize(read.size());
+    keep_low_24_bits(read, converted_.data());
     return converted_;
   }
   const SampleWords words(strip.format);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gpu/encoder.h"
+#include "gpu/turns.h"
 #include "plan/strips.h"
 
 namespace tileproof::gpu {
@@ -12,8 +13,8 @@ Program sample_reader(Format format, int samples);
 // turn, so that the device can fill one while the host looks at the other.
 class Readback {
  public:
-  Readback(FrameResources& resources, const StripReader& reader)
-      : resources_(resources), reader_(reader) {}
+  Readback(FrameResources& resources, Turn& turn, const StripReader& reader)
+      : resources_(resources), turn_(turn), reader_(reader) {}
 
   // `format` is the plane's, which picks the aspect. With a `pipeline`, a shader reads it.
   void add(int plane, Surface surface, Format format, const Pipeline& pipeline);
@@ -44,6 +45,7 @@ class Readback {
   std::span<const uint8_t> texels_of(const Strip& strip);
 
   FrameResources& resources_;
+  Turn& turn_;
   const StripReader& reader_;
   std::vector<Strip> strips_;
   size_t next_ = 0;

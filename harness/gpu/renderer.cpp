@@ -3,9 +3,7 @@
 #include <registry/providers.h>
 
 #include <algorithm>
-#include <atomic>
 #include <cstdio>
-#include <mutex>
 #include <set>
 
 #include "base/errors.h"
@@ -14,6 +12,8 @@
 #include "gpu/paths/render_pass_objects.h"
 #include "gpu/submits.h"
 #include "gpu/support.h"
+#include "gpu/workshops.h"
+#include "plan/traits.h"
 
 namespace tileproof::gpu {
 namespace {
@@ -68,38 +68,12 @@ struct Renderer::State {
       : instance(validate),
         info(choose_from(instance, wanted)),
         context(instance, instance.devices()[info.index], profiling),
-        resources(context.device, VK_COMMAND_POOL_CREATE_TRANSIENT_BIT),
-        marker(context.device) {}
-
-  // While it has the turn. The case that lost the device stays on it, so the next is not blamed.
-  template <class Work>
-  void use_queue(Work work) {
-    if (loss) throw DeviceLost(*loss);
-    case_on_gpu = activity().case_index.load();
-    try {
-      work();
-    } catch (const DeviceLost& error) {
-      const std::string details = context.device.describe_fault();
-      loss =
-          details.empty() ? error : DeviceLost(text("{}: {}", error.what(), details), error.call);
-      throw DeviceLost(*loss);
-    } catch (...) {
-      case_on_gpu = -1;
-      throw;
-    }
-    case_on_gpu = -1;
-  }
+        workshops(context.device) {}
 
   Instance instance;
   DeviceInfo info;
   Context context;
-  // One frame is on the GPU at a time, so that a lost device or a hang has one suspect.
-  std::mutex turn;
-  FrameResources resources;
-  FrameMarker marker;
-  std::atomic<bool> owes_mark = false;
-  std::atomic<long> case_on_gpu = -1;
-  std::optional<DeviceLost> loss;
+  Workshops workshops;
 };
 
 Renderer::Renderer(const std::string& device, bool validate, bool profiling)
@@ -130,27 +104,19 @@ Capture Renderer::render_in_strips(const Plan& plan, Path path, const Recording&
                                    const StripReader& reader) {
   State& s = *state_;
   const FrameJob job(s.context, plan, path, recording);
-  const std::scoped_lock turn(s.turn);
-  const PhaseTimer timer(Phase::gpu);
-  Capture capture;
-  s.use_queue([&] {
-    if (s.owes_mark.exchange(false)) s.marker.mark();
-    s.resources.reset();
-    capture = submit_frame(s.context, s.resources, job, reader);
-  });
-  return capture;
-}
-
-// It is not worth waiting for the turn: the next frame can make the mark.
-void Renderer::end_captured_frame() {
-  State& s = *state_;
-  const std::unique_lock turn(s.turn, std::try_to_lock);
-  if (!turn) {
-    s.owes_mark = true;
-  } else if (!s.loss) {
-    s.use_queue([&] { s.marker.mark(); });
+  Workshops::Lease lease(s.workshops, large_size_in(plan).has_value());
+  PhaseTimer timer(Phase::gpu);
+  Turn turn(s.context.queue);
+  try {
+    Capture capture = submit_frame(s.context, lease.fresh_resources(), job, turn, reader);
+    timer.leave_out(turn.seconds_waited());
+    return capture;
+  } catch (const DeviceLost& error) {
+    turn.lose(error);
   }
 }
+
+void Renderer::end_captured_frame() { state_->context.queue.end_captured_frame(); }
 
 MergeFeedback Renderer::merge_feedback(const Plan& plan, Path path,
                                        const Recording& recording) const {
@@ -187,7 +153,7 @@ std::map<std::string, bool> Renderer::core_commands() const {
   return all;
 }
 
-long Renderer::case_on_gpu() const { return state_->case_on_gpu; }
+long Renderer::case_on_gpu() const { return state_->context.queue.case_on_gpu(); }
 
 TimedFrame Renderer::timed(const Plan& plan, Path path) { return {state_->context, plan, path}; }
 

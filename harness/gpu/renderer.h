@@ -31,7 +31,7 @@ class Renderer {
   // Any thread may call these. They throw Unsupported, DriverError and DeviceLost.
   void require_support(const Plan& plan, Path path, const Recording& recording = {}) const;
   Capture render(const Plan& plan, Path path, const Recording& recording = {});
-  // The images go to `reader`, during the turn on the GPU, and the result has the rest.
+  // The images go to `reader`, and the result has the rest.
   Capture render_in_strips(const Plan& plan, Path path, const Recording& recording,
                            const StripReader& reader);
   // What the driver says of the first render pass object of the plan's first pass.

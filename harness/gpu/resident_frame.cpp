@@ -43,7 +43,8 @@ void ResidentFrame::render_once(DeviceFrame& picture) {
 }
 
 Capture ResidentFrame::read_back(const StripReader& reader) {
-  return pictures_[0].run_and_read_back(context_.passes, reader, [](Encoder&) {});
+  Turn turn(context_.queue);
+  return pictures_[0].run_and_read_back(context_.passes, turn, reader, [](Encoder&) {});
 }
 
 VkFramebuffer ResidentFrame::first_framebuffer() const {

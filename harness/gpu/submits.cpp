@@ -5,10 +5,11 @@ namespace {
 
 class Submitter {
  public:
-  Submitter(Context& context, FrameResources& resources, const FrameJob& job)
+  Submitter(Context& context, FrameResources& resources, const FrameJob& job, Turn& turn)
       : context_(context),
         device_(context.device),
         resources_(resources),
+        turn_(turn),
         ways_(job.ways()),
         frame_(device_, resources, job) {}
   Submitter(const Submitter&) = delete;
@@ -19,12 +20,13 @@ class Submitter {
   }
 
   Capture run(const StripReader& reader) {
+    if (ways_.submits != way::Submits::once) turn_.take();
     if (ways_.submits == way::Submits::in_flight) {
       post_frames_in_flight();
     } else if (ways_.submits != way::Submits::once) {
       post_twice();
     }
-    return frame_.run_and_read_back(context_.passes, reader, [&](Encoder& encoder) {
+    return frame_.run_and_read_back(context_.passes, turn_, reader, [&](Encoder& encoder) {
       if (!posted_.empty()) return;
       frame_.record_poison(encoder);
       frame_.record_operations(encoder);
@@ -92,6 +94,7 @@ class Submitter {
   Context& context_;
   const Device& device_;
   FrameResources& resources_;
+  Turn& turn_;
   const Ways& ways_;
   DeviceFrame frame_;
   std::array<Handle<VkFence>, 2> fences_;
@@ -101,9 +104,9 @@ class Submitter {
 
 }  // namespace
 
-Capture submit_frame(Context& context, FrameResources& resources, const FrameJob& job,
+Capture submit_frame(Context& context, FrameResources& resources, const FrameJob& job, Turn& turn,
                      const StripReader& reader) {
-  return Submitter(context, resources, job).run(reader);
+  return Submitter(context, resources, job, turn).run(reader);
 }
 
 }  // namespace tileproof::gpu

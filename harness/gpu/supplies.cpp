@@ -25,20 +25,25 @@ void write_attribute(const Mesh& mesh, const VertexLayout::Attribute& attribute,
   write_floats(attribute.format, attribute.value == position ? vertex.position : vertex.normal, to);
 }
 
-// Elements of a binding, from the one that the built-in index `first` stands for. They go in order,
-// since scattered writes to mapped memory are slow.
+// Elements of a binding, from the one that the built-in index `first` stands for. They are put
+// together in a small buffer, since scattered writes to mapped memory are slow.
 void write_elements(const Mesh& mesh, const VertexLayout& layout, uint32_t binding,
-                    const std::vector<uint32_t>& stored, uint32_t first, uint8_t* buffer) {
-  const uint32_t stride = layout.bindings[binding].stride;
+                    std::span<const uint32_t> stored, uint32_t first, uint8_t* buffer) {
+  constexpr size_t kElementsAtOnce = 128;
+  const size_t stride = layout.bindings[binding].stride;
   const bool is_instanced = layout.is_instanced();
-  std::vector<VertexLayout::Attribute> own = layout.attributes;
-  std::erase_if(own, [&](const auto& each) { return each.binding != binding; });
   // With no stride the last one stays, which is no decoy.
-  for (uint32_t i = 0; i < stored.size(); ++i) {
-    for (const VertexLayout::Attribute& attribute : own) {
-      write_attribute(mesh, attribute, stored[i], first + i, is_instanced,
-                      buffer + size_t{first + i} * stride + attribute.offset);
+  std::vector<uint8_t> bytes(stride == 0 ? kLargestVertex
+                                         : std::min(kElementsAtOnce, stored.size()) * stride);
+  for (size_t count = 0; !stored.empty(); stored = stored.subspan(count), first += count) {
+    count = std::min(kElementsAtOnce, stored.size());
+    for (const VertexLayout::Attribute& attribute : layout.attributes) {
+      for (uint32_t i = 0; attribute.binding == binding && i < count; ++i) {
+        write_attribute(mesh, attribute, stored[i], first + i, is_instanced,
+                        &bytes[i * stride + attribute.offset]);
+      }
     }
+    std::memcpy(buffer + first * stride, bytes.data(), stride == 0 ? bytes.size() : count * stride);
   }
 }
 
@@ -73,6 +78,8 @@ Supplies::Supplies(HostArena& uploads, const FrameJob& job)
     groups_[dispatch] = take(sizeof dispatch->groups);
     std::memcpy(groups_[dispatch].data, dispatch->groups.data(), sizeof dispatch->groups);
   }
+  add_read_buffers();
+  stage_uploads();
 }
 
 HostSpan Supplies::take(VkDeviceSize bytes) {
@@ -82,18 +89,22 @@ HostSpan Supplies::take(VkDeviceSize bytes) {
   return span;
 }
 
-void Supplies::hand_over() {
+void Supplies::add_read_buffers() {
+  const Plan& plan = job_.plan();
+  for (int buffer = 0; buffer < std::ssize(plan.buffers); ++buffer) {
+    if (plan.is_written(buffer)) continue;
+    const std::vector<Codes>& entries = *plan.buffers[buffer].entries;
+    const HostSpan span = read_buffers_[buffer] = take(entries.size() * sizeof(Codes));
+    std::memcpy(span.data, entries.data(), span.size);
+  }
+}
+
+void Supplies::stage_uploads() {
   for (auto& [bytes, staged, to] : uploads_) {
     // An earlier frame may have left the right bytes here.
     std::memset(to.data, 0, to.size);
     if (ways_.uploads == way::Uploads::copied) staged = arena_.copy_of(bytes.data(), to.size);
   }
-}
-
-HostSpan Supplies::copy_of(const std::vector<Codes>& entries) {
-  const HostSpan span = take(entries.size() * sizeof(Codes));
-  std::memcpy(span.data, entries.data(), span.size);
-  return span;
 }
 
 void Supplies::record_uploads(Encoder& encoder) const {

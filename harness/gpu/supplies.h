@@ -26,9 +26,8 @@ class Supplies {
   // Before anything reads them.
   void record_uploads(Encoder& encoder) const;
 
-  HostSpan copy_of(const std::vector<Codes>& entries);
-  // Once, after the last copy_of().
-  void hand_over();
+  // One of the plan's that nothing writes.
+  HostSpan read_buffer(int buffer) const { return read_buffers_.at(buffer); }
   const DeviceMesh& mesh_of(const Draw& draw) const;
   // All constants that are not pushed, and where an invocation's lie among them.
   HostSpan constants() const { return constants_; }
@@ -55,12 +54,15 @@ class Supplies {
   void add_together(const VertexLayout& layout, const std::vector<Member>& members);
   void add_commands(DeviceMesh& mesh, DrawRange decoy);
   void add_constants();
+  void add_read_buffers();
+  void stage_uploads();
 
   HostArena& arena_;
   const FrameJob& job_;
   const Ways& ways_;
   std::vector<Upload> uploads_;
   std::map<MeshKey, DeviceMesh> meshes_;
+  std::map<int, HostSpan> read_buffers_;
   HostSpan constants_;
   std::map<const Invocation*, uint32_t> offsets_;
   std::map<const Dispatch*, HostSpan> groups_;

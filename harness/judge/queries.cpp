@@ -19,17 +19,25 @@ std::string words_for(const SampleCount& range) {
                                     : text("{} to {}", range.least, range.most);
 }
 
+Finding wrong_count(const Query& query, QueryRoute route, uint64_t count,
+                    const std::string& truth) {
+  Finding finding =
+      failure(Basis::spec, Rule::query,
+              text("the occlusion query {}, {}, {}, and {}", query.name,
+                   kRouteWords[static_cast<size_t>(route)],
+                   count == kNoCount ? "is not available" : text("is {}", count), truth));
+  finding.cause.field = query.name;
+  return finding;
+}
+
 Finding check_counts(const Query& query, const SampleCount& allowed, const QueryCounts& counts) {
   for (const QueryRoute route : every<QueryRoute>()) {
     const uint64_t count = counts[static_cast<size_t>(route)];
-    if (count >= allowed.least && count <= allowed.most) continue;
-    Finding finding = failure(
-        Basis::spec, Rule::query,
-        text("the occlusion query {}, {}, {}, and {} samples passed", query.name,
-             kRouteWords[static_cast<size_t>(route)],
-             count == kNoCount ? "is not available" : text("is {}", count), words_for(allowed)));
-    finding.cause.field = query.name;
-    return finding;
+    if (count < allowed.least || count > allowed.most)
+      return wrong_count(query, route, count, text("{} samples passed", words_for(allowed)));
+    // A precise query has one result, however many would have been legal.
+    if (query.is_precise && count != counts[0])
+      return wrong_count(query, route, count, text("{}, it is {}", kRouteWords[0], counts[0]));
   }
   return {};
 }

@@ -1,20 +1,17 @@
 #include <atomic>
-#include <mutex>
-#include <utility>
 
 #include "base/activity.h"
 #include "base/errors.h"
 #include "base/heap.h"
 #include "gpu/renderer.h"
 #include "judge/attempt.h"
+#include "judge/room.h"
 #include "judge/suite.h"
 #include "plan/traits.h"
 #include "reference/render.h"
 
 namespace tileproof {
 namespace {
-
-bool is_large(const ImageSpec& image) { return image.size.pixels() >= kLargePixels; }
 
 // A device, for the length of one case.
 class CaseBench : public Bench {
@@ -34,7 +31,7 @@ class CaseBench : public Bench {
 
   Capture render_in_strips(const Plan& plan, Path path, const Recording& recording,
                            const StripReader& reader) override {
-    follow_last_case(std::ranges::any_of(plan.images, is_large));
+    follow_last_case(large_size_in(plan).has_value());
     has_rendered_ = true;
     return renderer_.render_in_strips(plan, path, recording, reader);
   }
@@ -55,29 +52,27 @@ class CaseBench : public Bench {
     static std::atomic<bool> last_was;
     if (has_rendered_ || last_was.exchange(in_large_strips) || !in_large_strips) return;
     if (renderer_.device().type != "cpu") return;
-    renderer_.forget_pipelines();
-    reference::forget_cached();
+    forget_caches();
     return_free_memory();
   }
 
-  // A 1080p frame and its reference take 200 MB, which a phone cannot spare for each of its cores,
-  // nor on top of what smaller frames have left in the caches.
   void wait_for_room(const Plan& plan) {
-    static std::mutex large_frame;
-    static Size last_size;
-    const auto large = std::ranges::find_if(plan.images, is_large);
-    if (room_ || large == plan.images.end()) return;
-    room_ = std::unique_lock(large_frame);
-    if (std::exchange(last_size, large->size) != large->size) {
-      renderer_.forget_pipelines();
-      reference::forget_cached();
-    }
+    const std::optional<Size> size = large_size_in(plan);
+    if (!size && !RoomForLargeFrame::is_wanted()) reference::forget_large();
+    if (!size || room_) return;
+    // It would come on top of what smaller frames have left in the caches.
+    if (room_.emplace(*size).is_for_new_size()) forget_caches();
     return_free_memory();
+  }
+
+  void forget_caches() {
+    renderer_.forget_pipelines();
+    reference::forget_cached();
   }
 
   gpu::Renderer& renderer_;
   bool has_rendered_ = false;
-  std::unique_lock<std::mutex> room_;
+  std::optional<RoomForLargeFrame> room_;
 };
 
 CaseResult run_case(gpu::Renderer& renderer, const Suite& suite, size_t case_index,

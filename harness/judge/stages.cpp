@@ -40,7 +40,10 @@ std::vector<uint8_t> undefined_in(const Expected& expected, size_t index) {
     undefined.resize(image.states.size());
     undefined[texel] |= state.undefined & channels;
   };
-  for (size_t texel = 0; texel < image.states.size(); ++texel) mark(texel, image.states[texel]);
+  const auto first = std::ranges::find_if(
+      image.states, [=](const TexelState& state) { return state.undefined & channels; });
+  for (size_t texel = first - image.states.begin(); texel < image.states.size(); ++texel)
+    mark(texel, image.states[texel]);
   for (const auto& [texel, outcomes] : expected.alternatives) {
     for (const Expected::Outcome& outcome : outcomes) mark(texel, outcome[index].state);
   }

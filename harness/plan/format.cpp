@@ -31,6 +31,7 @@ constexpr FormatInfo describe(const RegistryRow& row) {
             .bytes = static_cast<int>(std::bit_ceil(static_cast<unsigned>(bits)) / 8),
             .channel_count = 1,
             .channels = {{{numeric, 0, bits}}},
+            .masks = {all_ones(bits)},
             .has_depth = depth_bits > 0,
             .has_stencil = stencil_bits > 0,
             .held_exactly = depth_bits == 0};
@@ -43,6 +44,7 @@ constexpr FormatInfo describe(const RegistryRow& row) {
     const int bits = row.places[2 * c + 1];
     const bool is_linear_alpha = numeric == Numeric::srgb && c == 3;
     result.channels[c] = {is_linear_alpha ? Numeric::unorm : numeric, row.places[2 * c], bits};
+    result.masks[c] = all_ones(bits);
     result.channel_count = c + 1;
     result.held_exactly = result.held_exactly && bits % 8 == 0;
   }
@@ -173,9 +175,8 @@ double linear_to_srgb(double linear) {
   return linear <= 0.0031308 ? linear * 12.92 : 1.055 * std::pow(linear, 1 / 2.4) - 0.055;
 }
 
-double Channel::decode(uint32_t code) const {
+double Channel::decode_others(uint32_t code) const {
   switch (numeric) {
-    case Numeric::unorm: return code / static_cast<double>(all_ones(bits));
     case Numeric::snorm: return static_cast<double>(rank(code)) / all_ones(bits - 1);
     case Numeric::srgb: return kSrgbValues[code];
     case Numeric::uint: return code;
@@ -195,16 +196,6 @@ uint32_t Channel::encode(double value, Rounding rounding) const {
     default: scaled = std::clamp(value, 0.0, top);
   }
   return static_cast<uint32_t>(round_to_integer(scaled, rounding)) & all_ones(bits);
-}
-
-int64_t Channel::rank(uint32_t code) const {
-  const uint32_t sign = 1U << (bits - 1);
-  if (numeric == Numeric::sfloat && (code & sign)) return -int64_t{code & ~sign};
-  // The two lowest SNORM codes both mean -1.
-  if (numeric == Numeric::snorm && (code & sign)) {
-    return std::max(int64_t{code} - 2 * int64_t{sign}, 1 - int64_t{sign});
-  }
-  return code;
 }
 
 double Channel::step(double value) const {

@@ -2,6 +2,7 @@
 
 #include <registry/formats.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <string_view>
@@ -27,13 +28,27 @@ struct Channel {
   int offset = 0;
   int bits = 0;
 
-  double decode(uint32_t code) const;
+  double decode(uint32_t code) const {
+    return numeric == Numeric::unorm ? code / static_cast<double>(all_ones(bits))
+                                     : decode_others(code);
+  }
   uint32_t encode(double value, Rounding rounding = Rounding::nearest) const;
   // Orders codes as their values are ordered. NaN lies beyond the infinities.
-  int64_t rank(uint32_t code) const;
+  int64_t rank(uint32_t code) const {
+    const uint32_t sign = 1U << (bits - 1);
+    if (numeric == Numeric::sfloat && (code & sign)) return -int64_t{code & ~sign};
+    // The two lowest SNORM codes both mean -1.
+    if (numeric == Numeric::snorm && (code & sign)) {
+      return std::max(int64_t{code} - 2 * int64_t{sign}, 1 - int64_t{sign});
+    }
+    return code;
+  }
   // The distance between neighbouring codes near a value.
   double step(double value) const;
   bool is_float() const { return numeric == Numeric::sfloat || numeric == Numeric::ufloat; }
+
+ private:
+  double decode_others(uint32_t code) const;
 };
 
 // A depth-stencil format describes its depth aspect as a transfer gives it; stencil is S8_UINT.
@@ -42,6 +57,7 @@ struct FormatInfo {
   int bytes = 0;
   int channel_count = 0;
   std::array<Channel, 4> channels;
+  std::array<uint32_t, 4> masks{};  // Of each channel's bits, from the lowest.
   bool has_depth = false;
   bool has_stencil = false;
   // Whether a render pass must hold it in exactly this format. Depth, and colour whose components

@@ -38,29 +38,30 @@ struct Image {
 
   Codes codes(size_t texel) const {
     const FormatInfo& layout = info(format);
-    Codes words{};
-    copy_texel(words.data(), &bytes[texel * layout.bytes], layout.bytes);
-    Codes result{};
-    for (int c = 0; c < layout.channel_count; ++c) {
-      const Channel& channel = layout.channels[c];
-      result[c] = (words[channel.offset / 32] >> (channel.offset % 32)) & all_ones(channel.bits);
-    }
-    return result;
+    const uint8_t* own = &bytes[texel * layout.bytes];
+    if (layout.bytes == sizeof(Codes)) return load<Codes>(own);
+    const uint64_t word = layout.bytes == 4   ? load<uint32_t>(own)
+                          : layout.bytes == 8 ? load<uint64_t>(own)
+                          : layout.bytes == 2 ? load<uint16_t>(own)
+                                              : *own;
+    const auto code = [&](int c) {
+      return static_cast<uint32_t>(word >> layout.channels[c].offset) & layout.masks[c];
+    };
+    return {code(0), code(1), code(2), code(3)};
   }
 
   void set_codes(size_t texel, const Codes& values) {
     const FormatInfo& layout = info(format);
-    // One word stays in a register.
-    if (layout.bytes == 4) {
-      uint32_t word = 0;
-      for (int c = 0; c < layout.channel_count; ++c) word |= values[c] << layout.channels[c].offset;
-      return copy_texel(&bytes[texel * 4], &word, 4);
-    }
-    Codes words{};
-    for (int c = 0; c < layout.channel_count; ++c) {
-      words[layout.channels[c].offset / 32] |= values[c] << (layout.channels[c].offset % 32);
-    }
-    copy_texel(&bytes[texel * layout.bytes], words.data(), layout.bytes);
+    uint8_t* own = &bytes[texel * layout.bytes];
+    if (layout.bytes == sizeof(Codes)) return save(values, own);
+    const auto placed = [&](int c) {
+      return uint64_t{values[c] & layout.masks[c]} << layout.channels[c].offset;
+    };
+    const uint64_t word = placed(0) | placed(1) | placed(2) | placed(3);
+    if (layout.bytes == 4) return save(static_cast<uint32_t>(word), own);
+    if (layout.bytes == 8) return save(word, own);
+    layout.bytes == 2 ? save(static_cast<uint16_t>(word), own)
+                      : save(static_cast<uint8_t>(word), own);
   }
 
   void fill(const Codes& values);
@@ -72,13 +73,16 @@ struct Image {
   bool operator==(const Image&) const = default;
 
  private:
-  // The common size is a constant here, so that it compiles to one move.
-  static void copy_texel(void* to, const void* from, int count) {
-    if (count == 4) {
-      std::memcpy(to, from, 4);
-    } else {
-      std::memcpy(to, from, count);
-    }
+  template <class Word>
+  static Word load(const uint8_t* from) {
+    Word word;
+    std::memcpy(&word, from, sizeof word);
+    return word;
+  }
+
+  template <class Word>
+  static void save(const Word& word, uint8_t* to) {
+    std::memcpy(to, &word, sizeof word);
   }
 };
 

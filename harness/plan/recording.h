@@ -10,6 +10,9 @@ namespace tileproof {
 // What separates a pass from the operation before it.
 TILEPROOF_ENUM(Split, pass, command_buffer, submit)
 
+// What a subpass says of the aspects of an attachment that is no input. Vulkan ignores it.
+TILEPROOF_ENUM(NamedAspects, all, first, none)
+
 // How a plan is put to the driver on a path. Nothing here may change the picture.
 struct Recording {
   Split split = Split::pass;
@@ -18,6 +21,7 @@ struct Recording {
   // On local_read, these give attachments that are no output no location, not a masked one.
   std::vector<std::string> steps_with_location_gaps;
   bool dispatches_in_parts = false;  // Each part starts at a workgroup of its own.
+  NamedAspects named_aspects = NamedAspects::all;
   Ways ways;
 
   bool keeps_apart(const std::string& step) const;

@@ -24,6 +24,7 @@ class TraitFinder {
   }
 
   void note_plan() {
+    flag("large_target", large_size_in(plan_).has_value());
     for (const ImageSpec& image : plan_.images) {
       const std::string_view format = info(image.format).name;
       if (is_depth(image.format)) traits_["depth_format"] = format;
@@ -31,7 +32,6 @@ class TraitFinder {
       flag("stencil", has_stencil(image.format));
       flag("transient", image.transient);
       flag("mip_levels", image.levels > 1);
-      flag("large_target", image.size.pixels() >= kLargePixels);
       flag("array_layers", image.layers > 1);
       flag("cube", image.is_cube);
       note_samples(image.samples);
@@ -185,6 +185,14 @@ std::vector<const Plan*> plans_of(const Frame& frame) {
     if (const Plan* other = other_plan_of(check.claim)) plans.push_back(other);
   }
   return plans;
+}
+
+std::optional<Size> large_size_in(const Plan& plan) {
+  constexpr size_t kLargePixels = size_t{1} << 20;
+  for (const ImageSpec& image : plan.images) {
+    if (image.size.pixels() >= kLargePixels) return image.size;
+  }
+  return std::nullopt;
 }
 
 void add_traits(const Frame& frame, std::map<std::string, std::string>& traits, Twins twins) {

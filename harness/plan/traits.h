@@ -7,8 +7,8 @@
 
 namespace tileproof {
 
-// From here on a target is as large as a phone's screen.
-inline constexpr size_t kLargePixels = size_t{1} << 20;
+// The size of its first image that is about as large as a phone's screen, if it has one.
+std::optional<Size> large_size_in(const Plan& plan);
 
 // Whether a frame's transient twins make it `transient`.
 enum class Twins { counted, left_out };

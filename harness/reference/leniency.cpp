@@ -35,8 +35,8 @@ void LenientSamples::find_primitives_in(int row) {
   row_ = row;
   in_row_.clear();
   for (uint32_t t = 0; t < work_.primitives.size(); ++t) {
-    const Primitive& primitive = work_.primitives[t];
-    if (primitive.top() <= row + 1 && primitive.bottom() >= row) in_row_.push_back(t);
+    const Box& box = work_.primitives[t].box();
+    if (box.min.y <= row + 1 && box.max.y >= row) in_row_.push_back(t);
   }
 }
 

@@ -16,14 +16,10 @@ class Primitive {
   // Null for a line or a point.
   const Triangle* triangle() const { return std::get_if<Triangle>(&shape_); }
 
-  double top() const { return triangle() ? triangle()->top() : stroke().top(); }
-  double bottom() const { return triangle() ? triangle()->bottom() : stroke().bottom(); }
+  const Box& box() const { return triangle() ? triangle()->box() : stroke().box(); }
   // The columns [first, second) that it may touch in a row of pixels.
   std::pair<int, int> span(int row) const {
     return triangle() ? triangle()->span(row) : stroke().span(row);
-  }
-  bool may_touch(int x, int y) const {
-    return triangle() ? triangle()->may_touch(x, y) : stroke().may_touch(x, y);
   }
   bool covers(Point sample, Choices& choices) const {
     return triangle() ? triangle()->covers(sample, choices) : stroke().covers(sample, choices);

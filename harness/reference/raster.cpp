@@ -52,8 +52,8 @@ Triangle::Triangle(const Facet& facet, Size viewport, Doubts doubts, bool may_be
   const double clockwise = twice_the_area(p, q, r);
   area_ = std::abs(clockwise);
   is_clockwise_ = clockwise > 0;
-  min_ = {std::min({p.x, q.x, r.x}) - slack_, std::min({p.y, q.y, r.y}) - slack_};
-  max_ = {std::max({p.x, q.x, r.x}) + slack_, std::max({p.y, q.y, r.y}) + slack_};
+  box_.min = {std::min({p.x, q.x, r.x}) - slack_, std::min({p.y, q.y, r.y}) - slack_};
+  box_.max = {std::max({p.x, q.x, r.x}) + slack_, std::max({p.y, q.y, r.y}) + slack_};
   for (int v = 0; v < 3; ++v) {
     Point from = corners[(v + 1) % 3];
     Point to = corners[(v + 2) % 3];
@@ -70,8 +70,8 @@ Triangle::Triangle(const Facet& facet, Size viewport, Doubts doubts, bool may_be
 }
 
 std::pair<int, int> Triangle::span(int row) const {
-  double left = min_.x;
-  double right = max_.x;
+  double left = box_.min.x;
+  double right = box_.max.x;
   for (const Edge& edge : edges_) {
     const double sign = edge.inside_is_positive ? 1 : -1;
     const double slope = sign * edge.a;
@@ -84,8 +84,8 @@ std::pair<int, int> Triangle::span(int row) const {
 }
 
 bool Triangle::covers(Point sample, Choices& choices) const {
-  if (sample.x + sample_slack_ < min_.x || sample.x - sample_slack_ > max_.x ||
-      sample.y + sample_slack_ < min_.y || sample.y - sample_slack_ > max_.y) {
+  if (sample.x + sample_slack_ < box_.min.x || sample.x - sample_slack_ > box_.max.x ||
+      sample.y + sample_slack_ < box_.min.y || sample.y - sample_slack_ > box_.max.y) {
     return false;
   }
   Vec3 sides{};
@@ -170,9 +170,9 @@ Real Triangle::depth(Point sample) const {
 
 // Either the gradient's length or its larger part may be used (primsrast-depth-bias-computation).
 Real Triangle::depth_slope() const {
-  const double here = depth(min_).value;
-  const double across = std::abs(depth({min_.x + 1, min_.y}).value - here);
-  const double down = std::abs(depth({min_.x, min_.y + 1}).value - here);
+  const double here = depth(box_.min).value;
+  const double across = std::abs(depth({box_.min.x + 1, box_.min.y}).value - here);
+  const double down = std::abs(depth({box_.min.x, box_.min.y + 1}).value - here);
   const double length = std::hypot(across, down);
   return Real::between(length, std::max(across, down), length, kSingleUlp)
       .widened(kInterpolationError);

@@ -21,6 +21,16 @@ inline constexpr double kPositionError = 4 * kSingleUlp;
 // Weighting three vertices and adding them up takes a few fixed-function operations.
 inline constexpr double kInterpolationError = 4 * kFixedFunctionError;
 
+// Around all that a primitive may cover.
+struct Box {
+  Point min;
+  Point max;
+
+  bool may_touch(int x, int y) const {
+    return x + 1 >= min.x && x <= max.x && y + 1 >= min.y && y <= max.y;
+  }
+};
+
 // A triangle in framebuffer coordinates.
 class Triangle {
  public:
@@ -29,15 +39,10 @@ class Triangle {
 
   bool is_degenerate() const { return area_ == 0; }
   bool is_clockwise() const { return is_clockwise_; }
-  double top() const { return min_.y; }
-  double bottom() const { return max_.y; }
+  const Box& box() const { return box_; }
   // The columns [first, second) that it may touch in a row of pixels.
   std::pair<int, int> span(int row) const;
 
-  // By its bounding box.
-  bool may_touch(int x, int y) const {
-    return x + 1 >= min_.x && x <= max_.x && y + 1 >= min_.y && y <= max_.y;
-  }
   bool covers(Point sample, Choices& choices) const;
   Real depth(Point sample) const;
   // The steepest change of depth from one pixel to the next, for vertices on the subpixel grid.
@@ -62,8 +67,7 @@ class Triangle {
   std::array<Edge, 3> edges_;  // Each opposite its vertex.
   Vec3 depths_;
   Vec3 inverse_w_;
-  Point min_;
-  Point max_;
+  Box box_;
   double area_;
   bool is_clockwise_;
   bool may_be_clipped_;

@@ -55,16 +55,18 @@ struct Real {
 };
 
 // For a type that may overflow, and flush a denormal.
-inline Real within_range(double value, double low, double high, double ulp, double smallest,
-                         double largest) {
+[[gnu::noinline]] inline Real within_range(double value, double low, double high, double ulp,
+                                           double smallest, double largest) {
   if (!(low >= -largest && high <= largest)) return Real::unbounded(value, ulp);
   if (low != 0 && std::abs(low) < smallest) low = low > 0 ? 0 : -smallest;
   if (high != 0 && std::abs(high) < smallest) high = high < 0 ? 0 : smallest;
   return Real::between(value, low, high, ulp);
 }
 
-// The result of one operation, which may round either way.
-inline Real rounded(double value, double low, double high, double ulp, double ulps = 1) {
+// The result of one operation, which may round either way. The common operations are forced inline,
+// to keep their numbers in registers.
+[[gnu::always_inline]] inline Real rounded(double value, double low, double high, double ulp,
+                                           double ulps = 1) {
   low -= std::abs(low) * (ulp * ulps);
   high += std::abs(high) * (ulp * ulps);
   if (ulp == kHalfUlp) return within_range(value, low, high, ulp, kSmallestHalf, kLargestHalf);
@@ -72,7 +74,8 @@ inline Real rounded(double value, double low, double high, double ulp, double ul
 }
 
 // The same for a product, which can also leave the range of single precision.
-inline Real rounded_product(double value, double low, double high, double ulp, double ulps = 1) {
+[[gnu::always_inline]] inline Real rounded_product(double value, double low, double high,
+                                                   double ulp, double ulps = 1) {
   const double size = std::max(-low, high);
   if (size > 0x1p100 || (size < 0x1p-100 && size > 0)) [[unlikely]] {
     const Real x = within_range(value, low, high, ulp, kSmallestSingle, kLargestSingle);
@@ -82,18 +85,18 @@ inline Real rounded_product(double value, double low, double high, double ulp, d
 }
 
 // Converted to a type. Widening, and 0 and 1 in any type, are exact.
-inline Real as(double ulp, const Real& x) {
+[[gnu::always_inline]] inline Real as(double ulp, const Real& x) {
   const bool exact = x.ulp >= ulp || (x.is_exact() && (x.value == 0 || x.value == 1));
   return exact ? Real::between(x.value, x.low, x.high, ulp) : rounded(x.value, x.low, x.high, ulp);
 }
 
 inline Real operator-(const Real& x) { return Real::between(-x.value, -x.high, -x.low, x.ulp); }
-inline Real operator+(const Real& a, const Real& b) {
+[[gnu::always_inline]] inline Real operator+(const Real& a, const Real& b) {
   return rounded(a.value + b.value, a.low + b.low, a.high + b.high, std::max(a.ulp, b.ulp));
 }
-inline Real operator-(const Real& a, const Real& b) { return a + -b; }
+[[gnu::always_inline]] inline Real operator-(const Real& a, const Real& b) { return a + -b; }
 
-inline Real product(const Real& a, const Real& b, double ulps) {
+[[gnu::always_inline]] inline Real product(const Real& a, const Real& b, double ulps) {
   const double ulp = std::max(a.ulp, b.ulp);
   const double p = a.low * b.low;
   const double q = a.low * b.high;
@@ -103,7 +106,9 @@ inline Real product(const Real& a, const Real& b, double ulps) {
   return rounded_product(a.value * b.value, std::min(std::min(p, q), std::min(r, s)),
                          std::max(std::max(p, q), std::max(r, s)), ulp, ulps);
 }
-inline Real operator*(const Real& a, const Real& b) { return product(a, b, 1); }
+[[gnu::always_inline]] inline Real operator*(const Real& a, const Real& b) {
+  return product(a, b, 1);
+}
 
 // With no rounding of its own: it is half of a division.
 inline Real reciprocal(const Real& x) {

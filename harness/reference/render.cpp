@@ -43,7 +43,7 @@ class Bands {
 
   void render_remaining() {
     const PhaseTimer timer(Phase::reference);
-    Scratch scratch{SamplePipeline(work_)};
+    Scratch scratch = new_scratch();
     scratch.nearby.resize(static_cast<size_t>(work_.size.width) * kBandRows);
     for (size_t band = next_band_++; band < bins_.size(); band = next_band_++) {
       render_band(static_cast<int>(band), scratch);
@@ -55,7 +55,7 @@ class Bands {
 
   // In place of all the bands. The samples come in order.
   void render_only(const std::vector<size_t>& texels) {
-    Scratch scratch{SamplePipeline(work_)};
+    Scratch scratch = new_scratch();
     std::vector<uint32_t> nearby;
     for (const size_t texel : texels) {
       const auto pixel = static_cast<int>(texel / work_.samples);
@@ -63,7 +63,7 @@ class Bands {
       const int y = pixel / work_.size.width;
       nearby.clear();
       for (const uint32_t t : bins_[y / kBandRows]) {
-        if (work_.primitives[t].may_touch(x, y)) nearby.push_back(t);
+        if (work_.primitives[t].box().may_touch(x, y)) nearby.push_back(t);
       }
       render_sample(x, y, static_cast<int>(texel % work_.samples), nearby, scratch);
     }
@@ -77,9 +77,8 @@ class Bands {
     SamplePipeline pipeline;
     std::vector<std::vector<uint32_t>> nearby;  // For each pixel of the band.
     Choices choices;
-    Expected::Outcome start;
     Expected::Outcome likeliest;
-    Expected::Outcome other;
+    Expected::Outcome other = likeliest;
     // For each query: of this sample, and of all.
     std::vector<SampleCount> counts = std::vector<SampleCount>(pipeline.counts().size());
     std::vector<SampleCount> totals = counts;
@@ -102,9 +101,13 @@ class Bands {
     }
   };
 
+  Scratch new_scratch() const {
+    return {.pipeline = SamplePipeline(work_), .likeliest = Expected::Outcome(work_.planes.size())};
+  }
+
   static std::pair<int, int> rows_of(const Primitive& primitive, int top, int bottom) {
-    return {static_cast<int>(std::clamp<double>(primitive.top(), top, bottom)),
-            static_cast<int>(std::clamp<double>(primitive.bottom() + 1, top, bottom))};
+    return {static_cast<int>(std::clamp<double>(primitive.box().min.y, top, bottom)),
+            static_cast<int>(std::clamp<double>(primitive.box().max.y + 1, top, bottom))};
   }
 
   void render_band(int band, Scratch& scratch) {
@@ -130,34 +133,49 @@ class Bands {
     }
   }
 
-  void load(size_t texel, Expected::Outcome& start) const {
-    start.resize(expected_.images.size());
-    for (size_t i = 0; i < start.size(); ++i) {
+  TexelState start_state(size_t image, size_t texel) const {
+    return {.undefined = expected_.images[image].states[texel].undefined,
+            .is_snapshot = starts_[image].is_snapshot};
+  }
+
+  void load(size_t texel, Expected::Outcome& outcome) const {
+    for (size_t i = 0; i < outcome.size(); ++i) {
       const ExpectedImage& image = expected_.images[i];
+      TexelRange& range = outcome[i];
       const Codes codes = image.ideal.codes(texel);
-      start[i] = starts_[i].is_a_range ? image.range(texel) : TexelRange{codes, codes, codes};
-      start[i].state = {.undefined = image.states[texel].undefined,
-                        .is_snapshot = starts_[i].is_snapshot};
+      range.ideal = codes;
+      range.low = starts_[i].is_a_range ? image.low.codes(texel) : codes;
+      range.high = starts_[i].is_a_range ? image.high.codes(texel) : codes;
+      range.state = start_state(i, texel);
+      range.written_by = 0;
+    }
+  }
+
+  // Whatever changes a texel changes its state.
+  void keep(size_t texel, const Expected::Outcome& outcome) {
+    for (size_t i = 0; i < outcome.size(); ++i) {
+      if (outcome[i].state != start_state(i, texel)) expected_.images[i].set(texel, outcome[i]);
     }
   }
 
   void render_sample(int x, int y, int sample, std::span<const uint32_t> nearby, Scratch& s) {
     const size_t texel = expected_.images[0].ideal.index(x, y, sample);
-    load(texel, s.start);
+    load(texel, s.likeliest);
     s.choices.reset();
-    s.likeliest = s.start;
-    bool checked = s.pipeline.run(x, y, sample, nearby, s.choices, s.likeliest);
+    const bool is_bounded = s.pipeline.run(x, y, sample, nearby, s.choices, s.likeliest);
     s.note_counts(true);
-    for (size_t i = 0; i < s.start.size(); ++i) {
-      if (s.likeliest[i] != s.start[i]) expected_.images[i].set(texel, s.likeliest[i]);
-    }
+    if (!ideal_only_) add_alternatives(x, y, sample, nearby, is_bounded, s);
+    keep(texel, s.likeliest);
+  }
 
-    if (ideal_only_) return;
+  void add_alternatives(int x, int y, int sample, std::span<const uint32_t> nearby, bool checked,
+                        Scratch& s) {
+    const size_t texel = expected_.images[0].ideal.index(x, y, sample);
     std::vector<Expected::Outcome> others;
     bool too_many = false;
     for (int outcomes = 1; !too_many && s.choices.next(); ++outcomes) {
       too_many = outcomes == kMaxOutcomes;
-      s.other = s.start;
+      load(texel, s.other);
       checked &= s.pipeline.run(x, y, sample, nearby, s.choices, s.other);
       s.note_counts(false);
       if (s.other != s.likeliest && std::ranges::count(others, s.other) == 0) {
@@ -191,6 +209,11 @@ Memo<Request, Expected>& memo() {
   return results;
 }
 
+Memo<Request, Expected>& large_memo() {
+  static Memo<Request, Expected> result(1);
+  return result;
+}
+
 size_t bytes_to_remember(const Plan& plan) {
   size_t bytes = 0;
   for (const Plane& plane : plan.planes()) {
@@ -203,11 +226,7 @@ size_t bytes_to_remember(const Plan& plan) {
 
 // The samples whose start differs, if the requests differ in nothing else.
 std::optional<std::vector<size_t>> changed_samples(const Request& from, const Request& to) {
-  const auto manner = [](const Request& each) {
-    return std::tuple(each.first_step, each.end_step, each.stores_last_pass, each.start_is_exact,
-                      each.ideal_only, each.start.size());
-  };
-  if (manner(from) != manner(to) || from.plan != to.plan) return std::nullopt;
+  if (from.manner() != to.manner() || from.plan != to.plan) return std::nullopt;
   std::vector<size_t> texels;
   for (size_t plane = 0; plane < to.start.size(); ++plane) {
     const Contents& was = from.start[plane];
@@ -273,6 +292,7 @@ Expected render(const Request& request) {
 
 std::shared_ptr<const Expected> render_cached(Request request) {
   const size_t weight = std::max(bytes_to_remember(request.plan), kCacheBytes / kCacheEntries);
+  if (weight > kCacheBytes) return large_memo().get(std::move(request), render);
   if (!request.plan.repetition) return memo().get(std::move(request), render, weight);
 
   // A large frame asks for its cell again and again, with a few samples that start otherwise.
@@ -291,6 +311,11 @@ std::shared_ptr<const Expected> render_cached(Request request) {
   return std::make_shared<const Expected>(amended(*nearest, *known, request, changed));
 }
 
-void forget_cached() { memo().clear(); }
+void forget_cached() {
+  memo().clear();
+  forget_large();
+}
+
+void forget_large() { large_memo().clear(); }
 
 }  // namespace tileproof::reference

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <tuple>
 
 #include "reference/contents.h"
 
@@ -19,7 +20,14 @@ struct Request {
   bool start_is_exact = false;    // No attachment can be held more precisely than `start` has it.
   bool ideal_only = false;        // Leaves out the alternatives, for a picture.
 
-  bool operator==(const Request&) const = default;
+  auto manner() const {
+    return std::tuple(first_step, end_step, stores_last_pass, start_is_exact, ideal_only,
+                      start.size());
+  }
+  // The cheapest test comes first, since most requests in a cache have one of a few plans.
+  bool operator==(const Request& other) const {
+    return manner() == other.manner() && start == other.start && plan == other.plan;
+  }
 };
 
 // The planes that a step's part of the result covers: its pass's, with as many samples as it has.
@@ -29,5 +37,7 @@ Expected render(const Request& request);
 // The same, remembered for a while: the six paths ask for the same frames.
 std::shared_ptr<const Expected> render_cached(Request request);
 void forget_cached();
+// The last result that is too large for the cache is kept apart, until the next or until this.
+void forget_large();
 
 }  // namespace tileproof::reference

@@ -17,22 +17,22 @@ Stroke::Stroke(const Mesh& mesh, Corners vertices, const Viewport& viewport, int
   slack_ = (is_point_ ? 1 : 3) * snap + (doubts.samples_lie_anywhere ? 1 : 0) +
            (doubts.lines_may_stray && !is_point_ ? 2 : 0);
   const double reach = half_breadth_ + slack_ + (is_point_ ? 0 : 2);
-  min_ = {std::min(from.x, to.x) - reach, std::min(from.y, to.y) - reach};
-  max_ = {std::max(from.x, to.x) + reach, std::max(from.y, to.y) + reach};
+  box_.min = {std::min(from.x, to.x) - reach, std::min(from.y, to.y) - reach};
+  box_.max = {std::max(from.x, to.x) + reach, std::max(from.y, to.y) + reach};
 }
 
 std::pair<int, int> Stroke::span(int row) const {
   const Point from = ends_[0].at;
   const Point to = ends_[1].at;
-  double left = min_.x;
-  double right = max_.x;
+  double left = box_.min.x;
+  double right = box_.max.x;
   if (length_ >= slack_ && from.y != to.y) {
     const double slope = (to.x - from.x) / (to.y - from.y);
     const double middle = from.x + slope * (row + 0.5 - from.y);
     const double reach =
         std::abs(slope) / 2 + (half_breadth_ + slack_) * length_ / std::abs(to.y - from.y);
-    left = std::clamp(middle - reach, min_.x, max_.x);
-    right = std::clamp(middle + reach, min_.x, max_.x);
+    left = std::clamp(middle - reach, box_.min.x, box_.max.x);
+    right = std::clamp(middle + reach, box_.min.x, box_.max.x);
   }
   return {static_cast<int>(std::max(left, 0.0)), static_cast<int>(right + 1)};
 }

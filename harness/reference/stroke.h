@@ -11,12 +11,8 @@ class Stroke {
   // `breadth` is a line's width or a point's size.
   Stroke(const Mesh& mesh, Corners vertices, const Viewport& viewport, int breadth, Doubts doubts);
 
-  double top() const { return min_.y; }
-  double bottom() const { return max_.y; }
+  const Box& box() const { return box_; }
   std::pair<int, int> span(int row) const;
-  bool may_touch(int x, int y) const {
-    return x + 1 >= min_.x && x <= max_.x && y + 1 >= min_.y && y <= max_.y;
-  }
   bool covers(Point sample, Choices& choices) const;
   Real depth(Point sample) const;
   Real3 normal(Point at) const;
@@ -40,8 +36,7 @@ class Stroke {
   double half_breadth_;
   double length_;
   double slack_;
-  Point min_;
-  Point max_;
+  Box box_;
 };
 
 }  // namespace tileproof::reference

@@ -154,11 +154,11 @@ void write(const FormatInfo& format, const Outputs& outputs, const Target& targe
       store(format.channels[c], blend(format, outputs, target, constant, texel, c), texel, c);
       // Blended bits mean nothing field by field.
       if ((packed >> c) & 1) texel.state.undefined |= 1 << c;
-    } else if (output.is_code) {
+    } else if (output.form != Output::Form::number) {
       texel.ideal[c] = output.ideal;
       texel.low[c] = output.low;
       texel.high[c] = output.high;
-      texel.state.by_field |= 1 << c;
+      texel.state.by_field = (texel.state.by_field & ~(1 << c)) | output.is_code() << c;
     } else {
       store(format.channels[c], output.real, texel, c);
     }

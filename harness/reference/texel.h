@@ -14,9 +14,12 @@ inline constexpr double kLenientSrgbCodes = 4;
 
 // One channel of a shader's output.
 struct Output {
+  // Packed bits and integers are a `code`, and `real` is only what a blender would see. A `rounded`
+  // number comes with the codes that store() gives it in its attachment.
+  enum class Form : uint8_t { number, code, rounded };
+
   Real real;
-  // Packed bits and integers go by their codes, and `real` is only what a blender would see.
-  bool is_code = false;
+  Form form = Form::number;
   uint32_t ideal = 0;
   uint32_t low = 0;
   uint32_t high = 0;
@@ -24,10 +27,12 @@ struct Output {
   Output(Real number = {}) : real(number) {}
   Output(const Channel& channel, uint32_t ideal_code, uint32_t low_code, uint32_t high_code)
       : real(channel.decode(ideal_code)),
-        is_code(true),
+        form(Form::code),
         ideal(ideal_code),
         low(low_code),
         high(high_code) {}
+
+  bool is_code() const { return form == Form::code; }
 };
 using Outputs = std::array<Output, 4>;
 

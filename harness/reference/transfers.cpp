@@ -55,6 +55,18 @@ TexelRange filtered_texel(const Contents& source, Point at, bool is_lenient) {
   return texel;
 }
 
+// With its index at each end of a region that keeps its size.
+template <class Visit>
+void for_each_texel(Region region, const Image& source, const Image& target, Visit visit) {
+  const auto [from, to] = region;
+  for (int y = 0; y < to.height; ++y) {
+    const size_t first = source.index(from.x, from.y + y);
+    const size_t first_target = target.index(to.x, to.y + y);
+    for (size_t i = 0; i < static_cast<size_t>(to.width) * source.samples; ++i)
+      visit(first + i, first_target + i);
+  }
+}
+
 }  // namespace
 
 ExpectedImage resolve(const Image& samples, ResolveMode mode) {
@@ -145,30 +157,20 @@ Contents moved(const Contents& source, Region region, Size size) {
   const Image& image = source.codes;
   Contents result{Image(image.format, size, image.samples), {}, source.packed};
   result.undefined.resize(result.codes.texel_count());
-  const auto [from, to] = region;
-  for (int y = 0; y < to.height; ++y) {
-    const size_t first = image.index(from.x, from.y + y);
-    const size_t first_moved = result.codes.index(to.x, to.y + y);
-    for (size_t i = 0; i < static_cast<size_t>(to.width) * image.samples; ++i) {
-      result.codes.set_codes(first_moved + i, image.codes(first + i));
-      result.undefined[first_moved + i] = source.undefined_at(first + i);
-    }
-  }
+  for_each_texel(region, image, result.codes, [&](size_t from, size_t to) {
+    result.codes.set_codes(to, image.codes(from));
+    result.undefined[to] = source.undefined_at(from);
+  });
   return result;
 }
 
 ExpectedImage copy(const Contents& source, Region region, ExpectedImage target) {
   const PhaseTimer timer(Phase::reference);
-  const auto [from, to] = region;
-  for (int y = 0; y < to.height; ++y) {
-    const size_t first = source.codes.index(from.x, from.y + y);
-    const size_t first_target = target.ideal.index(to.x, to.y + y);
-    for (size_t i = 0; i < static_cast<size_t>(to.width) * source.codes.samples; ++i) {
-      TexelRange texel = exactly(source.codes.codes(first + i), Origin::copied);
-      texel.state.undefined = source.undefined_at(first + i);
-      target.set(first_target + i, texel);
-    }
-  }
+  for_each_texel(region, source.codes, target.ideal, [&](size_t from, size_t to) {
+    TexelRange texel = exactly(source.codes.codes(from), Origin::copied);
+    texel.state.undefined = source.undefined_at(from);
+    target.set(to, texel);
+  });
   return target;
 }
 

@@ -253,6 +253,11 @@ FEATURES = (
         "vkCmdDispatchBase with a base that is not zero.",
     ),
     Feature(
+        "ignored_aspects",
+        "aspect masks that leave out part of an attachment",
+        "A VkAttachmentReference2 that is no input, and names fewer aspects than its format has.",
+    ),
+    Feature(
         "mixed_precision_varyings",
         "varyings of mixed precision",
         "A varying that is RelaxedPrecision in the vertex shader, the fragment shader or both.",

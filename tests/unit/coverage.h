@@ -20,7 +20,7 @@ class Coverage {
 
   const Primitive* covering(int x, int y, Choices& choices) const {
     for (const Primitive& each : primitives_) {
-      if (y + 1 < each.top() || y > each.bottom()) continue;
+      if (y + 1 < each.box().min.y || y > each.box().max.y) continue;
       const auto [first, end] = each.span(y);
       if (x >= first && x < end && each.covers({x + 0.5, y + 0.5}, choices)) return &each;
     }

@@ -67,6 +67,8 @@ TEST(Queries, a_sample_on_an_edge_may_count_or_not) {
       FlatMesh({32, 8}).triangle({12.5, 0}, {12.5, 80}, {90, 0}, 0.5);
   for (uint64_t count = 19; count <= 25; ++count)
     EXPECT_EQ(passes_with_count(frame, count), count >= 20 && count <= 24) << count;
+  EXPECT_EQ(sentence(judged_with_counts(frame, {22, 22, 23})),
+            "the occlusion query lamp, copied in 32 bits, is 23, and read by the host, it is 22");
 }
 
 TEST(Queries, an_imprecise_one_only_tells_none_from_some) {

@@ -87,6 +87,7 @@ struct Subpass {
   std::vector<uint32_t> preserves;
   uint32_t depth = unused;
   Layout depth_layout;
+  VkImageAspectFlags named_depth_aspects = 0;  // Which a driver must ignore.
   uint32_t view_mask = 0;
   bool renders_to_single_sampled = false;
   bool disallows_merging = false;

@@ -75,7 +75,8 @@ PassShape RenderPassObjects::shape_of(const Scope& scope) const {
                   .on_chip_samples = scope.pass->on_chip_samples.value_or(0),
                   .view_mask = scope.pass->view_mask,
                   .has_narrow_dependencies = ways.is_narrow(),
-                  .has_external_dependencies = ways.barriers == way::Barriers::by_render_pass};
+                  .has_external_dependencies = ways.barriers == way::Barriers::by_render_pass,
+                  .named_aspects = scope.recording->named_aspects};
   const std::vector<Attachment> attached = framebuffer_of(scope);
   for (const Attachment& each : attached) shape.attachments.push_back(describe(scope, each));
 

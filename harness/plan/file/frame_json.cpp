@@ -23,6 +23,7 @@ static void transfer(Archive& archive, Recording& recording) {
     members.optional("unmerged_steps", &Recording::unmerged_steps);
     members.optional("steps_with_location_gaps", &Recording::steps_with_location_gaps);
     members.optional("dispatches_in_parts", &Recording::dispatches_in_parts);
+    members.optional("named_aspects", &Recording::named_aspects);
     members.optional("ways", &Recording::ways);
   });
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <mutex>
 
 #include "plan/facets.h"
 #include "plan/validity/parts.h"
@@ -50,6 +51,22 @@ bool check_vertices(const Mesh& mesh) {
     }
   }
   return are_plain;
+}
+
+// A mesh is drawn in many plans, each of which is validated.
+bool check_vertices_once(const Shared<Mesh>& mesh) {
+  constexpr size_t kLeastToRemember = 256;
+  if (mesh->vertices.size() < kLeastToRemember) return check_vertices(*mesh);
+  static std::mutex mutex;
+  static std::map<std::weak_ptr<const Mesh>, bool, std::owner_less<>> are_plain;
+  std::unique_lock lock(mutex);
+  if (const auto found = are_plain.find(mesh.identity()); found != are_plain.end())
+    return found->second;
+  lock.unlock();
+  const bool is_plain = check_vertices(*mesh);
+  lock.lock();
+  std::erase_if(are_plain, [](const auto& each) { return each.first.expired(); });
+  return are_plain[mesh.identity()] = is_plain;
 }
 
 // Without depth clamping, Vulkan leaves a depth outside the viewport's range undefined.
@@ -110,7 +127,7 @@ void check_strokes(const Draw& draw, const Viewport& viewport) {
 
 void check_mesh(const Plan& plan, const Pass& pass, const Draw& draw) {
   const Mesh& mesh = *draw.mesh;
-  const bool is_plain = check_vertices(mesh);
+  const bool is_plain = check_vertices_once(draw.mesh);
   require(
       (mesh.topology == Topology::points) == (draw.vertex_program.meaning().style == kPointsStyle),
       "points, and only they, need a vertex program of the style {}", kPointsStyle);

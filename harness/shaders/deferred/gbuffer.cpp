@@ -78,6 +78,7 @@ GBufferShader::GBufferShader(const DrawUse& use, Needs needs)
 
 // Half precision cannot count past eight bits with a half step to spare.
 double GBufferShader::ulp_for(const Component& component) const {
+  if (ulp_ == kSingleUlp) return ulp_;
   const bool is_narrow =
       component.bits <= 8 && std::ranges::all_of(component.slices, [&](const Slice& slice) {
         return packing_.channel_of(slice).bits <= 8 ||
@@ -178,8 +179,8 @@ void GBufferShader::pass_through_all_but(uint32_t channels, const Fragment& frag
     if (is_chosen || c >= format.channel_count) return;
     const TexelRange& texel = fragment.input_texel(slot);
     Output& output = outputs[slot][c];
-    fragment.is_undefined |= output.is_code && texel.spans_codes(c);
-    output = output.is_code
+    fragment.is_undefined |= output.is_code() && texel.spans_codes(c);
+    output = output.is_code()
                  ? Output(format.channels[c], texel.ideal[c], texel.low[c], texel.high[c])
                  : Output(fragment.input(slot, c));
   });

@@ -87,6 +87,16 @@ const Faults faults{
      "In a shader that discards, a static stencil write mask of 0 overrides the dynamic one.",
      {.draw = mask_stencil_statically}},
 
+    // As NVIDIA 580 does, against the description of VkAttachmentReference2.
+    {"ignored_aspect_mask_heeded",
+     wrong,
+     "A depth-stencil attachment whose reference names only depth gets no stencil test.",
+     {.draw =
+          [](Recorder& r, DrawCommand& draw) {
+            return set_if(r.subpass().named_depth_aspects == VK_IMAGE_ASPECT_DEPTH_BIT,
+                          draw.state.stencil_test, VK_FALSE);
+          }}},
+
     // pipelines#pipelines-dynamic-state: a bind leaves alone what the pipeline has as dynamic.
     {"viewport_lost_with_pipeline",
      wrong,

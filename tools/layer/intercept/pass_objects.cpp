@@ -165,6 +165,8 @@ VkResult create_pass2(VkDevice handle, const VkRenderPassCreateInfo2* info,
     const VkSubpassDescription2& given = info->pSubpasses[i];
     Subpass& subpass = pass.subpasses[i];
     subpass.view_mask = given.viewMask;
+    if (given.pDepthStencilAttachment)
+      subpass.named_depth_aspects = given.pDepthStencilAttachment->aspectMask;
     subpass.renders_to_single_sampled = renders_to_single_sampled(given.pNext);
     subpass.disallows_merging = disallows_merging(given.pNext);
     const auto* resolve = find_in_chain<VkSubpassDescriptionDepthStencilResolve>(
