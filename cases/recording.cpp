@@ -142,6 +142,7 @@ CASE(Recording, ignored_aspects, on({Path::subpass}) * kNamedAspects * kStencilW
   Recording& recording = t.verify(probe).recording;
   recording.named_aspects = t[kNamedAspects];
   recording.ways = t[kStencilWay];
+  recording.ways.commands = way::Commands::commands2;  // Only that generation has the mask.
 }
 
 const Axis<Ways> kLongMeshWay =

@@ -1,4 +1,6 @@
 // An encoder's barriers and events, in both generations of their commands.
+#include <algorithm>
+
 #include "gpu/encoder.h"
 
 namespace tileproof::gpu {
@@ -47,19 +49,48 @@ void Encoder::full_barrier() const {
            VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT});
 }
 
+// Synchronization validation loses what an event orders in an earlier submission, and in one level
+// or layer of depth with stencil.
+bool Encoder::waits_by_event(Surface surface) const {
+  const ImageSpec& spec = surface.image->spec;
+  return (ways_.barriers == way::Barriers::events || ways_.barriers == way::Barriers::events2) &&
+         used_in_submit_.contains(surface.image) &&
+         !(has_two_aspects(spec.format) && spec.levels * spec.layers > 1);
+}
+
+VkEvent Encoder::new_event() {
+  VkEventCreateInfo info{VK_STRUCTURE_TYPE_EVENT_CREATE_INFO};
+  if (ways_.has_sync2()) info.flags = VK_EVENT_CREATE_DEVICE_ONLY_BIT;
+  const auto made = std::make_shared<Handle<VkEvent>>(TILEPROOF_CREATE(device_, Event, info));
+  keep(made);
+  return *made;
+}
+
+// The second generation has to know the whole barrier when it sets an event, so that is set late.
+void Encoder::signal_written(Surface surface) {
+  if (ways_.has_sync2() || !waits_by_event(surface) || !surface.has_one_last_access() ||
+      surface.last_access().writes == 0 ||
+      std::ranges::count(signals_, surface, &Signal::surface)) {
+    return;
+  }
+  const Signal& signal = signals_.emplace_back(Signal{surface, surface.last_access(), new_event()});
+  record(&DeviceTable::CmdSetEvent, signal.event, signal.access.stages);
+}
+
+VkEvent Encoder::take_signal(Surface surface) {
+  const auto own = std::ranges::find(signals_, surface, &Signal::surface);
+  const bool is_current = own != signals_.end() && own->access == surface.last_access();
+  VkEvent event = is_current ? own->event : VkEvent{};
+  std::erase_if(signals_, [&](const Signal& each) { return each.surface.image == surface.image; });
+  return event;
+}
+
 // An event is reset once it has been waited for, so that its commands can be submitted again.
 void Encoder::image_barrier(const Barrier& barrier, Surface surface, VkImageLayout from,
-                            VkImageLayout to) {
-  VkEvent event = VK_NULL_HANDLE;
-  const bool has_producer = barrier.from_stages != VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
-  if (has_producer &&
-      (ways_.barriers == way::Barriers::events || ways_.barriers == way::Barriers::events2)) {
-    VkEventCreateInfo info{VK_STRUCTURE_TYPE_EVENT_CREATE_INFO};
-    if (ways_.has_sync2()) info.flags = VK_EVENT_CREATE_DEVICE_ONLY_BIT;
-    const auto made = std::make_shared<Handle<VkEvent>>(TILEPROOF_CREATE(device_, Event, info));
-    keep(made);
-    event = *made;
-  }
+                            VkImageLayout to, VkEvent set_earlier) {
+  const bool wants_event =
+      waits_by_event(surface) && barrier.from_stages != VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
+  VkEvent event = wants_event && set_earlier == VK_NULL_HANDLE ? new_event() : set_earlier;
   if (ways_.has_sync2()) {
     const auto image = with_image(
         second_generation<VkImageMemoryBarrier2>(VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER_2, barrier),
@@ -79,10 +110,13 @@ void Encoder::image_barrier(const Barrier& barrier, Surface surface, VkImageLayo
     return record(&DeviceTable::CmdPipelineBarrier, barrier.from_stages, barrier.to_stages, 0, 0,
                   nullptr, 0, nullptr, 1, &image);
   }
-  record(&DeviceTable::CmdSetEvent, event, barrier.from_stages);
+  if (set_earlier == VK_NULL_HANDLE) record(&DeviceTable::CmdSetEvent, event, barrier.from_stages);
   record(&DeviceTable::CmdWaitEvents, 1, &event, barrier.from_stages, barrier.to_stages, 0, nullptr,
          0, nullptr, 1, &image);
-  record(&DeviceTable::CmdResetEvent, event, barrier.to_stages);
+  // The validation layer does not follow the stages of an event from an earlier command buffer.
+  record(&DeviceTable::CmdResetEvent, event,
+         set_earlier == VK_NULL_HANDLE ? barrier.to_stages
+                                       : VkPipelineStageFlags{VK_PIPELINE_STAGE_ALL_COMMANDS_BIT});
 }
 
 void Encoder::transition(Surface surface, const Access& next, bool is_replaced) {
@@ -92,6 +126,7 @@ void Encoder::transition(Surface surface, const Access& next, bool is_replaced) 
     return;
   }
   const Access last = surface.last_access();
+  VkEvent set_earlier = take_signal(surface);
   Access now = next;
   const bool only_reads_on =
       ways_.is_narrow() && last.layout == next.layout && (last.writes | next.writes) == 0;
@@ -99,8 +134,9 @@ void Encoder::transition(Surface surface, const Access& next, bool is_replaced) 
   if (!only_reads_on || now != last) {
     const bool discards = is_replaced && ways_.is_narrow();
     image_barrier(Barrier::between(last, next), surface,
-                  discards ? VK_IMAGE_LAYOUT_UNDEFINED : last.layout, next.layout);
+                  discards ? VK_IMAGE_LAYOUT_UNDEFINED : last.layout, next.layout, set_earlier);
   }
+  used_in_submit_.insert(surface.image);
   for (const Surface& each : surface.singles()) each.last_access() = now;
 }
 

@@ -1,7 +1,17 @@
 #include "gpu/dependencies.h"
 
+#include <algorithm>
+
 namespace tileproof::gpu {
 namespace {
+
+// A later change of layout may wait for the subpass that preserves an attachment, and not its
+// writer.
+Duties duties_in(const PassShape::Subpass& subpass, uint32_t attachment) {
+  Duties duties = subpass.duties_of(attachment);
+  duties.is_drawn |= std::ranges::count(subpass.preserved, attachment) > 0;
+  return duties;
+}
 
 // No more than the attachments that both use call for. It has no stages if there are none.
 Barrier narrowest_between(const PassShape& shape, uint32_t from, uint32_t to) {
@@ -9,10 +19,10 @@ Barrier narrowest_between(const PassShape& shape, uint32_t from, uint32_t to) {
   Access later;
   for (uint32_t index = 0; index < shape.attachments.size(); ++index) {
     const Format format = shape.attachments[index].format;
-    const Access first = shape.subpasses[from].duties_of(index).access(format);
-    Duties duties = shape.subpasses[to].duties_of(index);
-    // Stencil is stored after the change of layout, and no read of depth orders the two.
-    duties.is_drawn |= duties.is_input && has_stencil(format);
+    const Access first = duties_in(shape.subpasses[from], index).access(format);
+    Duties duties = duties_in(shape.subpasses[to], index);
+    // Depth and stencil are stored after the change of layout, and no read orders the two.
+    duties.is_drawn |= duties.is_input && !is_color(format);
     const Access second = duties.access(format);
     if (first.stages == 0 || second.stages == 0) continue;
     earlier |= first;

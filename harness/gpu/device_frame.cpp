@@ -82,6 +82,8 @@ void DeviceFrame::record_operations(Encoder& encoder) {
           if (&operation != plan_.operations.data()) encoder.split(job_.recording().split);
           for (const Scope& scope : job_.scopes_of(pass))
             PassRecorder(*this, scope).record(encoder);
+          for (const Attachment& each : pass.attachments)
+            encoder.signal_written(images_.of_view(each.view, pass.view_mask));
         },
         [&](const Copy& copy) { outside_passes(copy); },
         [&](const Blit& blit) { outside_passes(blit); },
@@ -169,6 +171,8 @@ Capture DeviceFrame::run_and_read_back(PassCache& passes, Turn& turn, const Stri
     if (planes[i].image == kUnused || plan_.images[planes[i].image].transient) continue;
     readback.add(i, images_.of_plane(planes[i]), planes[i].format, job_.reader(i));
   }
+  // Reading a query may be what reports the loss of the device.
+  if (!plan_.queries.empty()) turn.take();
   readback.run(device_, passes, job_.ways(), work);
 
   Capture capture{.planes = std::vector<Image>(planes.size()), .queries = queries_.counts()};

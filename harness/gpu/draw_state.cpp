@@ -52,12 +52,15 @@ void spoil_extended(DrawState& state, const DrawState& model, const Capabilities
   state.stencil_ops.fill({StencilOp::invert, StencilOp::zero, StencilOp::zero, Compare::never});
 }
 
-void spoil_third(DrawState& state, const DrawState& model, const Capabilities& device) {
+void spoil_third(DrawState& state, const DrawState& model, const Capabilities& device,
+                 bool targets_can_blend) {
   state.clamps_depth = !model.clamps_depth && device.features.features.depthClamp;
-  state.alpha_to_coverage = false;
+  state.alpha_to_coverage = !model.alpha_to_coverage;
   state.sample_mask = 0;
-  const auto mask = static_cast<uint8_t>(model.targets.empty() ? 0 : ~model.targets[0].mask);
-  std::ranges::fill(state.targets, Target{.mask = static_cast<uint8_t>(mask & kAllChannels),
+  const Target first = model.targets.empty() ? Target{} : model.targets[0];
+  const bool blends = first.op == BlendOp::off && targets_can_blend;
+  std::ranges::fill(state.targets, Target{.mask = static_cast<uint8_t>(~first.mask & kAllChannels),
+                                          .op = blends ? BlendOp::add : BlendOp::off,
                                           .source = Factor::zero,
                                           .source_alpha = Factor::zero});
 }
@@ -130,13 +133,13 @@ std::vector<VkDynamicState> dynamic_states_of(way::State level, bool has_targets
 }
 
 DrawState held_in_pipeline(DrawState state, const DrawState& model, way::State level,
-                           const Capabilities& device) {
+                           const Capabilities& device, bool targets_can_blend) {
   if (level == way::State::static_state) return state;
   state.viewport = {{1, 2, 3, 4}, false, 0.5, 0.5};
   state.scissor = {1, 2, 3, 4};
   if (sets_core_state(level)) spoil_core(state);
   if (sets_extended_state(level)) spoil_extended(state, model, device);
-  if (level == way::State::extended_state3) spoil_third(state, model, device);
+  if (level == way::State::extended_state3) spoil_third(state, model, device, targets_can_blend);
   return state;
 }
 

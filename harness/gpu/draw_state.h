@@ -62,7 +62,7 @@ std::vector<VkDynamicState> dynamic_states_of(way::State level, bool has_targets
 // What a pipeline holds. Where a command sets a value, the pipeline has one that would spoil the
 // picture; a switch is the opposite of `model`'s, so that draws like it can share the pipeline.
 DrawState held_in_pipeline(DrawState state, const DrawState& model, way::State level,
-                           const Capabilities& device);
+                           const Capabilities& device, bool targets_can_blend);
 
 VkPipelineColorBlendAttachmentState blend_state(const Target& target);
 VkFrontFace front_face_of(const DrawState& state);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "gpu/frame_resources.h"
 #include "gpu/images.h"
 #include "gpu/pass_cache.h"
@@ -67,6 +69,9 @@ class Encoder {
   void split(Split kind) {
     submission_.split(kind);
     if (kind != Split::pass) bound = {};
+    if (kind != Split::submit) return;
+    signals_.clear();
+    used_in_submit_.clear();
   }
 
   // These are in barriers.cpp.
@@ -76,6 +81,10 @@ class Encoder {
   // Orders a surface's earlier uses before its next. Not inside a render pass. One that is
   // `replaced` need not keep its contents.
   void transition(Surface surface, const Access& next, bool is_replaced = false);
+
+  // Under `events`, sets the event that the surface's next transition waits for, so that other work
+  // can lie between the two. Not inside a render pass.
+  void signal_written(Surface surface);
 
   // These are in render_passes.cpp.
   struct PassStart {
@@ -96,7 +105,19 @@ class Encoder {
   Encoder* primary = nullptr;
 
  private:
-  void image_barrier(const Barrier& barrier, Surface surface, VkImageLayout from, VkImageLayout to);
+  struct Signal {
+    Surface surface;
+    Access access;
+    VkEvent event;
+  };
+
+  bool waits_by_event(Surface surface) const;
+  VkEvent new_event();
+  // Null if the surface has none. Afterwards no part of its image has one.
+  VkEvent take_signal(Surface surface);
+  // `set_earlier` may be null.
+  void image_barrier(const Barrier& barrier, Surface surface, VkImageLayout from, VkImageLayout to,
+                     VkEvent set_earlier);
   VkFramebuffer framebuffer_for(const PassShape& shape, const std::vector<Surface>& surfaces);
 
   const Device& device_;
@@ -104,6 +125,8 @@ class Encoder {
   PassCache& passes_;
   Submission& submission_;
   const Ways ways_;
+  std::vector<Signal> signals_;
+  std::set<const DeviceImage*> used_in_submit_;
   std::vector<VkFramebuffer> framebuffers_;
   // By the render pass, and by what each knows of its images.
   std::map<std::pair<VkRenderPass, std::vector<uint64_t>>, Handle<VkFramebuffer>> made_;

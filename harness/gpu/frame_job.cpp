@@ -72,6 +72,10 @@ void FrameJob::prepare(Context& context, const Scope& scope, size_t subpass, Wan
   const auto& [step, commands, resolves] = scope.subpasses[subpass];
   if (commands.empty()) return;
   const Destination destination = path_.destination_of(context.passes, scope, subpass);
+  const bool targets_can_blend = std::ranges::all_of(plan_.colours_of(*scope.pass), [&](int view) {
+    return device.format_features(plan_.format_of(view)) &
+           VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BLEND_BIT;
+  });
   std::map<uint64_t, const DrawState*> first_of_program;
   for (const Command& command : commands) {
     const auto* draw = std::get_if<Draw>(&command);
@@ -95,7 +99,7 @@ void FrameJob::prepare(Context& context, const Scope& scope, size_t subpass, Wan
     key.destination = destination;
     key.vertices = own.vertices;
     key.level = own.level;
-    key.state = held_in_pipeline(own.state, model, own.level, device);
+    key.state = held_in_pipeline(own.state, model, own.level, device, targets_can_blend);
     wanted.places.push_back(&own.pipeline);
   }
 }

@@ -75,7 +75,8 @@ Format sibling_of(Format format) {
 }
 
 VkImageUsageFlags usage_of(const Plan& plan, int image, Read read, const Needs& needs,
-                           bool is_least) {
+                           const Ways& ways) {
+  const bool is_least = ways.usage == way::Usage::least_usage;
   const ImageSpec& spec = plan.images[image];
   const VkImageUsageFlags attachment = is_color(spec.format)
                                            ? VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT
@@ -89,6 +90,8 @@ VkImageUsageFlags usage_of(const Plan& plan, int image, Read read, const Needs& 
     return usage | attachment | VK_IMAGE_USAGE_TRANSIENT_ATTACHMENT_BIT;
   const bool is_source = needs.is_source || (needs.is_read_while_attached && read == Read::texture);
   add(!is_least || needs.is_attached || spec.samples > 1, attachment);
+  // The read-only layout of depth and stencil is for attachments, also when it is only sampled.
+  add(ways.layouts == way::Layouts::read_only && !is_color(spec.format), attachment);
   add(!is_least || is_source, VK_IMAGE_USAGE_TRANSFER_SRC_BIT);
   add(!is_least || needs.is_target || !needs.is_attached || shows_a_pattern(plan, image),
       VK_IMAGE_USAGE_TRANSFER_DST_BIT);
@@ -103,8 +106,7 @@ VkImageUsageFlags usage_of(const Plan& plan, int image, Read read, const Needs& 
 ImageUse use_of(const Plan& plan, int image, Read read, const Ways& ways) {
   const ImageSpec& spec = plan.images[image];
   const Needs needs = needs_of(plan, image);
-  ImageUse use{.usage = usage_of(plan, image, read, needs, ways.usage == way::Usage::least_usage),
-               .format = spec.format};
+  ImageUse use{.usage = usage_of(plan, image, read, needs, ways), .format = spec.format};
   if (spec.is_cube) use.flags |= VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT;
   if (needs.is_on_chip) use.flags |= VK_IMAGE_CREATE_MULTISAMPLED_RENDER_TO_SINGLE_SAMPLED_BIT_EXT;
   std::vector<VkFormat> formats{vulkan_format(spec.format)};

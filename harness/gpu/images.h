@@ -67,6 +67,7 @@ struct Surface {
   // Of its first.
   Access& last_access() const { return image->last_access(level, layer); }
   bool has_one_last_access() const;
+  bool operator==(const Surface&) const = default;
 };
 
 // A plan's images on the device.

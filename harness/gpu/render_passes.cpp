@@ -84,7 +84,11 @@ void Encoder::begin_render_pass(const PassShape& shape, const PassStart& start) 
       duties.is_resolved |= subpass.duties_of(i).is_resolved;
     }
     Access access = as_attachment(ways_, surface.format(), attachment.first_layout, duties);
-    if (shape.has_external_dependencies && !has_gaps && surface.has_one_last_access()) {
+    // Synchronization validation does not carry the rest of such a target through the dependencies.
+    const bool resolves_part_of_depth =
+        duties.is_resolved && !is_color(surface.format()) && start.area != whole(surface.size());
+    if (shape.has_external_dependencies && !has_gaps && !resolves_part_of_depth &&
+        surface.has_one_last_access()) {
       attachment.first_layout =
           is_replaced ? VK_IMAGE_LAYOUT_UNDEFINED : surface.last_access().layout;
       access = access_after_pass(ways_, surface, attachment.last_layout);

@@ -78,6 +78,8 @@ std::vector<VkCommandBuffer> record_secondaries(Encoder& primary,
 }
 
 void execute(Encoder& primary, std::span<const VkCommandBuffer> secondaries) {
+  const KnownFalseAlarm same_layout(primary.ways().layouts == way::Layouts::generic,
+                                    {"UNASSIGNED-vkCmdExecuteCommands-commandBuffer-00001"});
   primary.record(&DeviceTable::CmdExecuteCommands, count_of(secondaries), secondaries.data());
   primary.bound = {};
 }

@@ -4,6 +4,10 @@
 
 namespace tileproof {
 
+NamedAspects Recording::aspects_to_name() const {
+  return named_aspects.value_or(ways == Ways{} ? NamedAspects::first : NamedAspects::all);
+}
+
 bool Recording::keeps_apart(const std::string& step) const {
   return std::ranges::count(unmerged_steps, step) > 0;
 }

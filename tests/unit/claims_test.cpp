@@ -186,7 +186,7 @@ TEST(Attempt, a_skip_says_what_is_lacking_and_keeps_its_traits) {
 TEST(Attempt, names_the_frame_that_failed) {
   IdealDevice device([](const Plan& plan, Capture& capture) {
     if (plan.images[0].name == "decoded normal" && last_to_work(plan) == "decoding")
-      add(capture.planes[0], 0, 0, 1 << 20);
+      add(capture.planes[0], 0, 0, 1 << 10);
   });
   const CaseResult result = result_of("Precision.half_float_range/subpass", device);
   EXPECT_EQ(result.status, Status::fail);

@@ -52,6 +52,22 @@ const std::vector<Combination>& default_combinations() {
   return all;
 }
 
+// Whether a way has nothing to act on in a frame with that word.
+bool is_idle_beside(std::string_view way, std::string_view word) {
+  const bool has_no_pass_objects =
+      word == "dynamic" || word == "local_read" || word == "tile_image";
+  return ((way == "by_render_pass" || way == "imageless") && has_no_pass_objects) ||
+         (way == "read_only" && word == "no_depth");
+}
+
+// Both must act, unless one of them is what leaves the other idle.
+bool really_meet(std::string_view one, std::string_view other, const Combination& frame) {
+  return std::ranges::none_of(frame, [&](std::string_view word) {
+    return word != one && word != other &&
+           (is_idle_beside(one, word) || is_idle_beside(other, word));
+  });
+}
+
 // Those that a device never meets if it skips every frame with one of these words.
 std::string pairs_missing_without(const std::set<std::string_view>& lacking) {
   const auto is_lacking = [&](std::string_view word) { return lacking.contains(word); };
@@ -65,7 +81,7 @@ std::string pairs_missing_without(const std::set<std::string_view>& lacking) {
       for (const std::string_view one : factors[first]) {
         for (const std::string_view other : factors[second]) {
           const auto has_both = [&](const Combination& each) {
-            return each[first] == one && each[second] == other;
+            return each[first] == one && each[second] == other && really_meet(one, other, each);
           };
           if (!is_lacking(one) && !is_lacking(other) && std::ranges::none_of(run, has_both))
             missing += text("{} with {}\n", one, other);

@@ -76,7 +76,7 @@ PassShape RenderPassObjects::shape_of(const Scope& scope) const {
                   .view_mask = scope.pass->view_mask,
                   .has_narrow_dependencies = ways.is_narrow(),
                   .has_external_dependencies = ways.barriers == way::Barriers::by_render_pass,
-                  .named_aspects = scope.recording->named_aspects};
+                  .named_aspects = scope.recording->aspects_to_name()};
   const std::vector<Attachment> attached = framebuffer_of(scope);
   for (const Attachment& each : attached) shape.attachments.push_back(describe(scope, each));
 

@@ -44,6 +44,8 @@ CHOICES = {
     "area": "The render area: `offset` by multiples of 32 pixels, `unaligned` to any tile, "
     "reaching `to_the_corner` of the framebuffer, or `one_pixel`.",
     "aspect": "What is loaded, stored or cleared: `color`, `depth` or `stencil`.",
+    "aspects": "The aspectMask of a subpass's attachments that are no inputs: the format's "
+    "`first_aspect`, or `no_aspect`.",
     "decal": "How a decal keeps the packed bits: by a `write_mask`, by blending alpha with the "
     "factors ZERO and ONE (`zero_one`), or by a `fetch` of its own target.",
     "depth": f"The depth attachment's format: {_spelt_out(DEPTH_FORMATS)}.",
