@@ -17,6 +17,7 @@ struct Input {
 
 struct BoundPipeline {
   VkPipeline handle = VK_NULL_HANDLE;
+  uint64_t serial = 0;  // Unlike a handle, it is never given again.
   VkPipelineLayout layout = VK_NULL_HANDLE;
   uint32_t own_set = 0;
   uint64_t interface_hash = 0;  // Equal where pipelines differ only in fixed-function state.

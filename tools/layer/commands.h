@@ -56,6 +56,7 @@ struct DescriptorPush {
   VkPipelineLayout layout = VK_NULL_HANDLE;
   uint32_t set = 0;
   VkDescriptorUpdateTemplate with_template = VK_NULL_HANDLE;
+  uint64_t bindings = 0;  // A bit for each that it writes, if it has no template.
   bool happens = true;
 };
 
@@ -110,7 +111,7 @@ struct QueryCopy {
 
 struct OcclusionQuery {
   VkQueryControlFlags flags = 0;
-  bool began_in_pass = false;
+  uint32_t subpasses_begun = 0;                           // While it was active.
   VkSampleCountFlagBits samples = VK_SAMPLE_COUNT_1_BIT;  // Of its last draw.
 };
 

@@ -62,6 +62,8 @@ struct Hooks {
   bool (*fresh_memory)(void* bytes, VkDeviceSize size) = nullptr;
   bool (*sampler)(VkSamplerCreateInfo&) = nullptr;
   bool (*view)(const Surface& image, VkImageViewCreateInfo&) = nullptr;
+  // Each that vkUpdateDescriptorSets writes.
+  bool (*buffer_descriptor)(VkDescriptorType, VkDescriptorBufferInfo&) = nullptr;
   bool (*merge)(const Pass&, MergeReport&) = nullptr;
   bool (*operations)(const Pass&, Attachment&) = nullptr;  // May change load and store operations.
   bool (*locations)(std::vector<uint32_t>&) = nullptr;

@@ -74,6 +74,7 @@ struct Timeline {
   uint64_t pass = 0;
   uint64_t pass_end = 0;
   uint64_t subpass = 0;
+  uint64_t secondary = 0;  // The start of one whose commands are taken in.
   uint64_t clear = 0;
   uint64_t stencil_clear = 0;
   uint64_t draw = 0;
@@ -114,6 +115,8 @@ class Recorder {
   bool began_with_profiling_lock = false;
 
   const BoundPipeline* pipeline = nullptr;
+  uint64_t pipeline_serial = 0;      // Which outlives the pipeline.
+  uint64_t serial_before_reset = 0;  // What the last recording ended with, until another is bound.
   VkPipeline compute_pipeline = VK_NULL_HANDLE;
   State commanded = {};
   State last_drawn_state = {};

@@ -43,7 +43,9 @@ void destroy_pool(VkDevice handle, VkCommandPool pool, const VkAllocationCallbac
 VkResult begin(VkCommandBuffer commands, const VkCommandBufferBeginInfo* info) {
   Device& device = device_of(commands);
   Allocated& buffer = allocated[commands];
+  const uint64_t last_serial = buffer.recorder ? buffer.recorder->pipeline_serial : 0;
   Recorder& recorder = buffer.recorder.emplace(device, commands);
+  recorder.serial_before_reset = last_serial;
   recorder.usage = info->flags;
   recorder.secondary = buffer.level == VK_COMMAND_BUFFER_LEVEL_SECONDARY;
   recorder.defers = recorder.secondary && inlines_secondaries() &&
@@ -61,6 +63,7 @@ void execute(VkCommandBuffer commands, uint32_t count, const VkCommandBuffer* bu
     const bool nested = recorder.secondary;
     recorder.secondary = true;
     for (VkCommandBuffer secondary : secondaries) {
+      recorder.last.note(recorder.last.secondary);
       for (const KeptCall& call : recorder_of(secondary).deferred) call(commands);
     }
     recorder.secondary = nested;

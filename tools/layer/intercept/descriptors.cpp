@@ -1,4 +1,4 @@
-// Binding descriptor sets, and pushing descriptors and constants.
+// Writing and binding descriptor sets, and pushing descriptors and constants.
 #include "intercept/intercept.h"
 
 namespace tileproof::layer {
@@ -33,6 +33,20 @@ VkResult create_template(VkDevice handle, const VkDescriptorUpdateTemplateCreate
                                       bytes_of_descriptor(entry.descriptorType));
   }
   return VK_SUCCESS;
+}
+
+void update_sets(VkDevice handle, uint32_t count, const VkWriteDescriptorSet* writes,
+                 uint32_t copy_count, const VkCopyDescriptorSet* copies) {
+  std::vector edited(writes, writes + count);
+  Copies kept;
+  for (VkWriteDescriptorSet& write : edited) {
+    if (!describes_buffer(write.descriptorType)) continue;
+    VkDescriptorBufferInfo* buffers = kept.keep(write.pBufferInfo, write.descriptorCount);
+    for (VkDescriptorBufferInfo& buffer : std::span(buffers, write.descriptorCount)) {
+      fire(&Hooks::buffer_descriptor, write.descriptorType, buffer);
+    }
+  }
+  device_of(handle).UpdateDescriptorSets(handle, count, edited.data(), copy_count, copies);
 }
 
 std::vector<VkPipelineBindPoint> points_of(VkShaderStageFlags stages) {
@@ -110,10 +124,10 @@ bool follow_push(Recorder& recorder, VkPipelineBindPoint point, DescriptorPush p
 
 bool follow_writes(Recorder& recorder, VkPipelineBindPoint point, VkPipelineLayout layout,
                    uint32_t set, uint32_t count, const VkWriteDescriptorSet* writes) {
-  if (!follow_push(recorder, point, {layout, set})) return false;
-  if (!may_be_displaced(recorder, point)) return true;
   uint64_t bindings = 0;
   for (uint32_t i = 0; i < count; ++i) bindings |= uint64_t{1} << writes[i].dstBinding % 64;
+  if (!follow_push(recorder, point, {layout, set, VK_NULL_HANDLE, bindings})) return false;
+  if (!may_be_displaced(recorder, point)) return true;
   recorder.copies.keep_writes(writes, count);
   recorder.keep_binding(point, {set, set + 1, bindings,
                                 recorder.copies.call(recorder.device.CmdPushDescriptorSet, point,
@@ -197,6 +211,7 @@ void push_constants2(VkCommandBuffer commands, const VkPushConstantsInfo* info) 
 
 const Intercepts intercepts{
     {"vkCreateDescriptorUpdateTemplate", create_template},
+    {"vkUpdateDescriptorSets", update_sets},
     {"vkCmdBindDescriptorSets", bind_sets},
     {"vkCmdBindDescriptorSets2", bind_sets2},
     {"vkCmdPushDescriptorSet", push_set},

@@ -17,6 +17,8 @@ void bind_pipeline(VkCommandBuffer commands, VkPipelineBindPoint point, VkPipeli
   Recorder& recorder = recorder_of(commands);
   if (point == VK_PIPELINE_BIND_POINT_GRAPHICS) {
     recorder.pipeline = &pipeline_of(pipeline);
+    recorder.pipeline_serial = recorder.pipeline->serial;
+    if (recorder.pipeline_serial != recorder.serial_before_reset) recorder.serial_before_reset = 0;
     recorder.last.note(recorder.last.pipeline);
     ++recorder.of_pass.binds;
   }

@@ -47,6 +47,7 @@ void before_pass(Recorder& recorder) {
 
 void start_subpass(Recorder& recorder) {
   recorder.of_subpass = {};
+  if (recorder.query) ++recorder.query->subpasses_begun;
   recorder.last.note(recorder.last.subpass);
   fire(&Hooks::subpass_start, recorder);
 }

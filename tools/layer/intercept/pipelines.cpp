@@ -1,4 +1,6 @@
 // Shader modules and pipelines. Shaders are patched for each pipeline that uses them.
+#include <atomic>
+
 #include "intercept/intercept.h"
 #include "intercept/pipeline_info.h"
 
@@ -75,7 +77,9 @@ BoundPipeline summarise(const Pipeline& pipeline, const State& baked, VkPipeline
       written_colours |= 1U << i;
     }
   }
+  static std::atomic<uint64_t> made;
   return {.handle = handle,
+          .serial = ++made,
           .layout = layout,
           .own_set = pipeline.own_set,
           .interface_hash = interface_hash(pipeline, layout),

@@ -126,8 +126,7 @@ void begin_query(VkCommandBuffer commands, VkQueryPool pool, uint32_t index,
                  VkQueryControlFlags flags) {
   if (record(commands, CounterCommand::begin, pool, index)) return;
   if (std::vector<OcclusionQuery>& queries = pools[pool].occlusion; !queries.empty()) {
-    Recorder& recorder = recorder_of(commands);
-    recorder.query = &(queries[index] = {flags, recorder.in_pass});
+    recorder_of(commands).query = &(queries[index] = {flags});
   }
   device_of(commands).CmdBeginQuery(commands, pool, index, flags);
 }

@@ -1,0 +1,79 @@
+// Descriptors and push constants, on their way to a shader.
+#include "fault.h"
+#include "recorder.h"
+
+namespace tileproof::layer {
+namespace {
+
+using enum Kind;
+
+bool overwrite_constants(Recorder& recorder, DrawCommand&) {
+  constexpr uint32_t colour_bytes = sizeof(VkClearColorValue);
+  const ConstantPush& last = recorder.last_constant_push;
+  const auto [begin, end] = recorder.pushed_bytes;
+  if (!(last.stages & VK_SHADER_STAGE_FRAGMENT_BIT) || begin >= colour_bytes ||
+      recorder.last.constants > recorder.last.clear) {
+    return false;
+  }
+  constexpr char zeros[colour_bytes] = {};
+  recorder.device.CmdPushConstants(recorder.commands, last.layout, last.stages, begin,
+                                   std::min(end, colour_bytes) - begin, zeros);
+  return true;
+}
+
+bool zero_higher_offsets(Recorder& recorder, SetBinding& binding) {
+  bool changed = false;
+  uint32_t end = binding.first + binding.sets.size();
+  for (const auto& [first, earlier] : recorder.last_set_binding) {
+    // A bind that a wider one overlaps may no longer be in force.
+    const bool higher = first >= end && earlier.layout == binding.layout;
+    end = std::max<uint32_t>(end, first + earlier.sets.size());
+    const std::vector<uint32_t> zeros(earlier.dynamic_offsets.size());
+    if (!higher || earlier.dynamic_offsets == zeros) continue;
+    recorder.device.CmdBindDescriptorSets(recorder.commands, VK_PIPELINE_BIND_POINT_GRAPHICS,
+                                          earlier.layout, first, earlier.sets.size(),
+                                          earlier.sets.data(), zeros.size(), zeros.data());
+    changed = true;
+  }
+  return changed;
+}
+
+bool lose_incremental_push(Recorder& recorder, DescriptorPush& push) {
+  const DescriptorPush& last = recorder.last_descriptor_push;
+  const bool fewer =
+      push.bindings && push.bindings != last.bindings && !(push.bindings & ~last.bindings);
+  return set_if(fewer && last.layout == push.layout && recorder.last.pipeline < recorder.last.draw,
+                push.happens, false);
+}
+
+const Faults faults{
+    // clears#clears-inside: a driver that clears by drawing must put back what it borrowed.
+    {"clear_overwrites_constants",
+     wrong,
+     "vkCmdClearAttachments zeroes the first 16 bytes of a fragment shader's push constants.",
+     {.draw = overwrite_constants}},
+
+    // descriptorsets#descriptors-compatibility: with the same layout, higher sets are undisturbed.
+    {"lower_set_zeroes_dynamic_offsets",
+     wrong,
+     "Binding a lower descriptor set zeroes the dynamic offsets of higher sets that stay bound.",
+     {.bind_sets = zero_higher_offsets}},
+
+    // descriptorsets#descriptors-binding-dynamicoffsets: the two offsets are added.
+    {"dynamic_descriptor_loses_base",
+     wrong,
+     "A dynamic uniform buffer's dynamic offset replaces the offset in its descriptor.",
+     {.buffer_descriptor =
+          [](VkDescriptorType type, VkDescriptorBufferInfo& buffer) {
+            return set_if(type == VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC, buffer.offset, 0);
+          }}},
+
+    // descriptorsets#descriptors-push-descriptors: they can be updated incrementally.
+    {"incremental_descriptor_push_lost",
+     wrong,
+     "Between draws with one pipeline, a push of only some of the last push's bindings is lost.",
+     {.push_descriptors = lose_incremental_push}},
+};
+
+}  // namespace
+}  // namespace tileproof::layer
