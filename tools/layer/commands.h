@@ -77,6 +77,7 @@ struct Transfer {
   VkImageLayout to_layout = VK_IMAGE_LAYOUT_UNDEFINED;
   VkBuffer to_buffer = VK_NULL_HANDLE;
   VkFilter filter = VK_FILTER_NEAREST;
+  bool second_form = false;  // It came by a `2` command.
   bool happens = true;
 };
 
@@ -93,8 +94,6 @@ struct ImageBarrier {
   VkImageLayout to;
   VkPipelineStageFlags2 source_stages;
   VkPipelineStageFlags2 target_stages;
-  VkAccessFlags2 source_accesses;
-  VkAccessFlags2 target_accesses;
   bool by_event;
   uint32_t first_level = 0;  // Of the whole barrier.
 };
@@ -113,6 +112,7 @@ struct OcclusionQuery {
   VkQueryControlFlags flags = 0;
   uint32_t subpasses_begun = 0;                           // While it was active.
   VkSampleCountFlagBits samples = VK_SAMPLE_COUNT_1_BIT;  // Of its last draw.
+  bool only_tested_depth = false;                         // The same.
 };
 
 }  // namespace tileproof::layer

@@ -39,9 +39,8 @@ struct DeviceRequest {
 struct Submission {
   Recorder& recorded;
   uint32_t counter_pass;
-  uint32_t place_in_batch;
   uint32_t semaphores_awaited;
-  bool synchronization2;
+  bool fence_from_ring;  // It was submitted before, and another fence since.
   VkResult result = VK_SUCCESS;
   bool executes = true;  // Its batch waits and signals either way.
 };

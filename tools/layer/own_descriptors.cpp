@@ -103,11 +103,12 @@ VkDescriptorSet Recorder::descriptor_set(const Descriptors& contents) {
     const VkDescriptorPoolSize sizes[] = {
         {VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT, memo_binding * sets_per_pool},
         {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, (own_binding_count - memo_binding) * sets_per_pool}};
-    const VkDescriptorPoolCreateInfo pool{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
-                                          .maxSets = sets_per_pool,
-                                          .poolSizeCount = 2,
-                                          .pPoolSizes = sizes};
-    must(device.CreateDescriptorPool(device.handle, &pool, nullptr, &pools_.emplace_back()));
+    const VkDescriptorPoolCreateInfo pool_info{
+        .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
+        .maxSets = sets_per_pool,
+        .poolSizeCount = 2,
+        .pPoolSizes = sizes};
+    must(device.CreateDescriptorPool(device.handle, &pool_info, nullptr, &pools_.emplace_back()));
   }
   const VkDescriptorSetAllocateInfo info{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, nullptr,
                                          pools_.back(), 1, &device.own_set_layout};

@@ -110,6 +110,7 @@ class Recorder {
   VkCommandBuffer commands;
   Totals totals;
   Timeline last;
+  VkCommandPool pool = VK_NULL_HANDLE;
   VkCommandBufferUsageFlags usage = 0;
   bool secondary = false;  // Also while a primary takes in a secondary's commands.
   bool began_with_profiling_lock = false;

@@ -1,5 +1,6 @@
 // State that is set by a command, or that has to last from one draw to a later one.
 #include "fault.h"
+#include "pipeline.h"
 #include "recorder.h"
 
 namespace tileproof::layer {
@@ -18,6 +19,14 @@ bool mask_stencil_statically(Recorder& recorder, DrawCommand& draw) {
   return set_if(recorder.pipeline->discards && draw.state.stencil_test &&
                     ((baked.front | baked.back) & 0xFF) == 0,
                 draw.state.stencil_write_mask, baked);
+}
+
+// The edit turns off a dynamic test, and the twin a static one.
+bool skip_unnamed_stencil(Recorder& recorder, DrawCommand& draw) {
+  const bool skips = set_if(recorder.subpass().named_depth_aspects == VK_IMAGE_ASPECT_DEPTH_BIT,
+                            draw.state.stencil_test, VK_FALSE);
+  if (skips) recorder.use_twin(draw, recorder.pass.area);
+  return skips;
 }
 
 // Whether the state is dynamic, and was set before the last draw, which had another pipeline.
@@ -91,11 +100,8 @@ const Faults faults{
     {"ignored_aspect_mask_heeded",
      wrong,
      "A depth-stencil attachment whose reference names only depth gets no stencil test.",
-     {.draw =
-          [](Recorder& r, DrawCommand& draw) {
-            return set_if(r.subpass().named_depth_aspects == VK_IMAGE_ASPECT_DEPTH_BIT,
-                          draw.state.stencil_test, VK_FALSE);
-          }}},
+     {.twin = [](Pipeline& p) { return set_if(true, p.depth.stencilTestEnable, VK_FALSE); },
+      .draw = skip_unnamed_stencil}},
 
     // pipelines#pipelines-dynamic-state: a bind leaves alone what the pipeline has as dynamic.
     {"viewport_lost_with_pipeline",

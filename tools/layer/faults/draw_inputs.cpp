@@ -45,6 +45,12 @@ bool zero_long_update(Recorder&, BufferUpdate& update) {
   return true;
 }
 
+bool drop_copys_tail(Recorder&, Transfer<VkBufferCopy>& copy) {
+  constexpr VkDeviceSize burst = 64;
+  VkDeviceSize& size = copy.region.size;
+  return set_if(size > burst, size, size / burst * burst);
+}
+
 const Faults faults{
     // drawing#vkCmdDrawIndexed: vertexOffset is signed.
     {"negative_vertex_offset_lost",
@@ -122,6 +128,12 @@ const Faults faults{
      wrong,
      "vkCmdUpdateBuffer writes zeros after its first 256 bytes.",
      {.update_buffer = zero_long_update}},
+
+    // copies#copies-buffers: a region has any number of bytes.
+    {"buffer_copy_loses_tail",
+     wrong,
+     "A buffer copy of more than 64 bytes stops at the last multiple of 64.",
+     {.copy_buffer = drop_copys_tail}},
 };
 
 }  // namespace

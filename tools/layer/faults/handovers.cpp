@@ -1,4 +1,4 @@
-// An attachment's contents, as one pass or dispatch hands them to a later pass.
+// An image's contents, as one pass, dispatch or transfer hands them to the next.
 #include <bit>
 
 #include "fault.h"
@@ -65,6 +65,20 @@ bool is_resolved_colour(const Pass& pass, const Attachment& attachment) {
   return false;
 }
 
+bool spoil_after_wide_stages(Recorder& recorder, const ImageBarrier& barrier) {
+  const bool only_wide = barrier.source_stages && !(barrier.source_stages & UINT32_MAX);
+  return spoil_block(only_wide && barrier.from == VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL, recorder,
+                     barrier.surface, barrier.to);
+}
+
+bool spoil_general_depth(Recorder& recorder, Attachment& attachment) {
+  const Subpass& last = recorder.subpass();
+  return spoil_block(last.depth == recorder.pass.index_of(attachment) &&
+                         last.depth_layout.main == VK_IMAGE_LAYOUT_GENERAL && clears(attachment) &&
+                         stores(attachment),
+                     recorder, attachment.surface, attachment.layout_after);
+}
+
 const Faults faults{
     // synchronization#synchronization-image-layout-transitions: as between compute lighting and
     // the transparent draws over it.
@@ -95,6 +109,20 @@ const Faults faults{
             return save_if(stores(a) && is_resolved_colour(r.pass, a), r, a);
           },
       .after_pass = [](Recorder& r, Attachment& a) { return put_back(true, r, a, r.pass.area); }}},
+
+    // synchronization#VkPipelineStageFlagBits2: COPY, BLIT, RESOLVE and CLEAR lie above bit 31.
+    {"wide_source_stage_spoils_block",
+     wrong,
+     "A barrier from TRANSFER_DST whose source stages only synchronization2 has leaves a block of "
+     "junk.",
+     {.after_barrier = spoil_after_wide_stages}},
+
+    // resources#resources-image-layouts: GENERAL serves every use, so no later transition expands a
+    // fast clear.
+    {"general_depth_clear_spoils_block",
+     wrong,
+     "Depth that a pass clears and stores in the GENERAL layout has a block of junk.",
+     {.after_pass = spoil_general_depth}},
 };
 
 }  // namespace

@@ -73,6 +73,17 @@ const Faults faults{
      wrong,
      "Between draws with one pipeline, a push of only some of the last push's bindings is lost.",
      {.push_descriptors = lose_incremental_push}},
+
+    // descriptors#descriptors-storagebuffer: a driver may preload a small one, as it does
+    // constants.
+    {"small_storage_buffer_loses_offset",
+     wrong,
+     "A storage buffer descriptor of at most 256 bytes starts at its buffer's first byte.",
+     {.buffer_descriptor =
+          [](VkDescriptorType type, VkDescriptorBufferInfo& buffer) {
+            return set_if(type == VK_DESCRIPTOR_TYPE_STORAGE_BUFFER && buffer.range <= 256,
+                          buffer.offset, 0);
+          }}},
 };
 
 }  // namespace

@@ -49,6 +49,15 @@ const Faults faults{
      wrong,
      "An upload into part of an image's width takes its rows as tightly packed.",
      {.upload = pack_rows_of_part}},
+
+    // copies#VkBlitImageInfo2: the filter has moved into the structure.
+    {"blit2_loses_filter",
+     wrong,
+     "vkCmdBlitImage2 takes LINEAR as NEAREST.",
+     {.blit =
+          [](Recorder&, Transfer<VkImageBlit>& blit) {
+            return set_if(blit.second_form, blit.filter, VK_FILTER_NEAREST);
+          }}},
 };
 
 }  // namespace

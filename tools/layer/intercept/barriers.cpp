@@ -36,8 +36,7 @@ void follow(VkCommandBuffer commands, VkPipelineStageFlags from, VkPipelineStage
   Recorder& recorder = count_barrier(commands);
   for (const VkImageMemoryBarrier& given : images) {
     follow_image(recorder,
-                 {surface_of(given.image), given.oldLayout, given.newLayout, from, to,
-                  given.srcAccessMask, given.dstAccessMask, by_event},
+                 {surface_of(given.image), given.oldLayout, given.newLayout, from, to, by_event},
                  given.subresourceRange);
   }
 }
@@ -47,7 +46,7 @@ void follow(VkCommandBuffer commands, const VkDependencyInfo& info, bool by_even
   for (const auto& given : std::span(info.pImageMemoryBarriers, info.imageMemoryBarrierCount)) {
     follow_image(recorder,
                  {surface_of(given.image), given.oldLayout, given.newLayout, given.srcStageMask,
-                  given.dstStageMask, given.srcAccessMask, given.dstAccessMask, by_event},
+                  given.dstStageMask, by_event},
                  given.subresourceRange);
   }
 }

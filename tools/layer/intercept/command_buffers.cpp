@@ -8,6 +8,7 @@ namespace {
 
 struct Allocated {
   VkCommandBufferLevel level = VK_COMMAND_BUFFER_LEVEL_PRIMARY;
+  VkCommandPool pool = VK_NULL_HANDLE;
   std::optional<Recorder> recorder;
 };
 
@@ -21,6 +22,7 @@ VkResult allocate_buffers(VkDevice handle, const VkCommandBufferAllocateInfo* in
   for (uint32_t i = 0; result == VK_SUCCESS && i < info->commandBufferCount; ++i) {
     pools[info->commandPool].push_back(out[i]);
     allocated[out[i]].level = info->level;
+    allocated[out[i]].pool = info->commandPool;
   }
   return result;
 }
@@ -46,6 +48,7 @@ VkResult begin(VkCommandBuffer commands, const VkCommandBufferBeginInfo* info) {
   const uint64_t last_serial = buffer.recorder ? buffer.recorder->pipeline_serial : 0;
   Recorder& recorder = buffer.recorder.emplace(device, commands);
   recorder.serial_before_reset = last_serial;
+  recorder.pool = buffer.pool;
   recorder.usage = info->flags;
   recorder.secondary = buffer.level == VK_COMMAND_BUFFER_LEVEL_SECONDARY;
   recorder.defers = recorder.secondary && inlines_secondaries() &&

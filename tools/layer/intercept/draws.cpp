@@ -38,7 +38,10 @@ void follow_draw(VkCommandBuffer commands, DrawCommand command) {
 
   recorder.last.note(recorder.last.draw);
   if (state.rasterizer_discard) recorder.last.note(recorder.last.unrasterized_draw);
-  if (recorder.query) recorder.query->samples = pipeline.samples;
+  if (recorder.query) {
+    recorder.query->samples = pipeline.samples;
+    recorder.query->only_tested_depth = state.depth_test && !state.depth_write;
+  }
   recorder.last_drawn_state = state;
   ++recorder.of_subpass.draws;
   recorder.of_subpass.wrote_depth |= state.writes_depth();

@@ -1,4 +1,6 @@
 // Submission and waits.
+#include <utility>
+
 #include "intercept/intercept.h"
 
 namespace tileproof::layer {
@@ -25,11 +27,28 @@ struct SecondBatch {
   static VkCommandBuffer buffer_of(const Entry& entry) { return entry.commandBuffer; }
 };
 
+Registry<bool> was_submitted;  // By fence.
+Registry<VkFence> last_fence;  // By queue.
+
+VkResult create_fence(VkDevice handle, const VkFenceCreateInfo* info,
+                      const VkAllocationCallbacks* allocator, VkFence* out) {
+  const VkResult result = device_of(handle).CreateFence(handle, info, allocator, out);
+  if (result == VK_SUCCESS) was_submitted[*out] = false;
+  return result;
+}
+
+// Returns whether it comes back after another.
+bool note_fence(VkQueue queue, VkFence fence) {
+  const bool follows_another = std::exchange(last_fence[queue], fence) != fence;
+  return std::exchange(was_submitted[fence], true) && follows_another;
+}
+
 template <class Batch>
 VkResult submit(VkQueue queue, uint32_t count, const typename Batch::Info* infos, VkFence fence) {
   constexpr auto counter_type = VK_STRUCTURE_TYPE_PERFORMANCE_QUERY_SUBMIT_INFO_KHR;
   Device& device = device_of(queue);
   if (device.lost) return VK_ERROR_DEVICE_LOST;
+  const bool from_ring = fence && note_fence(queue, fence);
   std::vector edited(infos, infos + count);
   std::list<std::vector<typename Batch::Entry>> executed;
   ChainEdit edit;
@@ -42,8 +61,8 @@ VkResult submit(VkQueue queue, uint32_t count, const typename Batch::Info* infos
     for (uint32_t i = 0; i < info.*Batch::count; ++i) {
       const auto& entry = (info.*Batch::entries)[i];
       Submission submission{recorder_of(Batch::buffer_of(entry)),
-                            counters ? counters->counterPassIndex : 0, i, info.*Batch::waits,
-                            std::is_same_v<Batch, SecondBatch>};
+                            counters ? counters->counterPassIndex : 0, info.*Batch::waits,
+                            from_ring};
       ++submission.recorded.totals.submissions;
       fire(&Hooks::submit, submission);
       if (submission.result) return submission.result;
@@ -87,9 +106,10 @@ VkResult wait_for_device(VkDevice handle) {
 }
 
 const Intercepts intercepts{
-    {"vkQueueSubmit", submit<FirstBatch>}, {"vkQueueSubmit2", submit<SecondBatch>},
-    {"vkWaitForFences", wait_for_fences},  {"vkGetFenceStatus", fence_status},
-    {"vkQueueWaitIdle", wait_for_queue},   {"vkDeviceWaitIdle", wait_for_device},
+    {"vkCreateFence", create_fence},         {"vkQueueSubmit", submit<FirstBatch>},
+    {"vkQueueSubmit2", submit<SecondBatch>}, {"vkWaitForFences", wait_for_fences},
+    {"vkGetFenceStatus", fence_status},      {"vkQueueWaitIdle", wait_for_queue},
+    {"vkDeviceWaitIdle", wait_for_device},
 };
 
 }  // namespace

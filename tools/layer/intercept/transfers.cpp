@@ -27,6 +27,7 @@ struct Edited {
       : filter(ends.filter) {
     for (Given region : std::span(given, count)) {
       Transfer<Region> transfer = ends;
+      transfer.second_form = !std::is_same_v<Region, Given>;
       std::memcpy(&transfer.region, members_of(region), sizeof(Region));
       fire(hook, recorder_of(commands), transfer);
       if (!transfer.happens) continue;
