@@ -122,6 +122,7 @@ class Recorder {
   State commanded = {};
   State last_drawn_state = {};
   std::map<uint32_t, SetBinding> last_set_binding;  // By its first set.
+  std::map<uint32_t, SetBinding> bound_sets;        // By number, with one set in each.
   DescriptorPush last_descriptor_push;
   ConstantPush last_constant_push;
   std::array<uint32_t, 2> pushed_bytes = {};  // From and to, of all with its layout and stages.

@@ -7,14 +7,11 @@ namespace {
 
 using enum Kind;
 
-bool overwrite_constants(Recorder& recorder, DrawCommand&) {
+bool overwrite_constants(Recorder& recorder, ClearCommand&) {
   constexpr uint32_t colour_bytes = sizeof(VkClearColorValue);
   const ConstantPush& last = recorder.last_constant_push;
   const auto [begin, end] = recorder.pushed_bytes;
-  if (!(last.stages & VK_SHADER_STAGE_FRAGMENT_BIT) || begin >= colour_bytes ||
-      recorder.last.constants > recorder.last.clear) {
-    return false;
-  }
+  if (!(last.stages & VK_SHADER_STAGE_FRAGMENT_BIT) || begin >= colour_bytes) return false;
   constexpr char zeros[colour_bytes] = {};
   recorder.device.CmdPushConstants(recorder.commands, last.layout, last.stages, begin,
                                    std::min(end, colour_bytes) - begin, zeros);
@@ -23,16 +20,13 @@ bool overwrite_constants(Recorder& recorder, DrawCommand&) {
 
 bool zero_higher_offsets(Recorder& recorder, SetBinding& binding) {
   bool changed = false;
-  uint32_t end = binding.first + binding.sets.size();
-  for (const auto& [first, earlier] : recorder.last_set_binding) {
-    // A bind that a wider one overlaps may no longer be in force.
-    const bool higher = first >= end && earlier.layout == binding.layout;
-    end = std::max<uint32_t>(end, first + earlier.sets.size());
-    const std::vector<uint32_t> zeros(earlier.dynamic_offsets.size());
-    if (!higher || earlier.dynamic_offsets == zeros) continue;
+  for (const auto& [number, bound] : recorder.bound_sets) {
+    const bool higher = number >= binding.first + binding.sets.size();
+    const std::vector<uint32_t> zeros(bound.dynamic_offsets.size());
+    if (!higher || bound.layout != binding.layout || bound.dynamic_offsets == zeros) continue;
     recorder.device.CmdBindDescriptorSets(recorder.commands, VK_PIPELINE_BIND_POINT_GRAPHICS,
-                                          earlier.layout, first, earlier.sets.size(),
-                                          earlier.sets.data(), zeros.size(), zeros.data());
+                                          bound.layout, number, 1, bound.sets.data(), zeros.size(),
+                                          zeros.data());
     changed = true;
   }
   return changed;
@@ -51,7 +45,7 @@ const Faults faults{
     {"clear_overwrites_constants",
      wrong,
      "vkCmdClearAttachments zeroes the first 16 bytes of a fragment shader's push constants.",
-     {.draw = overwrite_constants}},
+     {.clear = overwrite_constants}},
 
     // descriptorsets#descriptors-compatibility: with the same layout, higher sets are undisturbed.
     {"lower_set_zeroes_dynamic_offsets",

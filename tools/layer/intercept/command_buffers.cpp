@@ -76,6 +76,7 @@ void execute(VkCommandBuffer commands, uint32_t count, const VkCommandBuffer* bu
     recorder.device.CmdExecuteCommands(commands, secondaries.size(), secondaries.data());
     // What was bound is now undefined, so no fault may fall back on it.
     recorder.last_set_binding.clear();
+    recorder.bound_sets.clear();
     recorder.last_descriptor_push = {};
   }
 }

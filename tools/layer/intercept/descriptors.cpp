@@ -13,6 +13,7 @@ struct UpdateTemplate {
 };
 
 Registry<UpdateTemplate> templates;
+Registry<uint32_t> dynamic_descriptors;  // How many a set layout or a set has.
 
 size_t bytes_of_descriptor(VkDescriptorType type) {
   if (describes_texels(type)) return sizeof(VkBufferView);
@@ -33,6 +34,29 @@ VkResult create_template(VkDevice handle, const VkDescriptorUpdateTemplateCreate
                                       bytes_of_descriptor(entry.descriptorType));
   }
   return VK_SUCCESS;
+}
+
+VkResult create_set_layout(VkDevice handle, const VkDescriptorSetLayoutCreateInfo* info,
+                           const VkAllocationCallbacks* allocator, VkDescriptorSetLayout* out) {
+  const VkResult result = device_of(handle).CreateDescriptorSetLayout(handle, info, allocator, out);
+  if (result != VK_SUCCESS) return result;
+  uint32_t& count = dynamic_descriptors[*out] = 0;
+  for (const auto& binding : std::span(info->pBindings, info->bindingCount)) {
+    if (binding.descriptorType == VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC ||
+        binding.descriptorType == VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC) {
+      count += binding.descriptorCount;
+    }
+  }
+  return VK_SUCCESS;
+}
+
+VkResult allocate_sets(VkDevice handle, const VkDescriptorSetAllocateInfo* info,
+                       VkDescriptorSet* out) {
+  const VkResult result = device_of(handle).AllocateDescriptorSets(handle, info, out);
+  for (uint32_t i = 0; result == VK_SUCCESS && i < info->descriptorSetCount; ++i) {
+    dynamic_descriptors[out[i]] = dynamic_descriptors[info->pSetLayouts[i]];
+  }
+  return result;
 }
 
 void update_sets(VkDevice handle, uint32_t count, const VkWriteDescriptorSet* writes,
@@ -60,6 +84,17 @@ bool may_be_displaced(const Recorder& recorder, VkPipelineBindPoint point) {
   return recorder.device.own_set_layout && (point == graphics || point == compute);
 }
 
+void note_each_set(Recorder& recorder, const SetBinding& binding) {
+  uint32_t number = binding.first;
+  auto offsets = binding.dynamic_offsets.begin();
+  for (VkDescriptorSet set : binding.sets) {
+    const auto end = offsets + dynamic_descriptors[set];
+    recorder.bound_sets[number] = {binding.layout, number, {set}, {offsets, end}};
+    offsets = end;
+    ++number;
+  }
+}
+
 // Returns whether any set is left to bind.
 bool follow_sets(Recorder& recorder, const std::vector<VkPipelineBindPoint>& points,
                  SetBinding& binding) {
@@ -67,6 +102,7 @@ bool follow_sets(Recorder& recorder, const std::vector<VkPipelineBindPoint>& poi
     const SetBinding asked = binding;
     fire(&Hooks::bind_sets, recorder, binding);
     recorder.last_set_binding[asked.first] = asked;
+    note_each_set(recorder, asked);
     recorder.last.note(recorder.last.sets);
   }
   if (binding.sets.empty()) return false;
@@ -211,6 +247,8 @@ void push_constants2(VkCommandBuffer commands, const VkPushConstantsInfo* info) 
 
 const Intercepts intercepts{
     {"vkCreateDescriptorUpdateTemplate", create_template},
+    {"vkCreateDescriptorSetLayout", create_set_layout},
+    {"vkAllocateDescriptorSets", allocate_sets},
     {"vkUpdateDescriptorSets", update_sets},
     {"vkCmdBindDescriptorSets", bind_sets},
     {"vkCmdBindDescriptorSets2", bind_sets2},
