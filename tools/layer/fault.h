@@ -40,7 +40,7 @@ struct Submission {
   Recorder& recorded;
   uint32_t counter_pass;
   uint32_t semaphores_awaited;
-  bool fence_from_ring;  // It was submitted before, and another fence since.
+  bool fence_from_ring;  // It is reused, and this thread has not yet waited for its last one.
   VkResult result = VK_SUCCESS;
   bool executes = true;  // Its batch waits and signals either way.
 };

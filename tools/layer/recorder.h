@@ -83,7 +83,6 @@ struct Timeline {
   uint64_t vertex_buffers = 0;
   uint64_t index_buffer = 0;
   uint64_t sets = 0;
-  uint64_t constants = 0;
   std::map<VkDynamicState, uint64_t> state;
   uint64_t now = 0;
 

@@ -27,7 +27,7 @@ const Faults faults{
     // synchronization#synchronization-fences-unsignaling: a fence that was reset is as good as new.
     {"recycled_fence_signals_early",
      wrong,
-     "A fence that is submitted again, after another one, signals without its passes running.",
+     "A fence that is reused while another is in flight signals without its passes running.",
      {.submit =
           [](Submission& s) {
             return set_if(s.fence_from_ring && s.recorded.totals.passes > 0, s.executes, false);

@@ -222,7 +222,6 @@ const ConstantPush& follow_constants(Recorder& recorder, const VkPushConstantsIn
   begin = adds ? std::min(begin, info.offset) : info.offset;
   end = std::max(adds ? end : 0, info.offset + info.size);
   fire(&Hooks::push_constants, recorder, push);
-  recorder.last.note(recorder.last.constants);
   return recorder.last_constant_push = push;
 }
 

@@ -28,7 +28,8 @@ struct SecondBatch {
 };
 
 Registry<bool> was_submitted;  // By fence.
-Registry<VkFence> last_fence;  // By queue.
+// For each thread, so that unrelated work on the same queue does not decide a trigger.
+thread_local VkFence unawaited_fence = VK_NULL_HANDLE;
 
 VkResult create_fence(VkDevice handle, const VkFenceCreateInfo* info,
                       const VkAllocationCallbacks* allocator, VkFence* out) {
@@ -37,10 +38,10 @@ VkResult create_fence(VkDevice handle, const VkFenceCreateInfo* info,
   return result;
 }
 
-// Returns whether it comes back after another.
-bool note_fence(VkQueue queue, VkFence fence) {
-  const bool follows_another = std::exchange(last_fence[queue], fence) != fence;
-  return std::exchange(was_submitted[fence], true) && follows_another;
+// Returns whether it is reused while another is in flight.
+bool note_fence(VkFence fence) {
+  VkFence other = std::exchange(unawaited_fence, fence);
+  return std::exchange(was_submitted[fence], true) && other && other != fence;
 }
 
 template <class Batch>
@@ -48,7 +49,7 @@ VkResult submit(VkQueue queue, uint32_t count, const typename Batch::Info* infos
   constexpr auto counter_type = VK_STRUCTURE_TYPE_PERFORMANCE_QUERY_SUBMIT_INFO_KHR;
   Device& device = device_of(queue);
   if (device.lost) return VK_ERROR_DEVICE_LOST;
-  const bool from_ring = fence && note_fence(queue, fence);
+  const bool from_ring = fence && note_fence(fence);
   std::vector edited(infos, infos + count);
   std::list<std::vector<typename Batch::Entry>> executed;
   ChainEdit edit;
@@ -87,6 +88,7 @@ VkResult after_wait(Device& device, uint64_t timeout, VkResult result) {
 VkResult wait_for_fences(VkDevice handle, uint32_t count, const VkFence* fences, VkBool32 all,
                          uint64_t timeout) {
   Device& device = device_of(handle);
+  if (std::count(fences, fences + count, unawaited_fence) > 0) unawaited_fence = VK_NULL_HANDLE;
   // A submission that was refused never signals its fence.
   if (device.lost && !device.submitted_at) return VK_ERROR_DEVICE_LOST;
   return after_wait(device, timeout, device.WaitForFences(handle, count, fences, all, timeout));
@@ -98,10 +100,12 @@ VkResult fence_status(VkDevice handle, VkFence fence) {
 }
 
 VkResult wait_for_queue(VkQueue queue) {
+  unawaited_fence = VK_NULL_HANDLE;
   return after_wait(device_of(queue), UINT64_MAX, device_of(queue).QueueWaitIdle(queue));
 }
 
 VkResult wait_for_device(VkDevice handle) {
+  unawaited_fence = VK_NULL_HANDLE;
   return after_wait(device_of(handle), UINT64_MAX, device_of(handle).DeviceWaitIdle(handle));
 }
 
