@@ -10,9 +10,12 @@ using enum Kind;
 bool run_other_pools_first(Recorder& recorder, std::vector<VkCommandBuffer>& secondaries) {
   if (!recorder.in_pass || secondaries.empty()) return false;
   VkCommandPool first = recorder_of(secondaries[0]).pool;
-  std::vector reordered = secondaries;
-  std::ranges::stable_partition(
-      reordered, [&](VkCommandBuffer secondary) { return recorder_of(secondary).pool != first; });
+  std::vector<VkCommandBuffer> reordered;
+  for (const bool of_first : {false, true}) {
+    for (VkCommandBuffer secondary : secondaries) {
+      if ((recorder_of(secondary).pool == first) == of_first) reordered.push_back(secondary);
+    }
+  }
   return set_if(true, secondaries, reordered);
 }
 

@@ -1,5 +1,6 @@
 // A driver's record of what it has already sent to the hardware goes out of date.
-#include <cstring>
+#include <array>
+#include <bit>
 
 #include "fault.h"
 #include "recorder.h"
@@ -11,7 +12,8 @@ using enum Kind;
 
 template <class Plain>
 bool keep_old(Plain& now, const Plain& old) {
-  if (std::memcmp(&now, &old, sizeof now) == 0) return false;
+  using Bits = std::array<char, sizeof now>;
+  if (std::bit_cast<Bits>(now) == std::bit_cast<Bits>(old)) return false;
   now = old;
   return true;
 }
