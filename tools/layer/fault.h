@@ -39,9 +39,8 @@ struct DeviceRequest {
 struct Submission {
   Recorder& recorded;
   uint32_t counter_pass;
-  uint32_t place_in_batch;
   uint32_t semaphores_awaited;
-  bool synchronization2;
+  bool fence_from_ring;  // It is reused, and this thread has not yet waited for its last one.
   VkResult result = VK_SUCCESS;
   bool executes = true;  // Its batch waits and signals either way.
 };
@@ -62,6 +61,8 @@ struct Hooks {
   bool (*fresh_memory)(void* bytes, VkDeviceSize size) = nullptr;
   bool (*sampler)(VkSamplerCreateInfo&) = nullptr;
   bool (*view)(const Surface& image, VkImageViewCreateInfo&) = nullptr;
+  // Each that vkUpdateDescriptorSets writes.
+  bool (*buffer_descriptor)(VkDescriptorType, VkDescriptorBufferInfo&) = nullptr;
   bool (*merge)(const Pass&, MergeReport&) = nullptr;
   bool (*operations)(const Pass&, Attachment&) = nullptr;  // May change load and store operations.
   bool (*locations)(std::vector<uint32_t>&) = nullptr;

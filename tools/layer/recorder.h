@@ -74,6 +74,7 @@ struct Timeline {
   uint64_t pass = 0;
   uint64_t pass_end = 0;
   uint64_t subpass = 0;
+  uint64_t secondary = 0;  // The start of one whose commands are taken in.
   uint64_t clear = 0;
   uint64_t stencil_clear = 0;
   uint64_t draw = 0;
@@ -82,7 +83,6 @@ struct Timeline {
   uint64_t vertex_buffers = 0;
   uint64_t index_buffer = 0;
   uint64_t sets = 0;
-  uint64_t constants = 0;
   std::map<VkDynamicState, uint64_t> state;
   uint64_t now = 0;
 
@@ -109,15 +109,19 @@ class Recorder {
   VkCommandBuffer commands;
   Totals totals;
   Timeline last;
+  VkCommandPool pool = VK_NULL_HANDLE;
   VkCommandBufferUsageFlags usage = 0;
   bool secondary = false;  // Also while a primary takes in a secondary's commands.
   bool began_with_profiling_lock = false;
 
   const BoundPipeline* pipeline = nullptr;
+  uint64_t pipeline_serial = 0;      // Which outlives the pipeline.
+  uint64_t serial_before_reset = 0;  // What the last recording ended with, until another is bound.
   VkPipeline compute_pipeline = VK_NULL_HANDLE;
   State commanded = {};
   State last_drawn_state = {};
   std::map<uint32_t, SetBinding> last_set_binding;  // By its first set.
+  std::map<uint32_t, SetBinding> bound_sets;        // By number, with one set in each.
   DescriptorPush last_descriptor_push;
   ConstantPush last_constant_push;
   std::array<uint32_t, 2> pushed_bytes = {};  // From and to, of all with its layout and stages.

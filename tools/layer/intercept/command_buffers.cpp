@@ -8,6 +8,7 @@ namespace {
 
 struct Allocated {
   VkCommandBufferLevel level = VK_COMMAND_BUFFER_LEVEL_PRIMARY;
+  VkCommandPool pool = VK_NULL_HANDLE;
   std::optional<Recorder> recorder;
 };
 
@@ -21,6 +22,7 @@ VkResult allocate_buffers(VkDevice handle, const VkCommandBufferAllocateInfo* in
   for (uint32_t i = 0; result == VK_SUCCESS && i < info->commandBufferCount; ++i) {
     pools[info->commandPool].push_back(out[i]);
     allocated[out[i]].level = info->level;
+    allocated[out[i]].pool = info->commandPool;
   }
   return result;
 }
@@ -43,7 +45,10 @@ void destroy_pool(VkDevice handle, VkCommandPool pool, const VkAllocationCallbac
 VkResult begin(VkCommandBuffer commands, const VkCommandBufferBeginInfo* info) {
   Device& device = device_of(commands);
   Allocated& buffer = allocated[commands];
+  const uint64_t last_serial = buffer.recorder ? buffer.recorder->pipeline_serial : 0;
   Recorder& recorder = buffer.recorder.emplace(device, commands);
+  recorder.serial_before_reset = last_serial;
+  recorder.pool = buffer.pool;
   recorder.usage = info->flags;
   recorder.secondary = buffer.level == VK_COMMAND_BUFFER_LEVEL_SECONDARY;
   recorder.defers = recorder.secondary && inlines_secondaries() &&
@@ -61,6 +66,7 @@ void execute(VkCommandBuffer commands, uint32_t count, const VkCommandBuffer* bu
     const bool nested = recorder.secondary;
     recorder.secondary = true;
     for (VkCommandBuffer secondary : secondaries) {
+      recorder.last.note(recorder.last.secondary);
       for (const KeptCall& call : recorder_of(secondary).deferred) call(commands);
     }
     recorder.secondary = nested;
@@ -70,6 +76,7 @@ void execute(VkCommandBuffer commands, uint32_t count, const VkCommandBuffer* bu
     recorder.device.CmdExecuteCommands(commands, secondaries.size(), secondaries.data());
     // What was bound is now undefined, so no fault may fall back on it.
     recorder.last_set_binding.clear();
+    recorder.bound_sets.clear();
     recorder.last_descriptor_push = {};
   }
 }

@@ -1,4 +1,4 @@
-// Binding descriptor sets, and pushing descriptors and constants.
+// Writing and binding descriptor sets, and pushing descriptors and constants.
 #include "intercept/intercept.h"
 
 namespace tileproof::layer {
@@ -13,6 +13,7 @@ struct UpdateTemplate {
 };
 
 Registry<UpdateTemplate> templates;
+Registry<uint32_t> dynamic_descriptors;  // How many a set layout or a set has.
 
 size_t bytes_of_descriptor(VkDescriptorType type) {
   if (describes_texels(type)) return sizeof(VkBufferView);
@@ -35,6 +36,43 @@ VkResult create_template(VkDevice handle, const VkDescriptorUpdateTemplateCreate
   return VK_SUCCESS;
 }
 
+VkResult create_set_layout(VkDevice handle, const VkDescriptorSetLayoutCreateInfo* info,
+                           const VkAllocationCallbacks* allocator, VkDescriptorSetLayout* out) {
+  const VkResult result = device_of(handle).CreateDescriptorSetLayout(handle, info, allocator, out);
+  if (result != VK_SUCCESS) return result;
+  uint32_t& count = dynamic_descriptors[*out] = 0;
+  for (const auto& binding : std::span(info->pBindings, info->bindingCount)) {
+    if (binding.descriptorType == VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC ||
+        binding.descriptorType == VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC) {
+      count += binding.descriptorCount;
+    }
+  }
+  return VK_SUCCESS;
+}
+
+VkResult allocate_sets(VkDevice handle, const VkDescriptorSetAllocateInfo* info,
+                       VkDescriptorSet* out) {
+  const VkResult result = device_of(handle).AllocateDescriptorSets(handle, info, out);
+  for (uint32_t i = 0; result == VK_SUCCESS && i < info->descriptorSetCount; ++i) {
+    dynamic_descriptors[out[i]] = dynamic_descriptors[info->pSetLayouts[i]];
+  }
+  return result;
+}
+
+void update_sets(VkDevice handle, uint32_t count, const VkWriteDescriptorSet* writes,
+                 uint32_t copy_count, const VkCopyDescriptorSet* copies) {
+  std::vector edited(writes, writes + count);
+  Copies kept;
+  for (VkWriteDescriptorSet& write : edited) {
+    if (!describes_buffer(write.descriptorType)) continue;
+    VkDescriptorBufferInfo* buffers = kept.keep(write.pBufferInfo, write.descriptorCount);
+    for (VkDescriptorBufferInfo& buffer : std::span(buffers, write.descriptorCount)) {
+      fire(&Hooks::buffer_descriptor, write.descriptorType, buffer);
+    }
+  }
+  device_of(handle).UpdateDescriptorSets(handle, count, edited.data(), copy_count, copies);
+}
+
 std::vector<VkPipelineBindPoint> points_of(VkShaderStageFlags stages) {
   std::vector<VkPipelineBindPoint> points;
   if (stages & VK_SHADER_STAGE_ALL_GRAPHICS) points.push_back(graphics);
@@ -46,6 +84,17 @@ bool may_be_displaced(const Recorder& recorder, VkPipelineBindPoint point) {
   return recorder.device.own_set_layout && (point == graphics || point == compute);
 }
 
+void note_each_set(Recorder& recorder, const SetBinding& binding) {
+  uint32_t number = binding.first;
+  auto offsets = binding.dynamic_offsets.begin();
+  for (VkDescriptorSet set : binding.sets) {
+    const auto end = offsets + dynamic_descriptors[set];
+    recorder.bound_sets[number] = {binding.layout, number, {set}, {offsets, end}};
+    offsets = end;
+    ++number;
+  }
+}
+
 // Returns whether any set is left to bind.
 bool follow_sets(Recorder& recorder, const std::vector<VkPipelineBindPoint>& points,
                  SetBinding& binding) {
@@ -53,6 +102,7 @@ bool follow_sets(Recorder& recorder, const std::vector<VkPipelineBindPoint>& poi
     const SetBinding asked = binding;
     fire(&Hooks::bind_sets, recorder, binding);
     recorder.last_set_binding[asked.first] = asked;
+    note_each_set(recorder, asked);
     recorder.last.note(recorder.last.sets);
   }
   if (binding.sets.empty()) return false;
@@ -110,10 +160,10 @@ bool follow_push(Recorder& recorder, VkPipelineBindPoint point, DescriptorPush p
 
 bool follow_writes(Recorder& recorder, VkPipelineBindPoint point, VkPipelineLayout layout,
                    uint32_t set, uint32_t count, const VkWriteDescriptorSet* writes) {
-  if (!follow_push(recorder, point, {layout, set})) return false;
-  if (!may_be_displaced(recorder, point)) return true;
   uint64_t bindings = 0;
   for (uint32_t i = 0; i < count; ++i) bindings |= uint64_t{1} << writes[i].dstBinding % 64;
+  if (!follow_push(recorder, point, {layout, set, VK_NULL_HANDLE, bindings})) return false;
+  if (!may_be_displaced(recorder, point)) return true;
   recorder.copies.keep_writes(writes, count);
   recorder.keep_binding(point, {set, set + 1, bindings,
                                 recorder.copies.call(recorder.device.CmdPushDescriptorSet, point,
@@ -172,7 +222,6 @@ const ConstantPush& follow_constants(Recorder& recorder, const VkPushConstantsIn
   begin = adds ? std::min(begin, info.offset) : info.offset;
   end = std::max(adds ? end : 0, info.offset + info.size);
   fire(&Hooks::push_constants, recorder, push);
-  recorder.last.note(recorder.last.constants);
   return recorder.last_constant_push = push;
 }
 
@@ -197,6 +246,9 @@ void push_constants2(VkCommandBuffer commands, const VkPushConstantsInfo* info) 
 
 const Intercepts intercepts{
     {"vkCreateDescriptorUpdateTemplate", create_template},
+    {"vkCreateDescriptorSetLayout", create_set_layout},
+    {"vkAllocateDescriptorSets", allocate_sets},
+    {"vkUpdateDescriptorSets", update_sets},
     {"vkCmdBindDescriptorSets", bind_sets},
     {"vkCmdBindDescriptorSets2", bind_sets2},
     {"vkCmdPushDescriptorSet", push_set},

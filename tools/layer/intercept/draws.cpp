@@ -17,6 +17,8 @@ void bind_pipeline(VkCommandBuffer commands, VkPipelineBindPoint point, VkPipeli
   Recorder& recorder = recorder_of(commands);
   if (point == VK_PIPELINE_BIND_POINT_GRAPHICS) {
     recorder.pipeline = &pipeline_of(pipeline);
+    recorder.pipeline_serial = recorder.pipeline->serial;
+    if (recorder.pipeline_serial != recorder.serial_before_reset) recorder.serial_before_reset = 0;
     recorder.last.note(recorder.last.pipeline);
     ++recorder.of_pass.binds;
   }
@@ -36,7 +38,10 @@ void follow_draw(VkCommandBuffer commands, DrawCommand command) {
 
   recorder.last.note(recorder.last.draw);
   if (state.rasterizer_discard) recorder.last.note(recorder.last.unrasterized_draw);
-  if (recorder.query) recorder.query->samples = pipeline.samples;
+  if (recorder.query) {
+    recorder.query->samples = pipeline.samples;
+    recorder.query->only_tested_depth = state.depth_test && !state.depth_write;
+  }
   recorder.last_drawn_state = state;
   ++recorder.of_subpass.draws;
   recorder.of_subpass.wrote_depth |= state.writes_depth();

@@ -1,4 +1,6 @@
 // Submission and waits.
+#include <utility>
+
 #include "intercept/intercept.h"
 
 namespace tileproof::layer {
@@ -25,11 +27,29 @@ struct SecondBatch {
   static VkCommandBuffer buffer_of(const Entry& entry) { return entry.commandBuffer; }
 };
 
+Registry<bool> was_submitted;  // By fence.
+// For each thread, so that unrelated work on the same queue does not decide a trigger.
+thread_local VkFence unawaited_fence = VK_NULL_HANDLE;
+
+VkResult create_fence(VkDevice handle, const VkFenceCreateInfo* info,
+                      const VkAllocationCallbacks* allocator, VkFence* out) {
+  const VkResult result = device_of(handle).CreateFence(handle, info, allocator, out);
+  if (result == VK_SUCCESS) was_submitted[*out] = false;
+  return result;
+}
+
+// Returns whether it is reused while another is in flight.
+bool note_fence(VkFence fence) {
+  VkFence other = std::exchange(unawaited_fence, fence);
+  return std::exchange(was_submitted[fence], true) && other && other != fence;
+}
+
 template <class Batch>
 VkResult submit(VkQueue queue, uint32_t count, const typename Batch::Info* infos, VkFence fence) {
   constexpr auto counter_type = VK_STRUCTURE_TYPE_PERFORMANCE_QUERY_SUBMIT_INFO_KHR;
   Device& device = device_of(queue);
   if (device.lost) return VK_ERROR_DEVICE_LOST;
+  const bool from_ring = fence && note_fence(fence);
   std::vector edited(infos, infos + count);
   std::list<std::vector<typename Batch::Entry>> executed;
   ChainEdit edit;
@@ -42,8 +62,8 @@ VkResult submit(VkQueue queue, uint32_t count, const typename Batch::Info* infos
     for (uint32_t i = 0; i < info.*Batch::count; ++i) {
       const auto& entry = (info.*Batch::entries)[i];
       Submission submission{recorder_of(Batch::buffer_of(entry)),
-                            counters ? counters->counterPassIndex : 0, i, info.*Batch::waits,
-                            std::is_same_v<Batch, SecondBatch>};
+                            counters ? counters->counterPassIndex : 0, info.*Batch::waits,
+                            from_ring};
       ++submission.recorded.totals.submissions;
       fire(&Hooks::submit, submission);
       if (submission.result) return submission.result;
@@ -68,6 +88,7 @@ VkResult after_wait(Device& device, uint64_t timeout, VkResult result) {
 VkResult wait_for_fences(VkDevice handle, uint32_t count, const VkFence* fences, VkBool32 all,
                          uint64_t timeout) {
   Device& device = device_of(handle);
+  if (std::count(fences, fences + count, unawaited_fence) > 0) unawaited_fence = VK_NULL_HANDLE;
   // A submission that was refused never signals its fence.
   if (device.lost && !device.submitted_at) return VK_ERROR_DEVICE_LOST;
   return after_wait(device, timeout, device.WaitForFences(handle, count, fences, all, timeout));
@@ -79,17 +100,20 @@ VkResult fence_status(VkDevice handle, VkFence fence) {
 }
 
 VkResult wait_for_queue(VkQueue queue) {
+  unawaited_fence = VK_NULL_HANDLE;
   return after_wait(device_of(queue), UINT64_MAX, device_of(queue).QueueWaitIdle(queue));
 }
 
 VkResult wait_for_device(VkDevice handle) {
+  unawaited_fence = VK_NULL_HANDLE;
   return after_wait(device_of(handle), UINT64_MAX, device_of(handle).DeviceWaitIdle(handle));
 }
 
 const Intercepts intercepts{
-    {"vkQueueSubmit", submit<FirstBatch>}, {"vkQueueSubmit2", submit<SecondBatch>},
-    {"vkWaitForFences", wait_for_fences},  {"vkGetFenceStatus", fence_status},
-    {"vkQueueWaitIdle", wait_for_queue},   {"vkDeviceWaitIdle", wait_for_device},
+    {"vkCreateFence", create_fence},         {"vkQueueSubmit", submit<FirstBatch>},
+    {"vkQueueSubmit2", submit<SecondBatch>}, {"vkWaitForFences", wait_for_fences},
+    {"vkGetFenceStatus", fence_status},      {"vkQueueWaitIdle", wait_for_queue},
+    {"vkDeviceWaitIdle", wait_for_device},
 };
 
 }  // namespace
