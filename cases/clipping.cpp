@@ -54,6 +54,23 @@ CASE(Geometry, clipping, every_path() * kReversed * kOneOrFourSamples, quick({"1
   t.verify(probe);
 }
 
+// Beyond its guard band a rasteriser has to clip after all, and the edges must keep their slopes.
+CASE(Geometry, guard_band, both_kinds_of_pass() * kOneOrFourSamples, quick({"1x"}),
+     about("clipping")) {
+  Probe probe({.depth = Format::D16_UNORM, .samples = t[kOneOrFourSamples], .size = kViewTarget});
+  std::vector<Command> draws;
+  for (const Point far : {Point{-600, 190}, {1900, -350}, {330, -880}, {-150, 300}}) {
+    const auto number = static_cast<int>(draws.size());
+    const Point near{20.3 + 7 * number, 9.2 + 3 * number};
+    const Point beside{near.x + (number < 2 ? 3 : 9), near.y + (number < 2 ? 8 : 1)};
+    draws.emplace_back(probe.paint(
+        FlatMesh(kViewTarget).triangle(near, beside, far, Probe::depth_of(number)), kOpaque));
+  }
+  probe.add_step(draws);
+  light_left_part(probe);
+  t.verify(probe);
+}
+
 // A sky lies exactly on the far plane, and ties with the clear. An overlay lies on the near one.
 CASE(Geometry, on_the_planes, both_kinds_of_pass() * kReversed * kThreeDepths, quick({"d16"})) {
   const double far = t[kReversed] ? 0 : 1;

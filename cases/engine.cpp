@@ -110,8 +110,27 @@ CASE(Engine, compute_reads_gbuffer, every_path() * kOneOrFourSamples, quick({"1x
   t.verify(frame).recording.ways = ways_of({"indirect", "narrow", "least_usage", "read_only"});
 }
 
+// A dispatch writes the light as a storage image, and a forward pass blends glass over it.
+CASE(Engine, compute_writes_light,
+     both_kinds_of_pass() * formats({Format::R8G8B8A8_UNORM, Format::R16G16B16A16_SFLOAT}),
+     quick({"rgba8"}), about("storage_image")) {
+  Probe probe({{t[kFormat]}, Format::D16_UNORM});
+  const int light = probe.add_image({"light", t[kFormat], probe.size()});
+  probe.add_step({probe.paint(probe.triangle(1, 3), kOpaque)});
+  Draw glass = probe.paint(probe.triangle(2, 5), kDepthTestOnly);
+  glass.targets = {{kAllChannels, BlendOp::add, Factor::alpha, Factor::one_minus_alpha}};
+  probe.add_pass() = {
+      {{light}, {probe.depth()}},
+      {{.name = "transparency", .outputs = {light}, .has_depth = true, .commands = {glass}}}};
+  Frame frame = probe.frame();
+  frame.plan.operations.insert(frame.plan.operations.begin() + 1,
+                               Blit{{"lighting", 0, light}, false, Filter::nearest, {}, true});
+  t.verify(frame);
+  t.verify(frame).recording.ways = ways_of({"narrow", "least_usage", "secondary"});
+}
+
 // Queries around no sample, some, proxies that write nothing, holes, a clear, two subpasses, and a
-// whole pass with its clears and its resolve.
+// whole pass with its clears and its resolve. One is around a pass of two subpasses.
 CASE(Engine, occlusion_queries, every_path() * kPrecise * kOneOrFourSamples,
      quick({"precise_1x", "boolean_4x"}), about("occlusion_query")) {
   Probe probe(
@@ -135,6 +154,10 @@ CASE(Engine, occlusion_queries, every_path() * kPrecise * kOneOrFourSamples,
        counted(around_clear, {1, 1, 9, 9}, 4), ClearRect{0, {30, 20, 30, 9}, {1, 1, 0, 0}},
        counted(around_clear, {3, 20, 9, 9}, 6), counted(two_subpasses, {28, 27, 30, 4}, 4)});
   probe.add_reading_step().draws()[0]->query = two_subpasses;
+  probe.add_pass();
+  const int whole_frame = query("pass of two subpasses");
+  probe.add_step({counted(whole_frame, {30, 2, 11, 7}, 1)});
+  probe.add_reading_step().draws()[0]->query = whole_frame;
   probe.add_pass().attachments[1].load = Load::clear;
   probe.add_step({counted(query("whole pass"), {16, 8, 45, 19}, 4)});
   if (t[kOneOrFourSamples] > 1) probe.resolve(1, ResolveBy::in_pass);

@@ -70,12 +70,16 @@ CASE(Engine, mipmapped, both_kinds_of_pass() * kFilters * kMaterialFormat, quick
   bordered.has_border = true;
   Texture coarser = repeated;
   coarser.view = probe.add_view(material, 2, 0);
-  probe.add_step(
-      {Probe::textured(tile(0, 0.4), repeated), Probe::textured(tile(1, 1.6), bordered),
-       Probe::textured(tile(2, 3.2), clamped), Probe::textured(tile(3, 0.8), repeated, 2),
-       Probe::textured(tile(4, 6.4), repeated, -1),
-       Probe::textured(tile(5, 1), repeated, 1.25, true),
-       Probe::textured(tile(6, 1), repeated, 9, true), Probe::textured(tile(7, 6.4), coarser)});
+  // Derivatives choose the same level from any base, so this one has none.
+  Draw from_base = Probe::textured(tile(7, 6.4), coarser, 0, true);
+  from_base.scissor = Rect{48, 24, 16, 8};
+  probe.add_step({Probe::textured(tile(0, 0.4), repeated), Probe::textured(tile(1, 1.6), bordered),
+                  Probe::textured(tile(2, 3.2), clamped),
+                  Probe::textured(tile(3, 0.8), repeated, 2),
+                  Probe::textured(tile(4, 6.4), repeated, -1),
+                  Probe::textured(tile(5, 1), repeated, 1.25, true),
+                  Probe::textured(tile(6, 1), repeated, 9, true),
+                  Probe::textured(tile(7, 6.4), coarser), from_base});
   probe.add_checkpoint();
   probe.add_reading_step().draws()[0]->mesh = probe.quad({0, 12, 64, 8});
   t.verify(probe);

@@ -99,14 +99,19 @@ CASE(Geometry, topology_by_command, both_kinds_of_pass()) {
 // A wide line covers what all three legal shapes of it do.
 CASE(Geometry, wide_lines, on({Path::subpass}) * ways_of_state() * kOneOrFourSamples,
      about("lines")) {
-  Probe probe({.depth = Format::D16_UNORM, .samples = t[kOneOrFourSamples], .size = kShapeTarget});
-  std::vector<Command> draws;
-  for (const int width : {7, 3, 1}) {
-    Draw draw = probe.paint(mesh_of({Topology::lines}, width), kOpaque);
-    draw.line_width = width;
-    draws.emplace_back(draw);
-  }
-  t.verify(lit(probe, draws)).recording.ways = t[ways_of_state()];
+  const auto verify = [&](Topology topology, std::initializer_list<int> widths) {
+    Probe probe(
+        {.depth = Format::D16_UNORM, .samples = t[kOneOrFourSamples], .size = kShapeTarget});
+    std::vector<Command> draws;
+    for (const int width : widths) {
+      Draw draw = probe.paint(mesh_of({topology}, width), kOpaque);
+      draw.line_width = width;
+      draws.emplace_back(draw);
+    }
+    t.verify(lit(probe, draws)).recording.ways = t[ways_of_state()];
+  };
+  verify(Topology::lines, {7, 3, 1});
+  verify(Topology::line_strip, {4});
 }
 
 // Points of odd and even sizes. Some reach over the target's edge, and one has its centre beyond.

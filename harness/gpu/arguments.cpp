@@ -47,7 +47,8 @@ std::vector<VkWriteDescriptorSet> writes_of(const Bound::Set& set) {
   return writes;
 }
 
-void push_set(const Encoder& encoder, const PipelineLayout& layout, const Bound::Set& set) {
+void push_set(const Encoder& encoder, const PipelineLayout& layout, const Bound::Set& set,
+              const Bound::Set& last) {
   VkPipelineLayout handle = layout.handle;
   if (VkDescriptorUpdateTemplate pattern = layout.push_template) {
     const VkPushDescriptorSetWithTemplateInfo info{
@@ -62,7 +63,12 @@ void push_set(const Encoder& encoder, const PipelineLayout& layout, const Bound:
     return encoder.record(&DeviceTable::CmdPushDescriptorSetWithTemplate, pattern, handle, 0,
                           info.pData);
   }
-  const std::vector<VkWriteDescriptorSet> writes = writes_of(set);
+  std::vector<VkWriteDescriptorSet> writes = writes_of(set);
+  const bool pushes_only_changes =
+      last.layout == set.layout && encoder.ways().binds == way::Binds::bound_once;
+  for (size_t i = writes.size(); pushes_only_changes && i-- > 0;) {
+    if (set.descriptors[i] == last.descriptors[i]) writes.erase(writes.begin() + i);
+  }
   const VkPushDescriptorSetInfo info{VK_STRUCTURE_TYPE_PUSH_DESCRIPTOR_SET_INFO,
                                      nullptr,
                                      layout.bindings.constant_stages(),
@@ -147,9 +153,10 @@ void bind_descriptors(Encoder& encoder, const PipelineLayout& layout, const Argu
   };
   for (uint32_t number = 0; number < layout.sets.size(); ++number) {
     const SetLayout& own = *layout.sets[number];
+    const Bound::Set last = own.shape.is_pushed ? known[number] : Bound::Set{};
     const bool changes = !own.shape.entries.empty() &&
                          replace(known[number], wanted_in(own, arguments, encoder.resources()));
-    if (changes && own.shape.is_pushed) push_set(encoder, layout, known[number]);
+    if (changes && own.shape.is_pushed) push_set(encoder, layout, known[number], last);
     if (!changes || own.shape.is_pushed) bind_up_to(number);
   }
   bind_up_to(count_of(layout.sets));

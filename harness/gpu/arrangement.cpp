@@ -10,10 +10,12 @@ namespace {
 // A whole number of any primitive, which 16 bits can index with room to spare.
 constexpr uint32_t kMostInAPiece = 30000;
 
-int index_bytes_of(const Mesh& mesh, const Ways& ways) {
+// Where most meshes have wide indices, an engine still gives some narrow ones.
+int index_bytes_of(const Mesh& mesh, const Ways& ways, size_t number) {
   if (!ways.is_indexed() && mesh.restarts.empty()) return 0;
-  const bool is_wide = ways.draws == way::Draws::indexed32 ||
-                       ways.draws == way::Draws::indexed_counted ||
+  const bool are_most_wide =
+      ways.draws == way::Draws::indexed32 || ways.draws == way::Draws::indexed_counted;
+  const bool is_wide = (are_most_wide && number % 3 != 2) ||
                        (!mesh.is_list() && mesh.vertices.size() > kMostInAPiece);
   return is_wide ? 4 : 2;
 }
@@ -36,7 +38,7 @@ std::vector<uint32_t> cuts_in(const Mesh& mesh, const Ways& ways, bool may_be_ha
 
 Arrangement::Arrangement(const Mesh& mesh, bool is_instanced, const Ways& ways, size_t number,
                          bool may_be_halved)
-    : index_bytes(index_bytes_of(mesh, ways)) {
+    : index_bytes(index_bytes_of(mesh, ways, number)) {
   if (ways.draws != way::Draws::direct || is_instanced || index_bytes > 0)
     vertices = {kDecoy, kDecoy + 1, kDecoy + 2};
   if (index_bytes > 0) indices = {0, 1, 2};

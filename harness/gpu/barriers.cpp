@@ -6,14 +6,20 @@
 namespace tileproof::gpu {
 namespace {
 
+// The generic layouts mean the same for depth and for stencil, so each gets a barrier of its own.
 template <class Info>
-Info with_image(Info info, Surface surface, VkImageLayout from, VkImageLayout to) {
+std::vector<Info> with_image(Info info, const Ways& ways, Surface surface, VkImageLayout from,
+                             VkImageLayout to) {
   info.oldLayout = from;
   info.newLayout = to;
   info.srcQueueFamilyIndex = info.dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED;
   info.image = surface.image->handle();
   info.subresourceRange = surface.range();
-  return info;
+  if (ways.layouts != way::Layouts::generic || !has_two_aspects(surface.format())) return {info};
+  std::vector both{info, info};
+  both[0].subresourceRange.aspectMask = VK_IMAGE_ASPECT_STENCIL_BIT;
+  both[1].subresourceRange.aspectMask = VK_IMAGE_ASPECT_DEPTH_BIT;
+  return both;
 }
 
 template <class Info>
@@ -49,13 +55,12 @@ void Encoder::full_barrier() const {
            VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT});
 }
 
-// Synchronization validation loses what an event orders in an earlier submission, and in one level
-// or layer of depth with stencil.
+// Synchronization validation misjudges events in a frame's later submissions, and those for one
+// level or layer of depth with stencil.
 bool Encoder::waits_by_event(Surface surface) const {
   const ImageSpec& spec = surface.image->spec;
   return (ways_.barriers == way::Barriers::events || ways_.barriers == way::Barriers::events2) &&
-         used_in_submit_.contains(surface.image) &&
-         !(has_two_aspects(spec.format) && spec.levels * spec.layers > 1);
+         !has_several_submits_ && !(has_two_aspects(spec.format) && spec.levels * spec.layers > 1);
 }
 
 VkEvent Encoder::new_event() {
@@ -92,27 +97,27 @@ void Encoder::image_barrier(const Barrier& barrier, Surface surface, VkImageLayo
       waits_by_event(surface) && barrier.from_stages != VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
   VkEvent event = wants_event && set_earlier == VK_NULL_HANDLE ? new_event() : set_earlier;
   if (ways_.has_sync2()) {
-    const auto image = with_image(
+    const auto images = with_image(
         second_generation<VkImageMemoryBarrier2>(VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER_2, barrier),
-        surface, from, to);
+        ways_, surface, from, to);
     const VkDependencyInfo dependency{.sType = VK_STRUCTURE_TYPE_DEPENDENCY_INFO,
-                                      .imageMemoryBarrierCount = 1,
-                                      .pImageMemoryBarriers = &image};
+                                      .imageMemoryBarrierCount = count_of(images),
+                                      .pImageMemoryBarriers = images.data()};
     if (event == VK_NULL_HANDLE) return record(&DeviceTable::CmdPipelineBarrier2, &dependency);
     record(&DeviceTable::CmdSetEvent2, event, &dependency);
     record(&DeviceTable::CmdWaitEvents2, 1, &event, &dependency);
     return record(&DeviceTable::CmdResetEvent2, event, barrier.to_stages);
   }
-  const auto image = with_image(
+  const auto images = with_image(
       first_generation<VkImageMemoryBarrier>(VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER, barrier),
-      surface, from, to);
+      ways_, surface, from, to);
   if (event == VK_NULL_HANDLE) {
     return record(&DeviceTable::CmdPipelineBarrier, barrier.from_stages, barrier.to_stages, 0, 0,
-                  nullptr, 0, nullptr, 1, &image);
+                  nullptr, 0, nullptr, count_of(images), images.data());
   }
   if (set_earlier == VK_NULL_HANDLE) record(&DeviceTable::CmdSetEvent, event, barrier.from_stages);
   record(&DeviceTable::CmdWaitEvents, 1, &event, barrier.from_stages, barrier.to_stages, 0, nullptr,
-         0, nullptr, 1, &image);
+         0, nullptr, count_of(images), images.data());
   // The validation layer does not follow the stages of an event from an earlier command buffer.
   record(&DeviceTable::CmdResetEvent, event,
          set_earlier == VK_NULL_HANDLE ? barrier.to_stages
@@ -136,7 +141,6 @@ void Encoder::transition(Surface surface, const Access& next, bool is_replaced) 
     image_barrier(Barrier::between(last, next), surface,
                   discards ? VK_IMAGE_LAYOUT_UNDEFINED : last.layout, next.layout, set_earlier);
   }
-  used_in_submit_.insert(surface.image);
   for (const Surface& each : surface.singles()) each.last_access() = now;
 }
 

@@ -24,6 +24,8 @@ std::vector<SetShape> shapes_of(const Bindings& bindings) {
       add(1 + image, VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT, bindings.stage);
     if ((bindings.textures >> image) & 1)
       add(1 + image, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, bindings.stage);
+    if ((bindings.storage_images >> image) & 1)
+      add(1 + image, VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, bindings.stage);
   }
   if (bindings.constants != way::Constants::pushed)
     add(kConstantsBinding, descriptor_type_of(bindings.constants), bindings.constant_stages());
@@ -81,7 +83,7 @@ VkPipelineBindPoint Bindings::bind_point() const {
 }
 
 bool Descriptor::takes_image(VkDescriptorType type) {
-  return type == VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT ||
+  return type == VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT || type == VK_DESCRIPTOR_TYPE_STORAGE_IMAGE ||
          type == VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
 }
 

@@ -20,6 +20,7 @@ struct Bindings {
   VkShaderStageFlags stage = VK_SHADER_STAGE_FRAGMENT_BIT;
   way::Constants constants{};
   bool has_several_sets = false;
+  uint32_t storage_images = 0;
 
   static Bindings of(const Interface& interface, Read read, const Ways& ways);
   // Of several, the first two are alike in all programs, and so stay bound as the last changes.

@@ -30,6 +30,8 @@ void Capabilities::want_ways_of_recording() {
   indirect_counts = want("VK_KHR_draw_indirect_count");
   push_descriptors = want("VK_KHR_push_descriptor");
   if (want("VK_KHR_imageless_framebuffer", VK_API_VERSION_1_2)) chain(features, imageless);
+  if (want("VK_KHR_separate_depth_stencil_layouts", VK_API_VERSION_1_2))
+    chain(features, separate_layouts);
   if (want("VK_KHR_synchronization2", VK_API_VERSION_1_3)) chain(features, sync2);
   if (want("VK_EXT_extended_dynamic_state")) chain(features, extended_state1);
   if (want("VK_EXT_extended_dynamic_state2")) chain(features, extended_state2);

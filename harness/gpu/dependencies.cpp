@@ -21,8 +21,8 @@ Barrier narrowest_between(const PassShape& shape, uint32_t from, uint32_t to) {
     const Format format = shape.attachments[index].format;
     const Access first = duties_in(shape.subpasses[from], index).access(format);
     Duties duties = duties_in(shape.subpasses[to], index);
-    // Depth and stencil are stored after the change of layout, and no read orders the two.
-    duties.is_drawn |= duties.is_input && !is_color(format);
+    // It is stored after the change of layout, and no read orders the two.
+    duties.is_drawn |= duties.is_input;
     const Access second = duties.access(format);
     if (first.stages == 0 || second.stages == 0) continue;
     earlier |= first;

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "base/visit.h"
+#include "gpu/blit_by_dispatch.h"
 #include "gpu/drawing.h"
 #include "gpu/pass_recorder.h"
 #include "gpu/poison.h"
@@ -107,6 +108,7 @@ void DeviceFrame::record(Encoder& encoder, const Copy& copy) {
 
 void DeviceFrame::record(Encoder& encoder, const Blit& blit) {
   const auto [from, to] = ends_of(blit);
+  if (blit.by_dispatch) return blit_by_dispatch(encoder, job_.pipeline_of(blit), from, to);
   blit_image(encoder, from, to, plan_.region_of(blit, blit.region), blit);
 }
 

@@ -17,4 +17,7 @@ void record_draw(Encoder& encoder, const Draw& draw, const FrameJob::Prepared& p
 void bind_for_dispatch(Encoder& encoder, const Pipeline& pipeline, const Invocation& invocation,
                        const Arguments& arguments);
 
+// The workgroups that cover so many pixels. Those of the suite's own programs are 8 by 8.
+constexpr uint32_t groups_over(int pixels) { return (pixels + 7) / 8; }
+
 }  // namespace tileproof::gpu

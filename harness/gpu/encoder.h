@@ -1,7 +1,5 @@
 #pragma once
 
-#include <set>
-
 #include "gpu/frame_resources.h"
 #include "gpu/images.h"
 #include "gpu/pass_cache.h"
@@ -69,9 +67,8 @@ class Encoder {
   void split(Split kind) {
     submission_.split(kind);
     if (kind != Split::pass) bound = {};
-    if (kind != Split::submit) return;
-    signals_.clear();
-    used_in_submit_.clear();
+    has_several_submits_ |= kind == Split::submit;
+    if (has_several_submits_) signals_.clear();
   }
 
   // These are in barriers.cpp.
@@ -126,7 +123,7 @@ class Encoder {
   Submission& submission_;
   const Ways ways_;
   std::vector<Signal> signals_;
-  std::set<const DeviceImage*> used_in_submit_;
+  bool has_several_submits_ = false;
   std::vector<VkFramebuffer> framebuffers_;
   // By the render pass, and by what each knows of its images.
   std::map<std::pair<VkRenderPass, std::vector<uint64_t>>, Handle<VkFramebuffer>> made_;

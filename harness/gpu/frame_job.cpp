@@ -1,6 +1,7 @@
 #include "gpu/frame_job.h"
 
 #include "base/visit.h"
+#include "gpu/blit_by_dispatch.h"
 #include "gpu/input_indices.h"
 #include "gpu/readback.h"
 #include "gpu/support.h"
@@ -53,8 +54,15 @@ FrameJob::FrameJob(Context& context, const Plan& plan, Path path, Recording reco
         recording_.dispatches_in_parts;
     wanted.places.push_back(&prepared_[&dispatch].pipeline);
   };
+  const auto prepare_blit = [&](const Blit& blit) {
+    if (!blit.by_dispatch) return;
+    wanted.keys.push_back(blitting_pipeline(plan.format_of(blit.to)));
+    wanted.places.push_back(&blitters_[&blit]);
+  };
   for (const Operation& operation : plan.operations)
-    match(operation, prepare_pass, [](const ViewTransfer&) {}, prepare_dispatch);
+    match(
+        operation, prepare_pass, [](const Copy&) {}, prepare_blit, [](const Resolve&) {},
+        prepare_dispatch);
   prepare_planes(wanted);
   const std::vector<Pipeline> pipelines = context.pipelines.get(wanted.keys);
   for (size_t i = 0; i < pipelines.size(); ++i) *wanted.places[i] = pipelines[i];

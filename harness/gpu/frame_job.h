@@ -42,6 +42,7 @@ class FrameJob {
   const std::vector<Plane>& planes() const { return planes_; }
   const std::vector<Scope>& scopes_of(const Pass& pass) const { return scopes_.at(&pass); }
   const Prepared& of(const Invocation& invocation) const { return prepared_.at(&invocation); }
+  const Pipeline& pipeline_of(const Blit& blit) const { return blitters_.at(&blit); }
   // Its first rows. Empty unless the plane starts with a pattern.
   const Image& poison_pattern(size_t plane) const { return patterns_[plane]; }
   // Null unless a shader reads the plane back.
@@ -63,6 +64,7 @@ class FrameJob {
   std::vector<Plane> planes_;
   std::map<const Pass*, std::vector<Scope>> scopes_;
   std::map<const Invocation*, Prepared> prepared_;
+  std::map<const Blit*, Pipeline> blitters_;
   std::vector<Image> patterns_;
   std::vector<Pipeline> readers_;
 };

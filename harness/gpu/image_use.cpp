@@ -17,6 +17,7 @@ struct Needs {
   bool is_texture = false;
   bool is_source = false;
   bool is_target = false;
+  bool is_storage = false;
   bool is_converted = false;  // By a command that goes by the image's own format.
 };
 
@@ -46,7 +47,11 @@ Needs needs_of(const Plan& plan, int image) {
     match(
         operation, [&](const Pass& pass) { note_pass(plan, pass, image, needs); },
         [&](const Copy& copy) { note_transfer(copy, false); },
-        [&](const Blit& blit) { note_transfer(blit, true); },
+        [&](const Blit& blit) {
+          if (!blit.by_dispatch) return note_transfer(blit, true);
+          needs.is_texture |= is_own(blit.from);
+          needs.is_storage |= is_own(blit.to);
+        },
         [&](const Resolve& resolve) { note_transfer(resolve, true); }, [](const Dispatch&) {});
   }
   for (const Invocation* each : plan.invocations())
@@ -92,6 +97,7 @@ VkImageUsageFlags usage_of(const Plan& plan, int image, Read read, const Needs& 
   add(!is_least || needs.is_attached || spec.samples > 1, attachment);
   // The read-only layout of depth and stencil is for attachments, also when it is only sampled.
   add(ways.layouts == way::Layouts::read_only && !is_color(spec.format), attachment);
+  add(needs.is_storage, VK_IMAGE_USAGE_STORAGE_BIT);
   add(!is_least || is_source, VK_IMAGE_USAGE_TRANSFER_SRC_BIT);
   add(!is_least || needs.is_target || !needs.is_attached || shows_a_pattern(plan, image),
       VK_IMAGE_USAGE_TRANSFER_DST_BIT);
@@ -118,7 +124,8 @@ ImageUse use_of(const Plan& plan, int image, Read read, const Ways& ways) {
   for (const View& view : plan.views) {
     if (view.image == image && view.format) allow(*view.format);
   }
-  const bool is_mutable = ways.formats == way::Formats::mutable_format && is_color(spec.format);
+  const bool is_mutable =
+      ways.formats == way::Formats::mutable_format && is_color(spec.format) && !needs.is_storage;
   if (is_mutable) allow(sibling_of(spec.format));
   if (is_mutable && !needs.is_converted) use.format = sibling_of(spec.format);
   // A list lets a driver keep compression, so both with and without one are routes of their own.

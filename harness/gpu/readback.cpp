@@ -174,7 +174,6 @@ void Readback::record_copy(Encoder& encoder, const Strip& strip) {
 
 void Readback::record_dispatch(Encoder& encoder, const Strip& strip) {
   const int samples = strip.surface.image->spec.samples;
-  constexpr uint32_t kGroupSide = 8;
   const FormatInfo carriers = SampleWords(strip.format).carriers;
   std::vector<double> forms(4);
   std::vector<double> offsets(4);
@@ -194,9 +193,8 @@ void Readback::record_dispatch(Encoder& encoder, const Strip& strip) {
   const VkDescriptorImageInfo source{encoder.resources().sampler({}),
                                      strip.surface.view(one_aspect(strip.format)), reading.layout};
   bind_for_dispatch(encoder, strip.pipeline, invocation, {strip.span, {{0, source}}});
-  const auto groups = [](int side) { return (side + kGroupSide - 1) / kGroupSide; };
-  encoder.record(&DeviceTable::CmdDispatch, groups(strip.surface.size().width), groups(strip.rows),
-                 samples);
+  encoder.record(&DeviceTable::CmdDispatch, groups_over(strip.surface.size().width),
+                 groups_over(strip.rows), samples);
 }
 
 std::span<const uint8_t> Readback::texels_of(const Strip& strip) {

@@ -1,5 +1,7 @@
 #include "gpu/submission.h"
 
+#include <utility>
+
 #include "base/errors.h"
 
 namespace tileproof::gpu {
@@ -12,6 +14,7 @@ CommandPool::CommandPool(const Device& owner, VkCommandPoolCreateFlags flags) : 
 }
 
 Submission::Batches::~Batches() {
+  all.emplace_back(spare.begin(), spare.end());
   for (const auto& buffers : all) {
     if (buffers.empty()) continue;
     pool.device.vk.FreeCommandBuffers.unchecked(pool.device, pool.pool, count_of(buffers),
@@ -30,11 +33,23 @@ void Submission::begin_next(const VkCommandBufferInheritanceInfo* inherited) {
       VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, nullptr, batches_.pool.pool,
       inherited ? VK_COMMAND_BUFFER_LEVEL_SECONDARY : VK_COMMAND_BUFFER_LEVEL_PRIMARY, 1};
   VkCommandBuffer next = VK_NULL_HANDLE;
-  device_.vk.AllocateCommandBuffers(device_, &allocation, &next);
+  if (batches_.spare.empty()) {
+    device_.vk.AllocateCommandBuffers(device_, &allocation, &next);
+  } else {
+    next = batches_.spare.front();
+    batches_.spare.pop_front();
+  }
   batches_.all.back().push_back(next);
   const VkCommandBufferBeginInfo begin{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, nullptr, usage_,
                                        inherited};
   device_.vk.BeginCommandBuffer(next, &begin);
+}
+
+void Submission::begin_again() {
+  device_.vk.ResetCommandPool(device_, batches_.pool.pool, 0);
+  for (const auto& buffers : std::exchange(batches_.all, decltype(batches_.all)(1)))
+    batches_.spare.insert(batches_.spare.end(), buffers.begin(), buffers.end());
+  begin_next();
 }
 
 void Submission::split(Split kind) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <deque>
+
 #include "gpu/device.h"
 #include "plan/recording.h"
 
@@ -35,6 +37,8 @@ class Submission {
   VkCommandBufferUsageFlags usage() const { return usage_; }
   void split(Split kind);
   void end() const;
+  // Resets its pool, which must have no other buffers, and begins again with the same ones.
+  void begin_again();
 
   // Once it has ended: submits all of it, and waits. `next` extends each VkSubmitInfo.
   void run(const void* next = nullptr) const;
@@ -50,6 +54,7 @@ class Submission {
   struct Batches {
     const CommandPool& pool;
     std::vector<std::vector<VkCommandBuffer>> all{1};  // One for each vkQueueSubmit.
+    std::deque<VkCommandBuffer> spare;
     ~Batches();
   };
 

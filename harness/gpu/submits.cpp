@@ -3,6 +3,23 @@
 namespace tileproof::gpu {
 namespace {
 
+// What an engine keeps for each frame in flight.
+struct Slot {
+  Slot(const Device& device, const Ways& ways)
+      : pool(device, VK_COMMAND_POOL_CREATE_TRANSIENT_BIT),
+        submission(pool, VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT, ways.has_sync2()) {}
+
+  void wait_and_reset() {
+    submission.finish();
+    pool.device.vk.ResetFences(pool.device, 1, pool.fence.address());
+    submission.begin_again();
+  }
+
+  CommandPool pool;
+  Submission submission;
+  std::optional<Encoder> encoder;
+};
+
 class Submitter {
  public:
   Submitter(Context& context, FrameResources& resources, const FrameJob& job, Turn& turn)
@@ -17,6 +34,7 @@ class Submitter {
   // After an error, what was posted may still run.
   ~Submitter() {
     if (!posted_.empty()) posted_.back().submission.abandon();
+    if (!slots_.empty()) slots_.back().submission.abandon();
   }
 
   Capture run(const StripReader& reader) {
@@ -27,7 +45,7 @@ class Submitter {
       post_twice();
     }
     return frame_.run_and_read_back(context_.passes, turn_, reader, [&](Encoder& encoder) {
-      if (!posted_.empty()) return;
+      if (ways_.submits != way::Submits::once) return;
       frame_.record_poison(encoder);
       frame_.record_operations(encoder);
     });
@@ -63,31 +81,27 @@ class Submitter {
     work.post();
   }
 
-  // Each but the last ends in poison, so that the last is needed. The third takes the first's
-  // fence.
+  // Each but the last ends in poison, so that the last is needed. The third takes the first's slot.
   void post_frames_in_flight() {
     constexpr size_t kFrames = 3;
+    constexpr size_t kSlots = 2;
     for (size_t number = 0; number < kFrames; ++number) {
-      Handle<VkFence>& fence = fences_[number % fences_.size()];
-      if (fence == VK_NULL_HANDLE) {
-        fence = TILEPROOF_CREATE(device_, Fence,
-                                 VkFenceCreateInfo{VK_STRUCTURE_TYPE_FENCE_CREATE_INFO});
-      } else {
-        device_.vk.WaitForFences(device_, 1, fence.address(), VK_TRUE, UINT64_MAX);
-        device_.vk.ResetFences(device_, 1, fence.address());
-        posted_.pop_front();
-      }
+      Slot& slot = number < kSlots ? slots_.emplace_back(device_, ways_) : slots_[number % kSlots];
+      if (slot.encoder) slot.wait_and_reset();
+      Encoder& encoder =
+          slot.encoder.emplace(device_, resources_, context_.passes, slot.submission, ways_);
+      if (number == 0) frame_.record_poison(encoder);
+      frame_.record_operations(encoder);
       Signals signals{.wait = number == 0 ? VkSemaphore{} : semaphores_.back().get(),
-                      .fence = fence};
+                      .fence = slot.pool.fence};
       if (number + 1 < kFrames) {
+        frame_.record_fresh_start(encoder);
         const VkSemaphoreCreateInfo info{VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO};
         signals.signal = semaphores_.emplace_back(TILEPROOF_CREATE(device_, Semaphore, info));
       }
-      record(VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT, [&](Encoder& encoder) {
-        if (number == 0) frame_.record_poison(encoder);
-        frame_.record_operations(encoder);
-        if (number + 1 < kFrames) frame_.record_fresh_start(encoder);
-      }).post(signals);
+      slot.submission.end();
+      resources_.uploads.flush();
+      slot.submission.post(signals);
     }
   }
 
@@ -97,9 +111,9 @@ class Submitter {
   Turn& turn_;
   const Ways& ways_;
   DeviceFrame frame_;
-  std::array<Handle<VkFence>, 2> fences_;
   std::vector<Handle<VkSemaphore>> semaphores_;
   std::deque<Recorded> posted_;
+  std::deque<Slot> slots_;
 };
 
 }  // namespace

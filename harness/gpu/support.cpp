@@ -71,6 +71,9 @@ void require_ways(const Capabilities& device, const Ways& ways) {
   need_extension(
       (!ways.has_sync2() && ways.layouts != way::Layouts::generic) || device.sync2.synchronization2,
       "VK_KHR_synchronization2");
+  need_extension(
+      ways.layouts != way::Layouts::generic || device.separate_layouts.separateDepthStencilLayouts,
+      "VK_KHR_separate_depth_stencil_layouts");
   need_extension(!ways.has_commands2() || device.render_pass2, "VK_KHR_create_renderpass2");
   need_extension(!ways.has_commands2() || device.copy_commands2, "VK_KHR_copy_commands2");
   if (ways.commands == way::Commands::maintenance6) {
@@ -110,6 +113,8 @@ class Support {
       match(
           operation, [&](const Pass& pass) { require(pass); }, [](const Copy&) {},
           [&](const Blit& blit) {
+            if (blit.by_dispatch)
+              return require_use(blit.to, VK_FORMAT_FEATURE_STORAGE_IMAGE_BIT, "storage images");
             require_use(blit.from, VK_FORMAT_FEATURE_BLIT_SRC_BIT | VK_FORMAT_FEATURE_BLIT_DST_BIT,
                         "blits");
             if (blit.filter == Filter::linear)

@@ -11,21 +11,28 @@ VkOffset3D corner_of(Rect area) { return {area.x, area.y, 0}; }
 
 VkExtent3D extent_of_area(Rect area) { return extent_of({area.width, area.height}); }
 
-VkBufferImageCopy rows_in(Surface surface, VkImageAspectFlags aspect, Rect area,
-                          const HostSpan& span) {
-  return {.bufferOffset = span.offset,
-          .imageSubresource = surface.layers(aspect),
-          .imageOffset = corner_of(area),
-          .imageExtent = extent_of_area(area)};
-}
+// The regions of a copy between an image and a buffer, in both versions.
+struct Rows {
+  // `span` holds whole rows. Where commands carry data, each row goes in two parts, as an atlas's
+  // do.
+  void add(const Ways& ways, Surface surface, VkImageAspectFlags aspect, Rect area,
+           const HostSpan& span, VkDeviceSize texel_bytes) {
+    const int left = ways.uploads == way::Uploads::mapped ? 0 : area.width / 8 * 4;
+    for (const Rect part :
+         {Rect{0, area.y, left, area.height}, Rect{left, area.y, area.width - left, area.height}}) {
+      if (part.width == 0) continue;
+      const VkBufferImageCopy& own = first.emplace_back(VkBufferImageCopy{
+          span.offset + part.x * texel_bytes, static_cast<uint32_t>(left > 0 ? area.width : 0), 0,
+          surface.layers(aspect), corner_of(part), extent_of_area(part)});
+      second.push_back({VK_STRUCTURE_TYPE_BUFFER_IMAGE_COPY_2, nullptr, own.bufferOffset,
+                        own.bufferRowLength, 0, own.imageSubresource, own.imageOffset,
+                        own.imageExtent});
+    }
+  }
 
-VkBufferImageCopy2 second_version(const VkBufferImageCopy& rows) {
-  return {.sType = VK_STRUCTURE_TYPE_BUFFER_IMAGE_COPY_2,
-          .bufferOffset = rows.bufferOffset,
-          .imageSubresource = rows.imageSubresource,
-          .imageOffset = rows.imageOffset,
-          .imageExtent = rows.imageExtent};
-}
+  std::vector<VkBufferImageCopy> first;
+  std::vector<VkBufferImageCopy2> second;
+};
 
 // One command between two images, in either version. Both take the same operands.
 template <class Region1, class Region2, class Info2>
@@ -83,12 +90,10 @@ void copy_buffer(const Encoder& encoder, const HostSpan& from, const HostSpan& t
 void upload(Encoder& encoder, Surface surface, const Image& rows) {
   const HostSpan span = encoder.resources().uploads.copy_of(rows.bytes.data(), rows.bytes.size());
   const auto [width, height] = surface.size();
-  std::vector<VkBufferImageCopy> regions;
-  std::vector<VkBufferImageCopy2> regions2;
+  Rows regions;
   for (int y = 0; y < height; y += rows.size.height) {
-    regions.push_back(
-        rows_in(surface, 0, {0, y, width, std::min(rows.size.height, height - y)}, span));
-    regions2.push_back(second_version(regions.back()));
+    regions.add(encoder.ways(), surface, 0, {0, y, width, std::min(rows.size.height, height - y)},
+                span, info(rows.format).bytes);
   }
   const Access target = as_transfer_target(encoder.ways(), VK_PIPELINE_STAGE_2_COPY_BIT);
   encoder.transition(surface, target);
@@ -97,29 +102,29 @@ void upload(Encoder& encoder, Surface surface, const Image& rows) {
                                       span.buffer,
                                       surface.image->handle(),
                                       target.layout,
-                                      count_of(regions2),
-                                      regions2.data()};
+                                      count_of(regions.second),
+                                      regions.second.data()};
   if (encoder.ways().has_commands2())
     return encoder.record(&DeviceTable::CmdCopyBufferToImage2, &info);
   encoder.record(&DeviceTable::CmdCopyBufferToImage, span.buffer, info.dstImage, target.layout,
-                 count_of(regions), regions.data());
+                 count_of(regions.first), regions.first.data());
 }
 
 void download(const Encoder& encoder, Surface surface, VkImageAspectFlags aspect, Rect area,
               const HostSpan& to) {
-  const VkBufferImageCopy region = rows_in(surface, aspect, area, to);
-  const VkBufferImageCopy2 region2 = second_version(region);
+  Rows regions;
+  regions.add(encoder.ways(), surface, aspect, area, to, to.size / area.width / area.height);
   const VkCopyImageToBufferInfo2 info{VK_STRUCTURE_TYPE_COPY_IMAGE_TO_BUFFER_INFO_2,
                                       nullptr,
                                       surface.image->handle(),
                                       surface.last_access().layout,
                                       to.buffer,
-                                      1,
-                                      &region2};
+                                      count_of(regions.second),
+                                      regions.second.data()};
   if (encoder.ways().has_commands2())
     return encoder.record(&DeviceTable::CmdCopyImageToBuffer2, &info);
   encoder.record(&DeviceTable::CmdCopyImageToBuffer, info.srcImage, info.srcImageLayout, to.buffer,
-                 1, &region);
+                 count_of(regions.first), regions.first.data());
 }
 
 void copy_image(Encoder& encoder, Surface from, Surface to, Region region,

@@ -157,6 +157,7 @@ struct Blit : ViewTransfer {
   bool mirrored = false;  // Along both axes.
   Filter filter = Filter::nearest;
   std::optional<Region> region;
+  bool by_dispatch = false;  // A compute shader does the work, through a storage image.
 
   bool operator==(const Blit&) const = default;
 };

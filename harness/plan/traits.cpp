@@ -48,7 +48,8 @@ class TraitFinder {
     for (const Operation& operation : plan_.operations) {
       match(
           operation, [&](const Pass& pass) { note(pass); },
-          [&](const Copy&) { flag("copy", true); }, [&](const Blit&) { flag("blit", true); },
+          [&](const Copy&) { flag("copy", true); },
+          [&](const Blit& blit) { flag(blit.by_dispatch ? "storage_image" : "blit", true); },
           [&](const Resolve& resolve) { note_resolve("resolve_command", resolve.from); },
           [&](const Dispatch&) { flag("dispatch", true); });
     }

@@ -253,6 +253,11 @@ FEATURES = (
         "vkCmdDispatchBase with a base that is not zero.",
     ),
     Feature(
+        "storage_image",
+        "attachments that a compute shader writes",
+        "An image that a dispatch writes as a storage image, and a pass then draws over.",
+    ),
+    Feature(
         "ignored_aspects",
         "aspect masks that leave out part of an attachment",
         "A VkAttachmentReference2 that is no input, and names fewer aspects than its format has.",

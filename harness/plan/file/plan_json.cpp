@@ -309,6 +309,8 @@ void PlanJson::describe(Blit& blit) {
     members.optional("mirrored", &Blit::mirrored, "Along both axes.");
     members.optional("filter", &Blit::filter);
     members.optional("region", &Blit::region);
+    members.optional("by_dispatch", &Blit::by_dispatch,
+                     "A compute shader writes the target as a storage image.");
   });
 }
 

@@ -89,6 +89,13 @@ void check(const Plan& plan, const Blit& blit) {
   require(blit.filter == Filter::nearest ||
               (!blit.region && !info(plan.format_of(blit.from)).is_integer()),
           "a linear blit has no region and no integers");
+  const Format format = plan.image_of(blit.to).format;
+  require(
+      !blit.by_dispatch ||
+          (blit.filter == Filter::nearest && !blit.mirrored && !blit.region && blit.layers == 1 &&
+           (format == Format::R8G8B8A8_UNORM || format == Format::R16G16B16A16_SFLOAT)),
+      "a blit by dispatch is a plain one, of one whole layer of R8G8B8A8_UNORM or "
+      "R16G16B16A16_SFLOAT");
 }
 
 void check(const Plan& plan, const Resolve& resolve) {

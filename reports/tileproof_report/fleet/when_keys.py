@@ -15,6 +15,7 @@ FLAGS = {each.id: each.meaning for each in FEATURES if each.traits.get(each.id) 
     "copy": "A transfer command that copies an image.",
     "culling": "A pipeline that culls front or back faces.",
     "dispatch": "A compute dispatch in the frame.",
+    "storage_image": "A compute shader that writes a storage image.",
     "early_tests": "A fragment shader with early fragment tests that discards.",
     "large_target": "An image of a million pixels or more, as large as a phone's screen.",
     "load_contents": "VK_ATTACHMENT_LOAD_OP_LOAD.",

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "gpu/encoder.h"
+
+// A blit whose work a compute shader does, as compute lighting writes its result.
+namespace tileproof::gpu {
+
+PipelineKey blitting_pipeline(Format format);
+void blit_by_dispatch(Encoder& encoder, const Pipeline& pipeline, Surface from, Surface to);
+
+}  // namespace tileproof::gpu
