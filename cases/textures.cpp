@@ -54,6 +54,7 @@ CASE(Engine, materials, on({Path::subpass}) * kMaterialWay, quick({"dynamic_offs
   frame.recording.ways = t[kMaterialWay];
   frame.recording.ways.binds = way::Binds::bound_once;
   for (const way::Sets sets : every<way::Sets>()) t.verify(frame).recording.ways.sets = sets;
+  t.verify(frame).recording.ways.uploads = way::Uploads::copied;
 }
 
 // The level comes from derivatives, with and without a bias, or is given. The texture repeats, or
