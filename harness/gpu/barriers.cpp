@@ -59,8 +59,8 @@ void Encoder::full_barrier() const {
 // level or layer of depth with stencil.
 bool Encoder::waits_by_event(Surface surface) const {
   const ImageSpec& spec = surface.image->spec;
-  return (ways_.barriers == way::Barriers::events || ways_.barriers == way::Barriers::events2) &&
-         !has_several_submits_ && !(has_two_aspects(spec.format) && spec.levels * spec.layers > 1);
+  return ways_.has_events() && !has_several_submits_ &&
+         !(has_two_aspects(spec.format) && spec.levels * spec.layers > 1);
 }
 
 VkEvent Encoder::new_event() {

@@ -36,9 +36,10 @@ Barrier narrowest_between(const PassShape& shape, uint32_t from, uint32_t to) {
 }  // namespace
 
 std::vector<SubpassDependency> dependencies_of(const PassShape& shape) {
-  constexpr Barrier kEntering{kFragmentStages | kReadingStages,
-                              kAttachmentWrites | VK_ACCESS_TRANSFER_WRITE_BIT, kFragmentStages,
-                              kAttachmentAccesses};
+  constexpr Barrier kEntering{
+      kFragmentStages | kReadingStages,
+      kAttachmentWrites | VK_ACCESS_TRANSFER_WRITE_BIT | VK_ACCESS_SHADER_WRITE_BIT,
+      kFragmentStages, kAttachmentAccesses};
   constexpr Barrier kLeaving{kFragmentStages, kAttachmentWrites, kReadingStages,
                              VK_ACCESS_TRANSFER_READ_BIT | VK_ACCESS_SHADER_READ_BIT};
   const bool is_narrow = shape.has_narrow_dependencies;

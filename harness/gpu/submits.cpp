@@ -1,5 +1,7 @@
 #include "gpu/submits.h"
 
+#include "gpu/validation.h"
+
 namespace tileproof::gpu {
 namespace {
 
@@ -39,6 +41,10 @@ class Submitter {
 
   Capture run(const StripReader& reader) {
     if (ways_.submits != way::Submits::once) turn_.take();
+    const KnownFalseAlarm last_frames_reads(ways_.submits != way::Submits::once &&
+                                                ways_.has_events() &&
+                                                ways_.memory == way::Memory::aliased,
+                                            {"SYNC-HAZARD-WRITE-AFTER-READ"});
     if (ways_.submits == way::Submits::in_flight) {
       post_frames_in_flight();
     } else if (ways_.submits != way::Submits::once) {

@@ -82,6 +82,9 @@ struct Ways {
   bool is_indirect() const { return draws >= way::Draws::indirect; }
   bool is_counted() const { return draws >= way::Draws::counted; }
   bool is_narrow() const { return barriers != way::Barriers::broad; }
+  bool has_events() const {
+    return barriers == way::Barriers::events || barriers == way::Barriers::events2;
+  }
   bool has_sync2() const { return barriers >= way::Barriers::sync2; }
   bool has_commands2() const { return commands != way::Commands::commands1; }
   bool has_secondaries() const { return buffers != way::Buffers::primary; }

@@ -6,6 +6,7 @@ from machine import results_in, tileproof
 
 # Those whose barriers, layouts and usage are least like the frames of the group Recording.
 CASES = [
+    "Engine.compute_writes_light/subpass_rgba8",
     "Engine.last_frame/dynamic_submits",
     "Engine.shadow_map/subpass_nearest_d24s8",
     "LoadStore.preserved/subpass",
