@@ -208,6 +208,22 @@ CASE(Geometry, constant_bias, both_kinds_of_pass() * kThreeDepths, quick(), abou
   t.verify(probe).recording.ways = ways_of({"dynamic_state", "bound_once"});
 }
 
+// In floats the step is that of a triangle's greatest depth, whichever way it or the range runs.
+CASE(Geometry, bias_across_exponents, both_kinds_of_pass(), about("depth_bias")) {
+  Probe probe({.depth = Format::D32_SFLOAT, .size = kViewTarget});
+  std::vector<Command> draws;
+  for (int row = 0; row < 4; ++row) {
+    Mesh ramp = *probe.quad({0, 8 * row, 64, 8});
+    const float slope = row % 2 ? 0.125F : -0.125F;
+    for (Vertex& vertex : ramp.vertices) vertex.position[2] = 0.5F + vertex.position[0] * slope;
+    Draw draw = probe.paint(ramp, {Compare::less, true, 0, 50000});
+    if (row > 1) draw.viewport = {whole(kViewTarget), false, 1, 0};
+    draws.emplace_back(draw);
+  }
+  probe.add_step(draws);
+  t.verify(probe);
+}
+
 // A clamp limits a bias of its own sign, and leaves the other alone.
 CASE(Geometry, bias_clamp, on({Path::subpass}) * ways_of_state(), about("depth_bias")) {
   t.verify(biased(Format::D16_UNORM, {{Compare::less, true, 8, 0, 0.0078125},

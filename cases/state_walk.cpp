@@ -50,7 +50,7 @@ Mesh shape_in(Rect cell, Topology topology, bool is_flipped) {
 }
 
 // What Vulkan 1.0 can set by command changes often, and what takes another pipeline seldom.
-std::vector<Command> walk(Probe& probe, uint32_t seed) {
+std::vector<Command> walk(Probe& probe, Format depth_format, uint32_t seed) {
   using enum Topology;
   constexpr int kOften = 2;
   constexpr int kSeldom = 7;
@@ -88,7 +88,8 @@ std::vector<Command> walk(Probe& probe, uint32_t seed) {
     const auto [slope, constant] = bias.next(moves);
     if (is_biased.next(moves) && shape != line_strip) {
       draw.depth.slope_bias = slope;
-      draw.depth.constant_bias = constant;
+      // Geometry.bias_across_exponents is for floats, so that a mistake there hides nothing here.
+      if (!info(depth_format).channels[0].is_float()) draw.depth.constant_bias = constant;
     }
     draw.cull = cull.next(moves);
     draw.clockwise = clockwise.next(moves);
@@ -109,7 +110,7 @@ CASE(Recording, state_walk, both_kinds_of_pass() * ways_of_state() * kWalkTarget
   Probe probe({std::vector(has_colour ? 1 : 0, Format::R8G8B8A8_UNORM), t.depth_stencil_format(), 1,
                kWalkSize});
   probe.attachment(probe.depth()).clear = {0.5};
-  for (Draw* draw : probe.add_step(walk(probe, has_colour)).draws()) {
+  for (Draw* draw : probe.add_step(walk(probe, t.depth_stencil_format(), has_colour)).draws()) {
     if (has_colour)
       draw->targets = {{kAllChannels, BlendOp::add, Factor::constant, Factor::one_minus_constant}};
   }

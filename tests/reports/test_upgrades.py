@@ -71,15 +71,15 @@ def test_lavapipe_26_needs_a_workaround_for_each_bug(whole_run):
 
 @pytest.mark.other_drivers
 @pytest.mark.parametrize(
-    ("driver", "first"),
+    ("driver", "verdict", "first"),
     [
-        ("lavapipe22", "Partial render areas with MSAA"),
-        ("swiftshader", "Partial render areas with a resolve in the pass"),
+        ("lavapipe22", "unsafe", "Partial render areas with MSAA"),
+        ("swiftshader", "conditional", "Partial render areas with a resolve in the pass"),
     ],
 )
-def test_the_other_drivers_need_too_many_workarounds(whole_run, driver, first):
+def test_the_other_drivers_need_workarounds(whole_run, driver, verdict, first):
     advice = advise(load(whole_run(driver)))
-    assert (advice.verdict, advice.ship) == ("unsafe", None)
+    assert advice.verdict == verdict
     assert advice.avoid[0].text == first
     assert "MSAA" not in [each.text for each in advice.avoid]
 

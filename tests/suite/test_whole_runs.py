@@ -29,9 +29,11 @@ def unwaived(driver, folder):
 def test_a_driver_is_blamed_only_for_its_known_bugs(whole_run, driver):
     folder = whole_run(driver)
     assert unwaived(driver, folder) == []
-    assert {(c["status"], c["basis"], c["blame"]) for c in failing(folder)} == {
-        ("fail", "spec", "driver")
-    }
+    assert {(c["status"], c["blame"]) for c in failing(folder)} == {("fail", "driver")}
+    # SwiftShader's average in the wrong format lies between the samples, as Vulkan's bound asks.
+    by_our_bounds = [c for c in failing(folder) if c["basis"] != "spec"]
+    assert all("recorded.mutable_format" in c["traits"] for c in by_our_bounds)
+    assert bool(by_our_bounds) == (driver == "swiftshader")
 
 
 @pytest.mark.parametrize(("driver", "shard"), [("lavapipe22", "1/8"), ("swiftshader", "2/8")])
