@@ -49,7 +49,10 @@ class TraitFinder {
       match(
           operation, [&](const Pass& pass) { note(pass); },
           [&](const Copy&) { flag("copy", true); },
-          [&](const Blit& blit) { flag(blit.by_dispatch ? "storage_image" : "blit", true); },
+          [&](const Blit& blit) {
+            flag("blit", !blit.by_dispatch);
+            flag("storage_image", blit.by_dispatch);
+          },
           [&](const Resolve& resolve) { note_resolve("resolve_command", resolve.from); },
           [&](const Dispatch&) { flag("dispatch", true); });
     }
