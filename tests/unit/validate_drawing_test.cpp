@@ -237,6 +237,8 @@ TEST(Validate, regions_and_layers_of_transfers) {
         [](Frame& f) {
           blit(f) = {{"blit", 0, 4}, false, Filter::linear, Region{{0, 0, 4, 4}, {0, 0, 4, 4}}};
         }},
+       {"a blit by dispatch is a plain one",
+        [](Frame& f) { blit(f).by_dispatch = blit(f).mirrored = true; }},
        {"that no pass has used", [](Frame& f) {
           copy(f).from = f.plan.add_image(f.plan.images[2]);
           copy(f).to = 2;
