@@ -8,6 +8,7 @@ const Axis<Precision> kPrecision{"precision",
                                   {"float16", Precision::float16}}};
 const Axis<int> kMsaa{"samples", {{"2x", 2}, {"4x", 4}, {"8x", 8}}};
 const Axis<int> kOneOrFourSamples{"samples", {{"1x", 1}, {"4x", 4}}};
+const Axis<bool> kWithColour{"targets", {{"with_colour", true}, {"depth_only", false}}};
 const Axis<DecalMethod> kDecalMethod{"decal",
                                      {{"write_mask", DecalMethod::write_mask},
                                       {"zero_one", DecalMethod::zero_one},

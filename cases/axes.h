@@ -8,6 +8,7 @@ namespace tileproof {
 extern const Axis<Precision> kPrecision;
 extern const Axis<int> kMsaa;
 extern const Axis<int> kOneOrFourSamples;
+extern const Axis<bool> kWithColour;
 extern const Axis<DecalMethod> kDecalMethod;
 extern const Axis<Format> kDepthFormat;
 extern const Axis<Format> kFormat;  // Every colour format that a case names.

@@ -5,7 +5,6 @@ namespace tileproof {
 namespace {
 
 const Axis<bool> kCulling{"faces", {{"two_sided", false}, {"culled", true}}};
-const Axis<bool> kWithColour{"targets", {{"with_colour", true}, {"depth_only", false}}};
 
 // Hidden back faces count up and hidden front faces down, which marks what lies inside a volume.
 CASE(Visibility, light_volume, every_path() * kCulling, quick(), about("stencil")) {

@@ -10,8 +10,6 @@ constexpr Size kWalkCells{8, 4};
 constexpr Size kWalkSize{kCellSide * kWalkCells.width, kCellSide * kWalkCells.height};
 constexpr int kWalkDraws = kWalkCells.width * kWalkCells.height;
 
-const Axis<bool> kWalkTargets{"targets", {{"with_colour", true}, {"depth_only", false}}};
-
 // One piece of state, which takes another of its values now and then.
 template <class Value>
 class Wheel {
@@ -104,9 +102,9 @@ std::vector<Command> walk(Probe& probe, Format depth_format, uint32_t seed) {
 
 // Any state can meet any other, change under a pipeline that stays, or stay as the pipeline
 // changes.
-CASE(Recording, state_walk, both_kinds_of_pass() * ways_of_state() * kWalkTargets,
+CASE(Recording, state_walk, both_kinds_of_pass() * ways_of_state() * kWithColour,
      quick({"dynamic_state_depth_only", "extended_state_with_colour"})) {
-  const bool has_colour = t[kWalkTargets];
+  const bool has_colour = t[kWithColour];
   Probe probe({std::vector(has_colour ? 1 : 0, Format::R8G8B8A8_UNORM), t.depth_stencil_format(), 1,
                kWalkSize});
   probe.attachment(probe.depth()).clear = {0.5};

@@ -41,9 +41,9 @@ DeviceFrame::DeviceFrame(const FrameJob& job, const DeviceFrame& other)
 void DeviceFrame::add_buffers() {
   for (int i = 0; i < std::ssize(plan_.buffers); ++i) {
     const std::vector<Codes>& entries = *plan_.buffers[i].entries;
-    buffers_.push_back(plan_.is_written(i) ? resources_.downloads.copy_of(
-                                                 entries.data(), entries.size() * sizeof(Codes))
-                                           : supplies_.read_buffer(i));
+    buffers_.push_back(job_.is_written(i) ? resources_.downloads.copy_of(
+                                                entries.data(), entries.size() * sizeof(Codes))
+                                          : supplies_.read_buffer(i));
   }
   resources_.downloads.flush();
 }
@@ -57,7 +57,7 @@ void DeviceFrame::record_fresh_start(Encoder& encoder) {
   images_.forget_accesses();
   record_poison(encoder);
   for (int i = 0; i < std::ssize(buffers_); ++i) {
-    if (!plan_.is_written(i)) continue;
+    if (!job_.is_written(i)) continue;
     copy_buffer(encoder,
                 resources_.uploads.copy_of(plan_.buffers[i].entries->data(), buffers_[i].size),
                 buffers_[i]);
@@ -179,7 +179,7 @@ Capture DeviceFrame::run_and_read_back(PassCache& passes, Turn& turn, const Stri
 
   Capture capture{.planes = std::vector<Image>(planes.size()), .queries = queries_.counts()};
   for (size_t i = 0; i < planes.size(); ++i) {
-    if (planes[i].buffer == kUnused || !plan_.is_written(planes[i].buffer)) continue;
+    if (planes[i].buffer == kUnused || !job_.is_written(planes[i].buffer)) continue;
     resources_.downloads.invalidate(buffers_[planes[i].buffer]);
     Image& into = capture.planes[i] = Image(planes[i].format, planes[i].size);
     std::memcpy(into.bytes.data(), buffers_[planes[i].buffer].data, into.bytes.size());

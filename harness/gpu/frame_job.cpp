@@ -40,8 +40,12 @@ FrameJob::FrameJob(Context& context, const Plan& plan, Path path, Recording reco
       path_(render_path(path)),
       recording_(std::move(recording)),
       planes_(plan.planes()),
-      readers_(planes_.size()) {
+      readers_(planes_.size()),
+      is_written_(plan.buffers.size()) {
   require_support(context.device.capabilities, plan, path, recording_);
+  for (const Invocation* each : plan.invocations()) {
+    if (each->program.interface().buffer == BufferUse::written) is_written_[each->buffer] = true;
+  }
   Wanted wanted;
   const auto prepare_pass = [&](const Pass& pass) {
     scopes_[&pass] = gpu::scopes_of(plan_, pass, recording_, path_.cutting());
@@ -80,10 +84,12 @@ void FrameJob::prepare(Context& context, const Scope& scope, size_t subpass, Wan
   const auto& [step, commands, resolves] = scope.subpasses[subpass];
   if (commands.empty()) return;
   const Destination destination = path_.destination_of(context.passes, scope, subpass);
-  const bool targets_can_blend = std::ranges::all_of(plan_.colours_of(*scope.pass), [&](int view) {
-    return device.format_features(plan_.format_of(view)) &
-           VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BLEND_BIT;
-  });
+  // No other way needs to ask the driver.
+  const bool targets_can_blend = ways().state == way::State::extended_state3 &&
+                                 std::ranges::all_of(plan_.colours_of(*scope.pass), [&](int view) {
+                                   return device.format_features(plan_.format_of(view)) &
+                                          VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BLEND_BIT;
+                                 });
   std::map<uint64_t, const DrawState*> first_of_program;
   for (const Command& command : commands) {
     const auto* draw = std::get_if<Draw>(&command);

@@ -43,6 +43,7 @@ class FrameJob {
   const std::vector<Scope>& scopes_of(const Pass& pass) const { return scopes_.at(&pass); }
   const Prepared& of(const Invocation& invocation) const { return prepared_.at(&invocation); }
   const Pipeline& pipeline_of(const Blit& blit) const { return blitters_.at(&blit); }
+  bool is_written(size_t buffer) const { return is_written_[buffer]; }
   // Its first rows. Empty unless the plane starts with a pattern.
   const Image& poison_pattern(size_t plane) const { return patterns_[plane]; }
   // Null unless a shader reads the plane back.
@@ -67,6 +68,7 @@ class FrameJob {
   std::map<const Blit*, Pipeline> blitters_;
   std::vector<Image> patterns_;
   std::vector<Pipeline> readers_;
+  std::vector<bool> is_written_;  // For each buffer.
 };
 
 }  // namespace tileproof::gpu

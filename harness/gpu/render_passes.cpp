@@ -97,9 +97,10 @@ void Encoder::begin_render_pass(const PassShape& shape, const PassStart& start) 
       transition(surface, access, is_replaced);
       // The pass moves only the layers in its mask, so it must move them back to the others'
       // layout.
-      if (has_gaps) attachment.last_layout = attachment.first_layout;
-      // No stage of the pass covers that last move.
-      if (has_gaps) access.stages = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
+      if (has_gaps) {
+        attachment.last_layout = attachment.first_layout;
+        access.stages = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;  // None of its own covers that move.
+      }
       access.layout = attachment.last_layout;
     }
     for (const Surface& layer : surface.singles()) layer.last_access() = access;

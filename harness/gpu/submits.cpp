@@ -40,18 +40,18 @@ class Submitter {
   }
 
   Capture run(const StripReader& reader) {
-    if (ways_.submits != way::Submits::once) turn_.take();
-    const KnownFalseAlarm last_frames_reads(ways_.submits != way::Submits::once &&
-                                                ways_.has_events() &&
-                                                ways_.memory == way::Memory::aliased,
-                                            {"SYNC-HAZARD-WRITE-AFTER-READ"});
+    const bool runs_again = ways_.submits != way::Submits::once;
+    if (runs_again) turn_.take();
+    const KnownFalseAlarm last_frames_reads(
+        runs_again && ways_.has_events() && ways_.memory == way::Memory::aliased,
+        {"SYNC-HAZARD-WRITE-AFTER-READ"});
     if (ways_.submits == way::Submits::in_flight) {
       post_frames_in_flight();
-    } else if (ways_.submits != way::Submits::once) {
+    } else if (runs_again) {
       post_twice();
     }
     return frame_.run_and_read_back(context_.passes, turn_, reader, [&](Encoder& encoder) {
-      if (ways_.submits != way::Submits::once) return;
+      if (runs_again) return;
       frame_.record_poison(encoder);
       frame_.record_operations(encoder);
     });

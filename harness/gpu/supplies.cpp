@@ -92,7 +92,7 @@ HostSpan Supplies::take(VkDeviceSize bytes) {
 void Supplies::add_read_buffers() {
   const Plan& plan = job_.plan();
   for (int buffer = 0; buffer < std::ssize(plan.buffers); ++buffer) {
-    if (plan.is_written(buffer)) continue;
+    if (job_.is_written(buffer)) continue;
     const std::vector<Codes>& entries = *plan.buffers[buffer].entries;
     const HostSpan span = read_buffers_[buffer] = take(entries.size() * sizeof(Codes));
     std::memcpy(span.data, entries.data(), span.size);

@@ -11,7 +11,7 @@ void SharedQueue::end_captured_frame() {
   owes_mark_ = true;
   Turn turn(*this);
   try {
-    turn.try_take();
+    turn.take_if_free();
   } catch (const DeviceLost& error) {
     turn.lose(error);
   }
@@ -27,10 +27,8 @@ void Turn::take() {
   begin();
 }
 
-bool Turn::try_take() {
-  if (!lock_.try_lock() || queue_.loss_) return false;
-  begin();
-  return true;
+void Turn::take_if_free() {
+  if (lock_.try_lock() && !queue_.loss_) begin();
 }
 
 void Turn::begin() {

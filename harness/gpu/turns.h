@@ -40,8 +40,8 @@ class Turn {
 
   // Throws DeviceLost, if a frame has lost the device.
   void take();
-  // Only if the queue is free, and the device is not lost.
-  bool try_take();
+  // It does nothing on a lost device.
+  void take_if_free();
   // It ends when it has been given back as often as it was taken.
   void give_back();
   // Throws the first loss of the device, with all that the driver can say of it.

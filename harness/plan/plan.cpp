@@ -284,12 +284,6 @@ bool Plan::uses(const Pass& pass, int view) const {
   return std::ranges::any_of(pass.steps, [&](const Step& step) { return uses(step, view); });
 }
 
-bool Plan::is_written(int buffer) const {
-  return std::ranges::any_of(invocations(), [&](const Invocation* each) {
-    return each->buffer == buffer && each->program.interface().buffer == BufferUse::written;
-  });
-}
-
 std::vector<const Pass*> Plan::passes() const { return passes_among<const Pass>(operations); }
 
 std::vector<Pass*> Plan::passes() { return passes_among<Pass>(operations); }

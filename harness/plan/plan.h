@@ -234,7 +234,6 @@ struct Plan {
   std::vector<int> planes_of(const Pass& pass) const;
   int plane_of_buffer(int buffer) const;
   std::string name_of_plane(int plane) const;
-  bool is_written(int buffer) const;
 
   // A pass's colour attachments, in order.
   std::vector<int> colours_of(const Pass& pass) const;
