@@ -57,10 +57,8 @@ header_library(json HEADER nlohmann/json.hpp ENTRIES nlohmann
 header_library(cli11 HEADER CLI/CLI.hpp ENTRIES CLI
   REPOSITORY CLIUtils/CLI11 TAG v2.1.2 SUBDIR include)
 header_library(fmt HEADER fmt/core.h ENTRIES fmt REPOSITORY fmtlib/fmt TAG 9.1.0 SUBDIR include)
-if(TILEPROOF_TESTS)
-  header_library(spirv HEADER spirv/unified1/spirv.hpp11 MENTIONS TileImageEXT ENTRIES spirv
-    REPOSITORY KhronosGroup/SPIRV-Headers TAG vulkan-sdk-1.4.321.0 SUBDIR include)
-endif()
+header_library(spirv HEADER spirv/unified1/spirv.hpp11 MENTIONS FloatControls2 ENTRIES spirv
+  REPOSITORY KhronosGroup/SPIRV-Headers TAG vulkan-sdk-1.4.321.0 SUBDIR include)
 
 find_package(GTest 1.12 CONFIG QUIET)
 if(NOT GTest_FOUND)

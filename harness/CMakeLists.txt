@@ -5,6 +5,14 @@ function(folder_library name kind)
   list(TRANSFORM ARGN APPEND /*.cpp)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${ARGN})
   add_library(${name} ${kind} ${sources})
+  set_target_properties(${name} PROPERTIES UNITY_BUILD_MODE GROUP)
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP main)
+endfunction()
+
+# Makes some of a library's files a unit of their own, which the other core can compile meanwhile.
+function(own_unit name)
+  file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${name})
 endfunction()
 
 add_library(tileproof_stb STATIC ${PROJECT_SOURCE_DIR}/cmake/stb.c)
@@ -15,9 +23,11 @@ target_link_libraries(tileproof_base PUBLIC tileproof_options deps::fmt Threads:
   PRIVATE tileproof_stb deps::json)
 
 folder_library(tileproof_plan STATIC plan program deferred)
-target_link_libraries(tileproof_plan PUBLIC tileproof_base deps::registry PRIVATE deps::glm)
+target_link_libraries(tileproof_plan PUBLIC tileproof_base deps::registry
+  PRIVATE deps::glm deps::spirv)
+own_unit(tree program/tree/*.cpp program/probes.cpp)
 # The frame file's descriptions are many small templates, and never on a hot path.
-file(GLOB descriptions CONFIGURE_DEPENDS plan/file/*_json.cpp)
+file(GLOB descriptions CONFIGURE_DEPENDS plan/file/*_json.cpp program/tree/*_json.cpp)
 set_source_files_properties(${descriptions} PROPERTIES COMPILE_OPTIONS -O1)
 
 add_subdirectory(shaders)
@@ -31,9 +41,16 @@ target_link_libraries(tileproof_embedded PRIVATE tileproof_options)
 # Objects, because nothing refers to a meaning: each registers itself.
 folder_library(tileproof_reference OBJECT reference shaders)
 target_link_libraries(tileproof_reference PUBLIC tileproof_plan)
+own_unit(tree reference/tree/*.cpp)
+
+# It asks the reference which operands have an answer.
+folder_library(tileproof_generator STATIC generator)
+target_link_libraries(tileproof_generator PUBLIC tileproof_plan)
+target_compile_options(tileproof_generator PRIVATE -O1)
 
 folder_library(tileproof_gpu STATIC gpu)
-target_link_libraries(tileproof_gpu PUBLIC tileproof_plan PRIVATE deps::vulkan ${CMAKE_DL_LIBS})
+target_link_libraries(tileproof_gpu PUBLIC tileproof_plan
+  PRIVATE deps::vulkan deps::spirv ${CMAKE_DL_LIBS})
 target_compile_definitions(tileproof_gpu PRIVATE VK_NO_PROTOTYPES)
 
 folder_library(tileproof_judge STATIC judge)
@@ -45,12 +62,13 @@ target_link_libraries(tileproof_measure PUBLIC tileproof_judge PRIVATE deps::jso
 # So does each case.
 folder_library(tileproof_cases OBJECT ${PROJECT_SOURCE_DIR}/cases)
 target_link_libraries(tileproof_cases PUBLIC tileproof_judge)
+own_unit(shaders ${PROJECT_SOURCE_DIR}/cases/shader_*.cpp)
 # Cases only describe frames, and optimising their tables would take longer than it saves.
 target_compile_options(tileproof_cases PRIVATE -O1)
 
 add_library(tileproof_suite INTERFACE)
 target_link_libraries(tileproof_suite INTERFACE
   $<TARGET_OBJECTS:tileproof_cases> $<TARGET_OBJECTS:tileproof_reference>
-  $<TARGET_OBJECTS:tileproof_embedded> tileproof_judge)
+  $<TARGET_OBJECTS:tileproof_embedded> tileproof_generator tileproof_judge)
 
 add_subdirectory(run)

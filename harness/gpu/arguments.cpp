@@ -1,8 +1,6 @@
 #include "gpu/arguments.h"
 
 #include <algorithm>
-#include <bit>
-#include <cstring>
 
 namespace tileproof::gpu {
 namespace {
@@ -17,10 +15,12 @@ Bound::Set wanted_in(const SetLayout& layout, const Arguments& arguments,
   for (const auto& [binding, type, stages] : layout.shape.entries) {
     Descriptor& descriptor = set.descriptors.emplace_back();
     if (Descriptor::takes_image(type)) {
-      descriptor.image = arguments.images.at(binding - 1);
+      descriptor.image = arguments.images.at(
+          binding - (type == VK_DESCRIPTOR_TYPE_SAMPLER ? kFirstSamplerBinding : 1));
       continue;
     }
     HostSpan span = arguments.buffer.size > 0 ? arguments.buffer : resources.spare_buffer();
+    if (binding == kUniformBinding) span.size = std::min<VkDeviceSize>(span.size, kUniformBytes);
     if (binding == kConstantsBinding) {
       span = {arguments.all_constants.buffer,
               arguments.all_constants.offset + arguments.constants_offset, kPushBytes};
@@ -125,21 +125,6 @@ bool is_for_draws(const PipelineLayout& layout) {
 }
 
 }  // namespace
-
-ConstantWords constants_of(const Invocation& invocation, const Matrix& transform) {
-  ConstantWords words{};
-  static_assert(sizeof transform == kFirstConstantOffset);
-  std::memcpy(words.data(), transform.data(), sizeof transform);
-  for (const Constant& constant : invocation.program.interface().constants) {
-    size_t at = constant.offset / 4;
-    for (const double value : invocation.constants.at(constant.name)) {
-      words[at++] = constant.type == Scalar::integer
-                        ? static_cast<uint32_t>(value)
-                        : std::bit_cast<uint32_t>(static_cast<float>(value));
-    }
-  }
-  return words;
-}
 
 // Only the last set's layout differs between programs, so no set disturbs another.
 void bind_descriptors(Encoder& encoder, const PipelineLayout& layout, const Arguments& arguments) {

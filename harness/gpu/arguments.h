@@ -13,8 +13,6 @@ struct Arguments {
   uint32_t constants_offset = 0;
 };
 
-ConstantWords constants_of(const Invocation& invocation, const Matrix& transform);
-
 // Both leave out what a draw's command buffer has already.
 void bind_descriptors(Encoder& encoder, const PipelineLayout& layout, const Arguments& arguments);
 void push_constants(Encoder& encoder, const PipelineLayout& layout, const ConstantWords& words);

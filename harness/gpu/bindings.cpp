@@ -18,15 +18,23 @@ std::vector<SetShape> shapes_of(const Bindings& bindings) {
       bindings.constants == way::Constants::dynamic_offset
           ? VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC
           : VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
-      bindings.stage);
-  for (uint32_t image = 0; 1 + image < kConstantsBinding; ++image) {
+      bindings.constant_stages());
+  const VkShaderStageFlags sampling_stages =
+      bindings.gives_vertices_textures ? bindings.constant_stages() : bindings.stage;
+  for (uint32_t image = 0; 1 + image < kUniformBinding; ++image) {
     if ((bindings.input_attachments >> image) & 1)
       add(1 + image, VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT, bindings.stage);
-    if ((bindings.textures >> image) & 1)
-      add(1 + image, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, bindings.stage);
+    if ((bindings.separate_samplers >> image) & 1) {
+      add(1 + image, VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE, sampling_stages);
+      add(kFirstSamplerBinding + image, VK_DESCRIPTOR_TYPE_SAMPLER, sampling_stages);
+    } else if ((bindings.textures >> image) & 1) {
+      add(1 + image, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, sampling_stages);
+    }
     if ((bindings.storage_images >> image) & 1)
       add(1 + image, VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, bindings.stage);
   }
+  if (bindings.has_uniforms)
+    add(kUniformBinding, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, bindings.constant_stages());
   if (bindings.constants != way::Constants::pushed)
     add(kConstantsBinding, descriptor_type_of(bindings.constants), bindings.constant_stages());
   sets[0].is_pushed = bindings.constants >= way::Constants::push_descriptor;
@@ -62,10 +70,20 @@ Bindings Bindings::of(const Interface& interface, Read read, const Ways& ways) {
   const uint32_t textures = all_ones(static_cast<int>(interface.textures.size()))
                             << interface.first_texture();
   return {
-      read == Read::input ? inputs : 0, textures | (read == Read::texture ? inputs : 0),
+      read == Read::input ? inputs : 0,
+      textures | (read == Read::texture ? inputs : 0),
       VkShaderStageFlags(interface.stage == ShaderStage::compute ? VK_SHADER_STAGE_COMPUTE_BIT
                                                                  : VK_SHADER_STAGE_FRAGMENT_BIT),
-      ways.constants, ways.sets == way::Sets::several_sets};
+      ways.constants,
+      ways.sets == way::Sets::several_sets,
+      uint32_t{interface.storage_image.has_value()} << interface.storage_image_number(),
+      interface.separate_samplers ? textures : 0,
+      interface.uniforms};
+}
+
+void Bindings::add_vertex_program(const Interface& interface) {
+  has_uniforms |= interface.uniforms;
+  gives_vertices_textures = !interface.textures.empty();
 }
 
 uint32_t Bindings::set_of(uint32_t binding) const {
@@ -83,8 +101,7 @@ VkPipelineBindPoint Bindings::bind_point() const {
 }
 
 bool Descriptor::takes_image(VkDescriptorType type) {
-  return type == VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT || type == VK_DESCRIPTOR_TYPE_STORAGE_IMAGE ||
-         type == VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
+  return type == VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT || type <= VK_DESCRIPTOR_TYPE_STORAGE_IMAGE;
 }
 
 bool Descriptor::operator==(const Descriptor& other) const {

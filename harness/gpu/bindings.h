@@ -9,8 +9,7 @@
 
 namespace tileproof::gpu {
 
-// Binding 0 is a storage buffer. Image n, an input attachment or a texture, is at binding 1 + n.
-// Constants that are not pushed come after any of those.
+// For constants that are not pushed. A program's interface has the other bindings.
 inline constexpr uint32_t kConstantsBinding = 15;
 inline constexpr uint32_t kMostSets = 3;
 
@@ -21,10 +20,15 @@ struct Bindings {
   way::Constants constants{};
   bool has_several_sets = false;
   uint32_t storage_images = 0;
+  uint32_t separate_samplers = 0;  // Among the textures.
+  bool has_uniforms = false;
+  bool gives_vertices_textures = false;
 
   static Bindings of(const Interface& interface, Read read, const Ways& ways);
+  void add_vertex_program(const Interface& interface);
   // Of several, the first two are alike in all programs, and so stay bound as the last changes.
   uint32_t set_of(uint32_t binding) const;
+  // Those that see the buffer and the constants.
   VkShaderStageFlags constant_stages() const;
   VkPipelineBindPoint bind_point() const;
   auto operator<=>(const Bindings&) const = default;

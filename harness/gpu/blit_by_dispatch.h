@@ -5,7 +5,6 @@
 // A blit whose work a compute shader does, as compute lighting writes its result.
 namespace tileproof::gpu {
 
-PipelineKey blitting_pipeline(Format format);
 void blit_by_dispatch(Encoder& encoder, const Pipeline& pipeline, Surface from, Surface to);
 
 }  // namespace tileproof::gpu

@@ -41,6 +41,16 @@ void Capabilities::want_ways_of_recording() {
   if (want("VK_KHR_maintenance6", VK_API_VERSION_1_4)) chain(features, maintenance6);
 }
 
+void Capabilities::want_shader_features() {
+  spirv_1_4 = want("VK_KHR_spirv_1_4", VK_API_VERSION_1_2);
+  chain(features, storage16);
+  if (want("VK_KHR_shader_float16_int8", VK_API_VERSION_1_2)) chain(features, float16);
+  if (want("VK_EXT_shader_demote_to_helper_invocation", VK_API_VERSION_1_3))
+    chain(features, demote);
+  if (want("VK_KHR_shader_terminate_invocation", VK_API_VERSION_1_3)) chain(features, terminate);
+  if (want("VK_KHR_shader_float_controls2", VK_API_VERSION_1_4)) chain(features, float_controls2);
+}
+
 void Capabilities::query_features(bool profiling) {
   VkPhysicalDeviceProperties2 more{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2};
   VkPhysicalDeviceVulkan14Properties core14{
@@ -51,8 +61,8 @@ void Capabilities::query_features(bool profiling) {
       want("VK_KHR_load_store_op_none", VK_API_VERSION_1_4) || want("VK_EXT_load_store_op_none");
   if (want("VK_KHR_driver_properties", VK_API_VERSION_1_2)) chain(more, driver);
   if (want("VK_KHR_depth_stencil_resolve", VK_API_VERSION_1_2)) chain(more, depth_resolve);
+  if (want("VK_KHR_shader_float_controls", VK_API_VERSION_1_2)) chain(more, float_controls);
   if (is_at_least(VK_API_VERSION_1_4)) chain(more, core14);
-  if (want("VK_KHR_shader_float16_int8", VK_API_VERSION_1_2)) chain(features, float16);
   if (want("VK_KHR_dynamic_rendering", VK_API_VERSION_1_3)) chain(features, dynamic);
   if (want("VK_KHR_dynamic_rendering_local_read", VK_API_VERSION_1_4)) chain(features, local_read);
   if (want("VK_EXT_rasterization_order_attachment_access") ||
@@ -68,6 +78,7 @@ void Capabilities::query_features(bool profiling) {
   if (profiling && want("VK_QCOM_tile_properties")) chain(features, tiles);
   chain(features, multiview);
   want_ways_of_recording();
+  want_shader_features();
   vk.GetPhysicalDeviceProperties2(physical, &more);
   vk.GetPhysicalDeviceFeatures2(physical, &features);
 
@@ -82,7 +93,10 @@ void Capabilities::query_features(bool profiling) {
                        .depthBounds = core.depthBounds,
                        .wideLines = core.wideLines,
                        .largePoints = core.largePoints,
-                       .occlusionQueryPrecise = core.occlusionQueryPrecise};
+                       .occlusionQueryPrecise = core.occlusionQueryPrecise,
+                       .vertexPipelineStoresAndAtomics = core.vertexPipelineStoresAndAtomics,
+                       .fragmentStoresAndAtomics = core.fragmentStoresAndAtomics,
+                       .shaderInt16 = core.shaderInt16};
   multiview.multiviewGeometryShader = multiview.multiviewTessellationShader = VK_FALSE;
   fault.deviceFaultVendorBinary = VK_FALSE;
   const bool by_extension = has("VK_KHR_dynamic_rendering_local_read");

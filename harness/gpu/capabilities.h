@@ -37,6 +37,14 @@ class Capabilities {
 
   VkPhysicalDeviceShaderFloat16Int8Features float16{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_FLOAT16_INT8_FEATURES};
+  VkPhysicalDevice16BitStorageFeatures storage16{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_16BIT_STORAGE_FEATURES};
+  VkPhysicalDeviceShaderDemoteToHelperInvocationFeatures demote{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_DEMOTE_TO_HELPER_INVOCATION_FEATURES};
+  VkPhysicalDeviceShaderTerminateInvocationFeatures terminate{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_TERMINATE_INVOCATION_FEATURES};
+  VkPhysicalDeviceShaderFloatControls2Features float_controls2{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_FLOAT_CONTROLS_2_FEATURES};
   VkPhysicalDeviceDynamicRenderingFeatures dynamic{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DYNAMIC_RENDERING_FEATURES};
   VkPhysicalDeviceDynamicRenderingLocalReadFeatures local_read{
@@ -79,7 +87,10 @@ class Capabilities {
   VkPhysicalDeviceDriverProperties driver{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
   VkPhysicalDeviceDepthStencilResolveProperties depth_resolve{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DEPTH_STENCIL_RESOLVE_PROPERTIES};
+  VkPhysicalDeviceFloatControlsProperties float_controls{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES};
 
+  bool spirv_1_4 = false;
   bool render_pass2 = false;
   bool copy_commands2 = false;
   bool format_lists = false;
@@ -93,6 +104,7 @@ class Capabilities {
   // Whether the device has it, in core or as the extension, which is then turned on.
   bool want(const char* extension, uint32_t core_since = UINT32_MAX);
   void want_ways_of_recording();
+  void want_shader_features();
   void query_features(bool profiling);
 
   std::set<std::string, std::less<>> extensions_;

@@ -10,15 +10,26 @@ namespace {
 
 struct StageModule {
   StageModule(const Device& device, VkShaderStageFlagBits stage, std::span<const uint32_t> given,
-              const Bindings& bindings) {
+              const Interface& interface, const Bindings& bindings) {
     const std::vector<uint32_t> spirv = with_bindings(given, bindings);
     const VkShaderModuleCreateInfo source{VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0,
                                           spirv.size() * sizeof spirv[0], spirv.data()};
     module = TILEPROOF_CREATE(device, ShaderModule, source);
     info = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, nullptr, 0, stage, module, "main"};
+    for (const Specialization& each : interface.specialization) {
+      entries.push_back(
+          {each.id,
+           static_cast<uint32_t>(entries.size() * sizeof each + offsetof(Specialization, word)),
+           sizeof each.word});
+    }
+    specialization = {count_of(entries), entries.data(), entries.size() * sizeof(Specialization),
+                      interface.specialization.data()};
+    if (!entries.empty()) info.pSpecializationInfo = &specialization;
   }
 
   Handle<VkShaderModule> module;
+  std::vector<VkSpecializationMapEntry> entries;
+  VkSpecializationInfo specialization;
   VkPipelineShaderStageCreateInfo info;
 };
 
@@ -91,7 +102,7 @@ VkPipelineDepthStencilStateCreateInfo depth_stencil_state(const DrawState& state
 Handle<VkPipeline> compile_compute(const Device& device, const PipelineKey& key,
                                    VkPipelineLayout layout, VkPipelineCache cache) {
   const StageModule shader(device, VK_SHADER_STAGE_COMPUTE_BIT, key.program.spirv(key.read),
-                           key.bindings);
+                           key.program.interface(), key.bindings);
   VkComputePipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
                                    .stage = shader.info,
                                    .layout = layout};
@@ -106,9 +117,9 @@ Handle<VkPipeline> compile_graphics(const Device& device, const PipelineKey& key
   const DrawState& state = key.state;
   const Destination& destination = key.destination;
   const StageModule vertex(device, VK_SHADER_STAGE_VERTEX_BIT, key.vertex_program->spirv(key.read),
-                           key.bindings);
+                           key.vertex_program->interface(), key.bindings);
   const StageModule fragment(device, VK_SHADER_STAGE_FRAGMENT_BIT, fragment_spirv(key),
-                             key.bindings);
+                             key.program.interface(), key.bindings);
   const std::array stages{vertex.info, fragment.info};
 
   const bool has_no_fragments = state.discards && !sets_extended_state(key.level);

@@ -14,6 +14,8 @@
 
 namespace tileproof::gpu {
 
+constexpr VkAccessFlags kShaderAccesses = VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT;
+
 DeviceFrame::DeviceFrame(const Device& device, FrameResources& resources, const FrameJob& job)
     : device_(device),
       resources_(resources),
@@ -62,7 +64,7 @@ void DeviceFrame::record_fresh_start(Encoder& encoder) {
                 resources_.uploads.copy_of(plan_.buffers[i].entries->data(), buffers_[i].size),
                 buffers_[i]);
     encoder.barrier({VK_PIPELINE_STAGE_TRANSFER_BIT, VK_ACCESS_TRANSFER_WRITE_BIT,
-                     VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_ACCESS_SHADER_WRITE_BIT});
+                     VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, kShaderAccesses});
   }
 }
 
@@ -92,6 +94,10 @@ void DeviceFrame::record_operations(Encoder& encoder) {
         [&](const Dispatch& dispatch) { outside_passes(dispatch); });
   }
   queries_.record_copies(encoder);
+  if (!job_.draws_store()) return;
+  encoder.barrier({VK_PIPELINE_STAGE_VERTEX_SHADER_BIT | VK_PIPELINE_STAGE_FRAGMENT_SHADER_BIT,
+                   VK_ACCESS_SHADER_WRITE_BIT, VK_PIPELINE_STAGE_HOST_BIT,
+                   VK_ACCESS_HOST_READ_BIT});
 }
 
 std::pair<Surface, Surface> DeviceFrame::ends_of(const ViewTransfer& transfer) {
@@ -118,11 +124,19 @@ void DeviceFrame::record(Encoder& encoder, const Resolve& resolve) {
 }
 
 void DeviceFrame::record(Encoder& encoder, const Dispatch& dispatch) {
+  constexpr Barrier kAfterDispatch{VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_ACCESS_SHADER_WRITE_BIT,
+                                   VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, kShaderAccesses};
   prepare_textures(encoder, dispatch, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT);
   // An earlier dispatch may have written the same buffer.
-  encoder.barrier({VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_ACCESS_SHADER_WRITE_BIT,
-                   VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_ACCESS_SHADER_WRITE_BIT});
-  bind_for_dispatch(encoder, job_.of(dispatch).pipeline, dispatch, arguments_of(dispatch));
+  encoder.barrier(kAfterDispatch);
+  Arguments arguments = arguments_of(dispatch);
+  if (dispatch.target != kUnused) {
+    const Surface target = images_.of_view(dispatch.target);
+    encoder.transition(target, kAsStorageImage);
+    arguments.images[dispatch.program.interface().storage_image_number()] = {
+        VK_NULL_HANDLE, target.view(), kAsStorageImage.layout};
+  }
+  bind_for_dispatch(encoder, job_.of(dispatch).pipeline, dispatch, arguments);
   const KnownFalseAlarm descriptors = minding_lost_descriptors(job_.ways());
   const auto [across, down, deep] = dispatch.groups;
   if (job_.recording().dispatches_in_parts) {
@@ -130,8 +144,7 @@ void DeviceFrame::record(Encoder& encoder, const Dispatch& dispatch) {
     const uint32_t top = down / 2;
     encoder.record(&DeviceTable::CmdDispatchBase, 0, 0, 0, left, down, deep);
     for (const auto& [first_row, rows] : {std::pair{0U, top}, std::pair{top, down - top}}) {
-      encoder.barrier({VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_ACCESS_SHADER_WRITE_BIT,
-                       VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_ACCESS_SHADER_WRITE_BIT});
+      encoder.barrier(kAfterDispatch);
       encoder.record(&DeviceTable::CmdDispatchBase, left, first_row, 0, across - left, rows, deep);
     }
   } else if (job_.ways().is_indirect()) {

@@ -7,8 +7,6 @@
 
 namespace tileproof::gpu {
 
-using ConstantWords = std::array<uint32_t, kPushBytes / 4>;
-
 // What a command buffer is known to have for its next draw. Whatever is not here is bound anew.
 struct Bound {
   struct Set {

@@ -1,13 +1,13 @@
 #include "gpu/frame_job.h"
 
 #include "base/visit.h"
-#include "gpu/blit_by_dispatch.h"
 #include "gpu/input_indices.h"
 #include "gpu/readback.h"
 #include "gpu/support.h"
 #include "plan/levels.h"
 #include "program/library.h"
 #include "program/meanings.h"
+#include "program/probes.h"
 
 namespace tileproof::gpu {
 namespace {
@@ -46,6 +46,11 @@ FrameJob::FrameJob(Context& context, const Plan& plan, Path path, Recording reco
   for (const Invocation* each : plan.invocations()) {
     if (each->program.interface().buffer == BufferUse::written) is_written_[each->buffer] = true;
   }
+  for (const Step* step : plan.steps()) {
+    for (const Draw* draw : step->draws()) {
+      if (draw->stores()) is_written_[draw->buffer] = draws_store_ = true;
+    }
+  }
   Wanted wanted;
   const auto prepare_pass = [&](const Pass& pass) {
     scopes_[&pass] = gpu::scopes_of(plan_, pass, recording_, path_.cutting());
@@ -60,7 +65,7 @@ FrameJob::FrameJob(Context& context, const Plan& plan, Path path, Recording reco
   };
   const auto prepare_blit = [&](const Blit& blit) {
     if (!blit.by_dispatch) return;
-    wanted.keys.push_back(blitting_pipeline(plan.format_of(blit.to)));
+    wanted.keys.push_back(PipelineKey::of_compute(blitting_program(plan.format_of(blit.to))));
     wanted.places.push_back(&blitters_[&blit]);
   };
   for (const Operation& operation : plan.operations)
@@ -109,6 +114,7 @@ void FrameJob::prepare(Context& context, const Scope& scope, size_t subpass, Wan
     PipelineKey& key = wanted.keys.emplace_back(
         key_of(*draw, reads_attachments(command) ? path_.read() : Read::texture));
     key.vertex_program = twin.value_or(draw->vertex_program);
+    key.bindings.add_vertex_program(draw->vertex_program.interface());
     if (key.read == Read::input) key.input_slots = slots_by_input_index(*scope.pass, *step);
     key.destination = destination;
     key.vertices = own.vertices;

@@ -44,6 +44,7 @@ class FrameJob {
   const Prepared& of(const Invocation& invocation) const { return prepared_.at(&invocation); }
   const Pipeline& pipeline_of(const Blit& blit) const { return blitters_.at(&blit); }
   bool is_written(size_t buffer) const { return is_written_[buffer]; }
+  bool draws_store() const { return draws_store_; }
   // Its first rows. Empty unless the plane starts with a pattern.
   const Image& poison_pattern(size_t plane) const { return patterns_[plane]; }
   // Null unless a shader reads the plane back.
@@ -69,6 +70,7 @@ class FrameJob {
   std::vector<Image> patterns_;
   std::vector<Pipeline> readers_;
   std::vector<bool> is_written_;  // For each buffer.
+  bool draws_store_ = false;
 };
 
 }  // namespace tileproof::gpu

@@ -33,11 +33,13 @@ Handle<VkSampler> make_sampler(const Device& device, const Texture& texture) {
 // With room for the largest sets that a valid plan can have, so that it never runs out.
 Handle<VkDescriptorPool> make_descriptor_pool(const Device& device) {
   constexpr uint32_t kInputs = limits::kColourAttachments + 1;
-  const std::array<VkDescriptorPoolSize, 7> sizes{
+  const std::array<VkDescriptorPoolSize, 9> sizes{
       {{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 2 * kSetsInPool},
        {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC, kSetsInPool},
        {VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, kSetsInPool},
-       {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, kSetsInPool},
+       {VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE, limits::kTextures * kSetsInPool},
+       {VK_DESCRIPTOR_TYPE_SAMPLER, limits::kTextures * kSetsInPool},
+       {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, 2 * kSetsInPool},
        {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC, kSetsInPool},
        {VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, (kInputs + limits::kTextures) * kSetsInPool},
        {VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT, kInputs * kSetsInPool}}};

@@ -52,7 +52,10 @@ Needs needs_of(const Plan& plan, int image) {
           needs.is_texture |= is_own(blit.from);
           needs.is_storage |= is_own(blit.to);
         },
-        [&](const Resolve& resolve) { note_transfer(resolve, true); }, [](const Dispatch&) {});
+        [&](const Resolve& resolve) { note_transfer(resolve, true); },
+        [&](const Dispatch& dispatch) {
+          needs.is_storage |= dispatch.target != kUnused && is_own(dispatch.target);
+        });
   }
   for (const Invocation* each : plan.invocations())
     needs.is_texture |= std::ranges::any_of(each->textures, is_own, &Texture::view);
@@ -163,7 +166,9 @@ bool is_replaced_at_once(const Plan& plan, int plane) {
     return std::nullopt;
   };
   const auto in_dispatch = [&](const Dispatch& dispatch) {
-    return is_among(plan.textures_of(dispatch)) ? std::optional(false) : std::nullopt;
+    return is_among(plan.textures_of(dispatch)) || plan.plane_written_by(dispatch) == plane
+               ? std::optional(false)
+               : std::nullopt;
   };
   for (const Operation& operation : plan.operations) {
     if (const auto answer = match(operation, in_pass, in_transfer, in_dispatch)) return *answer;

@@ -55,7 +55,11 @@ void PassRecorder::record(Encoder& encoder) {
 void PassRecorder::prepare_textures(Encoder& encoder) const {
   constexpr VkPipelineStageFlags kStage = VK_PIPELINE_STAGE_FRAGMENT_SHADER_BIT;
   for (const Scope::Subpass& subpass : scope_.subpasses) {
-    for (const Draw* draw : subpass.step->draws()) frame_.prepare_textures(encoder, *draw, kStage);
+    for (const Draw* draw : subpass.step->draws()) {
+      const bool vertices_sample = !draw->vertex_program.interface().textures.empty();
+      frame_.prepare_textures(encoder, *draw,
+                              kStage | (vertices_sample ? VK_PIPELINE_STAGE_VERTEX_SHADER_BIT : 0));
+    }
   }
   if (path_.read() != Read::texture) return;
   for (const Attachment& each : pass_.attachments) {

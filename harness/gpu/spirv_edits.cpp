@@ -25,6 +25,8 @@ enum Opcode : uint16_t {
 };
 enum StorageClass : uint8_t { kInput = 1, kUniform = 2, kPushConstant = 9, kStorageBuffer = 12 };
 enum Decoration : uint8_t {
+  kBlock = 2,
+  kBufferBlock = 3,
   kBuiltIn = 11,
   kFlat = 14,
   kNonWritable = 24,
@@ -55,6 +57,7 @@ class EditedModule {
     }
   }
 
+  uint32_t minor_version() const { return header_[1] >> 8 & 0xff; }
   uint32_t new_id() { return header_[3]++; }
 
   void decorate(std::vector<uint32_t> operands) {
@@ -109,21 +112,35 @@ void spread_over_sets(EditedModule& module, const Bindings& bindings) {
   }
 }
 
+void make_buffer_block(EditedModule& module, uint32_t pointer_type) {
+  uint32_t block = 0;
+  for (const Instruction& each : module.code) {
+    if (each.is(kTypePointer, 3) && each.operands[0] == pointer_type) block = each.operands[2];
+  }
+  for (Instruction& each : module.code) {
+    if (each.is(kDecorate, 2) && each.operands[0] == block && each.operands[1] == kBlock)
+      each.operands[1] = kBufferBlock;
+  }
+}
+
 // A block of vectors and one matrix has the same offsets in every storage class.
 void move_constants(EditedModule& module, const Bindings& bindings) {
-  const uint32_t storage =
-      bindings.constants == way::Constants::storage ? kStorageBuffer : kUniform;
+  // Before SPIR-V 1.3 that class is an extension's, and a kind of block stands for it.
+  const bool is_storage = bindings.constants == way::Constants::storage;
+  const bool has_class = module.minor_version() >= 3;
+  const uint32_t storage = is_storage && has_class ? kStorageBuffer : kUniform;
   std::optional<uint32_t> block;
   for (Instruction& each : module.code) {
     if (each.is(kTypePointer, 2) && each.operands[1] == kPushConstant) each.operands[1] = storage;
     if (!each.is(kVariable, 3) || each.operands[2] != kPushConstant) continue;
     each.operands[2] = storage;
     block = each.operands[1];
+    if (is_storage && !has_class) make_buffer_block(module, each.operands[0]);
   }
   if (!block) return;
   module.decorate({*block, kDescriptorSet, bindings.set_of(kConstantsBinding)});
   module.decorate({*block, kBinding, kConstantsBinding});
-  if (storage == kStorageBuffer) module.decorate({*block, kNonWritable});
+  if (is_storage) module.decorate({*block, kNonWritable});
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include "gpu/image_use.h"
 #include "gpu/input_indices.h"
 #include "gpu/pipelines.h"
+#include "gpu/shader_support.h"
 #include "gpu/translate.h"
 #include "plan/facets.h"
 
@@ -121,7 +122,12 @@ class Support {
               require_use(blit.from, VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT,
                           "linear filters");
           },
-          [](const Resolve&) {}, [&](const Dispatch& dispatch) { require_invocation(dispatch); });
+          [](const Resolve&) {},
+          [&](const Dispatch& dispatch) {
+            require_invocation(dispatch);
+            if (dispatch.target != kUnused)
+              require_use(dispatch.target, VK_FORMAT_FEATURE_STORAGE_IMAGE_BIT, "storage images");
+          });
     }
   }
 
@@ -220,6 +226,7 @@ class Support {
   void require(const Pass& pass, const Step& step, const Draw& draw) const {
     require_invocation(draw);
     require_rasterization(draw);
+    refuse_if(missing_for(device_, draw.vertex_program, way_.read()));
     const Interface& interface = draw.program.interface();
     if (pass.view_mask && way_.read() == Read::texture && interface.reads_attachments() &&
         !interface.textures.empty() && interface.sampling != Sampling::shadow) {
@@ -257,9 +264,7 @@ class Support {
   }
 
   void require_invocation(const Invocation& invocation) const {
-    need_feature(invocation.program.meaning().precision != Precision::float16 ||
-                     device_.float16.shaderFloat16,
-                 "shaderFloat16");
+    refuse_if(missing_for(device_, invocation.program, way_.read()));
     for (const Texture& each : invocation.textures) {
       if (is_color(plan_.format_of(each.view)))
         require_use(each.view, VK_FORMAT_FEATURE_SAMPLED_IMAGE_BIT, "textures");

@@ -119,6 +119,15 @@ void record(Finding finding, CaseResult& result) {
     const Rect& cell = *finding.in_large_frame->cell;
     result.metrics["cell"] = std::vector{static_cast<double>(cell.x), static_cast<double>(cell.y)};
   }
+  if (const auto& wrong = finding.operation) {
+    result.metrics.insert({{"shader_stage", wrong->stage},
+                           {"shader_topic", wrong->topic},
+                           {"operation", wrong->name},
+                           {"operation_type", wrong->type},
+                           {"operands", wrong->operands},
+                           {"operation_expected", wrong->expected},
+                           {"operation_actual", wrong->actual}});
+  }
   if (finding.bad_pixels == 0) return;
   result.metrics["bad_pixels"] = static_cast<double>(finding.bad_pixels);
   result.metrics["first_pixel"] =

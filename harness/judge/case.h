@@ -28,7 +28,8 @@ enum class Group {
   Subresource,
   Multiview,
   Engine,
-  Recording
+  Recording,
+  Shader
 };
 
 struct CaseDefinition {

@@ -278,6 +278,8 @@ class Comparer {
         .pixels = pixels,
         .x = pixel % image.size.width,
         .y = pixel / image.size.width,
+        .image = part.image,
+        .channel = part.channel,
         .expected = lane.describe(low) + (low == high ? "" : " to " + lane.describe(high)),
         .actual = lane.describe(lane.code([&](int i) { return got_[i]; })),
         .was_to_be_kept = origin == Origin::kept,

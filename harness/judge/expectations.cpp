@@ -62,6 +62,22 @@ ExpectedImage after_blit(const Plan& plan, const Part& part, const Blit& blit,
                          reference::untouched(before[to], plan, to), is_lenient);
 }
 
+std::vector<Contents> sources_of(const Plan& plan, const Part& part,
+                                 const std::vector<Contents>& before) {
+  std::vector<Contents> sources;
+  for (const int plane : part.sources)
+    sources.push_back(reference::with_codes(before[plane], plan, plane));
+  return sources;
+}
+
+ExpectedImage after_dispatch(const Plan& plan, const Part& part, const Dispatch& dispatch,
+                             const std::vector<Contents>& before, bool is_lenient) {
+  const int to = part.planes[0];
+  return meaning_named(dispatch.program.meaning().name)
+      .for_dispatch({{plan, dispatch}, dispatch})
+      ->run(sources_of(plan, part, before), reference::untouched(before[to], plan, to), is_lenient);
+}
+
 Expectation expectation_of(const Plan& whole_plan, const Part& part, std::vector<Contents> before,
                            Outlook outlook) {
   const Plan& plan = part.plan_in(whole_plan);
@@ -86,10 +102,7 @@ Expectation expectation_of(const Plan& whole_plan, const Part& part, std::vector
       },
       [&](const Blit* blit) { return only(after_blit(plan, part, *blit, before, false)); },
       [&](const Dispatch* dispatch) {
-        std::vector<Contents> textures;
-        for (const int plane : part.sources) textures.push_back(source(plane));
-        const auto make_shader = meaning_named(dispatch->program.meaning().name).for_dispatch;
-        return only(make_shader({{plan, *dispatch}, *dispatch})->run(textures));
+        return only(after_dispatch(plan, part, *dispatch, before, false));
       });
 }
 

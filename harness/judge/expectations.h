@@ -35,6 +35,11 @@ Expected in_target(Expected resolved, const Plan& plan, const Part::Resolving& r
 ExpectedImage after_blit(const Plan& plan, const Part& part, const Blit& blit,
                          const std::vector<reference::Contents>& before, bool is_lenient);
 
+std::vector<reference::Contents> sources_of(const Plan& plan, const Part& part,
+                                            const std::vector<reference::Contents>& before);
+ExpectedImage after_dispatch(const Plan& plan, const Part& part, const Dispatch& dispatch,
+                             const std::vector<reference::Contents>& before, bool is_lenient);
+
 Finding compare(const Comparison& comparison, const Expectation& expectation, const Images& actual);
 
 }  // namespace tileproof

@@ -41,6 +41,15 @@ std::string words_for(const Mismatch& seen, const Cause& cause) {
   return words + "; the channel was rounded to a neighbouring code, which is legal";
 }
 
+std::string words_for(const WrongOperation& wrong) {
+  const std::string place =
+      text("in the {} shader{}", wrong.stage, wrong.topic.empty() ? "" : ", at " + wrong.topic);
+  if (wrong.name.empty()) return place + ", with no one operation to blame";
+  return text("{}, {} {}({}) must give {}, and {} {}", place, wrong.type, wrong.name,
+              joined(wrong.operands), wrong.expected, wrong.is_traced ? "gave" : "led to",
+              wrong.actual);
+}
+
 std::string words_for(const InLargeFrame& where, const Finding& finding) {
   const auto [width, height] = where.size;
   std::string words = text("in a {}x{} frame", width, height);
@@ -85,6 +94,7 @@ std::string sentence(const Finding& finding) {
   std::string words = match(
       finding.seen, [](const std::string& own) { return own; },
       [&](const Mismatch& mismatch) { return words_for(mismatch, cause); });
+  if (finding.operation) words = text("{}: {}", words_for(*finding.operation), words);
   if (finding.in_large_frame)
     words = text("{}: {}", words_for(*finding.in_large_frame, finding), words);
   if (!cause.on_path.empty()) words = text("on the {} path, {}", cause.on_path, words);

@@ -34,10 +34,26 @@ struct Mismatch {
   size_t x = 0;
   size_t y = 0;
   std::optional<size_t> sample;
+  int image = 0;  // Among those that were compared.
+  int channel = 0;
   std::string expected;
   std::string actual;
   bool was_to_be_kept = false;
   bool is_legal_rounding = false;
+};
+
+// Where a generated program went wrong.
+struct WrongOperation {
+  std::string stage;
+  std::string topic;  // What that part of the program is there to test. It may be empty.
+  std::string name;   // As SPIR-V has it, or `branch`, `choice`, `loop` or `output`.
+  std::string type;
+  std::vector<std::string> operands;
+  std::string expected;
+  std::string actual;
+  // It is the first that a trace of the device shows to be wrong. Otherwise it is the one that the
+  // program tests there, and `actual` is what was stored.
+  bool is_traced = false;
 };
 
 // Where a finding about one cell lies in a frame that repeats.
@@ -61,6 +77,7 @@ struct Finding {
   std::optional<ValueWindow> values;
   std::vector<Mark> marks;  // For each pixel, if it has pictures.
   std::optional<InLargeFrame> in_large_frame;
+  std::optional<WrongOperation> operation;
 
   bool failed() const { return status == Status::fail; }
   void cite(std::optional<Basis> basis, Rule rule);

@@ -82,12 +82,12 @@ class Division {
             });
           },
           [&](const Dispatch& dispatch) {
-            const std::vector buffer{plan_.plane_of_buffer(dispatch.buffer)};
+            const std::vector written{plan_.plane_written_by(dispatch)};
             add({.work = &dispatch,
                  .step = dispatch.name,
-                 .planes = buffer,
+                 .planes = written,
                  .sources = plan_.textures_of(dispatch)},
-                buffer);
+                written);
           });
     }
     for (PartsOfStage& stage : stages_) stage = for_each_view(plan_, stage);

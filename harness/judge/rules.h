@@ -17,6 +17,10 @@
     "A covered sample that passes its tests stores the shader's output, computed within the " \
     "precision tables and rounded to a neighbouring code [interfaces-fragmentoutput, " \
     "spirvenv-op-prec, fundamentals-fpfixedconv].") \
+  X(shader, \
+    "A shader does what its SPIR-V says: exactly with integers, booleans and control flow, and " \
+    "with floats within the precision tables [spirvenv-op-prec, " \
+    "spirvenv-evaluation-expressions, shaders-derivative-operations].") \
   X(blend, \
     "Blending follows its equation, at least as precisely as the attachment " \
     "[framebuffer-blending].") \
@@ -51,8 +55,9 @@
     "multisampled-render-to-single-sampled].") \
   X(our_bound, \
     "An engine needs more precision than Vulkan promises of a resolve, a linear filter, an sRGB " \
-    "conversion, or a format that a pass may hold in another. The bound is tileproof's own " \
-    "[VkResolveModeFlagBits, textures-texel-filtering, renderpass-precision].") \
+    "conversion, a format that a pass may hold in another, or some functions of a shader. The " \
+    "bound is tileproof's own [VkResolveModeFlagBits, textures-texel-filtering, " \
+    "renderpass-precision, spirvenv-op-prec].") \
   X(even_clear, \
     "A clear must give one code everywhere, or packed values differ from pixel to pixel; Vulkan " \
     "lets each pixel round either way [fundamentals-fpfixedconv].") \

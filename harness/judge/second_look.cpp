@@ -55,7 +55,7 @@ class SecondLook {
         failed_.part.work, [&](Part::Steps steps) { return is_legal(steps); },
         [&](const Part::Resolving& resolve) { return is_legal(resolve); },
         [](const Copy*) { return false; }, [&](const Blit* blit) { return is_legal(*blit); },
-        [&](const Dispatch*) { return is_legal_srgb_conversion(); });
+        [&](const Dispatch* dispatch) { return is_legal(*dispatch); });
   }
 
  private:
@@ -111,6 +111,11 @@ class SecondLook {
     if (!is_made_by(true)) return false;
     blit.filter = Filter::nearest;
     return !is_made_by(false);
+  }
+
+  bool is_legal(const Dispatch& dispatch) const {
+    if (!dispatch.program.meaning().tree) return is_legal_srgb_conversion();
+    return is_within({{after_dispatch(plan_, failed_.part, dispatch, failed_.before, true)}});
   }
 
   bool is_legal_srgb_conversion() const {

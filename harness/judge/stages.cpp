@@ -9,6 +9,7 @@
 #include "judge/judge.h"
 #include "judge/second_look.h"
 #include "judge/twins.h"
+#include "judge/wrong_operation.h"
 
 namespace tileproof {
 namespace {
@@ -173,9 +174,11 @@ class StagedJudge {
     const auto& [part, before, expectation] = judged;
     Finding finding = compare(how, expectation, actual);
     if (!finding.failed()) return finding;
-    return after_second_look(std::move(finding),
-                             {part->plan_in(plan_), *part, contents_for(*part, before),
-                              outlook_of(*part), how, expectation, actual});
+    const FailedPart failed{
+        part->plan_in(plan_), *part, contents_for(*part, before), outlook_of(*part), how,
+        expectation,          actual};
+    return after_second_look(with_wrong_operation(std::move(finding), failed, bench_, recording_),
+                             failed);
   }
 
   Comparison comparison(const Part& part) const {

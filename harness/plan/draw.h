@@ -100,6 +100,11 @@ struct Invocation {
   bool operator==(const Invocation&) const = default;
 };
 
+using ConstantWords = std::array<uint32_t, kPushBytes / 4>;
+
+// As a program finds them, after the transform.
+ConstantWords constants_of(const Invocation& invocation, const Matrix& transform);
+
 struct Draw : Invocation {
   Program vertex_program;
   Shared<Mesh> mesh;
@@ -121,6 +126,11 @@ struct Draw : Invocation {
   Viewport viewport_in(Size target) const { return viewport.value_or(Viewport::over(target)); }
   Target target(size_t location) const {
     return location < targets.size() ? targets[location] : Target{};
+  }
+  // To its buffer, which only a plan that is not judged may do.
+  bool stores() const {
+    return program.interface().buffer == BufferUse::written ||
+           vertex_program.interface().buffer == BufferUse::written;
   }
   bool writes_stencil() const {
     return (stencil && stencil->writes()) || (back_stencil && back_stencil->writes());

@@ -3,17 +3,20 @@
 #include <algorithm>
 
 #include "base/visit.h"
+#include "program/probes.h"
 
 namespace tileproof {
 namespace {
 
+Scalar type_of_view(const Plan& plan, int view) {
+  if (view == kUnused) return Scalar::unused;
+  return info(plan.format_of(view)).is_integer() ? Scalar::integer : Scalar::real;
+}
+
 template <class Views, class ViewOf = std::identity>
 bool have_types(const Plan& plan, const Views& views, const std::vector<Scalar>& types,
                 ViewOf view_of = {}) {
-  const auto has_type = [&](int view, Scalar type) {
-    if (view == kUnused) return type == Scalar::unused;
-    return type == (info(plan.format_of(view)).is_integer() ? Scalar::integer : Scalar::real);
-  };
+  const auto has_type = [&](int view, Scalar type) { return type == type_of_view(plan, view); };
   return std::ranges::equal(views, types, has_type, view_of);
 }
 
@@ -51,14 +54,39 @@ bool fits(const Interface& interface, const Plan& plan, const Pass& pass, const 
 }
 
 bool fits(const Interface& interface, const Plan& plan, const Dispatch& dispatch) {
-  return interface.first_texture() == 0 && interface.buffer == BufferUse::written &&
+  const bool has_target = dispatch.target != kUnused;
+  return interface.first_texture() == 0 && (interface.buffer == BufferUse::written || has_target) &&
+         interface.storage_image ==
+             (has_target ? std::optional(plan.format_of(dispatch.target)) : std::nullopt) &&
          fits_textures(interface, plan, dispatch);
+}
+
+Interface interface_in(const Plan& plan, const Pass& pass, const Step& step,
+                       const std::vector<Texture>& textures, bool reads_attachments) {
+  Interface interface;
+  for (const int view : step.outputs) interface.outputs.push_back(type_of_view(plan, view));
+  for (const Texture& texture : textures) {
+    interface.textures.push_back(type_of_view(plan, texture.view));
+    interface.sampling = sampling_of(texture);
+    interface.multisampled = plan.image_of(texture.view).samples > 1;
+  }
+  if (!reads_attachments) return interface;
+  for (const int view : step.inputs) interface.inputs.push_back(type_of_view(plan, view));
+  interface.reads_depth = step.reads_depth;
+  interface.multisampled = plan.samples_of(pass, step) > 1;
+  return interface;
 }
 
 void link(Plan& plan, const Library& library) {
   const auto link_pass = [&](Pass& pass) {
     for (Step& step : pass.steps) {
       for (Draw* draw : step.draws()) {
+        if (const Program wanted = draw->program;
+            !wanted.is_built() && is_probe(wanted.meaning())) {
+          draw->program =
+              probe_program(wanted.meaning(), interface_in(plan, pass, step, draw->textures,
+                                                           wanted.interface().reads_attachments()));
+        }
         supply(draw->program, library,
                [&](const Interface& each) { return fits(each, plan, pass, step, *draw); });
       }

@@ -10,7 +10,12 @@ bool fits(const Interface& interface, const Plan& plan, const Pass& pass, const 
           const Draw& draw);
 bool fits(const Interface& interface, const Plan& plan, const Dispatch& dispatch);
 
-// Gives each wanted program that the library has. The others stay wanted.
+// The attachments and textures of a program that is to be made for a draw in this step.
+Interface interface_in(const Plan& plan, const Pass& pass, const Step& step,
+                       const std::vector<Texture>& textures, bool reads_attachments);
+
+// Makes each wanted probe, and gives each other wanted program that the library has. The rest stay
+// wanted.
 void link(Plan& plan, const Library& library);
 
 }  // namespace tileproof

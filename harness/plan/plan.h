@@ -172,6 +172,7 @@ struct Resolve : ViewTransfer {
 struct Dispatch : Invocation {
   std::string name;
   std::array<uint32_t, 3> groups{1, 1, 1};
+  int target = kUnused;  // The view that it writes as a storage image, in place of its buffer.
 
   bool operator==(const Dispatch&) const = default;
 };
@@ -233,6 +234,10 @@ struct Plan {
   // Its attachments and the targets of its resolves, in every layer that it works on.
   std::vector<int> planes_of(const Pass& pass) const;
   int plane_of_buffer(int buffer) const;
+  int plane_written_by(const Dispatch& dispatch) const {
+    return dispatch.target == kUnused ? plane_of_buffer(dispatch.buffer)
+                                      : plane_of(dispatch.target);
+  }
   std::string name_of_plane(int plane) const;
 
   // A pass's colour attachments, in order.

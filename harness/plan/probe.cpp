@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "plan/levels.h"
 #include "plan/link.h"
-#include "plan/repetition.h"
+#include "program/probes.h"
 
 namespace tileproof {
 namespace {
@@ -21,14 +21,16 @@ void describe_formats(const Plan& plan, const Step& step, Draw& draw) {
   if (!draw.program.interface().constant("integer_step")) return;
   uint32_t narrow = 0;
   for (size_t location = 0; location < step.outputs.size(); ++location) {
+    if (step.outputs[location] == kUnused) continue;
     narrow |= uint32_t{narrow_channels(plan.format_of(step.outputs[location]))} << (4 * location);
   }
   draw.constants.emplace("narrow_channels", std::vector<double>{static_cast<double>(narrow)});
-  double step_of_integers = 1;
+  uint32_t step_of_integers = integer_step(Format::R32_UINT);
   for (const ImageSpec& image : plan.images) {
-    if (info(image.format).is_integer()) step_of_integers = integer_step(image.format);
+    if (info(image.format).is_integer())
+      step_of_integers = std::min(step_of_integers, integer_step(image.format));
   }
-  draw.constants["integer_step"] = {step_of_integers};
+  draw.constants["integer_step"] = {static_cast<double>(step_of_integers)};
   draw.constants[std::string(kPeriodConstant)] = {0, 0};
 }
 
@@ -96,15 +98,12 @@ Draw Probe::seeded(Program program, Shared<Mesh> mesh, DepthState depth) {
 }
 
 Draw Probe::paint(Shared<Mesh> mesh, DepthState depth, Effect effect) {
-  Draw draw = seeded(Program::wanted({"paint", effect}), std::move(mesh), depth);
-  draw.constants["between_levels"] = {0};
-  return draw;
+  return seeded(Program::wanted({"paint", effect}), std::move(mesh), depth);
 }
 
 Draw Probe::noise(Shared<Mesh> mesh) {
-  Draw draw = paint(std::move(mesh));
-  draw.constants["between_levels"] = {1};
-  return draw;
+  return seeded(Program::wanted({.name = "paint", .style = std::string(kNoiseStyle)}),
+                std::move(mesh), {});
 }
 
 Draw Probe::fold(Shared<Mesh> mesh, DepthState depth) {

@@ -6,6 +6,7 @@
 #include "base/random.h"
 #include "base/visit.h"
 #include "plan/facets.h"
+#include "program/probes.h"
 
 namespace tileproof {
 namespace {

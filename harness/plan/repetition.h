@@ -6,9 +6,6 @@
 // only the cell.
 namespace tileproof {
 
-// The constant by which a program's patterns start again in each cell.
-inline constexpr std::string_view kPeriodConstant = "period";
-
 // What a device is given: an ordinary plan, with the cell side by side from the top left. A plan
 // that does not repeat comes back as it is.
 Plan repeated(const Plan& plan);

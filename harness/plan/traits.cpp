@@ -54,7 +54,10 @@ class TraitFinder {
             flag("storage_image", blit.by_dispatch);
           },
           [&](const Resolve& resolve) { note_resolve("resolve_command", resolve.from); },
-          [&](const Dispatch&) { flag("dispatch", true); });
+          [&](const Dispatch& dispatch) {
+            flag("dispatch", true);
+            flag("storage_image", dispatch.target != kUnused);
+          });
     }
   }
 

@@ -13,7 +13,10 @@ std::map<std::string_view, MeaningDefinition>& defined_meanings() {
 }  // namespace
 
 bool define_meaning(std::string_view name, MeaningDefinition definition) {
-  return defined_meanings().emplace(name, definition).second;
+  MeaningDefinition& own = defined_meanings()[name];
+  if (definition.for_draw) own.for_draw = definition.for_draw;
+  if (definition.for_dispatch) own.for_dispatch = definition.for_dispatch;
+  return true;
 }
 
 MeaningDefinition meaning_named(std::string_view name) {

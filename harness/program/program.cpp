@@ -2,6 +2,7 @@
 
 #include "base/archive.h"
 #include "base/bytes.h"
+#include "program/tree/tree.h"
 
 namespace tileproof {
 
@@ -12,6 +13,23 @@ static void transfer(Archive& archive, Constant& constant) {
     members.optional("count", &Constant::count);
     members.required("offset", &Constant::offset, "In bytes, among the push constants.");
   });
+}
+
+static void transfer(Archive& archive, Specialization& given) {
+  archive.object("specialization", given, [](Members<Specialization> members) {
+    members.required("id", &Specialization::id);
+    members.required("word", &Specialization::word, "The bits of its value.");
+  });
+}
+
+SharedTree::SharedTree(tree::Tree tree)
+    : digest_(digest_of(tree)), tree_(std::make_shared<const tree::Tree>(std::move(tree))) {}
+
+void transfer(Archive& archive, SharedTree& shared) {
+  if (archive.is_writing()) return transfer(archive, const_cast<tree::Tree&>(*shared));
+  tree::Tree tree;
+  transfer(archive, tree);
+  if (archive.is_reading()) shared = SharedTree(std::move(tree));
 }
 
 void transfer(Archive& archive, Interface& interface) {
@@ -26,6 +44,11 @@ void transfer(Archive& archive, Interface& interface) {
     members.optional("buffer", &Interface::buffer);
     members.optional("constants", &Interface::constants);
     members.optional("sampling", &Interface::sampling, "Of all its textures.");
+    members.optional("separate_samplers", &Interface::separate_samplers);
+    members.optional("uniforms", &Interface::uniforms, "Its buffer is also a uniform buffer.");
+    members.optional("storage_image", &Interface::storage_image,
+                     "The format of one that it writes.");
+    members.optional("specialization", &Interface::specialization);
   });
 }
 
@@ -49,7 +72,7 @@ Program::Program(Meaning meaning, Interface interface, std::vector<Module> modul
     // Members at their defaults are left out of the text, so a new member changes no old hash.
     std::string described = to_json(parts.meaning) + to_json(parts.interface);
     if (parts.meaning.packing) described += to_json(**parts.meaning.packing);
-    parts.hash = digest(bytes_of(described));
+    parts.hash = digest(bytes_of(described), parts.meaning.tree.digest());
     for (const Module& module : parts.modules) {
       const std::string_view read = module.read ? name_of(*module.read) : "";
       parts.hash = digest(bytes_of(module.words), digest(bytes_of(read), parts.hash));

@@ -11,6 +11,10 @@
 
 namespace tileproof {
 
+namespace tree {
+struct Tree;
+}
+
 TILEPROOF_ENUM(ShaderStage, vertex, fragment, compute)
 TILEPROOF_ENUM(Scalar, unused, real, integer)
 TILEPROOF_ENUM(BufferUse, none, read, written)
@@ -36,8 +40,20 @@ struct Constant {
   bool operator==(const Constant&) const = default;
 };
 
-// What a program takes and gives. Binding 0 is its buffer. Its inputs follow, then depth if it
-// reads that, then its textures.
+// The value that a pipeline gives a specialization constant.
+struct Specialization {
+  uint32_t id = 0;
+  uint32_t word = 0;
+
+  bool operator==(const Specialization&) const = default;
+};
+
+inline constexpr uint32_t kUniformBinding = 14;
+inline constexpr size_t kUniformBytes = 16384;  // The least maxUniformBufferRange.
+inline constexpr uint32_t kFirstSamplerBinding = 16;
+
+// What a program takes and gives. Binding 0 is its buffer. Its images follow: the inputs, depth if
+// it reads that, its textures, and any storage image. A vertex program shares its draw's.
 struct Interface {
   ShaderStage stage = ShaderStage::fragment;
   std::vector<Scalar> inputs;  // By input index; empty if it reads no attachment.
@@ -48,11 +64,33 @@ struct Interface {
   BufferUse buffer = BufferUse::none;
   std::vector<Constant> constants;
   Sampling sampling = Sampling::plain;  // Of all its textures.
+  bool separate_samplers = false;       // Image n then has its own at kFirstSamplerBinding + n.
+  bool uniforms = false;                // Its buffer is also a uniform one, at kUniformBinding.
+  std::optional<Format> storage_image;
+  std::vector<Specialization> specialization;
 
   bool reads_attachments() const { return !inputs.empty(); }
   int first_texture() const { return static_cast<int>(inputs.size()) + reads_depth; }
+  int storage_image_number() const { return first_texture() + static_cast<int>(textures.size()); }
   const Constant* constant(std::string_view name) const;
   bool operator==(const Interface&) const = default;
+};
+
+// A tree or none, for those who need not know what is in one.
+class SharedTree {
+ public:
+  SharedTree() = default;
+  explicit SharedTree(tree::Tree tree);
+
+  explicit operator bool() const { return tree_ != nullptr; }
+  const tree::Tree& operator*() const { return *tree_; }
+  const tree::Tree* operator->() const { return tree_.get(); }
+  uint64_t digest() const { return digest_; }
+  bool operator==(const SharedTree& other) const { return digest_ == other.digest_; }
+
+ private:
+  uint64_t digest_ = 0;
+  std::shared_ptr<const tree::Tree> tree_;
 };
 
 // What a program computes, in the reference's terms.
@@ -62,6 +100,7 @@ struct Meaning {
   Precision precision = Precision::highp;
   std::string style;  // One of several ways to write the same thing.
   std::optional<Shared<Packing>> packing;
+  SharedTree tree;  // Of a generated program.
 
   bool operator==(const Meaning&) const = default;
 };
@@ -109,7 +148,8 @@ class Program {
 bool looks_like_spirv(std::span<const uint32_t> words);
 
 void transfer(Archive& archive, Interface& interface);
-// Without the packing, which files keep apart because programs share it.
+// Without the packing and the tree, which files keep apart.
 void transfer(Archive& archive, Meaning& meaning);
+void transfer(Archive& archive, SharedTree& shared);
 
 }  // namespace tileproof

@@ -1,5 +1,7 @@
 #include "reference/filter.h"
 
+#include <numbers>
+
 #include "reference/depth_stencil.h"
 
 namespace tileproof::reference {
@@ -23,6 +25,8 @@ Real4 anything() {
 }
 
 Real4 texel_at(const Image& image, int x, int y, Sampler sampler) {
+  x += static_cast<int>(sampler.offset.x);
+  y += static_cast<int>(sampler.offset.y);
   const auto wrapped = [](int at, int side) { return (at % side + side) % side; };
   Codes codes = image.codes(
       sampler.repeats ? image.index(wrapped(x, image.size.width), wrapped(y, image.size.height))
@@ -111,6 +115,29 @@ Real4 texel_towards(std::span<const Contents> faces, const Vec3& direction) {
 Real either(const Real& likely, const Real& other) {
   return Real::between(likely.value, std::min(likely.low, other.low),
                        std::max(likely.high, other.high), likely.ulp);
+}
+
+// It is from its larger part to the sum of both times the root of 2 (textures-scale-factor).
+Real scale_factor(const Real& across, const Real& down) {
+  const Real x = abs(across);
+  const Real y = abs(down);
+  return Real::between(std::hypot(x.value, y.value), std::max(x.low, y.low),
+                       std::numbers::sqrt2 * (x.high + y.high), kSingleUlp);
+}
+
+Real level_of_detail(const Real& scale, bool is_lenient) {
+  // Vulkan gives this logarithm no precision, and a piecewise-linear one is so much too low.
+  const double roughness = is_lenient ? 0.087 : 0;
+  return Real::between(std::log2(scale.value), std::log2(scale.low) - roughness,
+                       std::log2(scale.high), 0);
+}
+
+std::optional<size_t> layer_at(const Real& coordinate, size_t layers) {
+  const auto layer = [last = static_cast<double>(layers) - 1](double z) {
+    return std::lround(z > 0 ? std::min(z, last) : 0);
+  };
+  if (layer(coordinate.low - kSubtexel) != layer(coordinate.high + kSubtexel)) return {};
+  return layer(coordinate.value);
 }
 
 Real4 sample(const Image& image, const Real& x, const Real& y, Sampler sampler) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "reference/contents.h"
 #include "reference/texel.h"
 
@@ -15,10 +17,17 @@ struct Sampler {
   bool repeats = false;
   bool is_lenient = false;
   bool has_border = false;
+  Point offset;  // In whole texels of each level.
 };
 
 // The least range that holds both, with the first one's value.
 Real either(const Real& likely, const Real& other);
+
+// From the change of the coordinates, in texels, along one axis of the picture.
+Real scale_factor(const Real& across, const Real& down);
+Real level_of_detail(const Real& scale, bool is_lenient);
+// Of an array, unless that is open.
+std::optional<size_t> layer_at(const Real& coordinate, size_t layers);
 
 // The coordinates count texels, whose centres lie at halves.
 Real4 sample(const Image& image, const Real& x, const Real& y, Sampler sampler);

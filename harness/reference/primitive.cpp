@@ -33,8 +33,8 @@ void add_primitives(const Draw& draw, Size target, Doubts doubts, uint32_t first
     if (mesh.corner_count() < 3) {
       const int breadth =
           mesh.corner_count() == 1 ? static_cast<int>(provoking.normal[0]) : draw.line_width;
-      primitives.emplace_back(Stroke(mesh, vertices, viewport, breadth, doubts), provoking.material,
-                              true);
+      primitives.emplace_back(Stroke(mesh, vertices, viewport, breadth, doubts), vertices,
+                              provoking.material, true);
       continue;
     }
     facets.clear();
@@ -44,7 +44,7 @@ void add_primitives(const Draw& draw, Size target, Doubts doubts, uint32_t first
                               !draw.depth.clamp && may_cross_a_plane(mesh, facet));
       const bool faces_front = triangle.is_clockwise() == draw.clockwise;
       if (triangle.is_degenerate() || is_culled(faces_front, draw.cull)) continue;
-      primitives.emplace_back(triangle, provoking.material, faces_front).identity =
+      primitives.emplace_back(triangle, vertices, provoking.material, faces_front).identity =
           first_identity == 0 ? 0 : first_identity + number;
     }
   }

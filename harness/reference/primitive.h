@@ -10,8 +10,9 @@ namespace tileproof::reference {
 // What a fragment comes from.
 class Primitive {
  public:
-  Primitive(std::variant<Triangle, Stroke> shape, uint32_t its_material, bool is_front)
-      : material(its_material), faces_front(is_front), shape_(shape) {}
+  Primitive(std::variant<Triangle, Stroke> shape, Corners corners, uint32_t its_material,
+            bool is_front)
+      : vertices(corners), material(its_material), faces_front(is_front), shape_(shape) {}
 
   // Null for a line or a point.
   const Triangle* triangle() const { return std::get_if<Triangle>(&shape_); }
@@ -30,6 +31,7 @@ class Primitive {
   }
   Real3 normal(Point at) const { return triangle() ? triangle()->normal(at) : stroke().normal(at); }
 
+  Corners vertices;
   uint32_t material;
   bool faces_front;
   // Two with the same one, unless it is 0, have exactly the same depths (invariance).

@@ -156,16 +156,40 @@ Real Triangle::interpolate(Point at, const Vec3& values, bool perspective) const
   return {value, error + rounding * outside, kSingleUlp};
 }
 
-Real Triangle::depth(Point sample) const {
-  Real range = interpolate(sample, depths_, false);
-  for (int corner = 0; sample_slack_ > 0 && corner < 4; ++corner) {
-    const Real there = interpolate({sample.x + (corner % 2 ? sample_slack_ : -sample_slack_),
-                                    sample.y + (corner / 2 ? sample_slack_ : -sample_slack_)},
-                                   depths_, false);
+Real Triangle::near(Point at, double reach, const Vec3& values, bool perspective) const {
+  Real range = interpolate(at, values, perspective);
+  for (int corner = 0; reach > 0 && corner < 4; ++corner) {
+    const Real there =
+        interpolate({at.x + (corner % 2 ? reach : -reach), at.y + (corner / 2 ? reach : -reach)},
+                    values, perspective);
     range = Real::between(range.value, std::min(range.low, there.low),
                           std::max(range.high, there.high), range.ulp);
   }
   return range;
+}
+
+Real Triangle::depth(Point sample) const { return near(sample, sample_slack_, depths_, false); }
+
+Real Triangle::varying(Point at, double reach, bool is_inside, const Real3& values,
+                       bool perspective, double ulp) const {
+  Real range = near(at, reach, {values[0].value, values[1].value, values[2].value}, perspective);
+  const Real least = min(min(values[0], values[1]), values[2]);
+  const Real most = max(max(values[0], values[1]), values[2]);
+  const double largest = std::max(least.magnitude(), most.magnitude());
+  double doubt = 0;
+  for (int i = 0; i < 3; ++i) {
+    // Each value may be rounded, and so may its product and two sums.
+    const double own = values[i].high - values[i].low + 4 * ulp * largest;
+    Vec3 alone{};
+    alone[i] = 1;
+    if (own != 0) doubt += own * near(at, reach, alone, perspective).magnitude();
+  }
+  if (is_inside) {
+    const double step = (range.high - range.low) * kSubpixel + kInterpolationError * largest;
+    range.low = std::max(range.low, least.low - step);
+    range.high = std::min(range.high, most.high + step);
+  }
+  return range.widened(doubt);
 }
 
 // Either the gradient's length or its larger part may be used (primsrast-depth-bias-computation).

@@ -50,6 +50,12 @@ class Triangle {
   double greatest_depth() const { return std::ranges::max(depths_); }
   double least_depth() const { return std::ranges::min(depths_); }
   Real3 normal(Point at) const;
+  // These three are for a point that may be anywhere within `reach` of this one, along each axis.
+  Real depth_near(Point at, double reach) const { return near(at, reach, depths_, false); }
+  Real inverse_w_near(Point at, double reach) const { return near(at, reach, inverse_w_, false); }
+  // `is_inside` keeps the point within the triangle, and `ulp` is that of a lesser precision.
+  Real varying(Point at, double reach, bool is_inside, const Real3& values, bool perspective,
+               double ulp) const;
 
  private:
   struct Edge {
@@ -61,6 +67,7 @@ class Triangle {
   };
 
   Real interpolate(Point at, const Vec3& values, bool perspective) const;
+  Real near(Point at, double reach, const Vec3& values, bool perspective) const;
 
   std::array<std::array<float, 3>, 3> normals_;
   std::array<float, 3> leverage_;

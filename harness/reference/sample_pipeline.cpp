@@ -43,11 +43,11 @@ bool SamplePipeline::run(std::span<const Event> events, int x, int y, int sample
         continue;
       }
       bool is_undefined = false;
-      draw_fragment(
-          drawing,
-          {drawing.wiring, primitive, within(x, drawing.period.width),
-           within(y, drawing.period.height), texels, drawing.textures, choices, is_undefined},
-          position, texels);
+      draw_fragment(drawing,
+                    {drawing.wiring, primitive, within(x, drawing.period.width),
+                     within(y, drawing.period.height), sample, texels, drawing.textures, choices,
+                     is_undefined},
+                    position, texels);
     }
   }
   return bounded_;
@@ -65,15 +65,18 @@ bool SamplePipeline::survives_alpha_to_coverage(const Drawing& drawing, const Fr
 void SamplePipeline::draw_fragment(const Drawing& drawing, const Fragment& fragment, Point position,
                                    Expected::Outcome& texels) {
   const Draw& draw = drawing.draw;
-  const bool cut_out = is_cut_out(fragment.x, fragment.y);
-  if (drawing.effect == Effect::discard && cut_out) return;
-  if (drawing.effect == Effect::alpha_test && drawing.shader->discards(fragment)) return;
+  if (on_fragment) on_fragment(drawing, fragment);
+  const auto is_discarded = [&] {
+    if (drawing.may_discard) return drawing.shader->discards(fragment);
+    return drawing.cuts_holes && is_cut_out(fragment.x, fragment.y);
+  };
   // Early tests come before the shader, and so before its alpha.
   const bool tests_early = drawing.effect == Effect::early_discard;
+  if (!tests_early && is_discarded()) return;
   const auto passes_tests = [&] {
     return passes_depth_and_stencil(draw, *drawing.shader, fragment, position, texels);
   };
-  if (tests_early && (!passes_tests() || cut_out)) return;
+  if (tests_early && (!passes_tests() || is_discarded())) return;
   if (draw.alpha_to_coverage && !survives_alpha_to_coverage(drawing, fragment)) return;
   if (!tests_early && !passes_tests()) return;
   if (draw.query != kUnused) ++counts_[draw.query];

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "reference/work.h"
 
 namespace tileproof::reference {
@@ -20,6 +22,8 @@ class SamplePipeline {
            std::span<const uint32_t> nearby, Choices& choices, Expected::Outcome& texels);
   // For each query, the fragments of the last run that it counts.
   const std::vector<uint32_t>& counts() const { return counts_; }
+
+  std::function<void(const Drawing&, const Fragment&)> on_fragment;  // Before any test.
 
  private:
   void draw_fragment(const Drawing& drawing, const Fragment& fragment, Point position,

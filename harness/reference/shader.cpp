@@ -1,6 +1,7 @@
 #include "reference/shader.h"
 
 #include "plan/repetition.h"
+#include "program/probes.h"
 
 namespace tileproof::reference {
 

@@ -31,6 +31,7 @@ struct Fragment {
   const Primitive& primitive;
   int x;
   int y;
+  int sample;
   std::span<const TexelRange> texels;  // The sample's present state.
   std::span<const Contents> textures;  // The planes of all of them.
   Choices& choices;
@@ -54,7 +55,8 @@ class FragmentShader {
   virtual void shade(const Fragment& fragment, ShaderOutputs& outputs) const = 0;
   // What a program with Effect::depth_output writes in place of the triangle's depth.
   virtual Real depth(const Fragment& /*fragment*/) const { return Real::unbounded(0, kSingleUlp); }
-  // For a program with Effect::alpha_test.
+  // Whether `discards` is asked, as it always is of a program with Effect::alpha_test.
+  virtual bool may_discard() const { return false; }
   virtual bool discards(const Fragment& /*fragment*/) const { return false; }
   // After so many pixels a fragment's x and y start again, or never if they are 0.
   virtual Size period() const { return {}; }
@@ -66,8 +68,9 @@ class ComputeShader {
  public:
   virtual ~ComputeShader() = default;
 
-  // The whole of its buffer afterwards.
-  virtual ExpectedImage run(std::span<const Contents> textures) const = 0;
+  // What it makes of the buffer or the image that it writes.
+  virtual ExpectedImage run(std::span<const Contents> textures, ExpectedImage target,
+                            bool is_lenient) const = 0;
 };
 
 // Of a use in a plan that repeats.

@@ -166,6 +166,9 @@ void write(const FormatInfo& format, const Outputs& outputs, const Target& targe
   if (target.op == BlendOp::off) texel.state.undefined &= ~mask;
   // A factor can carry an undefined alpha into the other channels.
   if (target.op != BlendOp::off && had_undefined_alpha) texel.state.undefined |= mask;
+  for (int c = 0; c < format.channel_count; ++c) {
+    if (outputs[c].form == Output::Form::anything) texel.state.undefined |= mask & 1 << c;
+  }
   texel.state.origin = target.op == BlendOp::off ? Origin::drawn : Origin::blended;
   texel.state.written |= mask;
   texel.state.writes = std::min(texel.state.writes + 1, kMostWrites);

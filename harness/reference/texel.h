@@ -16,7 +16,7 @@ inline constexpr double kLenientSrgbCodes = 4;
 struct Output {
   // Packed bits and integers are a `code`, and `real` is only what a blender would see. A `rounded`
   // number comes with the codes that store() gives it in its attachment.
-  enum class Form : uint8_t { number, code, rounded };
+  enum class Form : uint8_t { number, code, rounded, anything };
 
   Real real;
   Form form = Form::number;
@@ -31,6 +31,12 @@ struct Output {
         ideal(ideal_code),
         low(low_code),
         high(high_code) {}
+
+  static Output anything() {
+    Output any(Real::unbounded(0, kSingleUlp));
+    any.form = Form::anything;
+    return any;
+  }
 
   bool is_code() const { return form == Form::code; }
 };

@@ -5,16 +5,26 @@
 
 #include "base/visit.h"
 #include "plan/repetition.h"
+#include "program/tree/tree.h"
 
 namespace tileproof::reference {
 namespace {
 
 bool have_same_depths(const Draw& one, const Draw& other) {
   const auto what_matters = [](const Draw& draw) {
-    return std::tie(draw.vertex_program, draw.mesh, draw.viewport, draw.depth.slope_bias,
-                    draw.depth.constant_bias, draw.depth.bias_clamp, draw.depth.clamp);
+    return std::tie(draw.mesh, draw.viewport, draw.depth.slope_bias, draw.depth.constant_bias,
+                    draw.depth.bias_clamp, draw.depth.clamp);
   };
-  return what_matters(one) == what_matters(other);
+  const auto position_of = [](const Draw& draw) {
+    const SharedTree& tree = draw.vertex_program.meaning().tree;
+    return tree ? digest_of_position(*tree) : 0;
+  };
+  const bool have_one_expression = position_of(one) != 0 &&
+                                   position_of(one) == position_of(other) &&
+                                   one.buffer == other.buffer && one.constants == other.constants;
+  const bool have_one_program =
+      one.vertex_program == other.vertex_program && !one.vertex_program.meaning().tree;
+  return (have_one_program || have_one_expression) && what_matters(one) == what_matters(other);
 }
 
 }  // namespace

@@ -18,6 +18,9 @@ struct Drawing {
   std::vector<Contents> textures;
   bool has_undefined_texture = false;
   Size period = shader->period();
+  bool may_discard = effect == Effect::alpha_test || shader->may_discard();
+  bool cuts_holes = (effect == Effect::discard || effect == Effect::early_discard) &&
+                    !draw.program.meaning().tree;
 };
 
 // Something that happens to the samples of an area, in the plan's order.

@@ -326,6 +326,8 @@ void PlanJson::describe(Dispatch& dispatch) {
     members.required("name", &Dispatch::name);
     invocation_members(members);
     members.required("groups", &Dispatch::groups);
+    members.optional("target", &Dispatch::target, "A storage image that it writes.",
+                     view_or_null());
   });
 }
 

@@ -34,6 +34,7 @@ struct StoredProgram {
   std::string hash;
   Meaning meaning;
   std::optional<Shared<Packing>> packing;
+  SharedTree tree;
   Interface interface;
   std::vector<Module> modules;
 };
@@ -102,8 +103,8 @@ void Tables::describe(Shared<Packing>& shared) {
 void Tables::describe(Program& program) {
   StoredProgram stored;
   if (archive_.is_writing()) {
-    stored = {in_hex(program.hash()), program.meaning(), program.meaning().packing,
-              program.interface(), program.modules()};
+    stored = {in_hex(program.hash()), program.meaning(),   program.meaning().packing,
+              program.meaning().tree, program.interface(), program.modules()};
   }
   const auto packing_name = [&](Archive&, Shared<Packing>& packing) {
     refer_to(packings_, packing, "g-buffer");
@@ -112,15 +113,17 @@ void Tables::describe(Program& program) {
     members.required("hash", &StoredProgram::hash, "Of all the other members, and the packing.");
     members.required("meaning", &StoredProgram::meaning);
     members.optional("packing", &StoredProgram::packing, "", null_or(packing_name));
+    members.optional("tree", &StoredProgram::tree, "What a generated program computes.");
     members.required("interface", &StoredProgram::interface);
     members.required("spirv", &StoredProgram::modules, "", list_of(transfer_module, {1, 3}));
   });
   if (!archive_.is_reading()) return;
   stored.meaning.packing = stored.packing;
+  stored.meaning.tree = stored.tree;
   program = {std::move(stored.meaning), std::move(stored.interface), std::move(stored.modules)};
   if (in_hex(program.hash()) != lower_case(stored.hash)) {
     archive_.refuse(
-        "its hash does not match: its SPIR-V, interface, meaning or packing was changed");
+        "its hash does not match: its SPIR-V, interface, meaning, packing or tree was changed");
   }
 }
 

@@ -352,7 +352,7 @@ class FrameRules {
             require(transfer.layers == 1, "no transfer may have several layers");
             require_kept(transfer.to);
           },
-          [](const Dispatch&) {});
+          [&](const Dispatch& dispatch) { require_kept(dispatch.target); });
     }
   }
 

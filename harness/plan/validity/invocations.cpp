@@ -80,7 +80,9 @@ void check_invocation(const Plan& plan, const Invocation& invocation, ShaderStag
   for (const Texture& texture : invocation.textures) check_texture(plan, texture, purpose);
   check_program(invocation.program, stage);
   check_constants(invocation);
-  const bool has_buffer = invocation.program.interface().buffer != BufferUse::none;
+}
+
+void require_buffer(const Plan& plan, const Invocation& invocation, bool has_buffer) {
   require(
       has_buffer ? is_index(invocation.buffer, plan.buffers.size()) : invocation.buffer == kUnused,
       "{} needs {} buffer", invocation.program.name(), has_buffer ? "a" : "no");
@@ -143,14 +145,49 @@ void check_state(const Plan& plan, const Pass& pass, const Step& step, const Dra
           "alpha to coverage needs an output at location 0 that is no integer");
 }
 
+void check_vertex_program(const Plan& plan, const Draw& draw) {
+  check_program(draw.vertex_program, ShaderStage::vertex);
+  const Interface& own = draw.vertex_program.interface();
+  const Interface& given = draw.program.interface();
+  const auto textures_of = [](const Interface& each) {
+    return std::tuple(each.textures, each.first_texture(), each.sampling, each.multisampled,
+                      each.separate_samplers);
+  };
+  require_buffer(plan, draw, own.buffer != BufferUse::none || given.buffer != BufferUse::none);
+  require((own.textures.empty() || textures_of(own) == textures_of(given)) &&
+              (own.constants.empty() || own.constants == given.constants),
+          "its vertex program needs textures or constants that the draw lacks");
+  for (const int plane : own.textures.empty() ? std::vector<int>{} : plan.textures_of(draw)) {
+    for (const Pass* pass : plan.passes()) {
+      require(!std::ranges::count(plan.planes_of(*pass), plane),
+              "its vertex program reads a texture that a pass draws to");
+    }
+  }
+}
+
+void check_target(const Plan& plan, const Dispatch& dispatch) {
+  using enum Format;
+  require_view(plan, dispatch.target);
+  const ImageSpec& image = plan.image_of(dispatch.target);
+  require(
+      std::ranges::count(
+          std::array{R8G8B8A8_UNORM, R16G16B16A16_SFLOAT, R32G32B32A32_SFLOAT, R32G32B32A32_UINT},
+          image.format) &&
+          image.samples == 1 && !image.transient && !plan.views[dispatch.target].format,
+      "its target must be a stored image of one sample, in RGBA8, RGBA16F, RGBA32F or RGBA32UI");
+  require(!std::ranges::count(plan.textures_of(dispatch), plan.plane_of(dispatch.target)),
+          "its target is also its texture");
+}
+
 }  // namespace
 
 void check_draw(const Plan& plan, const Pass& pass, const Step& step, const Draw& draw,
                 Purpose purpose) {
   check_invocation(plan, draw, ShaderStage::fragment, purpose);
-  check_program(draw.vertex_program, ShaderStage::vertex);
+  check_vertex_program(plan, draw);
   const Interface& interface = draw.program.interface();
-  require(fits(interface, plan, pass, step, draw) && interface.buffer != BufferUse::written,
+  require(fits(interface, plan, pass, step, draw) && !interface.storage_image &&
+              (purpose == Purpose::rendering || !draw.stores()),
           "{} was made for other outputs, inputs, textures or samples", draw.program.name());
   for (const Texture& texture : draw.textures) {
     // Depth and stencil share their layout.
@@ -170,7 +207,9 @@ void check_draw(const Plan& plan, const Pass& pass, const Step& step, const Draw
   check_mesh(plan, pass, draw);
   // Only its meaning knows how far into a buffer a program reads.
   if (purpose == Purpose::rendering && interface.buffer == BufferUse::none) return;
-  require(purpose == Purpose::rendering || draw.vertex_program.meaning().name == kMeshMeaning,
+  const Meaning& of_vertices = draw.vertex_program.meaning();
+  require(purpose == Purpose::rendering || of_vertices.name == kMeshMeaning ||
+              (of_vertices.tree && draw.program.meaning().tree),
           "the reference does not know what {} means", draw.vertex_program.name());
   const auto make_shader = meaning_named(draw.program.meaning().name).for_draw;
   require(make_shader != nullptr, "the reference does not know what {} means", draw.program.name());
@@ -179,8 +218,13 @@ void check_draw(const Plan& plan, const Pass& pass, const Step& step, const Draw
 
 void check_dispatch(const Plan& plan, const Dispatch& dispatch, Purpose purpose) {
   check_invocation(plan, dispatch, ShaderStage::compute, purpose);
+  require_buffer(plan, dispatch, dispatch.program.interface().buffer != BufferUse::none);
+  if (dispatch.target != kUnused) check_target(plan, dispatch);
+  require(purpose == Purpose::rendering || dispatch.target == kUnused ||
+              dispatch.program.interface().buffer != BufferUse::written,
+          "the reference lets it write its target or its buffer, and not both");
   require(fits(dispatch.program.interface(), plan, dispatch),
-          "{} was made for other textures, or writes no buffer", dispatch.program.name());
+          "{} was made for other textures, or for another target", dispatch.program.name());
   require(
       std::ranges::min(dispatch.groups) >= 1 && std::ranges::max(dispatch.groups) <= kMostGroups,
       "it can have 1 to {} groups along each axis", kMostGroups);

@@ -51,12 +51,13 @@ class Lifetimes {
 
   void follow(const Dispatch& dispatch) {
     for (const Texture& texture : dispatch.textures) require_known(texture.view, 0);
-    written_buffers_.insert(dispatch.buffer);
+    if (dispatch.target == kUnused) written_buffers_.insert(dispatch.buffer);
+    if (dispatch.target != kUnused) state_of(dispatch.target).is_touched = true;
   }
 
   void check_buffers() const {
     for (const Invocation* invocation : plan_.invocations()) {
-      require(invocation->program.interface().buffer != BufferUse::read ||
+      require(invocation->program.interface().buffer == BufferUse::written ||
                   !written_buffers_.contains(invocation->buffer),
               "the reference lets no program read a buffer that a dispatch writes");
     }

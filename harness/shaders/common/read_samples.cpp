@@ -17,28 +17,25 @@ class ReadSamples : public ComputeShader {
     use.require(cover(across, size.width) && cover(down, size.height) && deep == samples,
                 "a group for each 8 by 8 texels of each sample");
     use.require(use.buffer().size() == size.pixels() * samples, "an entry for each sample");
-    format_ = use.plan.buffers[use.dispatch.buffer].format;
-    use.require(info(format_).is_integer() == info(use.plan.format_of(view)).is_integer(),
+    use.require(info(use.plan.buffers[use.dispatch.buffer].format).is_integer() ==
+                    info(use.plan.format_of(view)).is_integer(),
                 "a buffer of its texture's kind of number");
   }
 
-  ExpectedImage run(std::span<const Contents> textures) const override {
+  ExpectedImage run(std::span<const Contents> textures, ExpectedImage result,
+                    bool /*is_lenient*/) const override {
     const Image& image = textures[0].codes;
-    ExpectedImage result(format_, {static_cast<int>(image.texel_count()), 1});
     for (size_t texel = 0; texel < image.texel_count(); ++texel) {
       const Codes codes = image.codes(texel);
       TexelRange entry{.state = {Origin::copied, textures[0].undefined_at(texel)}};
       for (int c = 0; c < 4; ++c) {
-        store(info(format_).channels[c], read(info(image.format), {codes, codes, codes}, c), entry,
-              c);
+        store(info(result.ideal.format).channels[c],
+              read(info(image.format), {codes, codes, codes}, c), entry, c);
       }
       result.set(texel, entry);
     }
     return result;
   }
-
- private:
-  Format format_;
 };
 
 const bool kReadSamplesIsDefined = define<ReadSamples>("read_samples");

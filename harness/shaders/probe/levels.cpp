@@ -1,8 +1,8 @@
 #include "shaders/probe/levels.h"
 
 #include "plan/levels.h"
-#include "plan/repetition.h"
 #include "plan/validate.h"
+#include "program/probes.h"
 
 namespace tileproof::reference {
 namespace {
@@ -81,7 +81,7 @@ LevelShader::LevelShader(const DrawUse& use)
               "a period of whole pixels, or of 0 by 0");
   period_ = {static_cast<int>(width), static_cast<int>(height)};
   for (const int view : use.step.outputs) {
-    use.require(view != kUnused, "a view at each location");
+    if (view == kUnused) continue;
     const Format format = use.plan.format_of(view);
     use.require(!info(format).is_integer() || integer_step_ <= integer_step(format),
                 "an integer_step that fits its outputs seven times");

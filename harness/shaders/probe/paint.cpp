@@ -1,3 +1,4 @@
+#include "program/probes.h"
 #include "shaders/probe/levels.h"
 
 namespace tileproof::reference {
@@ -6,7 +7,7 @@ namespace {
 class Paint : public LevelShader {
  public:
   explicit Paint(const DrawUse& use)
-      : LevelShader(use), is_between_levels_(use.integer("between_levels") != 0) {
+      : LevelShader(use), is_between_levels_(use.meaning().style == kNoiseStyle) {
     if (use.meaning().effect != Effect::centroid) return;
     const auto has_weights = [](const Vertex& vertex) {
       return std::ranges::min(vertex.normal) >= 0;
@@ -17,6 +18,7 @@ class Paint : public LevelShader {
 
   void shade(const Fragment& fragment, ShaderOutputs& outputs) const override {
     for (size_t location = 0; location < fragment.wiring.outputs.size(); ++location) {
+      if (!fragment.wiring.outputs[location].is_used()) continue;
       const uint32_t bits = pattern(fragment, fragment.primitive.material, location);
       if (!is_between_levels_ || fragment.wiring.outputs[location].format->is_integer()) {
         write_levels(fragment, location, bits, outputs[location]);

@@ -1,5 +1,3 @@
-#include <numbers>
-
 #include "reference/filter.h"
 #include "reference/shader.h"
 
@@ -37,8 +35,7 @@ class Textured : public FragmentShader {
     return fragment.primitive.normal({fragment.x + right + 0.5, fragment.y + down + 0.5});
   }
 
-  // A derivative is the difference along any side of the pixel's quad, wherever that lies. A scale
-  // factor is from its larger part to the sum of both times the root of 2 (textures-scale-factor).
+  // A derivative is the difference along any side of the pixel's quad, wherever that lies.
   static Real implicit_lod(const Fragment& fragment) {
     const Size size = fragment.textures[0].codes.size;
     std::array<Real3, 9> around;
@@ -48,19 +45,13 @@ class Textured : public FragmentShader {
       std::optional<Real> along;
       for (int side = 0; side < 6; ++side) {
         const int from = side / 2 * aside + side % 2 * step;
-        const Real across = abs(around[from + step][0] - around[from][0]) * size.width;
-        const Real down = abs(around[from + step][1] - around[from][1]) * size.height;
-        const Real factor =
-            Real::between(std::hypot(across.value, down.value), std::max(across.low, down.low),
-                          std::numbers::sqrt2 * (across.high + down.high), kSingleUlp);
+        const Real factor = scale_factor((around[from + step][0] - around[from][0]) * size.width,
+                                         (around[from + step][1] - around[from][1]) * size.height);
         along = either(along.value_or(factor), factor);
       }
       scale = max(scale, *along);
     }
-    // Vulkan gives this logarithm no precision, and a piecewise-linear one is so much too low.
-    const double roughness = fragment.is_lenient() ? 0.087 : 0;
-    return Real::between(std::log2(scale.value), std::log2(scale.low) - roughness,
-                         std::log2(scale.high), 0);
+    return level_of_detail(scale, fragment.is_lenient());
   }
 
   Real4 look_up(const Fragment& fragment) const {
@@ -70,10 +61,9 @@ class Textured : public FragmentShader {
     if (texture_.kind == TextureKind::cube) return sample_cube(fragment.textures, at);
     std::span<const Contents> levels = fragment.textures;
     if (texture_.kind == TextureKind::array) {
-      const double last = static_cast<double>(levels.size()) - 1;
-      const auto layer = [&](double z) { return std::lround(z > 0 ? std::min(z, last) : 0); };
-      fragment.is_undefined |= layer(at[2].low - kSubtexel) != layer(at[2].high + kSubtexel);
-      levels = levels.subspan(layer(at[2].value), 1);
+      const std::optional<size_t> layer = layer_at(at[2], levels.size());
+      fragment.is_undefined |= !layer;
+      levels = levels.subspan(layer.value_or(0), 1);
     }
     const bool is_implicit = levels.size() > 1 && !lod_is_explicit_;
     return sample_levels(levels, at[0], at[1], is_implicit ? implicit_lod(fragment) + lod_ : lod_,

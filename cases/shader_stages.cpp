@@ -1,0 +1,536 @@
+// What passes between the stages of a pipeline, and what a fragment shader gets and gives beside.
+#include "axes.h"
+#include "generator/hosts.h"
+#include "generator/structures.h"
+#include "shader_axes.h"
+
+namespace tileproof {
+namespace {
+
+using namespace programs;
+
+constexpr Size kStageSize{32, 32};
+
+Frame empty_frame(std::vector<Format> formats, int samples = 1, std::optional<Format> depth = {}) {
+  Probe probe({std::move(formats), depth, samples, kStageSize});
+  probe.add_step({});
+  return probe.frame();
+}
+
+// Not every device has 32-bit floats with several samples.
+Frame frame_of_floats(int samples = 1) {
+  return empty_frame({samples == 1 ? Format::R32G32B32A32_SFLOAT : Format::R16G16B16A16_SFLOAT},
+                     samples);
+}
+
+// Two triangles in steep perspective. Their normals are barycentric weights, and no two vertices
+// have one material.
+Mesh leaning_panel() {
+  Mesh panel{.transform = Camera{kStageSize, 2.0 / 32, 1, 12}.projection()};
+  add_panel(panel, {0.2, 0.1, -3.5}, {1.6, 0.3, -1}, {-0.2, 1.7, -0.8}, 0);
+  for (uint32_t v = 0; v < panel.vertices.size(); ++v) {
+    panel.vertices[v].normal = {};
+    panel.vertices[v].normal[v % 3] = 1;
+    panel.vertices[v].material = 3 + 5 * v;
+  }
+  return panel;
+}
+
+// Each pixel shows one of these.
+void show_in_turn(Builder& b, const Values& values) {
+  const Value pixel = b.pixel();
+  const Value turn = (pixel[0] + pixel[1] * 5) % values.size();
+  Value shown = b.constant(real(4), 0);
+  for (size_t i = 0; i < values.size(); ++i) {
+    Values lanes{subject(values[i].get()).to(Kind::real)};
+    lanes.resize(5 - values[i].type().rows);
+    shown = select(turn == i, join(lanes), shown);
+  }
+  b.output(0).set(shown);
+}
+
+struct Varying {
+  Type type;
+  uint32_t location;
+  uint16_t marks = 0;
+  uint32_t component = 0;
+  uint16_t only_in_vertex = 0;
+  uint16_t only_in_fragment = 0;
+};
+
+// Gives each scalar of each a value of its own.
+void write_varyings(Builder& v, const std::vector<Varying>& varyings) {
+  int turn = 0;
+  const std::function<void(Value)> fill = [&](Value place) {
+    const Type type = place.type();
+    for (uint32_t i = 0; i < type.part_count(); ++i) fill(place[i]);
+    if (!type.is_scalar()) return;
+    ++turn;
+    const Value own =
+        type.kind == Kind::real
+            ? v.normal()[turn % 3] * (turn % 5 + 1) + (turn % 7 - 3)
+            : v.material().to(type.kind) * (turn + 100) - (type.kind == Kind::sint ? 999 : 0);
+    place.set(own.to(type.kind, type.bits));
+  };
+  for (const Varying& each : varyings)
+    fill(v.out(each.type, each.location, each.only_in_vertex, each.component));
+  v.place_vertex(v.position());
+}
+
+Values read_varyings(Builder& b, const std::vector<Varying>& varyings) {
+  Values all;
+  const std::function<void(Value)> add = [&](Value place) {
+    const Type type = place.type();
+    if (type.is_basic() && !type.is_matrix()) return all.push_back(place);
+    for (uint32_t i = 0; i < type.part_count(); ++i) add(place[i]);
+    if (type.kind != Kind::structure) add(place[b.pixel()[1] % type.part_count()]);
+  };
+  for (const Varying& each : varyings)
+    add(b.in(each.type, each.location, each.marks | each.only_in_fragment, each.component));
+  return all;
+}
+
+Frame showing(const std::vector<Varying>& varyings, int samples = 1, Manner manner = {}) {
+  Frame frame = frame_of_floats(samples);
+  add_draw(frame.plan, leaning_panel(),
+           {[&](Builder& b) { show_in_turn(b, read_varyings(b, varyings)); },
+            [&](Builder& v) { write_varyings(v, varyings); }, manner});
+  return frame;
+}
+
+const Axis<std::vector<Varying>> kVaryings{
+    "varyings",
+    {{"vectors",
+      {{real(), 0},
+       {real(2), 1},
+       {real(3), 2},
+       {real(4), 3},
+       {sint(), 4, kFlat},
+       {sint(3), 5, kFlat},
+       {tree::uint(), 6, kFlat},
+       {tree::uint(4), 7, kFlat},
+       {real(2), 8, kFlat},
+       {real(4), 9, kLinear},
+       {real(4), 10},
+       {real(4), 11, kFlat},
+       {real(4), 12},
+       {real(4), 13},
+       {real(), 14, kLinear}}},
+     {"aggregates",
+      {{matrix(3, 3), 0},
+       {array_of(real(2), 3), 3},
+       {structure({real(3), array_of(real(), 2)}), 6},
+       {array_of(sint(2), 2), 10, kFlat},
+       {matrix(2, 4), 13, kFlat}}},
+     {"components",
+      {{real(2), 0},
+       {real(), 0, 0, 2},
+       {real(), 0, 0, 3},
+       {real(), 1, kLinear},
+       {real(3), 1, kLinear, 1},
+       {sint(2), 5, kFlat},
+       {sint(2), 5, kFlat, 2},
+       {array_of(real(), 2), 7, 0, 3},
+       {array_of(real(2), 2), 7},
+       {real(), 14, 0, 1}}},
+     {"mediump",
+      {{real(3), 0, 0, 0, kRelaxed, kRelaxed},
+       {real(2), 1, 0, 0, kRelaxed},
+       {real(4), 2},
+       {real(), 3, 0, 0, 0, kRelaxed},
+       {sint(2), 4, kFlat, 0, kRelaxed, kRelaxed},
+       {tree::uint(), 5, kFlat, 0, kRelaxed},
+       {real(3), 6, kFlat, 0, kRelaxed, kRelaxed}}},
+     {"float16",
+      {{real(3).with_bits(16), 0},
+       {real(), 1},
+       {real(2).with_bits(16), 2, kFlat},
+       {real(4).with_bits(16), 3, kLinear}}},
+     {"int16",
+      {{sint(3).with_bits(16), 0, kFlat}, {real(), 1}, {tree::uint().with_bits(16), 2, kFlat}}}}};
+
+CASE(Shader, varyings, alone() * kVaryings, quick({"vectors"})) {
+  t.verify(showing(t[kVaryings], 1, usual_manner(t[kVaryings].size())));
+}
+
+// A linker drops, merges and moves varyings that are unused, constant, alike or plain copies.
+CASE(Shader, linked_varyings, alone() * kShape) {
+  Frame frame = frame_of_floats();
+  frame.plan.buffers = {
+      {"uniforms", std::vector<Codes>{{0x3fc00000, 0xc0200000, 0x3e800000, 0x41200000}}}};
+  const auto vertex = [](Builder& v) {
+    const Value given = v.block(Storage::uniform, {real(4)})[0];
+    const Value own = v.normal().get();
+    v.out(real(4), 0).set(join({own, 7}));
+    v.out(real(4), 1).set(given);
+    v.out(real(4), 2).set(v.constant(real(4), {0, 1, 1, 0.5}));
+    for (const uint32_t location : {3, 4, 5}) v.out(real(2), location).set(own.lanes("zx") + 2);
+    v.out(real(3), 6).set(own * given[1] + given.lanes("zwx"));
+    const Value twice = v.out(real(4), 7);
+    twice.set(join({1, own}));
+    v.when(v.material() > 10, [&] { twice[v.material() & 3].set(twice[0] + 3); });
+    v.place_vertex(v.position());
+    v.out(real(2), 8).set(v.built_in(BuiltIn::Position).lanes("zw"));
+  };
+  const auto fragment = [](Builder& b) {
+    show_in_turn(b, {b.in(real(4), 1), b.in(real(4), 2), b.in(real(2), 3), b.in(real(2), 4, kFlat),
+                     b.in(real(2), 5, kLinear), b.in(real(3), 6)[1] * 2 + 1, b.in(real(4), 7),
+                     b.in(real(2), 8)});
+  };
+  add_draw(frame.plan, leaning_panel(),
+           {.fragment = fragment, .vertex = vertex, .manner = {t[kShape]}, .buffer = 0});
+  t.verify(frame);
+}
+
+const Axis<uint16_t> kSampledAt{"interpolation", {{"centroid", kCentroid}, {"sample", kPerSample}}};
+
+CASE(Shader, interpolation, alone() * kSampledAt * kOneOrFourSamples) {
+  const uint16_t at = t[kSampledAt];
+  const auto with = [&](uint16_t more) { return static_cast<uint16_t>(at | more); };
+  t.verify(showing({{real(3), 0, at},
+                    {real(3), 1, with(kLinear)},
+                    {real(3), 2},
+                    {real(2), 3, kLinear},
+                    {real(2), 4, with(kFlat)}},
+                   t[kOneOrFourSamples]));
+}
+
+CASE(Shader, interpolation_functions, alone() * kOneOrFourSamples) {
+  const int samples = t[kOneOrFourSamples];
+  const std::vector<Varying> varyings{
+      {real(3), 0}, {real(2), 1, kLinear}, {array_of(real(), 2), 2, kCentroid}};
+  const auto fragment = [&](Builder& b) {
+    const Value pixel = b.pixel();
+    Values shown;
+    for (const Value& place :
+         {b.in(real(3), 0), b.in(real(2), 1, kLinear), b.in(varyings[2].type, 2, kCentroid)[1]}) {
+      shown.push_back(op(Op::InterpolateAtCentroid, {place}));
+      shown.push_back(op(Op::InterpolateAtSample, {place, (pixel[1] % samples).to(Kind::sint)}));
+      shown.push_back(
+          op(Op::InterpolateAtOffset, {place, (((pixel * 5) & 15).to(Kind::real) - 8) * 0.0625}));
+    }
+    shown.push_back(
+        op(Op::InterpolateAtOffset, {b.in(real(3), 0), b.constant(real(2), {0.4375, -0.5})}));
+    shown.push_back(op(Op::InterpolateAtSample, {b.in(real(3), 0), samples - 1}));
+    show_in_turn(b, shown);
+  };
+  Frame frame = frame_of_floats(samples);
+  add_draw(frame.plan, leaning_panel(),
+           {fragment, [&](Builder& v) { write_varyings(v, varyings); }});
+  t.verify(frame);
+}
+
+// Which side is the front goes by the winding, the state and the viewport.
+CASE(Shader, built_in_inputs, alone() * kOneOrFourSamples, quick({"1x"})) {
+  const auto fragment = [](Builder& b) {
+    const Value is_front = b.built_in(BuiltIn::FrontFacing);
+    const Value side = b.variable(b.normal());
+    b.when(!is_front, [&] { side.set(-side); });
+    show_in_turn(b,
+                 {b.built_in(BuiltIn::FragCoord), side,
+                  join({is_front, !is_front, b.built_in(BuiltIn::HelperInvocation)}),
+                  select(is_front, b.constant(real(), 1), -1), b.built_in(BuiltIn::SampleMask)[0]});
+  };
+  Frame frame = frame_of_floats(t[kOneOrFourSamples]);
+  FlatMesh flat(kStageSize);
+  flat.triangle({1, 1}, {30, 2.25}, {3, 12}, 0.25).triangle({31, 20}, {2, 30.25}, {29, 31}, 0.75);
+  if (t[kOneOrFourSamples] == 1) add_draw(frame.plan, leaning_panel(), {fragment});
+  add_draw(frame.plan, flat, {fragment});
+  t.verify(frame);
+  for (Draw* draw : frame.plan.passes()[0]->steps[0].draws())
+    draw->viewport = Viewport{whole(kStageSize), true};
+  t.verify(frame);
+}
+
+CASE(Shader, sample_inputs, alone()) {
+  Frame frame = frame_of_floats(4);
+  add_draw(frame.plan, leaning_panel(), {[](Builder& b) {
+             show_in_turn(
+                 b, {join({b.built_in(BuiltIn::SampleId), b.built_in(BuiltIn::SampleMask)[0]}),
+                     b.built_in(BuiltIn::SamplePosition), b.built_in(BuiltIn::FragCoord)});
+           }});
+  t.verify(frame);
+}
+
+CASE(Shader, point_inputs, alone(), about("points")) {
+  Frame frame = frame_of_floats();
+  FlatMesh points(kStageSize, Topology::points);
+  points.vertex({8, 9}, 0.5, 1, {8, 2, 3}).vertex({22.5, 20.5}, 0.5, 2, {5, -1, 4});
+  add_draw(frame.plan, points, {[](Builder& b) {
+             show_in_turn(b, {b.built_in(BuiltIn::PointCoord), b.normal(),
+                              b.built_in(BuiltIn::FrontFacing)});
+           }});
+  t.verify(frame);
+}
+
+// Outputs of fewer lanes, in parts, in an array, in mediump and read back, with depth and coverage.
+CASE(Shader, outputs, alone() * kOneOrFourSamples) {
+  using enum Format;
+  const auto fragment = [](Builder& b) {
+    const Value words = words_from(b.pixel()[0] + b.pixel()[1] * 32);
+    const Value numbers = (words & 63).to(Kind::real) * 0.125;
+    b.out(real(), 3, 0, 1).set(numbers[3]);
+    b.out(real(), 3).set(-numbers[2]);
+    const Value pair = b.out(array_of(real(4), 2), 0);
+    pair[words[0] & 1].set(numbers);
+    pair[~words[0] & 1].set(pair[words[0] & 1].lanes("wzyx") + 1);
+    b.out(real(), 2, kRelaxed).set(numbers[1] * 0.125);
+    b.sample_mask_out().set((words[1] >> 8 | words[2] >> 8).to(Kind::sint));
+    const Value depth = b.built_in(BuiltIn::FragDepth);
+    depth.set(0.9);
+    b.when(numbers[0] < 6, [&] { depth.set(numbers[0] * 0.125 + 0.01); });
+    b.when(numbers[1] < 2, [&] { b.give(); });
+    pair[1][2].set(-1);
+  };
+  Frame frame = empty_frame({R16G16B16A16_SFLOAT, R16G16B16A16_SFLOAT, R8_UNORM, R16G16_SFLOAT},
+                            t[kOneOrFourSamples], D16_UNORM);
+  frame.plan.passes()[0]->attachments.back().clear = {0.7};
+  add_draw(frame.plan, FlatMesh(kStageSize).quad({0, 0, 32, 16}, 0.95),
+           {.fragment = fragment, .manner = usual_manner(t[kOneOrFourSamples])})
+      .depth = kOpaque;
+  t.verify(frame);
+}
+
+// A depth pre-pass, and a pass that tests for equal depth with another vertex shader. That one has
+// other uses for the parts of its position, which tempt a compiler to group them otherwise.
+CASE(Shader, invariant_position, alone() * kShape, about("invariant_position")) {
+  const auto blended = [](Builder& v) {
+    const Value share = v.normal()[0] * 0.3 + 0.1;
+    const Value part = v.position() * share;
+    v.place_vertex(part + v.position() * (1 - share), kInvariant);
+    return part;
+  };
+  Frame frame = empty_frame({Format::R8G8B8A8_UNORM}, 1, Format::D32_SFLOAT);
+  const Manner manner{t[kShape], t[kShape] == Shape::ssa ? 0 : 3};
+  add_draw(frame.plan, leaning_panel(), {[](Builder& b) { b.output(0).set(0); }, blended, manner})
+      .depth = kOpaque;
+  const auto with_more = [&](Builder& v) {
+    const Value part = blended(v);
+    v.out(real(4), 0).set(join({part * 0.125 + 0.5, op(Op::Length, {part}) * 0.25}));
+  };
+  add_draw(frame.plan, leaning_panel(),
+           {[](Builder& b) { b.output(0).set(b.in(real(4), 0)); }, with_more, manner})
+      .depth = {Compare::equal};
+  t.verify(frame);
+}
+
+// A tiler compiles the position apart, for binning. Here it comes through one matrix of a storage
+// buffer and its inverse from a uniform one, as many times as the material says.
+CASE(Shader, skinning, alone() * kShape) {
+  constexpr uint32_t kBones = 4;
+  std::vector<Codes> bones;
+  for (uint32_t i = 0; i < 2 * kBones; ++i) {
+    const float shift = 0.25F * static_cast<float>(i % kBones + 1);
+    const float scale = i % 2 ? 2 : -1;
+    const bool is_inverse = i >= kBones;
+    const float own = is_inverse ? 1 / scale : scale;
+    for (const std::array<float, 4> column :
+         {std::array<float, 4>{0, own},
+          {own},
+          {0, 0, 1},
+          {is_inverse ? shift * own : shift, is_inverse ? -shift * own : -shift, 0, 1}}) {
+      bones.push_back(std::bit_cast<Codes>(column));
+    }
+  }
+  const auto vertex = [=](Builder& v) {
+    const Value forth = v.block(Storage::buffer, {array_of(matrix(4, 4))})[0];
+    const Value back = v.block(Storage::uniform, {array_of(matrix(4, 4), 2 * kBones)})[0];
+    const Value place = v.variable(join({v.position(), 1}));
+    v.count_to(v.material() % 3, [&](Value i) {
+      const Value bone = (v.material() + i) % kBones;
+      // Rounding to the grid keeps each round's terms apart.
+      place.set(op(Op::Floor, {(forth[bone] * place) * 16}) * 0.0625);
+      place.set(op(Op::Floor, {(back[bone + kBones] * place) * 16}) * 0.0625);
+    });
+    v.place_vertex(place);
+    v.out(real(4), 0).set(forth[v.material() % kBones][3]);
+  };
+  Frame frame = frame_of_floats();
+  frame.plan.buffers = {{"bones", bones}};
+  add_draw(frame.plan, FlatMesh(kStageSize).grid({8, 8}, 12, 0.5),
+           {.fragment = [](Builder& b) { b.output(0).set(b.in(real(4), 0, kFlat)); },
+            .vertex = vertex,
+            .manner = {t[kShape]},
+            .buffer = 0});
+  t.verify(frame);
+}
+
+// Each strip of the target has one of these, by its material. Beside a quad it has a sliver, most
+// of whose quads are helpers.
+Frame strips_of(const std::vector<std::function<Value(Builder&)>>& strips, Manner manner) {
+  Frame frame = frame_of_floats();
+  FlatMesh mesh(kStageSize);
+  for (int i = 0; i < std::ssize(strips); ++i) {
+    const Rect area{i % 2 * 16, i / 2 * 4, 9, 3};
+    mesh.curved_quad(area, 0.5, i, {{{0, 1, 4}, {9, 3.25, 4}, {-6, 2.5, 4}, {3, 4.75, 4}}});
+    mesh.triangle({area.x + 9.25, area.y + 0.0}, {area.x + 16.0, area.y + 2.75},
+                  {area.x + 15.0, area.y + 4.0}, 0.5, i);
+  }
+  add_draw(frame.plan, mesh,
+           {.fragment =
+                [&](Builder& b) {
+                  std::vector<Builder::Case> cases;
+                  for (const auto& strip : strips)
+                    cases.push_back({{static_cast<uint32_t>(cases.size())},
+                                     [&] { b.output(0).set(strip(b)); }});
+                  b.choose(b.material(), cases);
+                },
+            .manner = manner});
+  return frame;
+}
+
+// Its slope along each axis changes along the other, so that fine and coarse derivatives differ.
+Value twisted(Builder& b) {
+  const Value at = b.pixel().to(Kind::real);
+  return join({at[0] * at[1], at[0] * 3 - at[1] * 7, b.normal()[0], (at[0] - 40) * (at[1] + 3)});
+}
+
+CASE(Shader, derivatives, alone() * kShape, quick({"plain"})) {
+  std::vector<std::function<Value(Builder&)>> strips;
+  for (int i = static_cast<int>(Op::DPdx); i <= static_cast<int>(Op::FwidthCoarse); ++i)
+    strips.emplace_back([=](Builder& b) { return subject(op(static_cast<Op>(i), {twisted(b)})); });
+  strips.emplace_back([](Builder& b) {
+    b.remark("derivatives of scalars, with signs changed, and of what is flat");
+    const Value own = twisted(b);
+    return join({op(Op::DPdx, {-own[1]}), abs(op(Op::DPdy, {own[1]})),
+                 op(Op::DPdyFine, {abs(own[3])}), op(Op::Fwidth, {b.material().to(Kind::real)})});
+  });
+  strips.emplace_back([](Builder& b) {
+    b.remark("derivatives of FragCoord and of a varying");
+    const Value at = b.built_in(BuiltIn::FragCoord).lanes("xy");
+    return join({op(Op::DPdy, {at}), op(Op::DPdx, {b.normal().lanes("yx")})});
+  });
+  strips.emplace_back([](Builder& b) {
+    b.remark("a derivative after pixels have gone their own ways");
+    const Value own = b.variable(twisted(b));
+    b.when(b.pixel()[0] % 3 == 0,
+           [&] { own.set(own + 2), b.count_to(2, [&](Value) { own.set(own - 1); }); });
+    return op(Op::DPdxFine, {own});
+  });
+  strips.emplace_back([](Builder& b) {
+    b.remark("derivatives in a function and a loop");
+    const Value slope =
+        b.function(real(4), {{real(4)}}, [&](const Values& p) { b.give({op(Op::DPdyFine, p)}); });
+    const Value sum = b.variable(b.constant(real(4), 0));
+    b.count_to((b.material() & 1) + 2,
+               [&](Value i) { sum.set(sum + b.call(slope, {twisted(b) * i.to(Kind::real)})); });
+    return sum.get();
+  });
+  strips.emplace_back([](Builder& b) {
+    const Value own = twisted(b).lanes("yzyy");
+    b.marks = kRelaxed;
+    const Value slope = subject(op(Op::DPdx, {own}));
+    b.marks = 0;
+    return slope;
+  });
+  t.verify(strips_of(strips, {t[kShape]}));
+}
+
+// A demoted fragment goes on for its neighbours' sake, through loops too, and knows what it is.
+CASE(Shader, derivatives_after_demote, alone() * kShape, about("discard")) {
+  const auto demote = [](Builder& b) {
+    b.when(((b.pixel()[0] ^ b.pixel()[1]) & 1) == 0, [&] { b.state(Op::demote); });
+  };
+  const auto is_helper = [](Builder& b) {
+    return b.apply(Op::IsHelperInvocationEXT, boolean(), {}).to(Kind::real);
+  };
+  t.verify(strips_of(
+      {[&](Builder& b) { return demote(b), subject(op(Op::DPdxFine, {twisted(b)})); },
+       [&](Builder& b) {
+         const Value own = b.variable(twisted(b));
+         b.count_to(2, [&](Value) { demote(b), own.set(own * 2); });
+         return subject(op(Op::DPdyFine, {own}));
+       },
+       [&](Builder& b) {
+         const Value before = is_helper(b);
+         b.call(b.function({}, {}, [&](const Values&) { demote(b); }), {});
+         return join({before, is_helper(b), subject(op(Op::FwidthFine, {is_helper(b)})), 0});
+       }},
+      {t[kShape]}));
+}
+
+const Axis<Op> kDiscard{"discard_by",
+                        {{"kill", Op::kill}, {"terminate", Op::terminate}, {"demote", Op::demote}}};
+
+// From under every kind of control flow, with colour, depth and stencil at stake.
+CASE(Shader, discards, alone() * kDiscard * kShape, quick({"kill_plain"}), about("discard")) {
+  const auto fragment = [&](Builder& b) {
+    const Value x = words_from(b.pixel()[0] + b.pixel()[1] * 32);
+    const Value sum = b.variable(x);
+    const auto discard = [&] { b.state(t[kDiscard]); };
+    const auto rarely = [&](Value word) { return (word & 3) == 0; };
+    const auto write = [&] { b.output(0).set(sum); };
+    const Value alpha_test = b.function(tree::uint(), {{tree::uint()}}, [&](const Values& p) {
+      b.when(rarely(p[0]), discard);
+      b.give({p[0] >> 2});
+    });
+    const std::vector<std::pair<const char*, Builder::Body>> ways{
+        {"a discard in nested branches",
+         [&] {
+           b.when(
+               rarely(x[0]), [&] { sum[0].set(1); },
+               [&] { b.when(!(x[1] > x[2] || rarely(x[3])), discard); });
+         }},
+        {"a discard in a loop",
+         [&] {
+           b.count_to(x[0] & 3,
+                      [&](Value i) { b.when(rarely(x[i] >> 4), discard), sum[i].set(i); });
+         }},
+        {"a discard that ends an endless loop",
+         [&] {
+           b.loop({}, [&] {
+             sum[0].set(sum[0] >> 4);
+             b.when(rarely(sum[0]), [&] { b.leave(); });
+             b.when((sum[0] & 3) == 1, discard);
+           });
+         }},
+        {"a discard in a switch",
+         [&] {
+           b.choose(x[0] & 3, {{{0}, [&] { sum[1].set(2); }, true},
+                               {{1}, discard},
+                               {{2}, [&] { sum[2].set(3); }}});
+         }},
+        {"a discard in a function",
+         [&] { b.count_to(2, [&](Value i) { sum[i].set(b.call(alpha_test, {x[i]})); }); }},
+        {"a discard after the output",
+         [&] { write(), b.when((x[0] & 7).to(Kind::real) - 2.5 < 0, discard), b.give(); }},
+        {"a discard after an early return",
+         [&] { b.when(rarely(x[0]), [&] { write(), b.give(); }), discard(); }},
+        {"an early return from a loop", [&] {
+           b.count_to(3, [&](Value i) {
+             b.when(rarely(x[i]), [&] { write(), b.give(); }), sum[3].set(i);
+           });
+         }}};
+    std::vector<Builder::Case> cases;
+    for (const auto& way : ways)
+      cases.push_back(
+          {{static_cast<uint32_t>(cases.size())}, [&] { b.remark(way.first), way.second(); }});
+    b.choose(b.material(), cases);
+    write();
+  };
+  Frame frame = empty_frame({Format::R32G32B32A32_UINT}, 1, t.depth_stencil_format());
+  Draw& draw = add_draw(frame.plan, FlatMesh(kStageSize).grid({16, 4}, 8, 0.5),
+                        {.fragment = fragment, .manner = {t[kShape]}});
+  draw.depth = kOpaque;
+  draw.stencil = {Compare::always, 7, StencilOp::replace};
+  t.verify(frame);
+}
+
+// Structures and seeded programs pack, change and light a G-buffer.
+CASE(Shader, in_place, every_path() * kOneOrFourSamples, quick()) {
+  const auto turn = static_cast<uint32_t>(t.path()) * 2 + (t[kOneOrFourSamples] > 1);
+  const auto one_of = [&](Structure structure) {
+    const std::vector<Row> rows = rows_of(structure);
+    return rows[turn % rows.size()];
+  };
+  // The packing is the same on every path, and so is compiled least.
+  t.verify(in_place(
+      {{{random_row(2000, {4})},
+        {one_of(Structure::branches), one_of(Structure::functions), random_row(2100 + turn, {3})},
+        {specialization_rows()[2], one_of(Structure::aggregates), one_of(Structure::switches),
+         loop_rows()[9 + turn % 8], random_row(2200 + turn, {3, Op::kill})}}},
+      t[kOneOrFourSamples], {(turn + turn / 2) % 2 ? Shape::plain : Shape::ssa}));
+}
+
+}  // namespace
+}  // namespace tileproof

@@ -1,0 +1,115 @@
+#include "gpu/shader_support.h"
+
+#include <spirv/unified1/spirv.hpp11>
+
+#include "base/text.h"
+#include "program/tree/tree.h"
+
+namespace tileproof::gpu {
+namespace {
+
+std::optional<Lack> feature(bool is_present, const std::string& name) {
+  if (is_present) return {};
+  return Lack{LackKind::feature, name};
+}
+
+std::optional<Lack> missing_for_version(const Capabilities& device, uint32_t minor) {
+  if (minor <= 3 || (minor == 4 && device.spirv_1_4)) return {};
+  return feature(
+      minor > 4 && device.is_at_least(minor == 5 ? VK_API_VERSION_1_2 : VK_API_VERSION_1_3),
+      text("SPIR-V 1.{}", minor));
+}
+
+std::optional<Lack> missing_for(const Capabilities& device, spv::Capability capability) {
+  const VkPhysicalDeviceFeatures& core = device.features.features;
+  switch (capability) {
+    using enum spv::Capability;
+    case Float16: return feature(device.float16.shaderFloat16, "shaderFloat16");
+    case Int16: return feature(core.shaderInt16, "shaderInt16");
+    case SampleRateShading: return feature(core.sampleRateShading, "sampleRateShading");
+    case InterpolationFunction:
+      return device.has("VK_KHR_portability_subset")
+                 ? feature(false, "shaderSampleRateInterpolationFunctions")
+                 : feature(core.sampleRateShading, "sampleRateShading");
+    case StorageBuffer16BitAccess:
+      return feature(device.storage16.storageBuffer16BitAccess, "storageBuffer16BitAccess");
+    case UniformAndStorageBuffer16BitAccess:
+      return feature(device.storage16.uniformAndStorageBuffer16BitAccess,
+                     "uniformAndStorageBuffer16BitAccess");
+    case StorageInputOutput16:
+      return feature(device.storage16.storageInputOutput16, "storageInputOutput16");
+    case DemoteToHelperInvocation:
+      return feature(device.demote.shaderDemoteToHelperInvocation,
+                     "shaderDemoteToHelperInvocation");
+    case FloatControls2:
+      return feature(device.float_controls2.shaderFloatControls2, "shaderFloatControls2");
+    default: return {};
+  }
+}
+
+std::optional<Lack> missing_for(const Capabilities& device, spv::ExecutionMode mode,
+                                uint32_t bits) {
+  const VkPhysicalDeviceFloatControlsProperties& has = device.float_controls;
+  // A module sets one width, which some devices can do only along with the other.
+  const auto control = [&](const char* name, bool of_16, bool of_32,
+                           VkShaderFloatControlsIndependence apart) {
+    if (!(bits == 16 ? of_16 : of_32)) return feature(false, text("shader{}Float{}", name, bits));
+    return feature(apart == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL ||
+                       (bits == 32 && apart == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_32_BIT_ONLY),
+                   text("independence of {} at {} bits", name, bits));
+  };
+  switch (mode) {
+    using enum spv::ExecutionMode;
+    case SignedZeroInfNanPreserve:
+      return control("SignedZeroInfNanPreserve", has.shaderSignedZeroInfNanPreserveFloat16,
+                     has.shaderSignedZeroInfNanPreserveFloat32,
+                     VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL);
+    case DenormPreserve:
+      return control("DenormPreserve", has.shaderDenormPreserveFloat16,
+                     has.shaderDenormPreserveFloat32, has.denormBehaviorIndependence);
+    case DenormFlushToZero:
+      return control("DenormFlushToZero", has.shaderDenormFlushToZeroFloat16,
+                     has.shaderDenormFlushToZeroFloat32, has.denormBehaviorIndependence);
+    case RoundingModeRTE:
+      return control("RoundingModeRTE", has.shaderRoundingModeRTEFloat16,
+                     has.shaderRoundingModeRTEFloat32, has.roundingModeIndependence);
+    case RoundingModeRTZ:
+      return control("RoundingModeRTZ", has.shaderRoundingModeRTZFloat16,
+                     has.shaderRoundingModeRTZFloat32, has.roundingModeIndependence);
+    default: return {};
+  }
+}
+
+std::optional<Lack> missing_for_stores(const Capabilities& device, const Interface& interface) {
+  if (interface.buffer != BufferUse::written || interface.stage == ShaderStage::compute) return {};
+  const VkPhysicalDeviceFeatures& core = device.features.features;
+  return interface.stage == ShaderStage::vertex
+             ? feature(core.vertexPipelineStoresAndAtomics, "vertexPipelineStoresAndAtomics")
+             : feature(core.fragmentStoresAndAtomics, "fragmentStoresAndAtomics");
+}
+
+}  // namespace
+
+std::optional<Lack> missing_for(const Capabilities& device, const Program& program, Read read) {
+  constexpr size_t kHeaderWords = 5;
+  const std::span<const uint32_t> words = program.spirv(read);
+  if (words.empty()) return {};
+  std::optional<Lack> lack = missing_for_version(device, words[1] >> 8 & 0xff);
+  if (!lack) lack = missing_for_stores(device, program.interface());
+  const SharedTree& tree = program.meaning().tree;
+  if (!lack && tree && tree->has(tree::Op::terminate))
+    lack = feature(device.terminate.shaderTerminateInvocation, "shaderTerminateInvocation");
+  // A program's modules have passed looks_like_spirv, so each instruction is whole.
+  for (size_t at = kHeaderWords, count = 0; !lack && at < words.size(); at += count) {
+    count = words[at] >> spv::WordCountShift;
+    const auto op = static_cast<spv::Op>(words[at] & spv::OpCodeMask);
+    if (op == spv::Op::OpDecorate) break;
+    if (op == spv::Op::OpCapability && count == 2)
+      lack = missing_for(device, static_cast<spv::Capability>(words[at + 1]));
+    if (op == spv::Op::OpExecutionMode && count == 4)
+      lack = missing_for(device, static_cast<spv::ExecutionMode>(words[at + 2]), words[at + 3]);
+  }
+  return lack;
+}
+
+}  // namespace tileproof::gpu
