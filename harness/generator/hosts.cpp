@@ -116,8 +116,8 @@ Invocation& add_cells(Plan& plan, ShaderStage stage, Format format, Shading give
   }
   const Type shown = info(format).is_integer() ? uint(4) : real(4);
   given.vertex = [&](Builder& v) {
-    v.out(shown, 0).set(body(v, join({v.material() % kCells.width, v.material() / kCells.width})));
     v.place_vertex(v.position());
+    v.out(shown, 0).set(body(v, join({v.material() % kCells.width, v.material() / kCells.width})));
   };
   given.fragment = [&](Builder& b) { b.output(0).set(b.in(shown, 0, kFlat)); };
   add_pixel_triangles(mesh, whole(kCells));

@@ -104,9 +104,9 @@ class Drawer {
 // Runs a row by itself.
 class Trying : public reference::Surroundings {
  public:
-  Trying(const Row& row, const Manner& manner)
+  Trying(const Row& row, ShaderStage stage, const Manner& manner)
       : tree_(alone(row, manner)), memory_(tree_, {}, {}), machine_(tree_, interface_, memory_) {
-    choices = &choices_;
+    if (stage == ShaderStage::fragment) choices = &choices_;
   }
 
   const Type& result() const { return tree_[result_].type; }
@@ -216,7 +216,7 @@ class Sampler {
 
 }  // namespace
 
-Sampled sample_operands(const Row& row, const Manner& manner, size_t count, Random& random) {
+Sampled sample_operands(const Row& row, ShaderStage stage, const Manner& manner, size_t count, Random& random) {
   constexpr size_t kHopeless = 4;
   Sampler sampler(row, random);
   Sampled sampled{uint(4)};
@@ -227,7 +227,7 @@ Sampled sample_operands(const Row& row, const Manner& manner, size_t count, Rand
     }
     return sampled;
   }
-  Trying trying(row, manner);
+  Trying trying(row, stage, manner);
   sampled.result = trying.result();
   for (size_t number = 0; number < count && (number < kHopeless || !sampled.tuples.empty());
        ++number) {

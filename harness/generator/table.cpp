@@ -322,7 +322,7 @@ std::vector<Frame> table_frames(const std::vector<Row>& rows, const TableSetting
   std::array<std::optional<size_t>, 2> open_line;
   for (const Row& row : rows) {
     Random random(setting.seed * 65536 + static_cast<uint32_t>(&row - rows.data()));
-    SampledRow own{sample_operands(row, setting.manner,
+    SampledRow own{sample_operands(row, setting.stage, setting.manner,
                                    row.is_folded ? 4 * kFoldedTuples : setting.columns, random),
                    &row};
     if (own.tuples.empty() ||

@@ -100,10 +100,11 @@ uint64_t digest_of_position(const Tree& tree) {
   const auto sets_position = [&](const Node& node) {
     return node.op == Op::store && tree[tree.root_of(node.inputs[0])].is(BuiltIn::Position);
   };
-  if (std::ranges::count_if(tree.nodes, sets_position) != 1 || tree.has(Op::give)) return 0;
+  if (std::ranges::count_if(tree.nodes, sets_position) != 1) return 0;
   std::map<Id, uint64_t> known;
   for (const Id id : tree.main()) {
     if (sets_position(tree[id])) return digest_of_expression(tree, tree[id].inputs[1], known);
+    if (tree[id].op == Op::give || !tree[id].blocks.empty()) break;
   }
   return 0;
 }
