@@ -212,6 +212,8 @@ bool minimum_of_1_1(VkBaseOutStructure& link) {
   }
   remove_all<VkPhysicalDevice16BitStorageFeatures>(
       link, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_16BIT_STORAGE_FEATURES);
+  remove_all<VkPhysicalDeviceFloatControlsProperties>(
+      link, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES);
   remove_all<VkPhysicalDeviceShaderDrawParametersFeatures>(
       link, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_DRAW_PARAMETERS_FEATURES);
   remove_all<VkPhysicalDeviceVariablePointersFeatures>(
@@ -230,7 +232,7 @@ bool mali_g52(Offer& offer) {
        "VK_KHR_depth_stencil_resolve", "VK_KHR_driver_properties", "VK_KHR_image_format_list",
        "VK_KHR_maintenance1", "VK_KHR_maintenance2", "VK_KHR_maintenance3", "VK_KHR_multiview",
        "VK_KHR_separate_depth_stencil_layouts", "VK_KHR_shader_float16_int8",
-       "VK_KHR_shader_float_controls", "VK_KHR_storage_buffer_storage_class"});
+       "VK_KHR_shader_float_controls", "VK_KHR_spirv_1_4", "VK_KHR_storage_buffer_storage_class"});
   keep_features(offer, {&Features::robustBufferAccess, &Features::independentBlend,
                         &Features::sampleRateShading, &Features::fragmentStoresAndAtomics,
                         &Features::shaderImageGatherExtended, &Features::shaderInt16,
@@ -258,14 +260,27 @@ bool mali_g52_formats(VkFormat format, VkFormatFeatureFlags& allowed) {
 
 bool powervr_ge8320(Offer& offer) {
   pose_as(offer, "PowerVR Rogue GE8320", VK_MAKE_API_VERSION(0, 1, 3, 277));
-  keep_extensions(
-      offer,
-      {"VK_EXT_host_query_reset", "VK_EXT_load_store_op_none", "VK_EXT_shader_tile_image",
-       "VK_EXT_subpass_merge_feedback", "VK_KHR_16bit_storage", "VK_KHR_create_renderpass2",
-       "VK_KHR_depth_stencil_resolve", "VK_KHR_driver_properties", "VK_KHR_dynamic_rendering",
-       "VK_KHR_maintenance1", "VK_KHR_maintenance2", "VK_KHR_maintenance3", "VK_KHR_maintenance4",
-       "VK_KHR_multiview", "VK_KHR_separate_depth_stencil_layouts", "VK_KHR_shader_float16_int8",
-       "VK_KHR_shader_float_controls", "VK_KHR_synchronization2"});
+  keep_extensions(offer, {"VK_EXT_host_query_reset",
+                          "VK_EXT_load_store_op_none",
+                          "VK_EXT_shader_demote_to_helper_invocation",
+                          "VK_EXT_shader_tile_image",
+                          "VK_EXT_subpass_merge_feedback",
+                          "VK_KHR_16bit_storage",
+                          "VK_KHR_create_renderpass2",
+                          "VK_KHR_depth_stencil_resolve",
+                          "VK_KHR_driver_properties",
+                          "VK_KHR_dynamic_rendering",
+                          "VK_KHR_maintenance1",
+                          "VK_KHR_maintenance2",
+                          "VK_KHR_maintenance3",
+                          "VK_KHR_maintenance4",
+                          "VK_KHR_multiview",
+                          "VK_KHR_separate_depth_stencil_layouts",
+                          "VK_KHR_shader_float16_int8",
+                          "VK_KHR_shader_float_controls",
+                          "VK_KHR_shader_terminate_invocation",
+                          "VK_KHR_spirv_1_4",
+                          "VK_KHR_synchronization2"});
   keep_features(offer, {&Features::robustBufferAccess, &Features::independentBlend,
                         &Features::sampleRateShading, &Features::fragmentStoresAndAtomics,
                         &Features::shaderImageGatherExtended, &Features::shaderInt16,
