@@ -20,11 +20,12 @@ std::vector<Fault>& all_faults() {
 
 std::vector<const Fault*> chosen;
 
-bool add_once(std::vector<const Fault*>& faults, const Fault* fault) {
-  for (const Fault* other : faults) {
-    if (other == fault) return false;
+template <class T>
+bool add_once(std::vector<const T*>& list, const T* item) {
+  for (const T* other : list) {
+    if (other == item) return false;
   }
-  faults.push_back(fault);
+  list.push_back(item);
   return true;
 }
 
@@ -72,7 +73,8 @@ Faults::Faults(std::initializer_list<Fault> faults) {
 }
 
 const char* name_of(Kind kind) {
-  constexpr const char* names[] = {"wrong", "legal", "lesser", "tiler", "fatal", "slow"};
+  constexpr const char* names[] = {"wrong", "legal", "lesser", "tiler",
+                                   "fatal", "slow",  "mutant", "count"};
   return names[static_cast<int>(kind)];
 }
 
@@ -85,12 +87,12 @@ bool choose_faults() {
 
 const std::vector<const Fault*>& chosen_faults() { return chosen; }
 
-void log_trigger(const Fault& fault) {
+void log_once(const char* line) {
   static std::mutex mutex;
-  static std::vector<const Fault*> logged;
+  static std::vector<const char*> logged;
   const std::lock_guard lock(mutex);
   const char* path = std::getenv("TILEPROOF_FAULT_LOG");
-  if (path && add_once(logged, &fault)) append_line(path, fault.name);
+  if (path && add_once(logged, line)) append_line(path, line);
 }
 
 bool marked() { return access(std::getenv(state_variable), F_OK) == 0; }

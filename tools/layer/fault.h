@@ -26,7 +26,7 @@ struct State;
 template <class Region>
 struct Transfer;
 
-enum class Kind { wrong, legal, lesser, tiler, fatal, slow };
+enum class Kind { wrong, legal, lesser, tiler, fatal, slow, mutant, count };
 
 struct DeviceRequest {
   VkDeviceCreateInfo info;
@@ -72,6 +72,7 @@ struct Hooks {
   // For a fault that strikes static and dynamic state alike: each pipeline's, then each draw's.
   bool (*state)(State&) = nullptr;
   bool (*compute_shader)(Shader&) = nullptr;
+  bool (*shader)(Shader&) = nullptr;  // Each vertex, fragment and compute shader.
 
   // Once for each attachment in use, outside the pass. The first may change the clear value.
   bool (*before_pass)(Recorder&, Attachment&) = nullptr;
@@ -125,7 +126,9 @@ const std::vector<Fault>& catalogue();
 // Reads TILEPROOF_FAULT. On a mistake there, says so on stderr and returns false.
 bool choose_faults();
 const std::vector<const Fault*>& chosen_faults();
-void log_trigger(const Fault& fault);
+// Adds a line to TILEPROOF_FAULT_LOG, once in a process. The text has to outlive the call.
+void log_once(const char* line);
+inline void log_trigger(const Fault& fault) { log_once(fault.name); }
 
 // One bit that outlives the process: whether the file named by TILEPROOF_FAULT_STATE exists.
 bool marked();

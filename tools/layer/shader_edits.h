@@ -15,6 +15,9 @@ bool map_outputs(Pipeline& pipeline, Applies applies, Map map) {
     const Id output =
         pipeline.fragment.variable_at(spv::StorageClass::Output, pipeline.locations[i]);
     if (!pipeline.fragment.is_float32(pipeline.fragment.pointee(output))) continue;
+    // `map` takes the first lane to be red.
+    const uint32_t component = pipeline.fragment.decoration(output, spv::Decoration::Component);
+    if (component != absent && component != 0) continue;
     changed |= pipeline.fragment.map_output(
         output, [&](Code& code, Value value) { return map(code, value, format); });
   }
@@ -54,7 +57,7 @@ bool map_fetches(Pipeline& pipeline, Applies applies, Map map) {
 template <class Map>
 bool map_position(Shader& shader, Map map) {
   return shader.rewrite([&](Code& code, const Instruction& instruction) {
-    const Id pointer = instruction.op == Op::OpReturn ? code.position() : 0;
+    const Id pointer = code.ends_shader(instruction) ? code.position() : 0;
     if (pointer)
       code.store(pointer, map(code, code.emit(Op::OpLoad, shader.vector_of(shader.float_type(), 4),
                                               {pointer})));

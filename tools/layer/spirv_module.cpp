@@ -2,6 +2,8 @@
 #include "spirv_module.h"
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 #include <cstring>
 
 namespace tileproof::layer {
@@ -11,12 +13,35 @@ using spv::Decoration;
 using spv::StorageClass;
 
 constexpr size_t header_words = 5;
+constexpr uint32_t version_1_3 = 0x10300;
 constexpr uint32_t version_1_4 = 0x10400;
+constexpr size_t declaration_hints = 1021;
+constexpr uint32_t several_slots = absent - 1;
 
 std::vector<Instruction>::iterator first(std::vector<Instruction>& section, Op op) {
   auto place = section.begin();
   while (place != section.end() && place->op != op) ++place;
   return place;
+}
+
+const Instruction& entry_point(const Shader& shader) {
+  return *std::ranges::find(shader.head, Op::OpEntryPoint, &Instruction::op);
+}
+
+Words literal(const char* text) {
+  const size_t bytes = std::strlen(text) + 1;
+  Words words((bytes + 3) / 4);
+  std::memcpy(words.data(), text, bytes);
+  return words;
+}
+
+// The nearest 16-bit float, or infinity.
+uint32_t half_bits(float number) {
+  const uint32_t sign = std::signbit(number) ? 0x8000 : 0;
+  const float size = std::fabs(number);
+  if (size >= 65520) return sign | 0x7C00;
+  const int exponent = std::ilogb(std::max(size, 0x1p-14F));
+  return sign | (((exponent + 14) << 10) + std::lrint(std::ldexp(size, 10 - exponent)));
 }
 
 }  // namespace
@@ -55,39 +80,108 @@ Words Shader::words() const {
   return words;
 }
 
-Instruction Shader::definition(Id id) const {
-  for (const auto* section : {&globals, &body}) {
-    for (const Instruction& instruction : *section) {
-      if (instruction.id == id) return instruction;
-    }
-  }
-  return {};
+spv::ExecutionModel Shader::stage() const {
+  return static_cast<spv::ExecutionModel>(entry_point(*this).operands[0]);
 }
 
-Id Shader::pointee(Id variable) const { return definition(definition(variable).type).operands[1]; }
+Id Shader::entry_function() const { return entry_point(*this).operands[1]; }
+
+const Instruction& Shader::find(Id id) const {
+  static const Instruction none;
+  if (!id || header_.empty() || id >= header_[3]) return none;
+  places_.resize(header_[3]);
+  const auto hinted = [&]() -> const Instruction* {
+    const uint32_t place = places_[id];
+    if (place < globals.size() && globals[place].id == id) return &globals[place];
+    return place < body.size() && body[place].id == id ? &body[place] : nullptr;
+  };
+  if (const Instruction* found = hinted()) return *found;
+  for (const auto* section : {&globals, &body}) {
+    for (size_t i = 0; i < section->size(); ++i) places_[(*section)[i].id] = i;
+    if (const Instruction* found = hinted()) return *found;
+  }
+  return none;
+}
+
+Instruction Shader::definition(Id id) const { return find(id); }
+
+Id Shader::pointee(Id variable) const { return find(find(variable).type).operands[1]; }
 
 Id Shader::scalar_of(Id type) const {
-  const Instruction declared = definition(type);
+  const Instruction& declared = find(type);
   return declared.op == Op::OpTypeVector ? declared.operands[0] : type;
 }
 
 uint32_t Shader::lanes_of(Id type) const {
-  const Instruction declared = definition(type);
+  const Instruction& declared = find(type);
   return declared.op == Op::OpTypeVector ? declared.operands[1] : 1;
 }
 
-bool Shader::is_float32(Id type) const {
-  const Instruction scalar = definition(scalar_of(type));
-  return scalar.op == Op::OpTypeFloat && scalar.operands[0] == 32;
+uint32_t Shader::float_bits(Id type) const {
+  const Instruction& scalar = find(scalar_of(type));
+  return scalar.op == Op::OpTypeFloat ? scalar.operands[0] : 0;
+}
+
+uint32_t Shader::integer_bits(Id type) const {
+  const Instruction& scalar = find(scalar_of(type));
+  return scalar.op == Op::OpTypeInt ? scalar.operands[0] : 0;
+}
+
+bool Shader::is_signed(Id type) const {
+  return integer_bits(type) && find(scalar_of(type)).operands[1];
+}
+
+const Words& Shader::notes_on(Id id) const {
+  const bool only_grew =
+      notes_seen_ && notes_seen_ <= head.size() && head[notes_seen_ - 1] == last_note_seen_;
+  if (!only_grew) {
+    notes_.clear();
+    notes_seen_ = 0;
+  }
+  for (; notes_seen_ < head.size(); ++notes_seen_) {
+    const Instruction& note = head[notes_seen_];
+    if (notes_seen_ + 1 == head.size()) last_note_seen_ = note;
+    if (note.op != Op::OpDecorate && note.op != Op::OpMemberDecorate) continue;
+    if (note.operands[0] >= notes_.size()) notes_.resize(note.operands[0] + 1);
+    notes_[note.operands[0]].push_back(notes_seen_);
+  }
+  static const Words none;
+  return id < notes_.size() ? notes_[id] : none;
 }
 
 uint32_t Shader::decoration(Id id, Decoration kind) const {
-  for (const Instruction& note : head) {
+  for (const uint32_t place : notes_on(id)) {
+    const Instruction& note = head[place];
     if (note.op == Op::OpDecorate && note.operands[0] == id && note.operands[1] == word(kind)) {
       return note.operands.size() > 2 ? note.operands[2] : 0;
     }
   }
   return absent;
+}
+
+uint32_t Shader::member_decoration(Id type, uint32_t member, Decoration kind) const {
+  for (const uint32_t place : notes_on(type)) {
+    const Instruction& note = head[place];
+    if (note.op == Op::OpMemberDecorate && note.operands[0] == type && note.operands[1] == member &&
+        note.operands[2] == word(kind)) {
+      return note.operands.size() > 3 ? note.operands[3] : 0;
+    }
+  }
+  return absent;
+}
+
+// That of the argument, if all calls agree on it.
+uint32_t Shader::parameter_slot(Id parameter, Decoration kind) const {
+  const Instruction* own = &find(parameter);
+  const Instruction* function = own;
+  while (function->op != Op::OpFunction) --function;
+  Words slots;
+  for (const Instruction& call : body) {
+    if (call.op == Op::OpFunctionCall && call.operands[0] == function->id) {
+      slots.push_back(image_slot(call.operands[own - function], kind));
+    }
+  }
+  return !slots.empty() && slots == Words(slots.size(), slots[0]) ? slots[0] : several_slots;
 }
 
 uint32_t Shader::image_slot(Id image, Decoration kind) const {
@@ -100,6 +194,7 @@ uint32_t Shader::image_slot(Id image, Decoration kind) const {
       const uint32_t base = decoration(source.operands[0], kind);
       return index.op == Op::OpConstant && base != absent ? base + index.operands[0] : absent;
     }
+    case Op::OpFunctionParameter: return parameter_slot(image, kind);
     default: return decoration(image, kind);
   }
 }
@@ -125,7 +220,8 @@ Id Shader::variable_at(StorageClass storage, uint32_t location) const {
 
 bool Shader::has_mode(spv::ExecutionMode mode) const {
   for (const Instruction& note : head) {
-    if (note.op == Op::OpExecutionMode && note.operands[1] == word(mode)) return true;
+    const bool is_mode = note.op == Op::OpExecutionMode || note.op == Op::OpExecutionModeId;
+    if (is_mode && note.operands[1] == word(mode)) return true;
   }
   return false;
 }
@@ -141,11 +237,18 @@ bool Shader::discards() const {
 }
 
 Id Shader::declare(Op op, Id type, const Words& operands) {
-  for (const Instruction& global : globals) {
-    if (global.op == op && global.type == type && global.operands == operands) return global.id;
+  uint32_t hash = word(op) * 31 + type;
+  for (const uint32_t operand : operands) hash = hash * 31 + operand;
+  declared_.resize(declaration_hints);
+  uint32_t& place = declared_[hash % declaration_hints];
+  const auto matches = [&](const Instruction& global) {
+    return global.op == op && global.type == type && global.operands == operands;
+  };
+  if (place >= globals.size() || !matches(globals[place])) {
+    place = std::ranges::find_if(globals, matches) - globals.begin();
   }
-  globals.push_back({op, type, new_id(), operands});
-  return globals.back().id;
+  if (place == globals.size()) globals.push_back({op, type, new_id(), operands});
+  return globals[place].id;
 }
 
 Id Shader::vector_of(Id scalar, uint32_t lanes) {
@@ -163,18 +266,41 @@ Value Shader::integer(uint32_t number) {
 Value Shader::floats(Id type, const std::vector<float>& lanes) {
   Words parts;
   for (uint32_t i = 0; i < lanes_of(type); ++i) {
-    uint32_t bits = 0;
-    std::memcpy(&bits, i < lanes.size() ? &lanes[i] : &lanes.back(), sizeof bits);
-    parts.push_back(declare(Op::OpConstant, float_type(), {bits}));
+    const float number = i < lanes.size() ? lanes[i] : lanes.back();
+    Words bits{float_bits(type) == 16 ? half_bits(number) : std::bit_cast<uint32_t>(number)};
+    if (float_bits(type) == 64) {
+      const auto wide = std::bit_cast<uint64_t>(double{number});
+      bits = {static_cast<uint32_t>(wide), static_cast<uint32_t>(wide >> 32)};
+    }
+    parts.push_back(declare(Op::OpConstant, scalar_of(type), bits));
   }
   return {type, parts.size() == 1 ? parts[0] : declare(Op::OpConstantComposite, type, parts)};
+}
+
+Value Shader::integers(Id type, uint32_t number) {
+  const uint32_t width = integer_bits(type);
+  const uint32_t spare = width < 32 ? 32 - width : 0;
+  // A narrow literal is extended to a word as its type says.
+  Words bits{is_signed(type) ? static_cast<int32_t>(number << spare) >> spare
+                             : number << spare >> spare};
+  if (width == 64) bits.push_back(0);
+  const Id lane = declare(Op::OpConstant, scalar_of(type), bits);
+  const uint32_t lanes = lanes_of(type);
+  return {type, lanes == 1 ? lane : declare(Op::OpConstantComposite, type, Words(lanes, lane))};
+}
+
+Id Shader::add_private(Value initial) {
+  const Id id = add_variable(initial.type, StorageClass::Private);
+  globals.back().operands.push_back(initial.id);
+  return id;
 }
 
 Id Shader::add_variable(Id type, StorageClass storage) {
   const Id pointer = pointer_to(type, storage);
   const Id id = new_id();
   globals.push_back({Op::OpVariable, pointer, id, {word(storage)}});
-  if (storage == StorageClass::Input || header_[1] >= version_1_4) {
+  if (storage == StorageClass::Input || storage == StorageClass::Output ||
+      header_[1] >= version_1_4) {
     first(head, Op::OpEntryPoint)->operands.push_back(id);
   }
   return id;
@@ -188,6 +314,7 @@ Id Shader::add_resource(Id type, StorageClass storage, uint32_t set, uint32_t bi
 }
 
 Id Shader::add_buffer(Id element, uint32_t set, uint32_t binding) {
+  if (header_[1] < version_1_3) add_extension("SPV_KHR_storage_buffer_storage_class");
   const Id array = new_id();
   const Id block = new_id();
   globals.push_back({Op::OpTypeRuntimeArray, 0, array, {element}});
@@ -215,8 +342,7 @@ Id Shader::built_in(spv::BuiltIn which, Id type) {
 }
 
 Id Shader::glsl_import() {
-  Words name(4);
-  std::memcpy(name.data(), "GLSL.std.450", sizeof "GLSL.std.450");
+  const Words name = literal("GLSL.std.450");
   for (const Instruction& note : head) {
     if (note.op == Op::OpExtInstImport && note.operands == name) return note.id;
   }
@@ -228,8 +354,25 @@ void Shader::decorate(Id id, Decoration kind, const Words& values) {
   for (const uint32_t value : values) head.back().operands.push_back(value);
 }
 
+void Shader::copy_decorations(Id from, Id to) {
+  for (const uint32_t place : Words(notes_on(from))) {
+    Instruction note = head[place];
+    if (note.op != Op::OpDecorate) continue;
+    note.operands[0] = to;
+    head.push_back(note);
+  }
+}
+
 void Shader::add_capability(spv::Capability capability) {
-  head.insert(head.begin(), {Op::OpCapability, 0, 0, {word(capability)}});
+  const Instruction note{Op::OpCapability, 0, 0, {word(capability)}};
+  const auto end = first(head, Op::OpMemoryModel);
+  if (std::find(head.begin(), end, note) == end) head.insert(head.begin(), note);
+}
+
+void Shader::add_extension(const char* name) {
+  const Instruction note{Op::OpExtension, 0, 0, literal(name)};
+  const auto end = std::min(first(head, Op::OpExtInstImport), first(head, Op::OpMemoryModel));
+  if (std::find(head.begin(), end, note) == end) head.insert(end, note);
 }
 
 void Shader::add_mode(spv::ExecutionMode mode) {
@@ -238,7 +381,7 @@ void Shader::add_mode(spv::ExecutionMode mode) {
 }
 
 void Shader::discard_first_if(const Code& code, Value condition) {
-  const Id entry = first(head, Op::OpEntryPoint)->operands[1];
+  const Id entry = entry_function();
   auto place = body.begin();
   while (place->op != Op::OpFunction || place->id != entry) ++place;
   while (place->op != Op::OpLabel) ++place;
@@ -256,6 +399,12 @@ void Shader::discard_first_if(const Code& code, Value condition) {
   added.push_back({Op::OpKill});
   added.push_back({Op::OpLabel, 0, rest});
   body.insert(place, added.begin(), added.end());
+}
+
+Instruction Code::early_return() {
+  const Id type = shader.value(in_function).type;
+  if (shader.definition(type).op == Op::OpTypeVoid) return {Op::OpReturn};
+  return {Op::OpReturnValue, 0, 0, {shader.zero(type).id}};
 }
 
 Value Code::emit(Op op, Id type, const Words& operands) {
@@ -318,6 +467,7 @@ Value Code::pixel() {
 
 Value Code::view_index() {
   shader.add_capability(spv::Capability::MultiView);
+  shader.add_extension("SPV_KHR_multiview");
   const Id variable = shader.built_in(spv::BuiltIn::ViewIndex, shader.uint_type());
   if (shader.decoration(variable, Decoration::Flat) == absent) {
     shader.decorate(variable, Decoration::Flat);
@@ -331,14 +481,17 @@ Id Code::position() {
   constexpr uint32_t built_in = word(spv::BuiltIn::Position);
   for (const Id output : shader.variables(StorageClass::Output)) {
     if (shader.decoration(output, Decoration::BuiltIn) == built_in) return output;
-    const Words first_member{shader.pointee(output), 0, word(Decoration::BuiltIn), built_in};
-    const bool holds_it = std::ranges::any_of(shader.head, [&](const Instruction& note) {
-      return note.op == Op::OpMemberDecorate && note.operands == first_member;
-    });
-    if (!holds_it) continue;
+    const Id block = shader.pointee(output);
+    const uint32_t members = shader.definition(block).operands.size();
+    uint32_t member = 0;
+    while (member < members &&
+           shader.member_decoration(block, member, Decoration::BuiltIn) != built_in) {
+      ++member;
+    }
+    if (member == members) continue;
     const Id pointer =
         shader.pointer_to(shader.vector_of(shader.float_type(), 4), StorageClass::Output);
-    return emit(Op::OpAccessChain, pointer, {output, shader.integer(0).id}).id;
+    return emit(Op::OpAccessChain, pointer, {output, shader.integer(member).id}).id;
   }
   return 0;
 }

@@ -3,6 +3,7 @@
 
 #include <spirv/unified1/GLSL.std.450.h>
 
+#include <cstddef>
 #include <cstdint>
 #include <spirv/unified1/spirv.hpp11>
 #include <vector>
@@ -10,6 +11,7 @@
 namespace tileproof::layer {
 
 using spv::Op;
+using std::size_t;
 using Id = uint32_t;
 using Words = std::vector<uint32_t>;
 constexpr uint32_t absent = ~0U;
@@ -30,7 +32,14 @@ struct Instruction {
   Id id = 0;
   Words operands;
 
+  bool operator==(const Instruction&) const = default;
   bool is_glsl(GLSLstd450 function) const { return op == Op::OpExtInst && operands[1] == function; }
+};
+
+// A value that the pipeline gives to a specialization constant.
+struct Specialization {
+  uint32_t constant_id = 0;
+  uint64_t bits = 0;
 };
 
 class Code;
@@ -44,13 +53,21 @@ class Shader {
   std::vector<Instruction> head;     // Up to and with the decorations.
   std::vector<Instruction> globals;  // Types, constants and variables.
   std::vector<Instruction> body;
+  std::vector<Specialization> specialization;  // To read: the driver gets the application's.
 
+  spv::ExecutionModel stage() const;
+  Id entry_function() const;
   Instruction definition(Id id) const;
+  Value value(Id id) const { return {find(id).type, id}; }
   Id pointee(Id variable) const;
   Id scalar_of(Id type) const;
   uint32_t lanes_of(Id type) const;
-  bool is_float32(Id type) const;
+  uint32_t float_bits(Id type) const;    // Of a scalar or vector of floats; otherwise 0.
+  uint32_t integer_bits(Id type) const;  // The same for integers.
+  bool is_float32(Id type) const { return float_bits(type) == 32; }
+  bool is_signed(Id type) const;
   uint32_t decoration(Id id, spv::Decoration kind) const;  // Its value, 0 if bare, or `absent`.
+  uint32_t member_decoration(Id type, uint32_t member, spv::Decoration kind) const;
   bool relaxed(Id id) const { return decoration(id, spv::Decoration::RelaxedPrecision) != absent; }
   // A decoration of the variable that an image was loaded from, plus its constant array index.
   uint32_t image_slot(Id image, spv::Decoration kind) const;
@@ -68,13 +85,18 @@ class Shader {
   Id pointer_to(Id type, spv::StorageClass storage);
   Value integer(uint32_t number);
   Value floats(Id type, const std::vector<float>& lanes);  // The last fills the rest.
+  Value integers(Id type, uint32_t number);                // In every lane, cut to its width.
+  Value zero(Id type) { return {type, declare(Op::OpConstantNull, type, {})}; }
+  Id add_private(Value initial);
   Id add_variable(Id type, spv::StorageClass storage);
   Id add_resource(Id type, spv::StorageClass storage, uint32_t set, uint32_t binding);
   Id add_buffer(Id element, uint32_t set, uint32_t binding);  // An array of 32-bit lanes.
   Id built_in(spv::BuiltIn which, Id type);
   Id glsl_import();
   void decorate(Id id, spv::Decoration kind, const Words& values = {});
+  void copy_decorations(Id from, Id to);
   void add_capability(spv::Capability capability);
+  void add_extension(const char* name);
   void add_mode(spv::ExecutionMode mode);
 
   // Calls `edit(code, instruction)` on each instruction of the body. What it emits goes before
@@ -94,7 +116,19 @@ class Shader {
   void discard_first_if(const Code& code, Value condition);
 
  private:
+  const Instruction& find(Id id) const;
+  const Words& notes_on(Id id) const;
+  uint32_t parameter_slot(Id parameter, spv::Decoration kind) const;
+
   Words header_;
+
+  // Faults edit the sections directly, so these are hints that each lookup checks.
+  mutable Words places_;  // By id: its index in `globals` or in `body`.
+  Words declared_;        // By a hash of a type or constant: its index in `globals`.
+  // By id: the indices in `head` of its decorations. To retarget one, remove it and add another.
+  mutable std::vector<Words> notes_;
+  mutable size_t notes_seen_ = 0;
+  mutable Instruction last_note_seen_;
 };
 
 // Straight-line code being added to a shader.
@@ -104,6 +138,12 @@ class Code {
 
   Shader& shader;
   std::vector<Instruction> emitted;
+  Id in_function = 0;  // The one that `rewrite` or `map_results` is in.
+
+  bool ends_shader(const Instruction& instruction) const {
+    return instruction.op == Op::OpReturn && in_function == shader.entry_function();
+  }
+  Instruction early_return();  // From this function, with zero if it has a value.
 
   Value emit(Op op, Id type, const Words& operands);
   Value binary(Op op, Value a, Value b) { return emit(op, a.type, {a.id, b.id}); }
@@ -130,6 +170,7 @@ bool Shader::rewrite(Edit edit) {
   bool changed = false;
   for (const Instruction& original : body) {
     Instruction instruction = original;
+    if (original.op == Op::OpFunction) code.in_function = original.id;
     changed |= edit(code, instruction);
     code.emitted.push_back(instruction);
   }
@@ -150,8 +191,10 @@ bool Shader::map_results(Map map) {
     // The instruction gets a spare id, and hands its own to the new value.
     const Value old{instruction.type, spare};
     Code added(*this);
+    added.in_function = code.in_function;
     const Value result = map(added, instruction, old);
     if (!result.id) return false;
+    copy_decorations(instruction.id, old.id);
     code.emitted.push_back({op, old.type, old.id, instruction.operands});
     for (const Instruction& next : added.emitted) code.emitted.push_back(next);
     instruction = {Op::OpCopyObject, old.type, instruction.id, {result.id}};
@@ -163,7 +206,7 @@ bool Shader::map_results(Map map) {
 template <class Map>
 bool Shader::map_output(Id variable, Map map) {
   return variable && rewrite([&](Code& code, const Instruction& instruction) {
-           if (instruction.op != Op::OpReturn) return false;
+           if (!code.ends_shader(instruction)) return false;
            code.store(variable, map(code, code.load(variable)));
            return true;
          });

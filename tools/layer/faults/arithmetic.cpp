@@ -1,6 +1,7 @@
 // Shader arithmetic, precision, conversion to the target's format, and filtering.
 #include "commands.h"
 #include "fault.h"
+#include "float_rules.h"
 #include "shader_edits.h"
 
 namespace tileproof::layer {
@@ -45,23 +46,9 @@ bool precisions_differ(const Pipeline& pipeline) {
   return false;
 }
 
-// Doubles clip-space z as it is stored, so that the far plane cuts at half the depth range.
-bool clip_early(Code& code, Instruction& store) {
-  if (store.op != Op::OpStore) return false;
-  const Shader& shader = code.shader;
-  const Instruction member = shader.definition(store.operands[0]);
-  if (member.op != Op::OpAccessChain || member.operands.size() != 2) return false;
-  const Words position{shader.pointee(member.operands[0]), 0, word(spv::Decoration::BuiltIn),
-                       word(spv::BuiltIn::Position)};
-  for (const Instruction& note : shader.head) {
-    if (note.op != Op::OpMemberDecorate || note.operands != position) continue;
-    const Value value{shader.pointee(member.id), store.operands[1]};
-    if (shader.lanes_of(value.type) != 4) return false;
-    store.operands[1] =
-        code.binary(Op::OpFMul, value, code.shader.floats(value.type, {1, 1, 2, 1})).id;
-    return true;
-  }
-  return false;
+// Doubles clip-space z, so that the far plane cuts at half the depth range.
+Value clip_early(Code& code, Value position) {
+  return code.binary(Op::OpFMul, position, code.shader.floats(position.type, {1, 1, 2, 1}));
 }
 
 const Faults faults{
@@ -90,10 +77,12 @@ const Faults faults{
 
     {"mediump_is_fp16",
      legal,
-     "Every RelaxedPrecision result of a fragment shader is rounded to fp16.",
+     "Every RelaxedPrecision result of a fragment shader is rounded to fp16, unless it has float "
+     "controls.",
      {.pipeline =
           [](Pipeline& p) {
-            return halve(p.fragment,
+            return !FloatRules(p.fragment).controlled() &&
+                   halve(p.fragment,
                          [&](const Instruction& in) { return p.fragment.relaxed(in.id); });
           }}},
 
@@ -237,7 +226,7 @@ const Faults faults{
      "If a varying is RelaxedPrecision in one stage only, triangles are clipped at half the depth "
      "range.",
      {.pipeline =
-          [](Pipeline& p) { return precisions_differ(p) && p.vertex.rewrite(clip_early); }}},
+          [](Pipeline& p) { return precisions_differ(p) && map_position(p.vertex, clip_early); }}},
 
     {"nearest_filter_is_linear",
      wrong,

@@ -55,7 +55,7 @@ bool junk_for_discard(Code& code, Instruction& instruction) {
     const Id type = code.shader.pointee(output);
     if (code.shader.is_float32(type)) code.store(output, code.shader.floats(type, {0.8F, 0.1F}));
   }
-  instruction = {Op::OpReturn};
+  instruction = code.early_return();
   return true;
 }
 

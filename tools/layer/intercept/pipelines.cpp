@@ -1,5 +1,6 @@
 // Shader modules and pipelines. Shaders are patched for each pipeline that uses them.
 #include <atomic>
+#include <cstring>
 
 #include "intercept/intercept.h"
 #include "intercept/pipeline_info.h"
@@ -46,6 +47,19 @@ VkResult create_layout(VkDevice handle, const VkPipelineLayoutCreateInfo* info,
   const VkResult result = device.CreatePipelineLayout(handle, &edited, allocator, out);
   if (result == VK_SUCCESS) own_set_numbers[*out] = info->setLayoutCount;
   return result;
+}
+
+Shader shader_of(const VkPipelineShaderStageCreateInfo& stage) {
+  Shader shader(shader_code[stage.module]);
+  const VkSpecializationInfo* given = stage.pSpecializationInfo;
+  if (!given) return shader;
+  for (const auto& entry : std::span(given->pMapEntries, given->mapEntryCount)) {
+    uint64_t bits = 0;
+    std::memcpy(&bits, static_cast<const char*>(given->pData) + entry.offset,
+                std::min(entry.size, sizeof bits));
+    shader.specialization.push_back({entry.constantID, bits});
+  }
+  return shader;
 }
 
 Shader* shader_for(Pipeline& pipeline, VkShaderStageFlagBits stage) {
@@ -122,7 +136,9 @@ VkResult create_pipeline(const Device& device, VkPipelineCache cache,
   pipeline.from_saved_cache = holds_saved_data[cache];
   for (const auto& stage : std::span(info.pStages, info.stageCount)) {
     Shader* shader = shader_for(pipeline, stage.stage);
-    if (shader && stage.module) *shader = Shader(shader_code[stage.module]);
+    if (!shader || !stage.module) continue;
+    *shader = shader_of(stage);
+    fire(&Hooks::shader, *shader);
   }
 
   if (parts.maps_locations()) fire(&Hooks::locations, pipeline.locations);
@@ -134,7 +150,7 @@ VkResult create_pipeline(const Device& device, VkPipelineCache cache,
   pipeline.bake(struck);
 
   const VkResult result =
-      wanted(&Hooks::locations, &Hooks::pipeline, &Hooks::state)
+      wanted(&Hooks::locations, &Hooks::pipeline, &Hooks::state, &Hooks::shader)
           ? build_edited(device, cache, parts, allocator, out)
           : device.CreateGraphicsPipelines(device.handle, cache, 1, &info, allocator, out);
   if (result != VK_SUCCESS) return result;
@@ -158,8 +174,9 @@ VkResult create_compute_pipelines(VkDevice handle, VkPipelineCache cache, uint32
   std::vector edited(infos, infos + count);
   std::vector<VkShaderModule> patched;
   for (VkComputePipelineCreateInfo& info : edited) {
-    if (!info.stage.module || !wanted(&Hooks::compute_shader)) continue;
-    Shader shader(shader_code[info.stage.module]);
+    if (!info.stage.module || !wanted(&Hooks::compute_shader, &Hooks::shader)) continue;
+    Shader shader = shader_of(info.stage);
+    fire(&Hooks::shader, shader);
     fire(&Hooks::compute_shader, shader);
     must(create_module(device, shader.words(), &info.stage.module));
     patched.push_back(info.stage.module);
