@@ -1,6 +1,7 @@
 """The layer under the real runner: its emulation works, and its own calls are valid."""
 
 import subprocess
+from collections import Counter
 
 import pytest
 from machine import BUILD, RUNNER, environment, results_in, tileproof
@@ -14,6 +15,14 @@ def test_the_catalogue_has_unique_names_and_whole_sentences():
     assert all(fault.summary.endswith(".") for fault in catalogue)
     assert {name for fault in catalogue for name in fault.base.split(",") if name} <= set(names)
     assert {fault for fault, _ in read_table(WITNESSES)} <= set(names)
+
+
+def test_each_counted_instruction_stands_once_and_names_its_mutant():
+    rows = read_table(BUILD / "layer/instructions.tsv")
+    assert len({name for name, _, _ in rows}) == len(rows)
+    assert Counter(family for _, family, _ in rows) == {"core": 132, "extended": 81}
+    mutants = {fault.name for fault in read_catalogue(BUILD) if fault.kind == "mutant"}
+    assert {mutant for _, _, mutant in rows if mutant} == mutants
 
 
 def run_validated(out, fault, cases, *, above):

@@ -6,7 +6,7 @@ add_custom_command(OUTPUT keep_old_tiles.inc
     ${CMAKE_CURRENT_SOURCE_DIR}/keep_old_tiles.comp
   DEPENDS keep_old_tiles.comp)
 
-file(GLOB sources CONFIGURE_DEPENDS faults/*.cpp intercept/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS faults/*.cpp intercept/*.cpp mutants/*.cpp)
 add_library(tileproof_layer_code OBJECT
   ${sources} access_chains.cpp bins.cpp catalogue.cpp control_flow.cpp float_rules.cpp formats.cpp
   kept_calls.cpp own_descriptors.cpp pass.cpp pipeline.cpp recorder.cpp recorder_in_pass.cpp
@@ -32,7 +32,10 @@ add_executable(print_catalogue print_catalogue.cpp)
 target_link_libraries(print_catalogue PRIVATE tileproof_layer_code)
 set_target_properties(print_catalogue PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-add_custom_command(OUTPUT ${folder}/faults.tsv
-  COMMAND print_catalogue > ${folder}/faults.tsv DEPENDS print_catalogue)
+set(tables ${folder}/faults.tsv ${folder}/instructions.tsv)
+add_custom_command(OUTPUT ${tables}
+  COMMAND print_catalogue > ${folder}/faults.tsv
+  COMMAND print_catalogue instructions > ${folder}/instructions.tsv
+  DEPENDS print_catalogue)
 
-add_custom_target(tileproof_layer ALL DEPENDS VkLayer_tileproof_fault ${folder}/faults.tsv)
+add_custom_target(tileproof_layer ALL DEPENDS VkLayer_tileproof_fault ${tables})
