@@ -10,12 +10,14 @@ from tileproof_lab.benchmark import benchmark
 from tileproof_lab.faults import faults
 from tileproof_lab.golden.commands import app as golden
 from tileproof_lab.layout.commands import app as layout
+from tileproof_lab.mutants import mutants
 from tileproof_lab.remote.command import remote
 
 app = Program()
 app.add_typer(layout, name="layout")
 app.add_typer(golden, name="golden")
 app.command()(faults)
+app.command()(mutants)
 app.command(context_settings={"ignore_unknown_options": True})(remote)
 app.command()(benchmark)
 

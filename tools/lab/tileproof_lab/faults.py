@@ -61,6 +61,7 @@ class Run:
     complete: bool
     triggered: bool
     validation_messages: list[str]
+    logged: set[str]  # All that the layer wrote to its log.
 
 
 @dataclass
@@ -77,11 +78,15 @@ def read_table(path: Path) -> list[list[str]]:
         return [row for row in csv.reader(file, delimiter="\t", quoting=csv.QUOTE_NONE) if row]
 
 
-def read_catalogue(build: Path) -> list[Fault]:
-    path = build / "layer/faults.tsv"
+def read_layer_table(build: Path, name: str) -> list[list[str]]:
+    path = build / "layer" / name
     if not path.is_file():
         raise ToolError(f"{path} is missing; build the layer with tools/setup, or give --build")
-    return [Fault(*row) for row in read_table(path)]
+    return read_table(path)
+
+
+def read_catalogue(build: Path) -> list[Fault]:
+    return [Fault(*row) for row in read_layer_table(build, "faults.tsv")]
 
 
 def read_cases(path: Path) -> tuple[list[Case], bool]:
@@ -137,24 +142,27 @@ class Suite:
             if not (path := folder / "out/results.json").is_file():
                 raise ToolError(f"the run under '{fault}' left no results: {done.stderr.strip()}")
             cases, complete = read_cases(path)
+            logged = set(log.read_text().split())
             return Run(
                 cases,
                 complete,
-                fault in log.read_text().split(),
+                fault in logged,
                 [line for line in done.stderr.splitlines() if "VUID-" in line or "SYNC-" in line],
+                logged,
             )
 
     def known_to_fail(self, fault: Fault, name: str) -> bool:
         return not self._healthy.get((fault.base, name), True)
 
+    def remember_health(self, base: str, cases: Iterable[Case]) -> None:
+        self._healthy |= {(base, case.name): case.status in ("pass", "warn") for case in cases}
+
     def healthy(self, fault: Fault, cases: Iterable[Case]) -> list[Case]:
         """Those of the cases that pass without the fault."""
         cases = list(cases)
         if unknown := [c.name for c in cases if (fault.base, c.name) not in self._healthy]:
-            run = self.run(fault.base, only=unknown)
-            passed = {case.name for case in run.cases if case.status in ("pass", "warn")}
-            self._healthy |= {(fault.base, name): name in passed for name in unknown}
-        return [case for case in cases if self._healthy[fault.base, case.name]]
+            self.remember_health(fault.base, self.run(fault.base, only=unknown).cases)
+        return [c for c in cases if self._healthy.setdefault((fault.base, c.name), False)]
 
 
 def judge_wrong(suite: Suite, fault: Fault, stages: Iterable[list[str]], full: bool) -> Verdict:
@@ -305,7 +313,7 @@ def faults(
         catalogue = read_catalogue(build)
         if list_only:
             for fault in choose(catalogue, names or []):
-                say(f"{fault.name:36}{fault.kind:8}{fault.summary}")
+                say(f"{fault.name:40}{fault.kind:8}{fault.summary}")
             return
         chosen = choose([f for f in catalogue if f.kind in JUDGED_KINDS], names or [])
         suite = Suite(find_program("tileproof", runner, [build / "bin"]), build.absolute())
