@@ -69,6 +69,25 @@ CASE(Shader, short_operations_by_stage, alone() * kOtherStage * kLesserWidth) {
                {.stage = t[kOtherStage], .columns = 16, .seed = 200});
 }
 
+CASE(Shader, mixed_widths, alone() * kLesserWidth, quick({"mediump"})) {
+  verify_table(t, mixed_width_rows(Numbers(t[kLesserWidth])),
+               {.manner = usual_manner(static_cast<uint32_t>(t[kLesserWidth])), .columns = 32});
+}
+
+CASE(Shader, operands_from_uniforms, alone()) {
+  verify_table(t, brief_rows(Width::highp),
+               {.source = Source::uniform, .columns = 16, .seed = 250});
+}
+
+// Every invocation of a draw goes the same way.
+CASE(Shader, uniform_control_flow, alone()) {
+  std::vector<Row> rows{function_rows()[6], aggregate_rows()[4], aggregate_rows()[11]};
+  for (const auto& [all, first] :
+       {std::pair{branch_rows(), 2}, {switch_rows(), 4}, {loop_rows(), 9}})
+    rows.insert(rows.end(), all.begin() + first, all.end());
+  verify_table(t, rows, {.source = Source::uniform, .columns = 16});
+}
+
 CASE(Shader, operands_from_varyings, alone()) {
   verify_table(t, brief_rows(Width::highp),
                {.source = Source::varying, .columns = 16, .seed = 300});

@@ -199,6 +199,21 @@ CASE(Shader, textures, alone() * kStage * kShape, quick({"fragment_plain"}),
   t.verify(frame);
 }
 
+CASE(Shader, gather_offsets, alone()) {
+  Frame frame;
+  const auto gather = [](int texture, int channel, double right, double down) {
+    return [=](Builder& b, Value at) {
+      return on_image(Op::ImageGather, b.texture(texture).type().part(0),
+                      {b.texture(texture), (at + 0.5) * (1.0 / 32), channel,
+                       pair_of(b, Kind::sint, right, down)},
+                      kConstantOffset);
+    };
+  };
+  add_look_ups(frame.plan, ShaderStage::fragment, with_materials(frame.plan),
+               {gather(0, 1, -8, 7), gather(0, 3, 1, 0), gather(2, 0, 2, -1)});
+  t.verify(frame);
+}
+
 CASE(Shader, textures_after_demote, alone(), about("discard")) {
   Frame frame;
   add_look_ups(frame.plan, ShaderStage::fragment, with_materials(frame.plan),
@@ -370,12 +385,13 @@ CASE(Shader, blocks_of_halves, alone() * kBlock) {
 CASE(Shader, pushed_arrays, alone() * kStage) {
   Frame frame;
   Invocation& invocation = add_cells(
-      frame.plan, t[kStage], Format::R32G32B32A32_UINT, {.buffer = add_numbers(frame.plan, 32)},
+      frame.plan, t[kStage], Format::R32G32B32A32_UINT,
+      {.buffer = add_numbers(frame.plan, 32),
+       .constants = {{"lights", tree::uint()},
+                     {"scale", real()},
+                     {"shift", real(2)},
+                     {"colours", array_of(real(4), 3)}}},
       [&](Builder& b, Value cell) {
-        b.declare_constants({{"lights", tree::uint()},
-                             {"scale", real()},
-                             {"shift", real(2)},
-                             {"colours", array_of(real(4), 3)}});
         const Value rest = b.block(Storage::buffer, {real(3), array_of(real(3))});
         const Value sum =
             b.variable(join({cell, subject(b.apply(Op::array_length, tree::uint(), {rest})), 0}));

@@ -47,122 +47,139 @@ Type light_type() { return structure({real(3), boolean(), sint(2), array_of(real
 }  // namespace
 
 std::vector<Row> function_rows() {
-  return {routine("a function of many values, called twice",
-                  [](Builder& b, Value x, Value y) {
-                    const Value f = b.function(
-                        uint(2),
-                        {{uint()}, {uint()}, {sint(2)}, {real()}, {boolean()}, {uint()}, {real()}},
-                        [&](const Values& p) {
-                          b.give({join({p[0] - p[1] * 3,
-                                        select(p[4], p[5], from_eighths(p[3] - p[6] * 2))}) +
-                                  p[2].to(Kind::uint)});
-                        });
-                    const auto call = [&](Value of) {
-                      return b.call(f, {of[0], of[1], of.lanes("wz").to(Kind::sint), eighths(of[2]),
-                                        is_odd(of[3]), 7, eighths(of[0])});
-                    };
-                    return join({call(x), call(y)});
-                  }),
-          routine("functions with pointers",
-                  [](Builder& b, Value x, Value y) {
-                    const Builder::Parameter pointer{uint(2), Storage::function};
-                    const Value swap = b.function({}, {pointer, pointer}, [&](const Values& p) {
-                      const Value old = p[0].get();
-                      p[0].set(p[1] + 1);
-                      b.when(is_odd(old[0]), [&] { b.give(); });
-                      p[1][1].set(old[0]);
+  return {
+      routine(
+          "a function of many values, called twice",
+          [](Builder& b, Value x, Value y) {
+            const Value f = b.function(
+                uint(2), {{uint()}, {uint()}, {sint(2)}, {real()}, {boolean()}, {uint()}, {real()}},
+                [&](const Values& p) {
+                  b.give(
+                      {join({p[0] - p[1] * 3, select(p[4], p[5], from_eighths(p[3] - p[6] * 2))}) +
+                       p[2].to(Kind::uint)});
+                });
+            const auto call = [&](Value of) {
+              return b.call(f, {of[0], of[1], of.lanes("wz").to(Kind::sint), eighths(of[2]),
+                                is_odd(of[3]), 7, eighths(of[0])});
+            };
+            return join({call(x), call(y)});
+          }),
+      routine("functions with pointers",
+              [](Builder& b, Value x, Value y) {
+                const Builder::Parameter pointer{uint(2), Storage::function};
+                const Value swap = b.function({}, {pointer, pointer}, [&](const Values& p) {
+                  const Value old = p[0].get();
+                  p[0].set(p[1] + 1);
+                  b.when(is_odd(old[0]), [&] { b.give(); });
+                  p[1][1].set(old[0]);
+                });
+                const Value outer = b.function(uint(), {pointer, pointer}, [&](const Values& p) {
+                  b.call(swap, {p[1], p[0]});
+                  b.give({p[0][0] ^ p[1][1]});
+                });
+                const Value first = b.variable(x.lanes("xy"));
+                const Value second = b.variable(y.lanes("xy"));
+                b.call(swap, {first, second});
+                const Value given = b.call(outer, {first, second});
+                return join({first, second}) + given;
+              }),
+      routine("functions that take and give aggregates",
+              [](Builder& b, Value x, Value y) {
+                const Type pair = structure({matrix(2, 3), array_of(uint(), 2)});
+                const Value f = b.function(
+                    pair, {{light_type()}, {pair}, {array_of(uint(), 2), Storage::function}},
+                    [&](const Values& p) {
+                      const Value copy = b.variable(p[1]);
+                      copy[0][1].set(p[0][0]);
+                      p[2][p[0][1].to(Kind::uint)].set(copy[1][0]);
+                      b.give({copy});
                     });
-                    const Value outer =
-                        b.function(uint(), {pointer, pointer}, [&](const Values& p) {
-                          b.call(swap, {p[1], p[0]});
-                          b.give({p[0][0] ^ p[1][1]});
-                        });
-                    const Value first = b.variable(x.lanes("xy"));
-                    const Value second = b.variable(y.lanes("xy"));
-                    b.call(swap, {first, second});
-                    const Value given = b.call(outer, {first, second});
-                    return join({first, second}) + given;
-                  }),
-          routine("functions that take and give aggregates",
-                  [](Builder& b, Value x, Value y) {
-                    const Type pair = structure({matrix(2, 3), array_of(uint(), 2)});
-                    const Value f = b.function(
-                        pair, {{light_type()}, {pair}, {array_of(uint(), 2), Storage::function}},
-                        [&](const Values& p) {
-                          const Value copy = b.variable(p[1]);
-                          copy[0][1].set(p[0][0]);
-                          p[2][p[0][1].to(Kind::uint)].set(copy[1][0]);
-                          b.give({copy});
-                        });
-                    const Value given = filled(b, pair, y);
-                    const Value words = b.variable(filled(b, array_of(uint(), 2), x));
-                    const Value result = b.call(f, {filled(b, light_type(), x), given, words});
-                    return digest_of(digest_of(digest_of(x, result), given), words.get());
-                  }),
-          routine("a function that changes a global, in conditions",
-                  [](Builder& b, Value x, Value y) {
-                    const Value count = b.variable(b.constant(uint(), 3), Storage::own);
-                    const Value next = b.function(boolean(), {{uint()}}, [&](const Values& p) {
-                      count.set(count * 2 + (p[0] & 1));
-                      b.give({count < 100});
+                const Value given = filled(b, pair, y);
+                const Value words = b.variable(filled(b, array_of(uint(), 2), x));
+                const Value result = b.call(f, {filled(b, light_type(), x), given, words});
+                return digest_of(digest_of(digest_of(x, result), given), words.get());
+              }),
+      routine("functions that take and give matrices",
+              [](Builder& b, Value x, Value y) {
+                const Type square = matrix(3, 3);
+                const Value turned =
+                    b.function(square, {{square}, {matrix(2, 4)}}, [&](const Values& p) {
+                      b.give({b.construct(square, {p[0][2], p[1][1].lanes("wzx"), p[0][0]})});
                     });
-                    const Value bump = b.function({}, {{uint(), Storage::own}},
-                                                  [&](const Values& p) { p[0].set(p[0] + 5); });
-                    const Value before = count.get();
-                    b.when(b.both(is_odd(x[0]), [&] { return b.call(next, {x[1]}); }),
-                           [&] { b.call(bump, {count}); });
-                    const Value rounds = b.variable(y[0]);
-                    b.loop([&] { return b.call(next, {x[2] >> (rounds & 7)}); },
-                           [&] { rounds.set(rounds + 1); });
-                    return join({before, count, rounds, 0});
-                  }),
-          routine("early returns from branches",
-                  [](Builder& b, Value x, Value y) {
-                    const Value f = b.function(uint(), {{uint()}, {uint()}}, [&](const Values& p) {
-                      b.when((p[0] & 3) == 0, [&] { b.give({p[1]}); });
-                      b.when(
-                          is_odd(p[0] >> 2),
-                          [&] {
-                            b.when(is_odd(p[0] >> 3), [&] { b.give({p[1] + 1}); });
-                            b.give({~p[1]});
-                          },
-                          [&] { b.give({p[1] * 3}); });
-                    });
-                    return join({b.call(f, {x[0], y[0]}),
-                                 b.call(f, {x[1], b.call(f, {x[2], y[1]})}), 0, 0});
-                  }),
-          routine("early returns from loops and switches",
-                  [](Builder& b, Value x, Value y) {
-                    const Value f = b.function(
-                        uint(), {{uint(4)}, {uint(), Storage::function}}, [&](const Values& p) {
-                          b.count_to(3, [&](Value i) {
-                            b.count_to(2, [&](Value j) {
-                              p[1].set(mixed(p[1], j));
-                              b.when((p[0][i] >> (j * 4) & 7) == 0, [&] { b.give({i * 2 + j}); });
-                            });
-                            b.choose(p[0][i] >> 8 & 7,
-                                     {{{0}, [&] { b.give({10 + i}); }}, {{1}, [&] { b.go_on(); }}});
-                            p[1].set(mixed(p[1], 9));
-                          });
-                          b.give({20});
+                const Value picked = b.function(real(3), {{square, Storage::function}, {uint()}},
+                                                [&](const Values& p) {
+                                                  p[0][1][2].set(0.5);
+                                                  b.give({p[0][p[1] % 3]});
+                                                });
+                const Value held =
+                    b.variable(b.call(turned, {filled(b, square, x), filled(b, matrix(2, 4), y)}));
+                const Value column = b.call(picked, {held, y[0]});
+                return digest_of(digest_of(y, column), held.get());
+              }),
+      routine("a function that changes a global, in conditions",
+              [](Builder& b, Value x, Value y) {
+                const Value count = b.variable(b.constant(uint(), 3), Storage::own);
+                const Value next = b.function(boolean(), {{uint()}}, [&](const Values& p) {
+                  count.set(count * 2 + (p[0] & 1));
+                  b.give({count < 100});
+                });
+                const Value bump = b.function({}, {{uint(), Storage::own}},
+                                              [&](const Values& p) { p[0].set(p[0] + 5); });
+                const Value before = count.get();
+                b.when(b.both(is_odd(x[0]), [&] { return b.call(next, {x[1]}); }),
+                       [&] { b.call(bump, {count}); });
+                const Value rounds = b.variable(y[0]);
+                b.loop([&] { return b.call(next, {x[2] >> (rounds & 7)}); },
+                       [&] { rounds.set(rounds + 1); });
+                return join({before, count, rounds, 0});
+              }),
+      routine("early returns from branches",
+              [](Builder& b, Value x, Value y) {
+                const Value f = b.function(uint(), {{uint()}, {uint()}}, [&](const Values& p) {
+                  b.when((p[0] & 3) == 0, [&] { b.give({p[1]}); });
+                  b.when(
+                      is_odd(p[0] >> 2),
+                      [&] {
+                        b.when(is_odd(p[0] >> 3), [&] { b.give({p[1] + 1}); });
+                        b.give({~p[1]});
+                      },
+                      [&] { b.give({p[1] * 3}); });
+                });
+                return join(
+                    {b.call(f, {x[0], y[0]}), b.call(f, {x[1], b.call(f, {x[2], y[1]})}), 0, 0});
+              }),
+      routine("early returns from loops and switches",
+              [](Builder& b, Value x, Value y) {
+                const Value f = b.function(
+                    uint(), {{uint(4)}, {uint(), Storage::function}}, [&](const Values& p) {
+                      b.count_to(3, [&](Value i) {
+                        b.count_to(2, [&](Value j) {
+                          p[1].set(mixed(p[1], j));
+                          b.when((p[0][i] >> (j * 4) & 7) == 0, [&] { b.give({i * 2 + j}); });
                         });
-                    const Value seen = b.variable(y[0]);
-                    const Value sum = b.variable(y[1]);
-                    b.count_to(
-                        2, [&](Value i) { sum.set(mixed(sum, b.call(f, {x >> (i * 12), seen}))); });
-                    return join({seen, sum, 0, 0});
-                  }),
-          routine("a function whose variables start anew in each call",
-                  [](Builder& b, Value x, Value y) {
-                    const Value f = b.function(uint(), {{uint()}}, [&](const Values& p) {
-                      const Value table = b.variable(b.constant(array_of(uint(), 4), {2, 3, 5, 7}));
-                      table[p[0] & 3].set(table[p[0] >> 2 & 3] * 11);
-                      b.give({table[p[0] >> 4 & 3]});
+                        b.choose(p[0][i] >> 8 & 7,
+                                 {{{0}, [&] { b.give({10 + i}); }}, {{1}, [&] { b.go_on(); }}});
+                        p[1].set(mixed(p[1], 9));
+                      });
+                      b.give({20});
                     });
-                    const Value result = b.variable(y);
-                    b.count_to(4, [&](Value i) { result[i].set(b.call(f, {x[i]})); });
-                    return result.get();
-                  })};
+                const Value seen = b.variable(y[0]);
+                const Value sum = b.variable(y[1]);
+                b.count_to(2,
+                           [&](Value i) { sum.set(mixed(sum, b.call(f, {x >> (i * 12), seen}))); });
+                return join({seen, sum, 0, 0});
+              }),
+      routine("a function whose variables start anew in each call",
+              [](Builder& b, Value x, Value y) {
+                const Value f = b.function(uint(), {{uint()}}, [&](const Values& p) {
+                  const Value table = b.variable(b.constant(array_of(uint(), 4), {2, 3, 5, 7}));
+                  table[p[0] & 3].set(table[p[0] >> 2 & 3] * 11);
+                  b.give({table[p[0] >> 4 & 3]});
+                });
+                const Value result = b.variable(y);
+                b.count_to(4, [&](Value i) { result[i].set(b.call(f, {x[i]})); });
+                return result.get();
+              })};
 }
 
 std::vector<Row> aggregate_rows() {
@@ -232,6 +249,16 @@ std::vector<Row> aggregate_rows() {
                 const Value changed =
                     op(Op::CompositeInsert, {eighths(y[0]), op(Op::CopyObject, {old})}, {1, 3, 2});
                 return digest_of(digest_of(y, changed[1]), op(Op::CompositeExtract, {old}, {1, 3}));
+              }),
+      routine("vectors that are filled lane by lane",
+              [](Builder& b, Value x, Value y) {
+                const Value lanes = b.variable(uint(4));
+                for (const int i : {2, 0, 3, 1}) lanes[i].set(x[3 - i] + i);
+                lanes.set(op(Op::VectorShuffle, {lanes, y.lanes("wx")}, {5, 1, 0, 4}));
+                const Value some = b.variable(real(3));
+                some[2].set(eighths(y[1]));
+                some[0].set(some[2] + 1);
+                return digest_of(lanes.get(), some.lanes("zx"));
               }),
       routine("an array of mediump", [](Builder& b, Value x, Value y) {
         const Value given = filled(b, array_of(real(2), 4), x);

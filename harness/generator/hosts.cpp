@@ -65,11 +65,12 @@ Draw& add_draw(Plan& plan, Shared<Mesh> mesh, const Shading& shading) {
     own.stage = ShaderStage::vertex;
     own.outputs.clear();
     Builder v(own, shading.manner);
+    v.declare_constants(shading.constants);
     shading.vertex(v);
     draw.vertex_program = v.finish();
-    interface.constants = draw.vertex_program.interface().constants;
   }
   Builder b(interface, shading.manner);
+  b.declare_constants(shading.constants);
   shading.fragment(b);
   draw.program = b.finish();
   return std::get<Draw>(step.commands.emplace_back(std::move(draw)));
@@ -99,6 +100,7 @@ Invocation& add_cells(Plan& plan, ShaderStage stage, Format format, Shading give
     interface.storage_image = format;
     interface.separate_samplers = given.separate_samplers;
     Builder b(interface, given.manner);
+    b.declare_constants(given.constants);
     b.tree().group_size = {8, 4, 1};
     const Value place = b.built_in(BuiltIn::GlobalInvocationId).lanes("xy");
     op(Op::write_image, {place.to(Kind::sint), body(b, place)});

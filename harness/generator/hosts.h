@@ -15,6 +15,7 @@ struct Shading {
   Manner manner;
   std::vector<Texture> textures;
   int buffer = kUnused;
+  std::vector<std::pair<std::string, Type>> constants;  // The caller gives them their values.
   bool reads_attachments = false;
   bool separate_samplers = false;
 };

@@ -96,9 +96,13 @@ class RowWriter {
   std::vector<int> sizes(bool has_scalar = true) {
     ++turn_;
     if (extent_ == Extent::brief) return {has_scalar && turn_ % 4 != 0 ? 1 : 2 + turn_ % 3};
+    // A function takes as long to compile again for each lane, and 16-bit units take two at once.
+    const bool is_long = family_ == Family::trigonometry || family_ == Family::exponential;
+    if (is_long && has_scalar) return {1, numbers_.width == Width::highp && is_full() ? 4 : 2};
     std::vector<int> all{4};
     if (has_scalar) all.push_back(1);
-    if (is_full() || !has_scalar) all.push_back(2 + turn_ % 2);
+    if ((is_full() && numbers_.width != Width::mediump) || !has_scalar)
+      all.push_back(2 + turn_ % 2);
     return all;
   }
 
@@ -107,10 +111,12 @@ class RowWriter {
     if (has_short_types() && !gives_short && std::ranges::none_of(operands, is_short)) return;
     const int rows = operands[0].type.rows;
     rows_.push_back({"", std::move(operands), std::move(body), numbers_.marks()});
-    if (!folds || !is_full() || (rows != 4 && rows != 1) || numbers_.width == Width::mediump)
+    if (!folds || !is_full() || !(rows == 4 || (rows == 1 && numbers_.width == Width::highp)))
       return;
+    // Folding has its edges among integers and steps. A formula is long, and has few.
+    const bool has_edges = family_ <= Family::rounding && numbers_.width == Width::highp;
     rows_.push_back(rows_.back());
-    rows_.back().is_folded = true;
+    rows_.back().foldings = !has_edges ? 1 : rows == 4 ? 8 : 3;
   }
 
   void add(Op operation, std::vector<Operand> operands,
@@ -163,7 +169,9 @@ class RowWriter {
     if (kind == Kind::boolean || is_shift(operation)) return;
     const bool gives_real =
         kind == Kind::real && signature_of(operation).gives == Signature::Gives::same;
-    for (size_t form = 0; form < (kind == Kind::real ? 2 : 1); ++form) {
+    for (size_t form = 0; form < 2; ++form) {
+      const bool has_both = kind == Kind::real && numbers_.width == Width::highp;
+      if (!has_both && form != turn_ % 2U) continue;
       add(
           operands,
           [=, is_bitwise = family_ == Family::bits](Builder&, Values x) {
@@ -247,7 +255,8 @@ class RowWriter {
     for (const Kind kind : {Kind::real, Kind::sint, Kind::boolean}) {
       for (const int rows : sizes()) {
         const Operand value{numbers_.of(kind, rows)};
-        add(Select, {{boolean(rows == 4 ? 4 : 1)}, value, value});
+        add(Select, {{boolean(rows)}, value, value});
+        if (rows == 4) add(Select, {{boolean()}, value, value});
       }
     }
   }
@@ -367,6 +376,14 @@ class RowWriter {
       add_matrix(MatrixTimesMatrix, {of(columns, rows), of(columns == 4 ? 2 : rows, columns)});
       add_matrix(OuterProduct, {of(1, rows), of(1, columns)});
       add_matrix(Transpose, {of(columns, rows)});
+      if (is_full() && columns == 3) {
+        add(
+            {of(1, columns)},
+            [type = of(columns, rows).type](Builder& b, const Values& x) {
+              return subject(b.constant(type, {0, 1, 0, -1, 0, 0.5, 2, 0, 1}) * x[0]);
+            },
+            false);
+      }
       if (columns != rows) continue;
       add(Determinant, {of(columns, rows)});
       add_matrix(MatrixInverse, {of(columns, rows)});

@@ -37,6 +37,8 @@ std::vector<Row> rows_of(Family family, Width width, Extent extent);
 
 std::vector<Row> idiom_rows(const Numbers& numbers);
 std::vector<Row> chain_rows(const Numbers& numbers, uint32_t seed, int count);
+// Numbers of a lesser width beside full ones, and in variables, arrays, loops and calls.
+std::vector<Row> mixed_width_rows(const Numbers& numbers);
 // What a control of floats promises.
 std::vector<Row> control_rows(FloatControl control, int bits);
 // That NoContraction keeps each operation's own rounding, and its place.

@@ -29,7 +29,7 @@ struct Row {
   std::vector<Operand> operands;
   std::function<Value(Builder&, const Values&)> body;  // Gives a scalar or a vector.
   uint16_t marks = 0;                                  // kRelaxed or kPrecise, throughout.
-  bool is_folded = false;                              // Its operands are constants.
+  int foldings = 0;  // Unless it is 0, the row is there so many times, with constant operands.
 };
 
 // A row with two uvec4 of any bits, which gives a uvec4 for all of them.

@@ -13,7 +13,7 @@ namespace {
 
 // A compiler's time grows faster than a program does.
 constexpr size_t kMostLines = 48;
-constexpr size_t kFoldedTuples = 8;
+constexpr size_t kTuplesToFoldFrom = 32;
 constexpr size_t kMostEntriesOutsideBuffer = 3;
 constexpr Codes kPoisonedEntry{0x42280000, 0x42280000, 0x42280000, 0x42280000};
 
@@ -29,7 +29,7 @@ struct SampledRow : Sampled {
   // Of four words, for all its operands.
   size_t entries() const {
     size_t count = 0;
-    for (const Operand& each : row->operands) count += row->is_folded ? 0 : each.type.columns;
+    for (const Operand& each : row->operands) count += row->foldings > 0 ? 0 : each.type.columns;
     return count;
   }
 };
@@ -64,7 +64,7 @@ class Sheet {
     for (size_t cell = 0; cell < cell_count(); ++cell) {
       const Line& line = lines_[cell / setting_.columns];
       for (size_t lane = 0; lane < line.size(); ++lane) {
-        if (!line[lane].row->is_folded)
+        if (line[lane].row->foldings == 0)
           put(line[lane], cell % setting_.columns, lane, &all[cell * stride_]);
       }
     }
@@ -83,15 +83,18 @@ class Sheet {
     return own;
   }
 
+  // With no entries, each line has its own at fixed places in a uniform buffer.
   Value result(Builder& b, Value line, Value column, const Values& entries) const {
     const Value shown = b.variable(b.constant(shown_, 77));
     std::vector<Builder::Case> cases;
     for (const Line& own : lines_) {
       cases.push_back({{static_cast<uint32_t>(cases.size())}, [&] {
+                         const Values given =
+                             entries.empty() ? uniforms(b, &own - lines_.data()) : entries;
                          Values lanes;
                          int count = 0;
                          for (const SampledRow& each : own) {
-                           lanes.push_back(value_of(b, each, count, column, entries));
+                           lanes.push_back(value_of(b, each, count, column, given));
                            count += each.result.rows;
                          }
                          lanes.resize(lanes.size() + 4 - count);
@@ -103,6 +106,13 @@ class Sheet {
   }
 
  private:
+  Values uniforms(Builder& b, size_t line) const {
+    const Value all = b.block(Storage::uniform, {array_of(entry_, lines_.size() * stride_)})[0];
+    Values own;
+    for (size_t i = 0; i < stride_; ++i) own.push_back(all[line * stride_ + i].get());
+    return own;
+  }
+
   // No conversion keeps all that a control of floats is about.
   bool comes_as_bits(const Type& type) const {
     return type.kind == Kind::real && type.bits == 16 &&
@@ -136,7 +146,7 @@ class Sheet {
   Value shown_by(Builder& b, const Row& row, Values operands) const {
     b.marks = row.marks;
     for (Value& each : operands) {
-      if ((row.marks & kRelaxed) && !row.is_folded) each = op(Op::CopyObject, {each});
+      if ((row.marks & kRelaxed) && row.foldings == 0) each = op(Op::CopyObject, {each});
     }
     if (!row.topic.empty()) b.remark(row.topic);
     const Value result = row.body(b, operands).get();
@@ -148,8 +158,7 @@ class Sheet {
                  const Values& entries) const {
     const Row& row = *each.row;
     std::optional<Value> chosen;
-    const size_t foldings = !row.is_folded ? 0 : each.result.rows == 4 ? kFoldedTuples : 2;
-    for (size_t i = 0; i < foldings; ++i) {
+    for (int i = 0; i < row.foldings; ++i) {
       Values constants;
       for (const std::vector<uint32_t>& words : each.tuples[i % each.tuples.size()])
         constants.push_back(b.constant_words(row.operands[constants.size()].type, words));
@@ -202,6 +211,10 @@ class TableFrame {
     if (fetches) add_operand_step(pass);
     int top = 0;
     for (const Sheet& sheet : sheets_) {
+      if (setting_.source == Source::uniform) {
+        add_draw_for_each_column(pass, sheet, std::exchange(top, top + sheet.line_count()));
+        continue;
+      }
       Draw draw = draw_of({}, mesh_of(sheet, top));
       draw.buffer = add_buffer(sheet.entries(), Format::R32G32B32A32_UINT);
       if (fetches) {
@@ -236,6 +249,24 @@ class TableFrame {
     }
     pass.steps.insert(pass.steps.begin(), copying);
     frame_.checks.checkpoints = {copying.name};
+  }
+
+  void add_draw_for_each_column(Pass& pass, const Sheet& sheet, int top) {
+    Builder b(interface_in(frame_.plan, pass, pass.steps[0], {}, false), setting_.manner);
+    b.output(0).set(sheet.result(b, b.material(), b.pixel()[0], {}));
+    const Program program = b.finish();
+    const std::vector<Codes> all = sheet.entries();
+    for (int column = 0; column < size_.width; ++column) {
+      std::vector<Codes> own;
+      for (size_t cell = column; cell < sheet.cell_count(); cell += size_.width)
+        std::copy_n(&all[cell * sheet.stride()], sheet.stride(), back_inserter(own));
+      FlatMesh mesh(size_);
+      for (int line = 0; std::cmp_less(line, sheet.line_count()); ++line)
+        mesh.quad({column, top + line, 1, 1}, 0.5, line);
+      Draw draw = draw_of(program, mesh);
+      draw.buffer = add_buffer(std::move(own), Format::R32G32B32A32_UINT);
+      pass.steps[0].commands.emplace_back(draw);
+    }
   }
 
   // A vertex finds its cell in its material, and a fragment its line.
@@ -323,13 +354,14 @@ std::vector<Frame> table_frames(const std::vector<Row>& rows, const TableSetting
   for (const Row& row : rows) {
     Random random(setting.seed * 65536 + static_cast<uint32_t>(&row - rows.data()));
     SampledRow own{sample_operands(row, setting.stage, setting.manner,
-                                   row.is_folded ? 4 * kFoldedTuples : setting.columns, random),
+                                   row.foldings > 0 ? kTuplesToFoldFrom : setting.columns, random),
                    &row};
     if (own.tuples.empty() ||
-        (setting.source != Source::buffer && own.entries() > kMostEntriesOutsideBuffer))
+        (setting.source > Source::uniform && own.entries() > kMostEntriesOutsideBuffer))
       continue;
-    // Scalars have room for few of the edges, and so take any.
-    if (row.is_folded && own.is_scalar()) random.shuffle(own.tuples);
+    // Where there is room for few of the edges, any will do.
+    if (row.foldings > 0 && row.foldings * own.result.rows < std::ssize(own.tuples))
+      random.shuffle(own.tuples);
     const bool gives_floats = own.result.kind == Kind::real;
     std::vector<Line>& all = lines[gives_floats];
     std::optional<size_t>& open = open_line[gives_floats];

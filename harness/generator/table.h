@@ -5,8 +5,10 @@
 
 namespace tileproof::programs {
 
-// Where a fragment program finds its operands. The other stages have only the buffer.
-TILEPROOF_ENUM(Source, buffer, varying, attachment)
+// Where a fragment program finds its operands. The other stages have only the buffer. What is
+// computed from uniforms alone is the same in a whole draw, and a GPU may have another unit for
+// that.
+TILEPROOF_ENUM(Source, buffer, uniform, varying, attachment)
 
 struct TableSetting {
   ShaderStage stage = ShaderStage::fragment;

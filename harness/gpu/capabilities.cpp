@@ -96,6 +96,7 @@ void Capabilities::query_features(bool profiling) {
                        .occlusionQueryPrecise = core.occlusionQueryPrecise,
                        .vertexPipelineStoresAndAtomics = core.vertexPipelineStoresAndAtomics,
                        .fragmentStoresAndAtomics = core.fragmentStoresAndAtomics,
+                       .shaderImageGatherExtended = core.shaderImageGatherExtended,
                        .shaderInt16 = core.shaderInt16};
   multiview.multiviewGeometryShader = multiview.multiviewTessellationShader = VK_FALSE;
   fault.deviceFaultVendorBinary = VK_FALSE;

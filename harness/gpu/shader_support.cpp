@@ -88,6 +88,19 @@ std::optional<Lack> missing_for_stores(const Capabilities& device, const Interfa
              : feature(core.fragmentStoresAndAtomics, "fragmentStoresAndAtomics");
 }
 
+// What no capability of the module says.
+std::optional<Lack> missing_for(const Capabilities& device, const tree::Tree& tree) {
+  for (const tree::Node& node : tree.nodes) {
+    if (node.op == tree::Op::terminate && !device.terminate.shaderTerminateInvocation)
+      return feature(false, "shaderTerminateInvocation");
+    const bool gathers = node.op == tree::Op::ImageGather || node.op == tree::Op::ImageDrefGather;
+    if (gathers && (node.literals[0] & tree::kConstantOffset) &&
+        !device.features.features.shaderImageGatherExtended)
+      return feature(false, "shaderImageGatherExtended");
+  }
+  return {};
+}
+
 }  // namespace
 
 std::optional<Lack> missing_for(const Capabilities& device, const Program& program, Read read) {
@@ -97,8 +110,7 @@ std::optional<Lack> missing_for(const Capabilities& device, const Program& progr
   std::optional<Lack> lack = missing_for_version(device, words[1] >> 8 & 0xff);
   if (!lack) lack = missing_for_stores(device, program.interface());
   const SharedTree& tree = program.meaning().tree;
-  if (!lack && tree && tree->has(tree::Op::terminate))
-    lack = feature(device.terminate.shaderTerminateInvocation, "shaderTerminateInvocation");
+  if (!lack && tree) lack = missing_for(device, *tree);
   // A program's modules have passed looks_like_spirv, so each instruction is whole.
   for (size_t at = kHeaderWords, count = 0; !lack && at < words.size(); at += count) {
     count = words[at] >> spv::WordCountShift;

@@ -175,7 +175,11 @@ class Inquiry {
   std::optional<WrongOperation> traced_on(Bench& bench, const Recording& recording) const {
     for (const Account::Run& run : account_.runs) {
       try {
-        if (auto wrong = trace(run, bench, recording)) return wrong;
+        auto wrong = trace(run, bench, recording);
+        // What a vertex program tests says more than that its result arrived wrong.
+        const bool arrives_wrong =
+            wrong && &run != account_.runs.data() && wrong->name == "load from input";
+        if (wrong) return arrives_wrong && is_about_vertices() ? std::nullopt : wrong;
       } catch (const Unsupported&) {  // NOLINT(bugprone-empty-catch): that stage cannot store.
       }
     }
@@ -196,6 +200,12 @@ class Inquiry {
   }
 
  private:
+  bool is_about_vertices() const {
+    const Account::Run& first = account_.runs.front();
+    return Suspect(account_, first).has_topic() ||
+           (account_.value.subject > 0 && account_.value.subject <= first.end_step);
+  }
+
   std::optional<WrongOperation> trace(const Account::Run& run, Bench& bench,
                                       const Recording& recording) const {
     const Suspect suspect(account_, run);

@@ -54,6 +54,8 @@ class Checker {
                 tree_[tree_.globals.back()].inputs.empty(),
             "it has no entry point");
     require(std::ranges::count(states_, State::unseen) == 0, "a node is in no block");
+    const auto is_pushed = [&](Id id) { return tree_[id].storage == Storage::pushed; };
+    require(std::ranges::count_if(tree_.globals, is_pushed) <= 1, "it has two blocks of constants");
     require(scalars_ <= kMostScalars, "it holds too many values");
   }
 

@@ -47,6 +47,7 @@ uint32_t Instructions::result(spv::Op op, uint32_t type, Words operands, uint16_
   return id;
 }
 
+// GLSL's compilers write one chain with all the indices, and others a chain for each.
 uint32_t Instructions::address_of(Id pointer) {
   const Emitted& own = emitted[pointer];
   if (own.indices.empty()) return own.id;
@@ -55,6 +56,8 @@ uint32_t Instructions::address_of(Id pointer) {
   const uint32_t pointee = module.type_of(tree_[pointer].type, root.is_block() ? &layout : nullptr);
   Words operands = own.indices;
   operands.insert(operands.begin(), own.id);
+  if (tree_.manner.version % 2 == 0 && tree_[pointer].op == Op::chain)
+    operands = {address_of(tree_[pointer].inputs[0]), own.indices.back()};
   return result(spv::Op::OpAccessChain,
                 module.pointer_to(pointee, declarations.class_of(root.storage)), operands);
 }

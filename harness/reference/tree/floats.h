@@ -30,6 +30,7 @@ class Floats {
   // Either neighbour, whatever the mode.
   Cell quantized(const Cell& x) const;
   Cell special(double value) const;
+  double smallest() const { return smallest_; }
 
   Cell negated(const Cell& x) const;
   Cell add(const Cell& a, const Cell& b) const;

@@ -157,9 +157,9 @@ class Functions {
   }
 
   Cell power(const Cell& x, const Cell& y) const {
-    // Its formula goes through infinity, which nothing promises.
+    // At 0 its formula goes through infinity, which nothing promises. Ours takes 0 for a denormal.
     if (orders_of(x, number(0)) == 2 && orders_of(y, number(0)) == 4)
-      return f_.by_our_own_bound(number(0));
+      return f_.by_our_own_bound(hull_of(number(0), power(number(f_.smallest()), y)));
     return loose_.exp(loose_.multiply(y, loose_.log(x, true)), true);
   }
 
