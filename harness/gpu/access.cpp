@@ -61,7 +61,7 @@ Access as_texture(const Ways& ways, Format format, VkPipelineStageFlags shader_s
   const VkImageLayout layout =
       layout_in(ways, is_read_only_depth ? VK_IMAGE_LAYOUT_DEPTH_STENCIL_READ_ONLY_OPTIMAL
                                          : VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL);
-  if (!ways.is_narrow()) return broadly(layout);
+  if (!ways.is_narrow()) return broadly(layout) |= {.stages = shader_stage};
   return {layout, shader_stage,
           ways.has_sync2() ? VK_ACCESS_2_SHADER_SAMPLED_READ_BIT : VK_ACCESS_2_SHADER_READ_BIT, 0};
 }
