@@ -32,3 +32,6 @@ inline tree::Manner usual_manner(uint32_t turn) {
 }
 
 }  // namespace tileproof
+
+// Whatever else such a case uses, its failure is about what a shader holds.
+#define SHADER_CASE(name, ...) CASE(Shader, name, __VA_ARGS__, about("shader_constructs"))

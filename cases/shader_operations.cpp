@@ -46,8 +46,8 @@ std::vector<Row> brief_rows(Width width) {
 }
 
 // On edge values and ordinary ones, from a buffer and as constants.
-CASE(Shader, operations, families_at_each_width(),
-     quick({"bits_highp", "arithmetic_highp", "arithmetic_mediump"})) {
+SHADER_CASE(operations, families_at_each_width(),
+            quick({"bits_highp", "arithmetic_highp", "arithmetic_mediump"})) {
   const auto turn = static_cast<uint32_t>(t[kFamily]) + static_cast<uint32_t>(t[kWidth]);
   verify_table(
       t, rows_of(t[kFamily], t[kWidth], Extent::full),
@@ -55,8 +55,9 @@ CASE(Shader, operations, families_at_each_width(),
 }
 
 // A driver may compile each stage by another route, and a tiler compiles a vertex shader twice.
-CASE(Shader, operations_by_stage,
-     alone() * kOtherStage * kFamily.where([](Family each) { return each != Family::idioms; })) {
+SHADER_CASE(operations_by_stage, alone() * kOtherStage * kFamily.where([](Family each) {
+  return each != Family::idioms;
+})) {
   const auto turn =
       static_cast<uint32_t>(t[kFamily]) + 5 * static_cast<uint32_t>(t[kOtherStage]) + 1;
   verify_table(
@@ -64,23 +65,23 @@ CASE(Shader, operations_by_stage,
       {.stage = t[kOtherStage], .manner = usual_manner(turn), .columns = 32, .seed = 100 + turn});
 }
 
-CASE(Shader, short_operations_by_stage, alone() * kOtherStage * kLesserWidth) {
+SHADER_CASE(short_operations_by_stage, alone() * kOtherStage * kLesserWidth) {
   verify_table(t, brief_rows(t[kLesserWidth]),
                {.stage = t[kOtherStage], .columns = 16, .seed = 200});
 }
 
-CASE(Shader, mixed_widths, alone() * kLesserWidth, quick({"mediump"})) {
+SHADER_CASE(mixed_widths, alone() * kLesserWidth, quick({"mediump"})) {
   verify_table(t, mixed_width_rows(Numbers(t[kLesserWidth])),
                {.manner = usual_manner(static_cast<uint32_t>(t[kLesserWidth])), .columns = 32});
 }
 
-CASE(Shader, operands_from_uniforms, alone()) {
+SHADER_CASE(operands_from_uniforms, alone()) {
   verify_table(t, brief_rows(Width::highp),
                {.source = Source::uniform, .columns = 16, .seed = 250});
 }
 
 // Every invocation of a draw goes the same way.
-CASE(Shader, uniform_control_flow, alone()) {
+SHADER_CASE(uniform_control_flow, alone()) {
   std::vector<Row> rows{function_rows()[6], aggregate_rows()[4], aggregate_rows()[11]};
   for (const auto& [all, first] :
        {std::pair{branch_rows(), 2}, {switch_rows(), 4}, {loop_rows(), 9}})
@@ -88,39 +89,39 @@ CASE(Shader, uniform_control_flow, alone()) {
   verify_table(t, rows, {.source = Source::uniform, .columns = 16});
 }
 
-CASE(Shader, operands_from_varyings, alone()) {
+SHADER_CASE(operands_from_varyings, alone()) {
   verify_table(t, brief_rows(Width::highp),
                {.source = Source::varying, .columns = 16, .seed = 300});
 }
 
 // A compiler treats a shader that fetches differently.
-CASE(Shader, operands_from_attachments, on({Path::subpass, Path::local_read, Path::tile_image})) {
+SHADER_CASE(operands_from_attachments, on({Path::subpass, Path::local_read, Path::tile_image})) {
   verify_table(t, brief_rows(Width::highp),
                {.source = Source::attachment, .columns = 16, .seed = 400});
 }
 
 // NaN, infinity, -0, denormals and rounding count only where a mode makes them definite.
-CASE(Shader, float_controls, alone() * kControl * kFloatBits) {
+SHADER_CASE(float_controls, alone() * kControl * kFloatBits) {
   const Manner manner{Shape::ssa, 3, t[kControl], t[kFloatBits]};
   verify_table(t, control_rows(t[kControl], t[kFloatBits]), {.manner = manner});
 }
 
-CASE(Shader, precise, alone() * kFloatBits) { verify_table(t, precise_rows(t[kFloatBits]), {}); }
+SHADER_CASE(precise, alone() * kFloatBits) { verify_table(t, precise_rows(t[kFloatBits]), {}); }
 
-CASE(Shader, structure, alone() * kStructure * kShape,
-     quick({"loops_ssa", "switches_plain", "branches_ssa"})) {
+SHADER_CASE(structure, alone() * kStructure * kShape,
+            quick({"loops_ssa", "switches_plain", "branches_ssa"})) {
   verify_table(t, rows_of(t[kStructure]), {.manner = {t[kShape]}});
 }
 
 // Each shape in one of the other two stages.
-CASE(Shader, structure_by_stage, alone() * kOtherStage * kStructure) {
+SHADER_CASE(structure_by_stage, alone() * kOtherStage * kStructure) {
   const auto turn =
       static_cast<uint32_t>(t[kStructure]) + static_cast<uint32_t>(t[kOtherStage]) / 2;
   verify_table(t, rows_of(t[kStructure]),
                {.stage = t[kOtherStage], .manner = usual_manner(turn), .columns = 32, .seed = 1});
 }
 
-CASE(Shader, spills, alone() * kStage) {
+SHADER_CASE(spills, alone() * kStage) {
   verify_table(t, {crowded_row(t[kStage] == ShaderStage::fragment ? 72 : 48)},
                {.stage = t[kStage], .columns = 32});
 }
@@ -130,7 +131,7 @@ const Axis<int> kVersion{
     {{"v1_0", 0}, {"v1_1", 1}, {"v1_2", 2}, {"v1_3", 3}, {"v1_4", 4}, {"v1_5", 5}, {"v1_6", 6}}};
 
 // Buffers, interfaces and selections are written differently from one version to the next.
-CASE(Shader, versions, alone() * kVersion) {
+SHADER_CASE(versions, alone() * kVersion) {
   const int version = t[kVersion];
   const ShaderStage stage = every<ShaderStage>()[(version + 1) % 3];
   verify_table(t, {random_row(1000 + version, {6}), specialization_rows()[0], function_rows()[2]},
@@ -142,7 +143,7 @@ CASE(Shader, versions, alone() * kVersion) {
 const Axis<uint32_t> kProgramSeed = seeds(18);
 
 // Stages and shapes take turns, and a fragment program may discard.
-CASE(Shader, random, alone() * kProgramSeed, quick({"seed_0"})) {
+SHADER_CASE(random, alone() * kProgramSeed, quick({"seed_0"})) {
   const uint32_t seed = t[kProgramSeed];
   const ShaderStage stage = seed % 6 == 4   ? ShaderStage::vertex
                             : seed % 6 == 5 ? ShaderStage::compute

@@ -186,8 +186,7 @@ Shading with_materials(Plan& plan) {
 }
 
 // Samplers are apart from their images in the optimised shape, as in HLSL and WGSL.
-CASE(Shader, textures, alone() * kStage * kShape, quick({"fragment_plain"}),
-     about("mipmapped_texture")) {
+SHADER_CASE(textures, alone() * kStage * kShape, quick({"fragment_plain"})) {
   Frame frame;
   Shading given = with_materials(frame.plan);
   given.manner = {t[kShape]};
@@ -199,7 +198,7 @@ CASE(Shader, textures, alone() * kStage * kShape, quick({"fragment_plain"}),
   t.verify(frame);
 }
 
-CASE(Shader, gather_offsets, alone()) {
+SHADER_CASE(gather_offsets, alone()) {
   Frame frame;
   const auto gather = [](int texture, int channel, double right, double down) {
     return [=](Builder& b, Value at) {
@@ -214,7 +213,7 @@ CASE(Shader, gather_offsets, alone()) {
   t.verify(frame);
 }
 
-CASE(Shader, textures_after_demote, alone(), about("discard")) {
+SHADER_CASE(textures_after_demote, alone()) {
   Frame frame;
   add_look_ups(frame.plan, ShaderStage::fragment, with_materials(frame.plan),
                {[](Builder& b, Value at) {
@@ -225,7 +224,7 @@ CASE(Shader, textures_after_demote, alone(), about("discard")) {
   t.verify(frame);
 }
 
-CASE(Shader, shadow_textures, alone(), about("shadow_compare")) {
+SHADER_CASE(shadow_textures, alone()) {
   using enum Op;
   Probe probe({.formats = {}, .depth = Format::D16_UNORM, .size = {16, 16}});
   probe.add_step({probe.paint(probe.everywhere(), kOpaque, Effect::depth_output)});
@@ -268,7 +267,7 @@ CASE(Shader, shadow_textures, alone(), about("shadow_compare")) {
   t.verify(frame);
 }
 
-CASE(Shader, array_textures, alone(), about("array_layers")) {
+SHADER_CASE(array_textures, alone()) {
   using enum Op;
   Frame frame;
   const int layers = frame.plan.add_image(
@@ -294,7 +293,7 @@ CASE(Shader, array_textures, alone(), about("array_layers")) {
   t.verify(frame);
 }
 
-CASE(Shader, multisampled_textures, alone(), about("msaa")) {
+SHADER_CASE(multisampled_textures, alone()) {
   using enum Op;
   Probe probe({.formats = {Format::R8G8B8A8_UNORM}, .samples = 4, .size = {16, 6}});
   probe.add_step({probe.paint(probe.triangle(0)), probe.paint(probe.triangle(1))});
@@ -337,7 +336,7 @@ Value digest_of_block(Value sum, Value block, Value words) {
 const Axis<Storage> kBlock{"block", {{"uniform", Storage::uniform}, {"storage", Storage::buffer}}};
 
 // Members that each layout pads in its own way. Matrices are by rows in one shape.
-CASE(Shader, blocks, alone() * kStage * kBlock, quick({"fragment_uniform"})) {
+SHADER_CASE(blocks, alone() * kStage * kBlock, quick({"fragment_uniform"})) {
   const int turn = static_cast<int>(t[kStage]) + (t[kBlock] == Storage::uniform);
   const Type light = structure({real(3), sint(), matrix(2, 2), real()});
   Frame frame;
@@ -366,7 +365,7 @@ CASE(Shader, blocks, alone() * kStage * kBlock, quick({"fragment_uniform"})) {
   t.verify(frame);
 }
 
-CASE(Shader, blocks_of_halves, alone() * kBlock) {
+SHADER_CASE(blocks_of_halves, alone() * kBlock) {
   const auto half = [](int rows) { return real(rows).with_bits(16); };
   Frame frame;
   add_cells(frame.plan, ShaderStage::fragment, Format::R32G32B32A32_UINT,
@@ -382,7 +381,7 @@ CASE(Shader, blocks_of_halves, alone() * kBlock) {
 }
 
 // An index into pushed constants must be the same in all invocations.
-CASE(Shader, pushed_arrays, alone() * kStage) {
+SHADER_CASE(pushed_arrays, alone() * kStage) {
   Frame frame;
   Invocation& invocation = add_cells(
       frame.plan, t[kStage], Format::R32G32B32A32_UINT,
@@ -422,7 +421,7 @@ void add_writing_dispatch(Plan& plan, Manner manner, std::array<uint32_t, 3> gro
 }
 
 // In groups of 5 by 3 by 2, whose size the pipeline gives in one shape.
-CASE(Shader, compute_inputs, alone() * kShape, quick({"ssa"}), about("dispatch")) {
+SHADER_CASE(compute_inputs, alone() * kShape, quick({"ssa"})) {
   Frame frame;
   add_writing_dispatch(frame.plan, {t[kShape]}, {5, 3, 2}, {2, 3, 2}, 4 * 360, [](Builder& b) {
     const Value id = b.built_in(BuiltIn::GlobalInvocationId).get();
@@ -439,7 +438,7 @@ CASE(Shader, compute_inputs, alone() * kShape, quick({"ssa"}), about("dispatch")
 }
 
 // Parts of records, with their neighbours and padding left alone, and read again by another index.
-CASE(Shader, stores, alone() * kShape, about("dispatch")) {
+SHADER_CASE(stores, alone() * kShape) {
   Frame frame;
   const uint16_t order = t[kShape] == Shape::ssa ? kRowMajor : 0;
   add_writing_dispatch(
@@ -466,7 +465,7 @@ CASE(Shader, stores, alone() * kShape, about("dispatch")) {
 }
 
 // As light culling does: a tile's invocations pool what they found, between barriers.
-CASE(Shader, workgroups, alone() * kShape, about("dispatch")) {
+SHADER_CASE(workgroups, alone() * kShape) {
   Frame frame;
   add_writing_dispatch(frame.plan, {t[kShape]}, {8, 8, 1}, {3, 1, 1}, 3 * 192, [](Builder& b) {
     using enum Op;
@@ -512,7 +511,7 @@ CASE(Shader, workgroups, alone() * kShape, about("dispatch")) {
   t.verify(frame);
 }
 
-CASE(Shader, storage_images, alone(), about("storage_image")) {
+SHADER_CASE(storage_images, alone()) {
   Frame frame;
   for (const Format format : {Format::R8G8B8A8_UNORM, Format::R16G16B16A16_SFLOAT}) {
     add_cells(frame.plan, ShaderStage::compute, format, {}, [](Builder& b, Value cell) {

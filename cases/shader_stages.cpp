@@ -99,7 +99,7 @@ Frame showing(const std::vector<Varying>& varyings, int samples = 1, Manner mann
 }
 
 const Axis<std::vector<Varying>> kVaryings{
-    "varyings",
+    "varying_types",
     {{"vectors",
       {{real(), 0},
        {real(2), 1},
@@ -149,12 +149,12 @@ const Axis<std::vector<Varying>> kVaryings{
      {"int16",
       {{sint(3).with_bits(16), 0, kFlat}, {real(), 1}, {tree::uint().with_bits(16), 2, kFlat}}}}};
 
-CASE(Shader, varyings, alone() * kVaryings, quick({"vectors"})) {
+SHADER_CASE(varyings, alone() * kVaryings, quick({"vectors"})) {
   t.verify(showing(t[kVaryings], 1, usual_manner(t[kVaryings].size())));
 }
 
 // A linker drops, merges and moves varyings that are unused, constant, alike or plain copies.
-CASE(Shader, linked_varyings, alone() * kShape) {
+SHADER_CASE(linked_varyings, alone() * kShape) {
   Frame frame = frame_of_floats();
   frame.plan.buffers = {
       {"uniforms", std::vector<Codes>{{0x3fc00000, 0xc0200000, 0x3e800000, 0x41200000}}}};
@@ -184,7 +184,7 @@ CASE(Shader, linked_varyings, alone() * kShape) {
 
 const Axis<uint16_t> kSampledAt{"interpolation", {{"centroid", kCentroid}, {"sample", kPerSample}}};
 
-CASE(Shader, interpolation, alone() * kSampledAt * kOneOrFourSamples) {
+SHADER_CASE(interpolation, alone() * kSampledAt * kOneOrFourSamples) {
   const uint16_t at = t[kSampledAt];
   const auto with = [&](uint16_t more) { return static_cast<uint16_t>(at | more); };
   t.verify(showing({{real(3), 0, at},
@@ -195,7 +195,7 @@ CASE(Shader, interpolation, alone() * kSampledAt * kOneOrFourSamples) {
                    t[kOneOrFourSamples]));
 }
 
-CASE(Shader, interpolation_functions, alone() * kOneOrFourSamples) {
+SHADER_CASE(interpolation_functions, alone() * kOneOrFourSamples) {
   const int samples = t[kOneOrFourSamples];
   const std::vector<Varying> varyings{
       {real(3), 0}, {real(2), 1, kLinear}, {array_of(real(), 2), 2, kCentroid}};
@@ -221,7 +221,7 @@ CASE(Shader, interpolation_functions, alone() * kOneOrFourSamples) {
 }
 
 // Which side is the front goes by the winding, the state and the viewport.
-CASE(Shader, built_in_inputs, alone() * kOneOrFourSamples, quick({"1x"})) {
+SHADER_CASE(built_in_inputs, alone() * kOneOrFourSamples, quick({"1x"})) {
   const auto fragment = [](Builder& b) {
     const Value is_front = b.built_in(BuiltIn::FrontFacing);
     const Value side = b.variable(b.normal());
@@ -242,7 +242,7 @@ CASE(Shader, built_in_inputs, alone() * kOneOrFourSamples, quick({"1x"})) {
   t.verify(frame);
 }
 
-CASE(Shader, sample_inputs, alone()) {
+SHADER_CASE(sample_inputs, alone()) {
   Frame frame = frame_of_floats(4);
   add_draw(frame.plan, leaning_panel(), {[](Builder& b) {
              show_in_turn(
@@ -252,7 +252,7 @@ CASE(Shader, sample_inputs, alone()) {
   t.verify(frame);
 }
 
-CASE(Shader, point_inputs, alone(), about("points")) {
+SHADER_CASE(point_inputs, alone()) {
   Frame frame = frame_of_floats();
   FlatMesh points(kStageSize, Topology::points);
   points.vertex({8, 9}, 0.5, 1, {8, 2, 3}).vertex({22.5, 20.5}, 0.5, 2, {5, -1, 4});
@@ -264,7 +264,7 @@ CASE(Shader, point_inputs, alone(), about("points")) {
 }
 
 // Outputs of fewer lanes, in parts, in an array, in mediump and read back, with depth and coverage.
-CASE(Shader, outputs, alone() * kOneOrFourSamples) {
+SHADER_CASE(outputs, alone() * kOneOrFourSamples) {
   using enum Format;
   const auto fragment = [](Builder& b) {
     const Value words = words_from(b.pixel()[0] + b.pixel()[1] * 32);
@@ -293,7 +293,7 @@ CASE(Shader, outputs, alone() * kOneOrFourSamples) {
 
 // A depth pre-pass, and a pass that tests for equal depth with another vertex shader. That one has
 // other uses for the parts of its position, which tempt a compiler to group them otherwise.
-CASE(Shader, invariant_position, alone() * kShape, about("invariant_position")) {
+SHADER_CASE(invariant_position, alone() * kShape) {
   const auto blended = [](Builder& v) {
     const Value share = v.normal()[0] * 0.3 + 0.1;
     const Value part = v.position() * share;
@@ -316,7 +316,7 @@ CASE(Shader, invariant_position, alone() * kShape, about("invariant_position")) 
 
 // A tiler compiles the position apart, for binning. Here it comes through one matrix of a storage
 // buffer and its inverse from a uniform one, as many times as the material says.
-CASE(Shader, skinning, alone() * kShape) {
+SHADER_CASE(skinning, alone() * kShape) {
   constexpr uint32_t kBones = 4;
   std::vector<Codes> bones;
   for (uint32_t i = 0; i < 2 * kBones; ++i) {
@@ -385,7 +385,7 @@ Value twisted(Builder& b) {
   return join({at[0] * at[1], at[0] * 3 - at[1] * 7, b.normal()[0], (at[0] - 40) * (at[1] + 3)});
 }
 
-CASE(Shader, derivatives, alone() * kShape, quick({"plain"})) {
+SHADER_CASE(derivatives, alone() * kShape, quick({"plain"})) {
   std::vector<std::function<Value(Builder&)>> strips;
   for (int i = static_cast<int>(Op::DPdx); i <= static_cast<int>(Op::FwidthCoarse); ++i)
     strips.emplace_back([=](Builder& b) { return subject(op(static_cast<Op>(i), {twisted(b)})); });
@@ -427,7 +427,7 @@ CASE(Shader, derivatives, alone() * kShape, quick({"plain"})) {
 }
 
 // A demoted fragment goes on for its neighbours' sake, through loops too, and knows what it is.
-CASE(Shader, derivatives_after_demote, alone() * kShape, about("discard")) {
+SHADER_CASE(derivatives_after_demote, alone() * kShape) {
   const auto demote = [](Builder& b) {
     b.when(((b.pixel()[0] ^ b.pixel()[1]) & 1) == 0, [&] { b.state(Op::demote); });
   };
@@ -453,7 +453,7 @@ const Axis<Op> kDiscard{"discard_by",
                         {{"kill", Op::kill}, {"terminate", Op::terminate}, {"demote", Op::demote}}};
 
 // From under every kind of control flow, with colour, depth and stencil at stake.
-CASE(Shader, discards, alone() * kDiscard * kShape, quick({"kill_plain"}), about("discard")) {
+SHADER_CASE(discards, alone() * kDiscard * kShape, quick({"kill_plain"})) {
   const auto fragment = [&](Builder& b) {
     const Value x = words_from(b.pixel()[0] + b.pixel()[1] * 32);
     const Value sum = b.variable(x);
@@ -517,7 +517,7 @@ CASE(Shader, discards, alone() * kDiscard * kShape, quick({"kill_plain"}), about
 }
 
 // Structures and seeded programs pack, change and light a G-buffer.
-CASE(Shader, in_place, every_path() * kOneOrFourSamples, quick()) {
+SHADER_CASE(in_place, every_path() * kOneOrFourSamples, quick()) {
   const auto turn = static_cast<uint32_t>(t.path()) * 2 + (t[kOneOrFourSamples] > 1);
   const auto one_of = [&](Structure structure) {
     const std::vector<Row> rows = rows_of(structure);

@@ -1,5 +1,6 @@
 add_subdirectory(runner)
 add_subdirectory(layer)
+add_subdirectory(shaders)
 
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/*_test.cpp)
 add_executable(tileproof_tests ${unit_tests})

@@ -169,7 +169,10 @@ class RandomWriter {
   Value condition(int depth = 1) {
     const int kind = depth == 0 ? 9 : random_.below(10);
     if (kind == 0) return !condition(depth);
-    if (kind == 1) return op(one_in(2) ? Op::Any : Op::All, {comparison(2, 0)});
+    if (kind == 1) {
+      const Value lanes = comparison(2, 0);
+      return op(one_in(2) ? Op::Any : Op::All, {lanes});
+    }
     if (kind > 5) return comparison(1, depth);
     const Value first = condition(depth - 1);
     const auto second = [&] { return condition(depth - 1); };

@@ -44,6 +44,11 @@ std::string text_of(const tree::Type& type, const std::vector<Cell>& cells) {
   return listed(lanes);
 }
 
+std::string kind_of(const tree::Node& operand) {
+  const bool is_fixed = operand.op == tree::Op::constant || operand.op == tree::Op::specialized;
+  return is_fixed ? text("{} ", name_of(operand.op)) : "";
+}
+
 bool holds(const tree::Type& type, const Cell& given, uint32_t word) {
   const Cell cell = settled(given);
   if (!cell.is_known || type.kind != tree::Kind::real) return !cell.is_known || cell.bits == word;
@@ -102,8 +107,7 @@ class Suspect {
     for (size_t i = 0; i < step.operands.size(); ++i) {
       const tree::Node& input = tree_[node.inputs[i]];
       if (input.op == tree::Op::function) continue;
-      wrong.operands.push_back((input.op == tree::Op::constant ? "constant " : "") +
-                               text_of(input.type, step.operands[i]));
+      wrong.operands.push_back(kind_of(input) + text_of(input.type, step.operands[i]));
     }
     wrong.expected = text_of(node.type, step.result);
     return wrong;

@@ -12,6 +12,7 @@ namespace {
 constexpr size_t kMostImageMib = 256;
 constexpr size_t kMostMibOfAllStages = 512;
 constexpr size_t kMostSamplesDrawn = size_t{1} << 28;
+constexpr size_t kMostSamplesInterpreted = size_t{1} << 20;
 
 size_t bytes_in(const Plan& plan) {
   size_t bytes = 0;
@@ -21,7 +22,7 @@ size_t bytes_in(const Plan& plan) {
   return bytes;
 }
 
-double samples_drawn_by(const Plan& plan) {
+double samples_drawn_by(const Plan& plan, bool only_by_trees = false) {
   double samples = 0;
   for (const Pass* pass : plan.passes()) {
     for (const Step& step : pass->steps) {
@@ -29,10 +30,13 @@ double samples_drawn_by(const Plan& plan) {
         const double pixels = match(
             command,
             [&](const Draw& draw) {
+              if (only_by_trees && !draw.program.meaning().tree) return 0.0;
               const Size target = plan.size_of(*pass);
               return pixels_drawn(*draw.mesh, draw.viewport_in(target), target);
             },
-            [](const ClearRect& clear) { return 1.0 * clear.area.width * clear.area.height; });
+            [=](const ClearRect& clear) {
+              return only_by_trees ? 0 : 1.0 * clear.area.width * clear.area.height;
+            });
         samples += pixels * plan.samples_of(*pass, step) * std::ssize(pass->view_indices());
       }
     }
@@ -56,6 +60,9 @@ void require_within_budget(const Frame& frame) {
             kMostMibOfAllStages);
     require(samples_drawn_by(plan) <= kMostSamplesDrawn, "a plan can draw up to {} samples",
             with_commas(kMostSamplesDrawn));
+    require(samples_drawn_by(plan, true) <= kMostSamplesInterpreted,
+            "a plan's generated programs can draw up to {} samples",
+            with_commas(kMostSamplesInterpreted));
   }
 }
 

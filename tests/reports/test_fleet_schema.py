@@ -45,9 +45,10 @@ def test_every_member_and_feature_is_defined():
 
 def test_the_keys_are_the_traits_and_options_in_the_runners_sources():
     traits = (ROOT / "harness/plan/traits.cpp").read_text()
-    cases = "".join(file.read_text() for file in ROOT.glob("cases/*.cpp"))
+    cases = "".join(file.read_text() for file in ROOT.glob("cases/*"))
     names = set(re.findall(r'(?:flag\(|note_resolve\(|traits_\[)"(\w+)"', traits))
     names |= set(re.findall(r'\bAxis<.*> \w+\{\s*"(\w+)"', cases))
+    names |= set(re.findall(r'\baxis_of<\w+>\("(\w+)"', cases))
     names |= {RECORDED + word for word in WAYS}
     assert WHEN.keys() == names - NO_KEYS | {features.COLOUR_FORMAT}
 

@@ -16,26 +16,6 @@ constexpr Channel kHalf{Numeric::sfloat, 0, 16};
 
 Type texel_of(Scalar scalar) { return scalar == Scalar::integer ? uint(4) : real(4); }
 
-Type type_of(BuiltIn which) {
-  switch (which) {
-    case BuiltIn::Position:
-    case BuiltIn::FragCoord: return real(4);
-    case BuiltIn::PointCoord:
-    case BuiltIn::SamplePosition: return real(2);
-    case BuiltIn::FrontFacing:
-    case BuiltIn::HelperInvocation: return boolean();
-    case BuiltIn::SampleId: return sint();
-    case BuiltIn::SampleMask: return array_of(sint(), 1);
-    case BuiltIn::FragDepth: return real();
-    case BuiltIn::LocalInvocationIndex: return uint();
-    case BuiltIn::NumWorkgroups:
-    case BuiltIn::WorkgroupId:
-    case BuiltIn::LocalInvocationId:
-    case BuiltIn::GlobalInvocationId: break;
-  }
-  return uint(3);
-}
-
 // What a 16-bit unit would make of these is nothing that a shader could want.
 bool needs_all_bits(Op op) {
   return is_among(op, Op::IAddCarry, Op::SMulExtended) ||

@@ -85,6 +85,8 @@ class Checker {
     if (node.op == Op::function) {
       require(count == 1 && !place.function, "a function is global, and has one block");
       visit_block(node.blocks[0], {&node}, node.inputs);
+      for (const Id id : node.inputs)
+        require(tree_[id].op == Op::parameter, "a function's input is no parameter");
     } else if (node.op == Op::loop) {
       require(count == 2, "a loop has two blocks");
       visit_block(node.blocks[0], {place.function, place.depth, true, true});
@@ -113,6 +115,10 @@ class Checker {
                 ? op == Op::variable || op == Op::built_in || op == Op::chain || op == Op::parameter
                 : op != Op::built_in,
             "only a variable, a parameter or a chain is a pointer");
+    require(op != Op::parameter ||
+                (node.storage <= Storage::own &&
+                 std::ranges::count(place.function->inputs, &node - tree_.nodes.data()) == 1),
+            "a parameter is not its function's, or points into a storage that none may");
     require(op != Op::leave || place.can_leave, "there is nothing to leave");
     require(op != Op::go_on || place.can_go_on, "there is no loop to go on with");
     require(

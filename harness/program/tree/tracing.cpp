@@ -102,8 +102,9 @@ class Tracer {
 }  // namespace
 
 bool has_traced_value(const Node& node) {
+  // What an atomic gives may depend on the order of the invocations.
   return node.type.is_basic() && !node.type.is_matrix() && !node.is_pointer() &&
-         node.op != Op::parameter;
+         node.op != Op::parameter && !is_atomic(node.op);
 }
 
 std::array<uint32_t, 4> marker_of(Id node, uint32_t block) {

@@ -62,6 +62,26 @@ const Signature& signature_of(Op op) {
   return kSignatures[static_cast<size_t>(op)];
 }
 
+Type type_of(BuiltIn which) {
+  switch (which) {
+    case BuiltIn::Position:
+    case BuiltIn::FragCoord: return real(4);
+    case BuiltIn::PointCoord:
+    case BuiltIn::SamplePosition: return real(2);
+    case BuiltIn::FrontFacing:
+    case BuiltIn::HelperInvocation: return boolean();
+    case BuiltIn::SampleId: return sint();
+    case BuiltIn::SampleMask: return array_of(sint(), 1);
+    case BuiltIn::FragDepth: return real();
+    case BuiltIn::LocalInvocationIndex: return uint();
+    case BuiltIn::NumWorkgroups:
+    case BuiltIn::WorkgroupId:
+    case BuiltIn::LocalInvocationId:
+    case BuiltIn::GlobalInvocationId: break;
+  }
+  return uint(3);
+}
+
 bool Tree::has(Op op) const { return std::ranges::find(nodes, op, &Node::op) != nodes.end(); }
 
 const Node* Tree::find(BuiltIn which, Storage storage) const {

@@ -42,13 +42,13 @@ using Block = std::vector<Id>;
 // What a pointer points into. `own` is SPIR-V's Private.
 TILEPROOF_ENUM(Storage, none, function, own, workgroup, input, output, uniform, buffer, pushed)
 
-#define TILEPROOF_BUILT_INS(X)                                                                \
-  X(Position)                                                                                 \
-  X(FragCoord)                                                                                \
-  X(PointCoord)                                                                               \
-  X(FrontFacing) X(SampleId) X(SamplePosition) X(SampleMask) X(FragDepth) X(HelperInvocation) \
-      X(NumWorkgroups) X(WorkgroupId) X(LocalInvocationId) X(GlobalInvocationId)              \
-          X(LocalInvocationIndex)
+#define TILEPROOF_BUILT_INS(X)                                                                  \
+  X(Position)                                                                                   \
+  X(FragCoord)                                                                                  \
+  X(PointCoord)                                                                                 \
+  X(FrontFacing)                                                                                \
+  X(SampleId) X(SamplePosition) X(SampleMask) X(FragDepth) X(HelperInvocation) X(NumWorkgroups) \
+      X(WorkgroupId) X(LocalInvocationId) X(GlobalInvocationId) X(LocalInvocationIndex)
 
 enum class BuiltIn : uint8_t {
 #define TILEPROOF_BUILT_IN(name) name,
@@ -56,7 +56,10 @@ enum class BuiltIn : uint8_t {
 #undef TILEPROOF_BUILT_IN
 };
 
-// Frame files hold these bits.
+// Frame files hold the numbers of those, so a new one goes last.
+Type type_of(BuiltIn which);
+
+// They hold these bits too.
 enum Mark : uint16_t {
   kRelaxed = 1,
   kPrecise = 2,

@@ -140,6 +140,7 @@ class Typing {
     if (is_atomic(op_)) return is_index(in(0)) && in(1) == in(0) && is_writable(input(0));
     if (is_interpolation(op_)) {
       return input(0).storage == Storage::input && is_reals(in(0)) &&
+             tree_[tree_.root_of(node_.inputs[0])].op == variable &&
              (op_ == InterpolateAtCentroid ||
               in(1) == (op_ == InterpolateAtOffset ? real(2) : sint()));
     }
@@ -184,7 +185,10 @@ class Typing {
         return node_.is_pointer() && node_.literals.size() == 2 &&
                (node_.inputs.empty() || (input(0).op == constant && in(0) == node_.type));
       case built_in:
-      case image: return node_.literals.size() == 1;
+        return node_.literals.size() == 1 &&
+               node_.literals[0] <= static_cast<uint32_t>(BuiltIn::LocalInvocationIndex) &&
+               node_.type == type_of(static_cast<BuiltIn>(node_.literals[0]));
+      case image: return node_.literals.size() == 1 && node_.type.is_image();
       case call: return fits_call();
       case chain: return fits_chain();
       case store: return in(1) == in(0) && is_writable(input(0));

@@ -166,7 +166,11 @@ Account account_of(const Request& request, size_t texel, int image, int channel)
   SamplePipeline pipeline(work);
   pipeline.on_fragment = [&](const Drawing& drawing, const Fragment& fragment) {
     const auto* generated = dynamic_cast<const GeneratedDraw*>(drawing.shader.get());
-    if (generated) account = generated->account_for(fragment, image, channel);
+    const auto is_wanted = [&](const Wiring::Port& port) { return port.texel == image; };
+    const Wiring& wiring = drawing.wiring;
+    const bool reaches_it = std::ranges::any_of(wiring.outputs, is_wanted) ||
+                            is_wanted(wiring.depth) || is_wanted(wiring.stencil);
+    if (generated && reaches_it) account = generated->account_for(fragment, image, channel);
   };
   Choices likeliest;
   pipeline.run(x, y, static_cast<int>(texel % work.samples), nearby, likeliest, texels);

@@ -47,6 +47,7 @@ CHOICES = {
     "aspect": "What is loaded, stored or cleared: `color`, `depth` or `stencil`.",
     "aspects": "The aspectMask of a subpass's attachments that are no inputs: the format's "
     "`first_aspect`, or `no_aspect`.",
+    "block": "The kind of buffer that a shader reads a block from: `uniform` or `storage`.",
     "decal": "How a decal keeps the packed bits: by a `write_mask`, by blending alpha with the "
     "factors ZERO and ONE (`zero_one`), or by a `fetch` of its own target.",
     "depth": f"The depth attachment's format: {_spelt_out(DEPTH_FORMATS)}.",
@@ -56,19 +57,31 @@ CHOICES = {
     "depth_state": "The draws' use of depth: `no_test`, a test alone (`test`, `no_depth_write`), "
     "a test and a write (`test_and_write`, `depth_write`), or a test that comes "
     "`after_depth_only`, a subpass with no colour.",
+    "discard_by": "How a shader discards: by OpKill (`kill`), OpTerminateInvocation (`terminate`) "
+    "or OpDemoteToHelperInvocation (`demote`).",
     "faces": "How a light volume marks the stencil: in a `two_sided` draw, or in two `culled`.",
     "filtering": "A sampler's filter: `nearest`, linear within a level (`bilinear`), or also "
     "between levels (`trilinear`).",
+    "float_bits": "The width of the floats under test: `f32` or `f16`.",
+    "float_control": "A shader's mode for floats: SignedZeroInfNanPreserve (`specials`), an "
+    "FPFastMathDefault with no flag (`strict`), DenormPreserve (`denormals`), DenormFlushToZero "
+    "(`flushing`), RoundingModeRTE (`to_even`) or RoundingModeRTZ (`to_zero`).",
     "format": f"The format of the colour attachment under test: {_spelt_out(COLOUR_FORMATS)}.",
+    "interpolation": "A varying's decoration: `centroid` or `sample`.",
     "its_draws": "Whether the subpass that resolves has draws (`drawn`) or none (`empty`).",
     "load": "The load operation: `clear`, `load` or `dont_care`.",
     "mode": "The mode of a depth resolve: `sample_zero`, `min` or `max`.",
     "normals": "Each component of a stored normal: unsigned as `8bit`, `10bit`, `12bit` or "
     "`16bit`, or as `snorm16` or `fp16`.",
+    "numbers": "The numbers that a shader computes with: `highp`, `mediump` (RelaxedPrecision), "
+    "`float16` or `int16`.",
     "obstacle": "What some of the objects do that hinders hidden surface removal: nothing "
     "(`opaque`), `discard`, write depth (`depth_output`), or test the stencil (`stencil_masked`).",
     "only": "The one aspect that a pass without colour attaches: `depth`, the `stencil` of a "
     "format with both, or that of S8_UINT (`s8`).",
+    "operations": "A family of a shader's operations: `integer`, `bits`, `comparison`, "
+    "`conversion`, `arithmetic`, `rounding`, `exponential`, `trigonometry`, `geometry` or "
+    "`matrix`; or expressions of several, which are listed `idioms` or seeded `chains`.",
     "ops": "The load operation and then the store operation: `load_store`, `clear_store`, "
     "`dont_care_store`, `load_dont_care`, `load_none` or `none_none`.",
     "place": "Where in its image an attachment or an end of a transfer lies: at a later mip "
@@ -84,11 +97,17 @@ CHOICES = {
     "resolving_subpass": "Which of three subpasses resolves: the `first`, the `middle` one or the "
     "`last`.",
     "scene": "The suite's fixed scene: `gallery`, `overlap` or `decals`.",
+    "shape": "How SPIR-V is written: with variables and calls (`plain`), or inlined and with "
+    "phis (`ssa`).",
     "slot": "Which of four colour attachments is loaded, not cleared: the `first` or the `last`.",
+    "spirv": "The version of SPIR-V: `v1_0`, `v1_1`, `v1_2`, `v1_3`, `v1_4`, `v1_5` or `v1_6`.",
     "split": "What each stage of the frame has to itself: `passes`, `command_buffers` or "
     "`submits`.",
+    "stage": "The stage of the shader under test: `vertex`, `fragment` or `compute`.",
     "storage": "The attachment that holds the packed byte: R8_UNORM (`r8`), a channel of "
     "R8G8B8A8_UNORM (`rgba8`), or R8_UINT (`r8_uint`).",
+    "structure": "What a shader is built from: `branches`, `switches`, `loops`, `functions`, "
+    "`aggregates` or `specialization` constants.",
     "subpass": "The subpass that has disallowMerging: the `second` or the `last`.",
     "targets": "What the draws write: depth `with_colour`, or `depth_only`.",
     "tests": "When the fragment tests of a shader that discards take place: `late` or `early`.",
@@ -97,6 +116,8 @@ CHOICES = {
     "`line_strip_restart`.",
     "unpacking": "How a shader takes packed bits apart: by shifts of a `scalar` or of a `vector`, "
     "by a pack `builtin`, by a `bitfield` function, or by `float` arithmetic.",
+    "varying_types": "What passes between the stages: scalars and `vectors`, `aggregates`, "
+    "varyings that share a location by `components`, `mediump` ones, `float16` or `int16`.",
     "varyings": "Where a varying is RelaxedPrecision: in the vertex shader (`relaxed_output`), "
     "the fragment shader (`relaxed_input`), or both (`both_relaxed`).",
     "view": "Where the normals under a highlight point: into the `upper` or the `lower` "

@@ -1,0 +1,5 @@
+add_executable(seeded_programs seeded_programs.cpp)
+target_link_libraries(seeded_programs PRIVATE tileproof_suite)
+target_compile_options(seeded_programs PRIVATE -O0)
+set_target_properties(seeded_programs PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
