@@ -273,7 +273,7 @@ SHADER_CASE(array_textures, alone()) {
   const int layers = frame.plan.add_image(
       {.name = "layers", .format = Format::R8G8B8A8_UNORM, .size = {16, 8}, .layers = 3});
   // A layer's coordinate is rounded, and clamped at both ends.
-  const auto place = [](Value at) { return join({at * 0.0625, at[0] * 0.4 - 1.5}); };
+  const auto place = [](Value at) { return join({at * 0.0625, at[0] * 0.4 - 1.4}); };
   add_look_ups(
       frame.plan, ShaderStage::fragment,
       {.textures = {{.view = layers, .kind = TextureKind::array, .repeats = true}}},

@@ -361,10 +361,10 @@ Frame strips_of(const std::vector<std::function<Value(Builder&)>>& strips, Manne
   Frame frame = frame_of_floats();
   FlatMesh mesh(kStageSize);
   for (int i = 0; i < std::ssize(strips); ++i) {
-    const Rect area{i % 2 * 16, i / 2 * 4, 9, 3};
+    const Rect area{i % 2 * 16 + 1, i / 2 * 4, 8, 3};
     mesh.curved_quad(area, 0.5, i, {{{0, 1, 4}, {9, 3.25, 4}, {-6, 2.5, 4}, {3, 4.75, 4}}});
-    mesh.triangle({area.x + 9.25, area.y + 0.0}, {area.x + 16.0, area.y + 2.75},
-                  {area.x + 15.0, area.y + 4.0}, 0.5, i);
+    mesh.triangle({area.x + 8.25, area.y + 0.0}, {area.x + 15.0, area.y + 2.75},
+                  {area.x + 14.0, area.y + 4.0}, 0.5, i);
   }
   add_draw(frame.plan, mesh,
            {.fragment =

@@ -2,6 +2,7 @@
 
 #include "judge/expectations.h"
 #include "judge/twins.h"
+#include "plan/link.h"
 #include "plan/validate.h"
 
 namespace tileproof {
@@ -10,7 +11,10 @@ Capture ideal_capture(const Plan& given) {
   const Plan plan = with_samples_in_memory(given);
   std::vector<reference::Contents> held(plan.planes().size());
   std::vector<uint64_t> counts(plan.queries.size());
-  for (const PartsOfStage& stage : stages_of(plan, {})) {
+  // A generated program may branch on what it reads, so it must read codes and not ranges.
+  const std::vector<std::string> checkpoints =
+      has_generated_programs(plan) ? plan.step_names() : std::vector<std::string>();
+  for (const PartsOfStage& stage : stages_of(plan, checkpoints)) {
     for (const Part& part : stage) {
       const Expectation expectation = expectation_of(plan, part, held, {.is_stored = true});
       for (size_t i = 0; i < part.planes.size(); ++i) {

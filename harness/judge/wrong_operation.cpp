@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "judge/twins.h"
 #include "plan/lack.h"
+#include "plan/link.h"
 #include "program/tree/builder.h"
 #include "program/tree/tracing.h"
 #include "reference/tree/account.h"
@@ -253,10 +254,7 @@ class Inquiry {
 Finding with_wrong_operation(Finding finding, const FailedPart& failed, Bench& bench,
                              const Recording& recording) {
   const auto* mismatch = std::get_if<Mismatch>(&finding.seen);
-  const auto is_generated = [](const Invocation* each) {
-    return bool{each->program.meaning().tree};
-  };
-  if (!mismatch || std::ranges::none_of(failed.plan.invocations(), is_generated)) return finding;
+  if (!mismatch || !has_generated_programs(failed.plan)) return finding;
   const Inquiry inquiry(failed, *mismatch);
   if (!inquiry.has_suspects()) return finding;
   // A part of a multiview pass is no plan of the device's.

@@ -77,6 +77,12 @@ Interface interface_in(const Plan& plan, const Pass& pass, const Step& step,
   return interface;
 }
 
+bool has_generated_programs(const Plan& plan) {
+  return std::ranges::any_of(plan.invocations(), [](const Invocation* each) {
+    return bool{each->program.meaning().tree};
+  });
+}
+
 void link(Plan& plan, const Library& library) {
   const auto link_pass = [&](Pass& pass) {
     for (Step& step : pass.steps) {

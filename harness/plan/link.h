@@ -18,4 +18,7 @@ Interface interface_in(const Plan& plan, const Pass& pass, const Step& step,
 // wanted.
 void link(Plan& plan, const Library& library);
 
+// Whether the reference interprets any of its programs.
+bool has_generated_programs(const Plan& plan);
+
 }  // namespace tileproof

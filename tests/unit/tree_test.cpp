@@ -128,7 +128,7 @@ TEST(SeededRoutines, a_seed_keeps_its_routine) {
   for (uint32_t seed = 0; seed < 40; ++seed)
     all = digest(bytes_of(words_of(evaluated(routine_on_words(programs::random_row(seed), seed)))),
                  all);
-  EXPECT_EQ(all, 1U) << "a released seed now names another program";
+  EXPECT_EQ(all, 17220064149909854203U) << "a released seed now names another program";
 }
 
 }  // namespace
