@@ -88,8 +88,9 @@ Expectation expectation_of(const Plan& whole_plan, const Part& part, std::vector
   return match(
       part.work,
       [&](Part::Steps steps) {
-        return Expectation{reference::render_cached(
-            {plan, steps.first, steps.end, std::move(before), outlook.is_stored})};
+        return Expectation{
+            reference::render_cached({plan, steps.first, steps.end, std::move(before),
+                                      outlook.is_stored, outlook.is_ideal})};
       },
       [&](const Part::Resolving& resolve) {
         return of_resolve(plan, resolve, samples_of(plan, resolve, before), before[resolve.to],

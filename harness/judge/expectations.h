@@ -18,6 +18,7 @@ struct Outlook {
   bool is_stored;    // The device stores what the part's last pass would discard.
   bool was_on_chip;  // The plan itself multisamples this part on chip.
   Path path;
+  bool is_ideal = false;  // The device holds nothing more precisely than its format does.
 };
 
 // `before` has the part's planes and sources, by plane.

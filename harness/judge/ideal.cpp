@@ -16,7 +16,8 @@ Capture ideal_capture(const Plan& given) {
       has_generated_programs(plan) ? plan.step_names() : std::vector<std::string>();
   for (const PartsOfStage& stage : stages_of(plan, checkpoints)) {
     for (const Part& part : stage) {
-      const Expectation expectation = expectation_of(plan, part, held, {.is_stored = true});
+      const Expectation expectation =
+          expectation_of(plan, part, held, {.is_stored = true, .is_ideal = !checkpoints.empty()});
       for (size_t i = 0; i < part.planes.size(); ++i) {
         held[part.planes[i]].codes = expectation.legal->images[i].ideal;
       }
