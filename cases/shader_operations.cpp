@@ -39,7 +39,7 @@ void verify_table(Trial& t, const std::vector<Row>& rows, const TableSetting& se
 std::vector<Row> brief_rows(Width width) {
   std::vector<Row> all;
   for (const Family family : every<Family>()) {
-    if (family == Family::idioms || !has_rows(family, width)) continue;
+    if (family == Family::idioms || family == Family::pairs || !has_rows(family, width)) continue;
     std::ranges::move(rows_of(family, width, Extent::brief), back_inserter(all));
   }
   return all;

@@ -1,5 +1,6 @@
 // What a shader reads and writes beside its stage's own: images, blocks and a workgroup's memory.
 #include "generator/hosts.h"
+#include "generator/structures.h"
 #include "shader_axes.h"
 
 namespace tileproof {
@@ -461,6 +462,41 @@ SHADER_CASE(stores, alone() * kShape) {
         b.when((x[3] & 2) == 0, [&] { b.give(); });
         own[1].set(op(Op::AtomicIAdd, {own[4][0], 5}) + op(Op::AtomicExchange, {own[3][4], x[0]}));
       });
+  t.verify(frame);
+}
+
+const Axis<Storage> kMemory{
+    "memory",
+    {{"storage", Storage::buffer}, {"workgroup", Storage::workgroup}, {"private", Storage::own}}};
+
+// Each invocation has words and vectors of its own.
+SHADER_CASE(memory_order, alone() * kMemory) {
+  static constexpr uint32_t kInvocations = 32;
+  static constexpr uint32_t kElements = kInvocations * kAccessedElements;
+  const Storage storage = t[kMemory];
+  Frame frame;
+  const auto body = [&](Builder& b) {
+    const Value id = b.built_in(BuiltIn::LocalInvocationIndex).get();
+    const Value block = b.block(
+        Storage::buffer, {array_of(tree::uint(4), kInvocations), array_of(tree::uint(), kElements),
+                          array_of(tree::uint(4), kElements)});
+    const bool is_private = storage == Storage::own;
+    const Value first = id * (is_private ? 0 : kAccessedElements);
+    Value sum = words_from(id);
+    for (uint32_t i = 0; i < 2; ++i) {
+      const Value all = storage == Storage::buffer
+                            ? block[1 + i]
+                            : b.variable(array_of(tree::uint(i ? 4 : 1),
+                                                  is_private ? kAccessedElements : kElements),
+                                         storage);
+      const auto element = [&](Value at) { return all[is_private ? at : first + at]; };
+      sum = accesses(b, element, sum, 2 * static_cast<uint32_t>(storage) + i);
+    }
+    block[0][id].set(sum);
+  };
+  add_writing_dispatch(frame.plan, {storage == Storage::workgroup ? Shape::plain : Shape::ssa},
+                       {kInvocations, 1, 1}, {1, 1, 1}, kInvocations + kElements / 4 + kElements,
+                       body);
   t.verify(frame);
 }
 

@@ -1,6 +1,7 @@
 // What passes between the stages of a pipeline, and what a fragment shader gets and gives beside.
 #include "axes.h"
 #include "generator/hosts.h"
+#include "generator/operations.h"
 #include "generator/structures.h"
 #include "shader_axes.h"
 
@@ -179,6 +180,54 @@ SHADER_CASE(linked_varyings, alone() * kShape) {
   };
   add_draw(frame.plan, leaning_panel(),
            {.fragment = fragment, .vertex = vertex, .manner = {t[kShape]}, .buffer = 0});
+  t.verify(frame);
+}
+
+// Each has its own load from each source, so that a compiler can fold it into that.
+SHADER_CASE(modified_inputs, on({Path::subpass, Path::tile_image})) {
+  using enum Format;
+  Frame frame = empty_frame({R16G16B16A16_SFLOAT, R16G16B16A16_SFLOAT, R16G16B16A16_SFLOAT});
+  Plan& plan = frame.plan;
+  const auto numbers = [](Value words) { return (words & 63).to(Kind::real) * 0.0625 - 2; };
+  plan.passes()[0]->steps[0].outputs[0] = kUnused;
+  add_draw(plan, FlatMesh(kStageSize).quad(whole(kStageSize), 0.5), {[&](Builder& b) {
+             const Value words = words_from(b.pixel()[0] + b.pixel()[1] * 32);
+             b.output(1).set(numbers(words)), b.output(2).set(numbers(words >> 8));
+           }});
+  frame.checks.checkpoints = {plan.steps()[0]->name};
+  plan.passes()[0]->steps.push_back(
+      {.name = "modifiers", .outputs = {0}, .inputs = {kUnused, 1, 2}});
+  const int view = plan.add_image({"material", R8G8B8A8_SNORM, kStageSize});
+  const std::array<float, 4> given{-1.5, 0.25, 3, -0.75};
+  plan.buffers = {{"uniforms", std::vector(8, std::bit_cast<Codes>(given))}};
+
+  const auto vertex = [&](Builder& v) {
+    for (uint32_t i = 0; i < 4; ++i)
+      v.out(real(4), i).set(numbers(words_from(v.material() * 4 + i)));
+    v.place_vertex(v.position());
+  };
+  const auto fragment = [&](Builder& b) {
+    const Value at = b.pixel().to(Kind::sint);
+    Values shown;
+    int i = 0;
+    for (const auto modified : float_modifiers()) {
+      const Value texel = b.apply(Op::ImageFetch, real(4), {b.texture(0), at ^ i, 0}, {kLod});
+      const Value slope = op(Op::DPdxFine, {(at[0] * (at[1] - 12 - i)).to(Kind::real) * 0.125});
+      shown.push_back(join({modified(b.in(real(4), i / 4, kFlat)[i % 4].get()),
+                            modified(b.in(real(4), 2 + i / 4)[i % 4].get()),
+                            modified(b.read(b.attachment(1 + i / 4))[i % 4]), modified(slope)}));
+      shown.push_back(modified(b.block(Storage::uniform, {array_of(real(4), 8)})[0][i].get()));
+      shown.push_back(modified(texel));
+      ++i;
+    }
+    show_in_turn(b, shown);
+  };
+  add_draw(plan, FlatMesh(kStageSize).grid({8, 8}, 16, 0.5),
+           {.fragment = fragment,
+            .vertex = vertex,
+            .textures = {{view}},
+            .buffer = 0,
+            .reads_attachments = true});
   t.verify(frame);
 }
 
@@ -513,6 +562,40 @@ SHADER_CASE(discards, alone() * kDiscard * kShape, quick({"kill_plain"})) {
                         {.fragment = fragment, .manner = {t[kShape]}});
   draw.depth = kOpaque;
   draw.stencil = {Compare::always, 7, StencilOp::replace};
+  t.verify(frame);
+}
+
+const Axis<bool> kRate{"shading_rate", {{"per_pixel", false}, {"per_sample", true}}};
+
+// As edge detection and custom resolves do. A fragment of one sample sees the others only in a
+// later pass, and one that covers its pixel sees them all at once.
+SHADER_CASE(other_samples, on({Path::subpass, Path::local_read}) * kRate) {
+  const bool is_per_sample = t[kRate];
+  Frame frame = empty_frame({Format::R8G8B8A8_UINT, Format::R8G8B8A8_UINT}, 4);
+  Plan& plan = frame.plan;
+  const auto words = [](Builder& b) { return words_from(b.pixel()[0] + b.pixel()[1] * 32); };
+  const auto own_sample = [](Builder& b) { return b.built_in(BuiltIn::SampleId).get(); };
+  const Mesh everywhere = FlatMesh(kStageSize).triangle({0, 0}, {64, 0}, {0, 64}, 0.5).mesh();
+  plan.passes()[0]->steps[0].outputs[0] = kUnused;
+  add_draw(plan, everywhere, {[&](Builder& b) {
+             b.output(1).set(words(b) >> (own_sample(b) * 8).to(Kind::uint) & 255);
+           }});
+  if (is_per_sample) plan.operations.emplace_back(Pass{{{0, Load::clear}, {1, Load::load}}});
+  plan.passes().back()->steps.push_back(
+      {.name = "lighting", .outputs = {0}, .inputs = {kUnused, 1}});
+  const auto fragment = [&](Builder& b) {
+    const auto read = [&](Value sample) {
+      return subject(b.apply(Op::read_sample, tree::uint(4), {b.attachment(1), sample}));
+    };
+    const Value chosen = is_per_sample ? own_sample(b) + 1 : words(b)[0].to(Kind::sint);
+    const Value sum = b.variable(read(chosen & 3) * 3);
+    sum.set(sum + read(b.constant(sint(), 2)) * 5);
+    b.count_to(4, [&](Value i) { sum.set(sum * 3 + read(i.to(Kind::sint))); });
+    b.output(0).set(sum & 255);
+  };
+  add_draw(
+      plan, everywhere,
+      {.fragment = fragment, .manner = usual_manner(is_per_sample), .reads_attachments = true});
   t.verify(frame);
 }
 

@@ -371,6 +371,14 @@ Row crowded_row(int vectors) {
     b.count_to(x[0] & 3, [&](Value i) {
       b.when(is_odd(sum[1]), [&] { sum.set(sum ^ live[vectors / 2]); }, [&] { sum.set(sum + i); });
     });
+    // A spilled vector may change in one lane, or on one side of a branch.
+    for (uint32_t i = 0; i < 8; ++i) {
+      Value& own = live[1 + 5 * i];
+      const Value held = b.variable(own);
+      const auto change = [&] { held.set(op(Op::CompositeInsert, {sum[i / 2], held}, {i % 4})); };
+      i < 4 ? change() : b.when(is_odd(y[i % 4]), change);
+      own = held.get();
+    }
     Value result = sum.get();
     for (int i = vectors; i-- > 0;) result = i % 2 ? result ^ live[i] : result + live[i];
     return result;

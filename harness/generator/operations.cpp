@@ -407,6 +407,7 @@ bool has_rows(Family family, Width width) {
 std::vector<Row> rows_of(Family family, Width width, Extent extent) {
   const Numbers numbers(width);
   if (family == Family::idioms) return idiom_rows(numbers);
+  if (family == Family::pairs) return pair_rows(numbers, extent);
   if (family == Family::chains) {
     const int count = extent != Extent::full ? 16 : width == Width::highp ? 192 : 48;
     return chain_rows(numbers, 4 * static_cast<uint32_t>(extent) + static_cast<uint32_t>(width),

@@ -5,10 +5,10 @@
 // Rows for each operation on values.
 namespace tileproof::programs {
 
-// `idioms` are the expressions that compilers rewrite, and `chains` seeded ones of a few
-// operations.
+// `idioms` are the expressions that compilers rewrite, `chains` seeded ones of a few operations,
+// and `pairs` each way of getting a value with each thing that hardware can do to it for free.
 TILEPROOF_ENUM(Family, integer, bits, comparison, conversion, arithmetic, rounding, exponential,
-               trigonometry, geometry, matrix, idioms, chains)
+               trigonometry, geometry, matrix, idioms, chains, pairs)
 // The last two leave the other kind of number at 32 bits.
 TILEPROOF_ENUM(Width, highp, mediump, float16, int16)
 
@@ -37,6 +37,9 @@ std::vector<Row> rows_of(Family family, Width width, Extent extent);
 
 std::vector<Row> idiom_rows(const Numbers& numbers);
 std::vector<Row> chain_rows(const Numbers& numbers, uint32_t seed, int count);
+std::vector<Row> pair_rows(const Numbers& numbers, Extent extent);
+// What `pairs` do to floats, as far as it is continuous: a sign, a clamp, a scale or a sum.
+std::vector<Value (*)(Value)> float_modifiers();
 // Numbers of a lesser width beside full ones, and in variables, arrays, loops and calls.
 std::vector<Row> mixed_width_rows(const Numbers& numbers);
 // What a control of floats promises.

@@ -18,6 +18,11 @@ std::vector<Row> rows_of(Structure structure);
 // So many vectors are live at once, across a loop, that few GPUs have the registers.
 Row crowded_row(int vectors);
 
+// Loads and stores among so many uint or uvec4, which `element` points to. It gives a digest of all
+// that it loaded.
+inline constexpr int kAccessedElements = 4;
+Value accesses(Builder& b, const std::function<Value(Value)>& element, Value words, uint32_t seed);
+
 struct RandomOptions {
   int statements = 14;
   // kill, terminate or demote, if it may discard.

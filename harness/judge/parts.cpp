@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/visit.h"
+#include "plan/link.h"
 #include "plan/multiview.h"
 #include "reference/render.h"
 
@@ -134,6 +135,7 @@ class Division {
   // Whether the reference can go on from the last step to this one without the device's images.
   bool continues(const Pass& pass, const Step& step) const {
     if (!open_pass_ || plan_.samples_of(pass, step) != open_samples_) return false;
+    if (reads_any_sample(step)) return false;
     if (&pass == open_pass_) return true;
     if (pass.view_mask || open_pass_->view_mask) return false;
     const auto samples_own = [&](const Step& each) {

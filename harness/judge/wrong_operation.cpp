@@ -261,7 +261,7 @@ Finding with_wrong_operation(Finding finding, const FailedPart& failed, Bench& b
   if (!failed.part.of_one_view) finding.operation = inquiry.traced_on(bench, recording);
   if (!finding.operation) finding.operation = inquiry.tested(mismatch->actual);
   const bool names_operation =
-      !finding.operation->name.empty() && finding.operation->name != "read_attachment";
+      !finding.operation->name.empty() && !finding.operation->name.starts_with("read_");
   if (finding.cause.basis == Basis::spec &&
       (names_operation || finding.cause.rule_id == id_of(Rule::output)))
     finding.cite(Basis::spec, Rule::shader);

@@ -4,6 +4,7 @@
 
 #include "base/visit.h"
 #include "program/probes.h"
+#include "program/tree/tree.h"
 
 namespace tileproof {
 namespace {
@@ -75,6 +76,13 @@ Interface interface_in(const Plan& plan, const Pass& pass, const Step& step,
   interface.reads_depth = step.reads_depth;
   interface.multisampled = plan.samples_of(pass, step) > 1;
   return interface;
+}
+
+bool reads_any_sample(const Step& step) {
+  return std::ranges::any_of(step.draws(), [](const Draw* draw) {
+    const SharedTree& own = draw->program.meaning().tree;
+    return own && own->has(tree::Op::read_sample);
+  });
 }
 
 bool has_generated_programs(const Plan& plan) {

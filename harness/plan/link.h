@@ -18,6 +18,9 @@ Interface interface_in(const Plan& plan, const Pass& pass, const Step& step,
 // wanted.
 void link(Plan& plan, const Library& library);
 
+// Whether any of its programs reads an input at a sample of its own choice.
+bool reads_any_sample(const Step& step);
+
 // Whether the reference interprets any of its programs.
 bool has_generated_programs(const Plan& plan);
 

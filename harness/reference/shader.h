@@ -33,7 +33,8 @@ struct Fragment {
   int y;
   int sample;
   std::span<const TexelRange> texels;  // The sample's present state.
-  std::span<const Contents> textures;  // The planes of all of them.
+  // The planes of all of them. Its step's inputs follow, if it reads any of their samples.
+  std::span<const Contents> textures;
   Choices& choices;
   bool& is_undefined;  // A meaning sets it where SPIR-V gives the shader no result.
 

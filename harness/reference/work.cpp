@@ -143,9 +143,15 @@ void Work::add_draw(const Pass& pass, const Step& step, const Draw& draw) {
       Drawing{draw, wirings_.back(),
               meaning_named(meaning.name).for_draw({{plan_, draw}, pass, step, draw}),
               meaning.effect, reads, reads && step.reads_depth});
-  for (const int plane : plan_.textures_of(draw)) {
+  const auto add_texture = [&](int plane) {
     drawing.textures.push_back(with_codes(start_of(plane), plan_, plane));
     drawing.has_undefined_texture |= !start_of(plane).undefined.empty();
+  };
+  for (const int plane : plan_.textures_of(draw)) add_texture(plane);
+  // Such a step starts a part, and leaves its inputs as they are.
+  if (meaning.tree && meaning.tree->has(tree::Op::read_sample)) {
+    for (const int view : step.inputs)
+      view == kUnused ? void(drawing.textures.emplace_back()) : add_texture(plan_.plane_of(view));
   }
   Doubts doubts{.samples_lie_anywhere = samples_lie_anywhere(), .lines_may_stray = is_lenient_};
   if (plan_.repetition && !is_sheet(*draw.mesh)) doubts.copied_over = plan_.repetition->over;

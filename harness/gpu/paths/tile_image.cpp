@@ -3,6 +3,7 @@
 
 #include "gpu/capabilities.h"
 #include "gpu/paths/dynamic_rendering.h"
+#include "plan/link.h"
 
 namespace tileproof::gpu {
 namespace {
@@ -23,6 +24,8 @@ struct TileImage : DynamicRendering {
       if (step.reads_depth && !device.tile_image.shaderTileImageDepthReadAccess) {
         return Lack{LackKind::feature, "shaderTileImageDepthReadAccess"};
       }
+      if (reads_any_sample(step))
+        return Lack{LackKind::path, "tile_image", "reads of a sample that the program chooses"};
       if (!are_in_place(plan, pass, step.outputs) || !are_in_place(plan, pass, step.inputs)) {
         return Lack{LackKind::path, "tile_image",
                     "outputs or inputs in another order than the pass's"};

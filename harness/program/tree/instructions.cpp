@@ -153,7 +153,8 @@ uint32_t Instructions::read_attachment(const Node& node) {
   const Id image = node.inputs[0];
   const bool is_depth = node.type.is_scalar();
   const uint32_t sample =
-      interface_.multisampled
+      node.op == Op::read_sample ? operands_of(node).back()
+      : interface_.multisampled
           ? result(OpLoad, sint(), {declarations.built_in(BuiltIn::SampleId, sint())})
           : 0;
   Words operands;
@@ -203,7 +204,8 @@ uint32_t Instructions::value_of(const Node& node) {
   switch (node.op) {
     case Op::load: return load(node);
     case Op::Select: return select(node);
-    case Op::read_attachment: return read_attachment(node);
+    case Op::read_attachment:
+    case Op::read_sample: return read_attachment(node);
     case Op::image_size:
       module.need(spv::Capability::ImageQuery);
       return result(spv::Op::OpImageQuerySize, node.type, {storage_image()});

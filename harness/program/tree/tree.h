@@ -25,7 +25,8 @@ class Archive;
 //   chain            pointer, index
 //   store            pointer, value
 //   array_length     a storage block
-//   read_attachment  image
+//   read_attachment  image, at the fragment's own sample
+//   read_sample      image of a multisampled colour attachment, sample
 //   write_image      place, texel, for the storage image that image_size measures
 //   branch           condition                                          if true, if false
 //   loop             any last condition                                 body, continuation
@@ -42,13 +43,15 @@ using Block = std::vector<Id>;
 // What a pointer points into. `own` is SPIR-V's Private.
 TILEPROOF_ENUM(Storage, none, function, own, workgroup, input, output, uniform, buffer, pushed)
 
-#define TILEPROOF_BUILT_INS(X)                                                                  \
-  X(Position)                                                                                   \
-  X(FragCoord)                                                                                  \
-  X(PointCoord)                                                                                 \
-  X(FrontFacing)                                                                                \
-  X(SampleId) X(SamplePosition) X(SampleMask) X(FragDepth) X(HelperInvocation) X(NumWorkgroups) \
-      X(WorkgroupId) X(LocalInvocationId) X(GlobalInvocationId) X(LocalInvocationIndex)
+#define TILEPROOF_BUILT_INS(X)                                                   \
+  X(Position)                                                                    \
+  X(FragCoord)                                                                   \
+  X(PointCoord)                                                                  \
+  X(FrontFacing)                                                                 \
+  X(SampleId)                                                                    \
+  X(SamplePosition)                                                              \
+  X(SampleMask) X(FragDepth) X(HelperInvocation) X(NumWorkgroups) X(WorkgroupId) \
+      X(LocalInvocationId) X(GlobalInvocationId) X(LocalInvocationIndex)
 
 enum class BuiltIn : uint8_t {
 #define TILEPROOF_BUILT_IN(name) name,

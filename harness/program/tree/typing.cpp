@@ -194,6 +194,9 @@ class Typing {
       case store: return in(1) == in(0) && is_writable(input(0));
       case array_length: return input(0).is_block() && node_.type == tree::uint();
       case read_attachment: return in(0).kind == Kind::attachment && node_.type == in(0).part(0);
+      case read_sample:
+        return in(0).kind == Kind::attachment && node_.type == in(0).part(0) &&
+               !node_.type.is_scalar() && in(1) == sint();
       case write_image: return in(0) == sint(2) && in(1).rows == 4 && is_lanes(in(1));
       case image_size: return node_.type == sint(2);
       case loop: return node_.inputs.empty() || in(0) == boolean();

@@ -14,6 +14,19 @@ const tree::Tree& tree_of(const Use& use) {
   return *use.meaning().tree;
 }
 
+// The reference takes other samples than a fragment's own from what the device held before the
+// step.
+void require_settled_inputs(const DrawUse& use) {
+  use.require(use.draw.program.interface().multisampled && !use.pass.on_chip_samples,
+              "inputs with several samples");
+  for (const Attachment& each : use.pass.attachments) {
+    if (!use.step.reads(each.view)) continue;
+    use.require(!use.step.writes(each.view) &&
+                    (&use.step != use.pass.steps.data() || each.load == Load::load),
+                "inputs that neither its step nor the load before it changes");
+  }
+}
+
 class GeneratedDraw : public FragmentShader {
  public:
   explicit GeneratedDraw(const DrawUse& use)
@@ -26,8 +39,10 @@ class GeneratedDraw : public FragmentShader {
                  textures_,
                  use.plan.size_of(use.pass),
                  use.plan.samples_of(use.pass, use.step),
-                 tree_.is_per_sample() || use.draw.program.interface().reads_attachments(),
-                 !use.plan.any_sample_locations} {
+                 tree_.is_per_sample() || tree_.has(tree::Op::read_attachment),
+                 !use.plan.any_sample_locations,
+                 &use.step == use.pass.steps.data()} {
+    if (tree_.has(tree::Op::read_sample)) require_settled_inputs(use);
     if (const SharedTree& vertex_tree = use.draw.vertex_program.meaning().tree)
       vertex_memory_.emplace(memory_of(use, *vertex_tree, use.draw.mesh->transform));
     require_fitting_stages(use, vertex_memory(), textures_);

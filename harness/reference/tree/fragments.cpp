@@ -148,6 +148,23 @@ void FragmentSurroundings::read_attachment(const Computation& work) const {
   }
 }
 
+// Within a pass, a fragment sees only the samples that it covers
+// (synchronization-framebuffer-regions).
+void FragmentSurroundings::read_sample(const Computation& work) const {
+  const Cell& sample = work.operands[1][0];
+  if (may_be_helper || !sample.is_known || std::cmp_greater_equal(sample.bits, setting_.samples))
+    return;
+  const Cell covered = coverage();
+  if (!setting_.starts_its_pass && !(covered.is_known && (covered.bits >> sample.bits & 1))) return;
+  const Image& image =
+      fragment_.textures.last(fragment_.wiring.inputs.size())[work.operands[0][0].bits].codes;
+  if (image.empty()) return;
+  const Codes codes = image.codes(image.index(x_, y_, static_cast<int>(sample.bits)));
+  const TexelRange texel{codes, codes, codes, {.is_snapshot = true, .is_lenient = is_lenient}};
+  for (size_t c = 0; c < work.result.size(); ++c)
+    work.result[c] = cell_of(work.node.type, read(info(image.format), texel, static_cast<int>(c)));
+}
+
 bool FragmentSurroundings::begin_derivative(const tree::Node& node, Cells operand) {
   Differenced& own = differenced_.emplace_back(Differenced{&node});
   for (const Cell& cell : operand) own.cells.push_back(settled(cell));
@@ -209,6 +226,7 @@ void FragmentSurroundings::compute_outside(const Computation& work) {
   if (is_derivative(op)) return differentiate(work);
   if (is_interpolation(op)) return interpolate_at(work);
   if (op == tree::Op::read_attachment) return read_attachment(work);
+  if (op == tree::Op::read_sample) return read_sample(work);
   if (!is_on_texture(op)) return;
   setting_.textures.compute(work, fragment_.textures, [&](const std::array<Cell, 2>& place) {
     if (!begin_derivative(work.node, place)) return std::array<Cell, 4>{};

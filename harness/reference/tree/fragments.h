@@ -22,6 +22,7 @@ struct DrawSetting {
   int samples;
   bool is_per_sample;
   bool has_standard_locations;
+  bool starts_its_pass;
 };
 
 // A fragment's inputs and derivatives, or those of a helper some pixels away.
@@ -55,6 +56,7 @@ class FragmentSurroundings : public Surroundings {
   void give_built_in(tree::BuiltIn which, std::span<Cell> cells);
   Cell coverage() const;
   void read_attachment(const Computation& work) const;
+  void read_sample(const Computation& work) const;
 
   // False for a helper, which only notes the operand.
   bool begin_derivative(const tree::Node& node, Cells operand);
