@@ -161,8 +161,11 @@ std::vector<LookUp> implicit_look_ups() {
                         {b.texture(0), join({at * kLevel1 * 4, 4})});
       },
       [](Builder& b, Value at) {
-        return on_image(ImageQueryLod, real(2),
-                        {b.texture(0), at * pair_of(b, Kind::real, kLevel0, kLevel2)})[1];
+        const auto level = [&](double across, double down) {
+          return on_image(ImageQueryLod, real(2),
+                          {b.texture(0), at * pair_of(b, Kind::real, across, down)})[1];
+        };
+        return join({level(kLevel0, kLevel2), level(kLevel0 / 4, kLevel0 / 8)});
       },
       [](Builder& b, Value at) {
         b.remark("an implicit level of detail in a function");
@@ -196,6 +199,65 @@ SHADER_CASE(textures, alone() * kStage * kShape, quick({"fragment_plain"})) {
   if (t[kStage] == ShaderStage::fragment)
     std::ranges::copy(implicit_look_ups(), back_inserter(all));
   add_look_ups(frame.plan, t[kStage], given, all);
+  t.verify(frame);
+}
+
+// Short programs without a branch, as materials are. A GPU interpolates and samples for those
+// before they start, or within the instruction that uses the result.
+SHADER_CASE(materials, alone(), quick()) {
+  constexpr Size kSize{32, 32};
+  Frame frame;
+  Plan& plan = frame.plan;
+  const int target = plan.add_image({"results", Format::R32G32B32A32_SFLOAT, kSize});
+  plan.operations.emplace_back(
+      Pass{{{target, Load::clear}}, {{.name = "materials", .outputs = {target}}}});
+  std::vector<Texture> textures;
+  for (const char* name : {"albedo", "normals", "masks"})
+    textures.push_back(
+        {.view = plan.add_image({name, Format::R8G8B8A8_UNORM, kSize}), .repeats = true});
+
+  const auto vertex = [](Builder& v) {
+    const Value uv = v.position().lanes("xy") * 0.5 + 0.5;
+    v.out(real(2), 0).set(uv);
+    v.out(real(4), 1).set(join({uv.lanes("yx"), uv + 0.25}));
+    v.out(real(4), 2).set(join({uv * 2, uv[0] + 1, 2}));
+    v.out(real(3), 3).set(join({uv - 0.5, uv[1] + 2}));
+    v.place_vertex(v.position());
+  };
+  const auto sample = [](Builder& b, int texture, Value at) {
+    return on_image(Op::ImageSampleImplicitLod, real(4), {b.texture(texture), at});
+  };
+  const std::vector<std::function<Value(Builder&)>> materials{
+      [&](Builder& b) {
+        const Value masks = sample(b, 2, b.in(real(2), 0));
+        const Value normal = sample(b, 1, b.in(real(4), 1).lanes("xy"));
+        return sample(b, 0, b.in(real(4), 1).lanes("zw")) * masks[3] + normal.lanes("wzyx");
+      },
+      [&](Builder& b) {
+        const Value projected = b.in(real(4), 2).get();
+        const Value normal = sample(b, 1, projected.lanes("xy") / projected[3]);
+        const Value other = b.in(real(3), 3).get();
+        return join({normal.lanes("xy") / other[2], other.lanes("yx") / b.in(real(4), 1)[3]});
+      },
+      [&](Builder& b) {
+        const Value first = b.in(real(3), 3).get();
+        const Value second = b.in(real(4), 2).get();
+        return join({first.lanes("xy") / first[2], second[0] / second[2], second[2] * first[1]});
+      },
+      [&](Builder& b) {
+        b.marks = kRelaxed;
+        const Value albedo = sample(b, 1, b.in(real(2), 0).get());
+        const Value normal = op(Op::Normalize, {b.in(real(3), 3, kRelaxed)});
+        const Value shade = clamp(op(Op::Dot, {normal, albedo.lanes("zyx") * 2 - 1}), 0, 1);
+        b.marks = 0;
+        return join({albedo.lanes("xyz") * shade, albedo[3]});
+      }};
+  int top = 0;
+  for (const auto& material : materials) {
+    add_draw(plan, FlatMesh(kSize).quad({0, top, 32, 8}, 0.5),
+             {[&](Builder& b) { b.output(0).set(material(b)); }, vertex, {}, textures});
+    top += 8;
+  }
   t.verify(frame);
 }
 
@@ -490,7 +552,7 @@ SHADER_CASE(memory_order, alone() * kMemory) {
                                                   is_private ? kAccessedElements : kElements),
                                          storage);
       const auto element = [&](Value at) { return all[is_private ? at : first + at]; };
-      sum = accesses(b, element, sum, 2 * static_cast<uint32_t>(storage) + i);
+      sum = accesses(b, element, sum, 2 * static_cast<uint32_t>(storage) + i, !is_private);
     }
     block[0][id].set(sum);
   };
@@ -557,6 +619,20 @@ SHADER_CASE(storage_images, alone()) {
            size * (1.0 / 64)});
     });
   }
+  // As lights are added up in place.
+  add_cells(frame.plan, ShaderStage::compute, Format::R32G32B32A32_UINT, {},
+            [](Builder& b, Value cell) {
+              const Value at = cell.to(Kind::sint);
+              const Value words = words_from(cell[0] + cell[1] * 32);
+              const auto add = [&](Value more) {
+                op(Op::write_image,
+                   {at, mixed(subject(b.apply(Op::read_image, tree::uint(4), {at})), more)});
+              };
+              op(Op::write_image, {at, words});
+              add(words >> 3), add(words * 5);
+              b.count_to(words[0] & 3, add);
+              return b.apply(Op::read_image, tree::uint(4), {at});
+            });
   t.verify(frame);
 }
 

@@ -472,6 +472,18 @@ SHADER_CASE(derivatives, alone() * kShape, quick({"plain"})) {
     b.marks = 0;
     return slope;
   });
+  strips.emplace_back([](Builder& b) {
+    b.remark("derivatives and their uses on two sides of a branch");
+    const Value own = twisted(b);
+    const Value full = op(Op::DPdyFine, {own});
+    b.marks = kRelaxed;
+    const Value narrow = op(Op::DPdxFine, {own.lanes("yyzz")});
+    b.marks = 0;
+    const Value shown = b.variable(real(4));
+    b.when(((b.pixel()[0] ^ b.pixel()[1]) & 1) == 0, [&] { shown.set(narrow * 3); },
+           [&] { shown.set(full * 3); });
+    return shown.get();
+  });
   t.verify(strips_of(strips, {t[kShape]}));
 }
 

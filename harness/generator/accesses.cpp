@@ -4,7 +4,8 @@
 
 namespace tileproof::programs {
 
-Value accesses(Builder& b, const std::function<Value(Value)>& element, Value x, uint32_t seed) {
+Value accesses(Builder& b, const std::function<Value(Value)>& element, Value x, uint32_t seed,
+               bool has_atomics) {
   Random random(seed);
   const Value sum = b.variable(x);
   const Value base = x[0] & 1;
@@ -23,6 +24,12 @@ Value accesses(Builder& b, const std::function<Value(Value)>& element, Value x, 
     const Value place = next_place();
     const Value fresh = x * (3 + 2 * random.below(99));
     const Value value = place.type().is_scalar() ? fresh[random.below(4)] : fresh;
+    if (has_atomics && place.type().is_scalar() && random.below(4) == 0) {
+      const Op atomic = std::array{Op::AtomicIAdd, Op::AtomicXor, Op::AtomicUMax}[random.below(3)];
+      const Value before = place.get();
+      op(atomic, {place, value});
+      return sum.set(mixed(sum, place - before));
+    }
     place.set(random.below(4) == 0 ? place + value : value);
   };
   for (int i = 0; i < kAccessedElements; ++i) {

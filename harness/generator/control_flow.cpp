@@ -99,6 +99,9 @@ std::vector<Row> branch_rows() {
                          path.noting(2, 1));
                   b.when(op(Op::All, {small_real(x).lanes("xyz") != small_real(x).lanes("yzw")}),
                          path.noting(3, 1));
+                  const Value are_less = small_real(x >> 4) < 0;
+                  for (int lane = 0; lane < 4; ++lane)
+                    b.when((lane % 2 ? are_less : bits)[3 - lane], path.noting(lane, 2));
                 }),
       with_path("a condition that is kept, and empty arms",
                 [](Builder& b, Value x, const Path& path) {
@@ -315,6 +318,22 @@ std::vector<Row> loop_rows() {
                       },
                       [&] { return now < 16; });
                   path.note(0, before), path.note(1, now);
+                }),
+      with_path("loops with two exits in a row",
+                [](Builder& b, Value x, const Path& path) {
+                  for (int form = 0; form < 4; ++form) {
+                    const Value i = b.variable(b.constant(uint(), 0));
+                    const auto exit = [&](bool is_on_else, Value stays, Value leaves) {
+                      const auto leave = [&] { b.leave(); };
+                      is_on_else ? b.when(stays, {}, leave) : b.when(leaves, leave);
+                    };
+                    b.loop({}, [&] {
+                      exit(form & 1, i < 3, i >= 3);
+                      const Value bit = x[form] >> i & 3;
+                      exit(form & 2, bit != 0, bit == 0);
+                      path.note(form, i), i.set(i + 1);
+                    });
+                  }
                 }),
       with_path("a counter that the body changes too", [](Builder& b, Value x, const Path& path) {
         const Value i = b.variable(b.constant(sint(), 0));

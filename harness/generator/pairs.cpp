@@ -37,6 +37,26 @@ Value from_array(Builder& b, const Values& x, Storage storage) {
   return b.variable(all, storage)[bits_of_word(b, x, 1)].get();
 }
 
+// By way of a part of an aggregate, which has to keep every bit.
+Producer within(int rows, Type (*aggregate_of)(const Type&), std::optional<Storage> storage) {
+  return {rows, [=](Builder& b, const Values& x) {
+            const Value whole = b.construct(aggregate_of(x[0].type()), {x[1], x[0]});
+            if (!storage) return whole[1];
+            const Value held = b.variable(whole, *storage);
+            b.when(is_chosen(b, x), [&] { held[1].set(held[0]); });
+            return held[1].get();
+          }};
+}
+
+std::vector<Producer> parts_of_aggregates(Kind kind) {
+  const auto pair_of = [](const Type& part) { return structure({part, part}); };
+  const auto matrix_of = [](const Type& part) { return matrix(2, part.rows).with_bits(part.bits); };
+  std::vector all{within(1, pair_of, Storage::function), within(3, pair_of, Storage::own),
+                  within(2, pair_of, {})};
+  if (kind == Kind::real) all.push_back(within(2, matrix_of, Storage::function));
+  return all;
+}
+
 // Those that only move values.
 std::vector<Producer> moves() {
   return {{2, [](Builder&, const Values& x) { return x[0].lanes("yx"); }},
@@ -150,11 +170,56 @@ class PairWriter {
     }
   }
 
+  // Two operations that would be one instruction, but for what is between them.
+  void add_sandwiches(Kind kind) {
+    using enum Op;
+    const bool is_real = kind == Kind::real;
+    const std::vector<Op> operations = is_real ? std::vector{FAdd, FMul, FMin, FMax}
+                                       : kind == Kind::sint
+                                           ? std::vector{IAdd, SMin, SMax}
+                                           : std::vector{IAdd, BitwiseAnd, BitwiseXor};
+    std::vector<Consumer> between = consumers(kind);
+    between.resize(is_real ? 3 : 1);
+    for (const Op inner : operations) {
+      for (const Op outer : operations) {
+        for (const Consumer& modified : between) {
+          const Producer producer{3, [=](Builder&, const Values& x) {
+                                    const Value first = modified(op(inner, {x[0][0], x[0][1]}), {});
+                                    return op(outer, {x[0][2], first});
+                                  }};
+          add(numbers_.of(kind), numbers_.marks(), producer, [](Value x, Value) { return x; });
+        }
+      }
+    }
+  }
+
+  // Some are conversions of the condition, and others only look like that.
+  void add_constant_selections(Kind kind) {
+    using Lanes = std::vector<double>;
+    for (const auto& [yes, no] : std::vector<std::pair<Lanes, Lanes>>{{{0}, {1}},
+                                                                      {{-1}, {0}},
+                                                                      {{1}, {-1}},
+                                                                      {{2}, {0}},
+                                                                      {{1, 1, 1}, {0, 0, 0}},
+                                                                      {{1, 3}, {0, 2}},
+                                                                      {{3, 0, 1}, {2, 1, 0}}}) {
+      const Producer producer{
+          static_cast<int>(yes.size()), [own = std::pair(yes, no)](Builder& b, const Values& x) {
+            const Type type = x[0].type();
+            return select(x[0] < x[1], b.constant(type, own.first), b.constant(type, own.second));
+          }};
+      add(numbers_.of(kind), numbers_.marks(), producer, [](Value x, Value) { return x; });
+    }
+  }
+
   void add_all(Kind kind) {
+    add_pairs(kind, parts_of_aggregates(kind), 0, extent_ == Extent::full ? 4 : 9);
     if (extent_ != Extent::full) return add_pairs(kind, moves(), 1, 4);
     const bool is_highp = numbers_.width == Width::highp;
     add_pairs(kind, moves(), 3, is_highp ? 1 : 3);
     add_pairs(kind, computations(kind), 0, is_highp ? 1 : 4);
+    if (is_highp) add_sandwiches(kind);
+    if (is_highp && kind != Kind::uint) add_constant_selections(kind);
     if (is_highp || kind == Kind::uint) return;
     // A compiler would like to narrow the producer too.
     const Consumer narrowed = [numbers = numbers_, kind](Value x, Value) {

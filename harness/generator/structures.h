@@ -21,7 +21,8 @@ Row crowded_row(int vectors);
 // Loads and stores among so many uint or uvec4, which `element` points to. It gives a digest of all
 // that it loaded.
 inline constexpr int kAccessedElements = 4;
-Value accesses(Builder& b, const std::function<Value(Value)>& element, Value words, uint32_t seed);
+Value accesses(Builder& b, const std::function<Value(Value)>& element, Value words, uint32_t seed,
+               bool has_atomics);
 
 struct RandomOptions {
   int statements = 14;

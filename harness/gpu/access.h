@@ -34,8 +34,9 @@ struct Access {
   bool operator==(const Access&) const = default;
 };
 
-inline constexpr Access kAsStorageImage{
-    VK_IMAGE_LAYOUT_GENERAL, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, 0, VK_ACCESS_SHADER_WRITE_BIT};
+inline constexpr Access kAsStorageImage{VK_IMAGE_LAYOUT_GENERAL,
+                                        VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
+                                        VK_ACCESS_SHADER_READ_BIT, VK_ACCESS_SHADER_WRITE_BIT};
 
 struct Barrier {
   VkPipelineStageFlags2 from_stages = 0;

@@ -86,7 +86,7 @@ void Declarations::add_storage_image(Format format) {
                              word(spv::Dim::Dim2D), 0, 0, 0, 2, word(own)});
   storage_image_ = add_resource(storage_image_type_, StorageClass::UniformConstant,
                                 1 + interface_.storage_image_number());
-  module_.decorate(storage_image_, Decoration::NonReadable);
+  if (!tree_.has(Op::read_image)) module_.decorate(storage_image_, Decoration::NonReadable);
 }
 
 StorageClass Declarations::class_of(Storage storage) const {

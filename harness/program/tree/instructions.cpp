@@ -206,6 +206,8 @@ uint32_t Instructions::value_of(const Node& node) {
     case Op::Select: return select(node);
     case Op::read_attachment:
     case Op::read_sample: return read_attachment(node);
+    case Op::read_image:
+      return result(spv::Op::OpImageRead, node.type, {storage_image(), emitted[node.inputs[0]].id});
     case Op::image_size:
       module.need(spv::Capability::ImageQuery);
       return result(spv::Op::OpImageQuerySize, node.type, {storage_image()});

@@ -101,7 +101,7 @@
   X(parameter, 0, mixed, given) X(call, kAny, mixed, given) X(chain, 2, mixed, given) \
   X(load, 1, mixed, same) X(store, 2, mixed, nothing) X(array_length, 1, mixed, given) \
   X(read_attachment, 1, mixed, given) X(read_sample, 2, mixed, given) \
-  X(write_image, 2, mixed, nothing) X(image_size, 0, mixed, given) \
+  X(write_image, 2, mixed, nothing) X(read_image, 1, mixed, given) X(image_size, 0, mixed, given) \
   X(branch, 1, boolean, nothing) X(loop, kAny, mixed, nothing) X(choice, 1, integer, nothing) \
   X(leave, 0, mixed, nothing) X(go_on, 0, mixed, nothing) X(give, kAny, mixed, nothing) \
   X(kill, 0, mixed, nothing) X(terminate, 0, mixed, nothing) X(demote, 0, mixed, nothing) \

@@ -28,6 +28,7 @@ class Archive;
 //   read_attachment  image, at the fragment's own sample
 //   read_sample      image of a multisampled colour attachment, sample
 //   write_image      place, texel, for the storage image that image_size measures
+//   read_image       a place that this invocation has written
 //   branch           condition                                          if true, if false
 //   loop             any last condition                                 body, continuation
 //   choice           selector              default, (value, block)...   each falls into the next
@@ -43,15 +44,17 @@ using Block = std::vector<Id>;
 // What a pointer points into. `own` is SPIR-V's Private.
 TILEPROOF_ENUM(Storage, none, function, own, workgroup, input, output, uniform, buffer, pushed)
 
-#define TILEPROOF_BUILT_INS(X)                                                   \
-  X(Position)                                                                    \
-  X(FragCoord)                                                                   \
-  X(PointCoord)                                                                  \
-  X(FrontFacing)                                                                 \
-  X(SampleId)                                                                    \
-  X(SamplePosition)                                                              \
-  X(SampleMask) X(FragDepth) X(HelperInvocation) X(NumWorkgroups) X(WorkgroupId) \
-      X(LocalInvocationId) X(GlobalInvocationId) X(LocalInvocationIndex)
+#define TILEPROOF_BUILT_INS(X)                                                                   \
+  X(Position)                                                                                    \
+  X(FragCoord)                                                                                   \
+  X(PointCoord)                                                                                  \
+  X(FrontFacing)                                                                                 \
+  X(SampleId)                                                                                    \
+  X(SamplePosition)                                                                              \
+  X(SampleMask)                                                                                  \
+  X(FragDepth)                                                                                   \
+  X(HelperInvocation) X(NumWorkgroups) X(WorkgroupId) X(LocalInvocationId) X(GlobalInvocationId) \
+      X(LocalInvocationIndex)
 
 enum class BuiltIn : uint8_t {
 #define TILEPROOF_BUILT_IN(name) name,

@@ -198,6 +198,7 @@ class Typing {
         return in(0).kind == Kind::attachment && node_.type == in(0).part(0) &&
                !node_.type.is_scalar() && in(1) == sint();
       case write_image: return in(0) == sint(2) && in(1).rows == 4 && is_lanes(in(1));
+      case read_image: return in(0) == sint(2) && node_.type == tree::uint(4);
       case image_size: return node_.type == sint(2);
       case loop: return node_.inputs.empty() || in(0) == boolean();
       default: return true;

@@ -105,6 +105,7 @@ class DispatchRun {
     void compute_outside(const Computation& work) override {
       if (is_on_texture(work.node.op)) run_.textures_.compute(work, run_.planes_);
       if (work.node.op == tree::Op::write_image) run_.write_image(work, number);
+      if (work.node.op == tree::Op::read_image) run_.read_image(work, number);
       if (work.node.op != tree::Op::image_size) return;
       work.result[0] = Cell::of_bits(run_.target_size().width);
       work.result[1] = Cell::of_bits(run_.target_size().height);
@@ -118,16 +119,31 @@ class DispatchRun {
     return use_.dispatch.target == kUnused ? Size{} : use_.plan.size_of(use_.dispatch.target);
   }
 
-  void write_image(const Computation& work, uint32_t invocation) {
+  // The key of a texel's first channel. It must be within the image, and no other invocation's.
+  size_t own_texel(const Computation& work, uint32_t invocation) {
     const Cell& x = work.operands[0][0];
     const Cell& y = work.operands[0][1];
     const Size size = target_size();
+    const size_t key = 4 * (size_t{y.bits} * size.width + x.bits);
+    const auto earlier = written_.find(key);
     is_stuck_ |= !x.is_known || !y.is_known ||
-                 !whole(size).contains(static_cast<int>(x.bits), static_cast<int>(y.bits));
+                 !whole(size).contains(static_cast<int>(x.bits), static_cast<int>(y.bits)) ||
+                 (earlier != written_.end() && earlier->second.invocation != invocation);
+    return key;
+  }
+
+  void write_image(const Computation& work, uint32_t invocation) {
+    const size_t key = own_texel(work, invocation);
     for (size_t c = 0; c < 4 && !is_stuck_; ++c) {
-      written_.emplace(4 * (size_t{y.bits} * size.width + x.bits) + c,
-                       Written{work.operands[1][c], &work.type_of(1), invocation});
+      written_.erase(key + c);
+      written_.emplace(key + c, Written{work.operands[1][c], &work.type_of(1), invocation});
     }
+  }
+
+  void read_image(const Computation& work, uint32_t invocation) {
+    const size_t key = own_texel(work, invocation);
+    for (size_t c = 0; c < 4 && written_.contains(key); ++c)
+      work.result[c] = written_.find(key + c)->second.cell;
   }
 
   void note_buffer() {
@@ -187,6 +203,9 @@ class GeneratedDispatch : public ComputeShader {
     use.require(use.dispatch.target != kUnused ||
                     std::ranges::count_if(use.plan.invocations(), shares_buffer) == 1,
                 "a buffer of its own");
+    use.require(!own_tree().has(tree::Op::read_image) ||
+                    use.dispatch.program.interface().storage_image == Format::R32G32B32A32_UINT,
+                "a target of whole words, to read it");
     memory_of(use, own_tree(), kIdentity);
   }
 
