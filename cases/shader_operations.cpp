@@ -47,7 +47,8 @@ std::vector<Row> brief_rows(Width width) {
 
 // On edge values and ordinary ones, from a buffer and as constants.
 SHADER_CASE(operations, families_at_each_width(),
-            quick({"bits_highp", "arithmetic_highp", "arithmetic_mediump"})) {
+            quick({"bits_highp", "arithmetic_highp", "arithmetic_mediump", "integer_highp",
+                   "pairs_highp"})) {
   const auto turn = static_cast<uint32_t>(t[kFamily]) + static_cast<uint32_t>(t[kWidth]);
   verify_table(
       t, rows_of(t[kFamily], t[kWidth], Extent::full),
@@ -73,6 +74,12 @@ SHADER_CASE(short_operations_by_stage, alone() * kOtherStage * kLesserWidth) {
 SHADER_CASE(mixed_widths, alone() * kLesserWidth, quick({"mediump"})) {
   verify_table(t, mixed_width_rows(Numbers(t[kLesserWidth])),
                {.manner = usual_manner(static_cast<uint32_t>(t[kLesserWidth])), .columns = 32});
+}
+
+// Apart, since a compiler that refuses one row leaves all of its table untested.
+SHADER_CASE(narrow_parameters, alone() * kLesserWidth) {
+  verify_table(t, narrow_call_rows(Numbers(t[kLesserWidth])),
+               {.manner = {Shape::plain}, .columns = 32});
 }
 
 SHADER_CASE(operands_from_uniforms, alone()) {
@@ -109,7 +116,8 @@ SHADER_CASE(float_controls, alone() * kControl * kFloatBits) {
 SHADER_CASE(precise, alone() * kFloatBits) { verify_table(t, precise_rows(t[kFloatBits]), {}); }
 
 SHADER_CASE(structure, alone() * kStructure * kShape,
-            quick({"loops_ssa", "switches_plain", "branches_ssa"})) {
+            quick({"loops_ssa", "switches_plain", "branches_ssa", "functions_plain",
+                   "aggregates_plain"})) {
   verify_table(t, rows_of(t[kStructure]), {.manner = {t[kShape]}});
 }
 

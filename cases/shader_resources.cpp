@@ -287,7 +287,7 @@ SHADER_CASE(textures_after_demote, alone()) {
   t.verify(frame);
 }
 
-SHADER_CASE(shadow_textures, alone()) {
+SHADER_CASE(shadow_textures, alone(), quick()) {
   using enum Op;
   Probe probe({.formats = {}, .depth = Format::D16_UNORM, .size = {16, 16}});
   probe.add_step({probe.paint(probe.everywhere(), kOpaque, Effect::depth_output)});
@@ -444,7 +444,7 @@ SHADER_CASE(blocks_of_halves, alone() * kBlock) {
 }
 
 // An index into pushed constants must be the same in all invocations.
-SHADER_CASE(pushed_arrays, alone() * kStage) {
+SHADER_CASE(pushed_arrays, alone() * kStage, quick({"fragment"})) {
   Frame frame;
   Invocation& invocation = add_cells(
       frame.plan, t[kStage], Format::R32G32B32A32_UINT,
@@ -532,7 +532,7 @@ const Axis<Storage> kMemory{
     {{"storage", Storage::buffer}, {"workgroup", Storage::workgroup}, {"private", Storage::own}}};
 
 // Each invocation has words and vectors of its own.
-SHADER_CASE(memory_order, alone() * kMemory) {
+SHADER_CASE(memory_order, alone() * kMemory, quick({"workgroup"})) {
   static constexpr uint32_t kInvocations = 32;
   static constexpr uint32_t kElements = kInvocations * kAccessedElements;
   const Storage storage = t[kMemory];
@@ -609,7 +609,7 @@ SHADER_CASE(workgroups, alone() * kShape) {
   t.verify(frame);
 }
 
-SHADER_CASE(storage_images, alone()) {
+SHADER_CASE(storage_images, alone(), quick()) {
   Frame frame;
   for (const Format format : {Format::R8G8B8A8_UNORM, Format::R16G16B16A16_SFLOAT}) {
     add_cells(frame.plan, ShaderStage::compute, format, {}, [](Builder& b, Value cell) {

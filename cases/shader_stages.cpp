@@ -155,7 +155,7 @@ SHADER_CASE(varyings, alone() * kVaryings, quick({"vectors"})) {
 }
 
 // A linker drops, merges and moves varyings that are unused, constant, alike or plain copies.
-SHADER_CASE(linked_varyings, alone() * kShape) {
+SHADER_CASE(linked_varyings, alone() * kShape, quick({"plain"})) {
   Frame frame = frame_of_floats();
   frame.plan.buffers = {
       {"uniforms", std::vector<Codes>{{0x3fc00000, 0xc0200000, 0x3e800000, 0x41200000}}}};
@@ -184,7 +184,7 @@ SHADER_CASE(linked_varyings, alone() * kShape) {
 }
 
 // Each has its own load from each source, so that a compiler can fold it into that.
-SHADER_CASE(modified_inputs, on({Path::subpass, Path::tile_image})) {
+SHADER_CASE(modified_inputs, on({Path::subpass, Path::tile_image}), quick()) {
   using enum Format;
   Frame frame = empty_frame({R16G16B16A16_SFLOAT, R16G16B16A16_SFLOAT, R16G16B16A16_SFLOAT});
   Plan& plan = frame.plan;
@@ -313,7 +313,7 @@ SHADER_CASE(point_inputs, alone()) {
 }
 
 // Outputs of fewer lanes, in parts, in an array, in mediump and read back, with depth and coverage.
-SHADER_CASE(outputs, alone() * kOneOrFourSamples) {
+SHADER_CASE(outputs, alone() * kOneOrFourSamples, quick({"4x"})) {
   using enum Format;
   const auto fragment = [](Builder& b) {
     const Value words = words_from(b.pixel()[0] + b.pixel()[1] * 32);
@@ -488,7 +488,7 @@ SHADER_CASE(derivatives, alone() * kShape, quick({"plain"})) {
 }
 
 // A demoted fragment goes on for its neighbours' sake, through loops too, and knows what it is.
-SHADER_CASE(derivatives_after_demote, alone() * kShape) {
+SHADER_CASE(derivatives_after_demote, alone() * kShape, quick({"plain"})) {
   const auto demote = [](Builder& b) {
     b.when(((b.pixel()[0] ^ b.pixel()[1]) & 1) == 0, [&] { b.state(Op::demote); });
   };
@@ -581,7 +581,7 @@ const Axis<bool> kRate{"shading_rate", {{"per_pixel", false}, {"per_sample", tru
 
 // As edge detection and custom resolves do. A fragment of one sample sees the others only in a
 // later pass, and one that covers its pixel sees them all at once.
-SHADER_CASE(other_samples, on({Path::subpass, Path::local_read}) * kRate) {
+SHADER_CASE(other_samples, on({Path::subpass, Path::local_read}) * kRate, quick({"per_sample"})) {
   const bool is_per_sample = t[kRate];
   Frame frame = empty_frame({Format::R8G8B8A8_UINT, Format::R8G8B8A8_UINT}, 4);
   Plan& plan = frame.plan;

@@ -21,6 +21,12 @@ class MixedRows {
     return std::move(rows_);
   }
 
+  std::vector<Row> calls() {
+    if (numbers_.width != Width::int16) add_call(Kind::real);
+    if (numbers_.width != Width::float16) add_call(Kind::sint), add_call(Kind::uint);
+    return std::move(rows_);
+  }
+
  private:
   // Runs `body` at the lesser width, on a small number made from a word.
   using Narrow = std::function<Value(Value word, const std::function<Value(Value)>& body)>;
@@ -100,6 +106,20 @@ class MixedRows {
             return all[places[1]];
           });
         });
+    if (kind == Kind::real) return;
+    add("a switch on a narrow value", kind, 1,
+        [=](Builder& b, const Narrow& narrow, Value word, Value) {
+          return narrow(word, [&](Value x) {
+            const Value held = b.variable(x);
+            const uint32_t odd_one = word_of(x.type(), kind == Kind::sint ? -1 : 3);
+            b.choose(x >> 3,
+                     {{{odd_one}, [&] { held.set(100); }}, {{1}, [&] { held.set(held * 5); }}});
+            return held;
+          });
+        });
+  }
+
+  void add_call(Kind kind) {
     add("a function of narrow values", kind, 4,
         [](Builder& b, const Narrow& narrow, Value word, Value) {
           return narrow(word, [&](Value x) {
@@ -115,17 +135,6 @@ class MixedRows {
             return given + held;
           });
         });
-    if (kind == Kind::real) return;
-    add("a switch on a narrow value", kind, 1,
-        [=](Builder& b, const Narrow& narrow, Value word, Value) {
-          return narrow(word, [&](Value x) {
-            const Value held = b.variable(x);
-            const uint32_t odd_one = word_of(x.type(), kind == Kind::sint ? -1 : 3);
-            b.choose(x >> 3,
-                     {{{odd_one}, [&] { held.set(100); }}, {{1}, [&] { held.set(held * 5); }}});
-            return held;
-          });
-        });
   }
 
   Numbers numbers_;
@@ -135,5 +144,7 @@ class MixedRows {
 }  // namespace
 
 std::vector<Row> mixed_width_rows(const Numbers& numbers) { return MixedRows(numbers).rows(); }
+
+std::vector<Row> narrow_call_rows(const Numbers& numbers) { return MixedRows(numbers).calls(); }
 
 }  // namespace tileproof::programs

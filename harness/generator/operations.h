@@ -40,8 +40,9 @@ std::vector<Row> chain_rows(const Numbers& numbers, uint32_t seed, int count);
 std::vector<Row> pair_rows(const Numbers& numbers, Extent extent);
 // What `pairs` do to floats, as far as it is continuous: a sign, a clamp, a scale or a sum.
 std::vector<Value (*)(Value)> float_modifiers();
-// Numbers of a lesser width beside full ones, and in variables, arrays, loops and calls.
+// Numbers of a lesser width beside full ones, and in variables, arrays and loops.
 std::vector<Row> mixed_width_rows(const Numbers& numbers);
+std::vector<Row> narrow_call_rows(const Numbers& numbers);
 // What a control of floats promises.
 std::vector<Row> control_rows(FloatControl control, int bits);
 // That NoContraction keeps each operation's own rounding, and its place.

@@ -260,8 +260,9 @@ Finding with_wrong_operation(Finding finding, const FailedPart& failed, Bench& b
   // A part of a multiview pass is no plan of the device's.
   if (!failed.part.of_one_view) finding.operation = inquiry.traced_on(bench, recording);
   if (!finding.operation) finding.operation = inquiry.tested(mismatch->actual);
-  const bool names_operation =
-      !finding.operation->name.empty() && !finding.operation->name.starts_with("read_");
+  const std::string& name = finding.operation->name;
+  const bool names_operation = !name.empty() && name != name_of(tree::Op::read_attachment) &&
+                               name != name_of(tree::Op::read_sample);
   if (finding.cause.basis == Basis::spec &&
       (names_operation || finding.cause.rule_id == id_of(Rule::output)))
     finding.cite(Basis::spec, Rule::shader);

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "evaluated.h"
+#include "generator/hosts.h"
 #include "ideal_device.h"
 #include "program/probes.h"
 #include "reference/render.h"
@@ -150,6 +151,37 @@ TEST(ShaderCases, leave_next_to_nothing_open) {
     }
   }
   EXPECT_GT(frames, 200);
+}
+
+bool is_left_open(const Frame& frame) {
+  IdealBench ideal;
+  return judge(frame, ideal).staged.has_undefined[0];
+}
+
+TEST(ShaderCases, a_fragment_of_one_sample_sees_no_other_that_its_pass_wrote) {
+  Frame frame = trial_of("Shader.other_samples/subpass_per_sample").entries()[0].frame;
+  EXPECT_FALSE(is_left_open(frame));
+  Plan& plan = frame.plan;
+  plan.passes()[0]->steps.push_back(plan.passes()[1]->steps[0]);
+  plan.passes()[1]->attachments[1].load = Load::clear;
+  EXPECT_THROW(validate(frame), InvalidPlan);
+  plan.operations.pop_back();
+  EXPECT_TRUE(is_left_open(frame));
+}
+
+TEST(ShaderCases, a_texel_that_two_invocations_write_is_left_open) {
+  const auto is_open = [](int cells_to_a_texel) {
+    Frame frame;
+    programs::add_cells(frame.plan, ShaderStage::compute, Format::R32G32B32A32_UINT, {},
+                        [&](Builder& b, Value cell) {
+                          const Value at = (cell / cells_to_a_texel).to(Kind::sint);
+                          op(Op::write_image, {at, join({cell, cell})});
+                          return b.apply(Op::read_image, uint(4), {at});
+                        });
+    return is_left_open(frame);
+  };
+  EXPECT_FALSE(is_open(1));
+  EXPECT_TRUE(is_open(2));
 }
 
 Plan with_probes_interpreted(Plan plan) {
