@@ -197,7 +197,7 @@ SHADER_CASE(modified_inputs, on({Path::subpass, Path::tile_image}), quick()) {
   frame.checks.checkpoints = {plan.steps()[0]->name};
   plan.passes()[0]->steps.push_back(
       {.name = "modifiers", .outputs = {0}, .inputs = {kUnused, 1, 2}});
-  const int view = plan.add_image({"material", R8G8B8A8_SNORM, kStageSize});
+  const int view = plan.add_image({"material", R16G16B16A16_SFLOAT, kStageSize});
   const std::array<float, 4> given{-1.5, 0.25, 3, -0.75};
   plan.buffers = {{"uniforms", std::vector(8, std::bit_cast<Codes>(given))}};
 

@@ -27,8 +27,9 @@ Value accesses(Builder& b, const std::function<Value(Value)>& element, Value x, 
     if (has_atomics && place.type().is_scalar() && random.below(4) == 0) {
       const Op atomic = std::array{Op::AtomicIAdd, Op::AtomicXor, Op::AtomicUMax}[random.below(3)];
       const Value before = place.get();
-      op(atomic, {place, value});
-      return sum.set(mixed(sum, place - before));
+      // A compiler has another instruction for one whose result is not used.
+      const Value given = op(atomic, {place, value});
+      return sum.set(mixed(atomic == Op::AtomicXor ? sum : sum ^ given, place - before));
     }
     place.set(random.below(4) == 0 ? place + value : value);
   };

@@ -4,6 +4,7 @@
 #include "gpu/spirv_edits.h"
 #include "gpu/translate.h"
 #include "gpu/validation.h"
+#include "plan/link.h"
 
 namespace tileproof::gpu {
 namespace {
@@ -143,7 +144,7 @@ Handle<VkPipeline> compile_graphics(const Device& device, const PipelineKey& key
   const VkPipelineMultisampleStateCreateInfo multisample{
       .sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
       .rasterizationSamples = static_cast<VkSampleCountFlagBits>(destination.samples),
-      .sampleShadingEnable = destination.samples > 1 && key.program.interface().reads_attachments(),
+      .sampleShadingEnable = destination.samples > 1 && reads_own_sample(key.program),
       .minSampleShading = 1,
       .pSampleMask = state.sample_mask == UINT32_MAX ? nullptr : &state.sample_mask,
       .alphaToCoverageEnable = state.alpha_to_coverage};

@@ -98,7 +98,11 @@ std::optional<Lack> missing_for(const Capabilities& device, const tree::Tree& tr
         !device.features.features.shaderImageGatherExtended)
       return feature(false, "shaderImageGatherExtended");
   }
-  return {};
+  // No fast math at all needs this too
+  // (VUID-RuntimeSpirv-shaderSignedZeroInfNanPreserveFloat32-09561).
+  if (tree.manner.control != tree::FloatControl::strict) return {};
+  return missing_for(device, spv::ExecutionMode::SignedZeroInfNanPreserve,
+                     tree.manner.controlled_bits);
 }
 
 }  // namespace

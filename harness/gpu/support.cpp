@@ -11,6 +11,7 @@
 #include "gpu/shader_support.h"
 #include "gpu/translate.h"
 #include "plan/facets.h"
+#include "plan/link.h"
 
 namespace tileproof::gpu {
 namespace {
@@ -235,7 +236,7 @@ class Support {
     const size_t outputs = step.outputs.size() - std::ranges::count(step.outputs, kUnused);
     need_limit(outputs + (draw.buffer != kUnused), limits_.maxFragmentCombinedOutputResources,
                "maxFragmentCombinedOutputResources");
-    if (plan_.samples_of(pass, step) > 1 && draw.program.interface().reads_attachments()) {
+    if (plan_.samples_of(pass, step) > 1 && reads_own_sample(draw.program)) {
       need_feature(device_.features.features.sampleRateShading, "sampleRateShading");
     }
     for (size_t location = 0; location < step.outputs.size(); ++location) {

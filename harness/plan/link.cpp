@@ -78,6 +78,11 @@ Interface interface_in(const Plan& plan, const Pass& pass, const Step& step,
   return interface;
 }
 
+bool reads_own_sample(const Program& program) {
+  const SharedTree& own = program.meaning().tree;
+  return own ? own->has(tree::Op::read_attachment) : program.interface().reads_attachments();
+}
+
 bool reads_any_sample(const Step& step) {
   return std::ranges::any_of(step.draws(), [](const Draw* draw) {
     const SharedTree& own = draw->program.meaning().tree;

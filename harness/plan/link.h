@@ -18,6 +18,8 @@ Interface interface_in(const Plan& plan, const Pass& pass, const Step& step,
 // wanted.
 void link(Plan& plan, const Library& library);
 
+// Such a program runs for each sample, where there are several.
+bool reads_own_sample(const Program& program);
 // Whether any of its programs reads an input at a sample of its own choice.
 bool reads_any_sample(const Step& step);
 

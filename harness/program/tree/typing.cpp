@@ -192,7 +192,10 @@ class Typing {
       case call: return fits_call();
       case chain: return fits_chain();
       case store: return in(1) == in(0) && is_writable(input(0));
-      case array_length: return input(0).is_block() && node_.type == tree::uint();
+      case array_length:
+        return input(0).is_block() && node_.type == tree::uint() &&
+               in(0).members.back().kind == Kind::array && in(0).members.back().length == 0 &&
+               in(0).members.back().part(0).size() > 0;
       case read_attachment: return in(0).kind == Kind::attachment && node_.type == in(0).part(0);
       case read_sample:
         return in(0).kind == Kind::attachment && node_.type == in(0).part(0) &&

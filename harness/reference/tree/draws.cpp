@@ -2,6 +2,7 @@
 
 #include <mutex>
 
+#include "plan/link.h"
 #include "program/tree/builder.h"
 #include "reference/sample_pipeline.h"
 #include "reference/tree/fragments.h"
@@ -39,7 +40,7 @@ class GeneratedDraw : public FragmentShader {
                  textures_,
                  use.plan.size_of(use.pass),
                  use.plan.samples_of(use.pass, use.step),
-                 tree_.is_per_sample() || tree_.has(tree::Op::read_attachment),
+                 tree_.is_per_sample() || reads_own_sample(use.draw.program),
                  !use.plan.any_sample_locations,
                  &use.step == use.pass.steps.data()} {
     if (tree_.has(tree::Op::read_sample)) require_settled_inputs(use);

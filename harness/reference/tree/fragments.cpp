@@ -156,9 +156,10 @@ void FragmentSurroundings::read_sample(const Computation& work) const {
     return;
   const Cell covered = coverage();
   if (!setting_.starts_its_pass && !(covered.is_known && (covered.bits >> sample.bits & 1))) return;
-  const Image& image =
-      fragment_.textures.last(fragment_.wiring.inputs.size())[work.operands[0][0].bits].codes;
-  if (image.empty()) return;
+  const std::span<const Contents> inputs = fragment_.textures.last(fragment_.wiring.inputs.size());
+  const size_t input = work.operands[0][0].bits;
+  if (input >= inputs.size() || inputs[input].codes.empty()) return;
+  const Image& image = inputs[input].codes;
   const Codes codes = image.codes(image.index(x_, y_, static_cast<int>(sample.bits)));
   const TexelRange texel{codes, codes, codes, {.is_snapshot = true, .is_lenient = is_lenient}};
   for (size_t c = 0; c < work.result.size(); ++c)

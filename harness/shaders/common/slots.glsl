@@ -18,16 +18,7 @@ EACH_OUTPUT(DECLARE_OUTPUT)
 DECLARE_DEPTH_INPUT
 #endif
 
-// Within its cell, where a program has a period and that is not 0.
-ivec2 pixel() {
-#ifdef PERIOD
-  if (PERIOD.x != 0.0) {
-    vec2 centre = vec2(ivec2(gl_FragCoord.xy)) + 0.5;
-    return ivec2(centre - floor(centre / PERIOD) * PERIOD);
-  }
-#endif
-  return ivec2(gl_FragCoord.xy);
-}
+ivec2 pixel() { return ivec2(gl_FragCoord.xy); }
 
 // Holes of 2x2 pixels, so that whole quads and parts of quads are both discarded.
 bool is_cut_out() {

@@ -30,10 +30,7 @@ Slots = Literal["none", "all", "first", "others", "decals", "first_and_shadow"]
 
 
 class _Choice(BaseModel, extra="forbid"):
-    # A letter for each slot: f, or u for integers. A number stands for the usual ones up to it.
-    slots: int | list[str] = [""]
-    textures: str = ""
-    sampling: Literal["plain", "array", "cube", "shadow"] = "plain"
+    textures: str = ""  # A letter for each: f, or u for integers.
     effect: str = "none"
     style: str = ""
     precision: str = "highp"
@@ -75,22 +72,12 @@ class Program:
     modules: Mapping[str | None, Variant]
 
 
-def _headers(*folders: str) -> Iterator[tuple[Path, _Header]]:
-    for path in sorted(path for folder in folders for path in (SHADER_FOLDER / folder).iterdir()):
+def _headers(folder: str) -> Iterator[tuple[Path, _Header]]:
+    for path in sorted((SHADER_FOLDER / folder).iterdir()):
         if path.suffix in _STAGES:
             lines = path.read_text(encoding="utf-8").splitlines()
             toml = "\n".join(line.removeprefix("//|") for line in lines if line.startswith("//|"))
             yield path.relative_to(SHADER_FOLDER), _Header(**tomllib.loads(toml))
-
-
-def _signatures(slots: int | list[str]) -> Iterator[str]:
-    if isinstance(slots, list):
-        yield from slots
-        return
-    for count in range(1, slots + 1):
-        yield "f" * count
-        for slot in range(count) if count <= 4 else [count - 1]:
-            yield "f" * slot + "u" + "f" * (count - slot - 1)
 
 
 def _select(slots: Slots, count: int, layout: Layout | None) -> list[int]:
@@ -142,7 +129,6 @@ def _program(
         f"PRECISION_{choice.precision.upper()}",
         f"EFFECT_{choice.effect.upper()}",
         f"STYLE_{choice.style.upper()}",
-        f"SAMPLING_{choice.sampling.upper()}",
         *([f"DEPTH_INDEX {len(signature)}"] if choice.reads_depth else []),
         *(["MULTISAMPLED"] if choice.multisampled else []),
     ]
@@ -158,9 +144,6 @@ def _program(
         "constants": list(_constants(header.constants)),
     }
     words = [*meaning.values(), signature, choice.textures]
-    if choice.sampling != "plain":
-        interface["sampling"] = choice.sampling
-        words.append(choice.sampling)
     words += [key for key in ("reads_depth", "multisampled") if interface[key]]
     name = ".".join(word for word in words if word not in ("", "none"))
     relaxed = header.always_computes and choice.precision == "mediump"
@@ -176,12 +159,6 @@ def _program(
     )
 
 
-def _by_samples(header: _Header, choice: _Choice, *, multisampled: bool) -> Iterator[_Choice]:
-    yield choice
-    if multisampled and header.inputs != "none":
-        yield choice.model_copy(update={"multisampled": True})
-
-
 def layout_programs(layout: Layout, precision: str) -> Iterator[Program]:
     formats = [COLOUR_FORMATS[attachment.format] for attachment in layout.attachments]
     signature = "f" + "".join("u" if texel.is_integer else "f" for texel in formats)
@@ -190,13 +167,13 @@ def layout_programs(layout: Layout, precision: str) -> Iterator[Program]:
             continue
         for listed in header.variants:
             choice = listed.model_copy(update={"precision": precision})
-            for each in _by_samples(header, choice, multisampled=max(layout.samples) > 1):
-                yield _program(path, header, each, signature, layout)
+            yield _program(path, header, choice, signature, layout)
+            if max(layout.samples) > 1 and header.inputs != "none":
+                each_sample = choice.model_copy(update={"multisampled": True})
+                yield _program(path, header, each_sample, signature, layout)
 
 
 def common_programs() -> Iterator[Program]:
-    for path, header in _headers("common", "probe"):
-        for listed in header.variants:
-            for choice in _by_samples(header, listed, multisampled=True):
-                for signature in _signatures(choice.slots):
-                    yield _program(path, header, choice, signature, None)
+    for path, header in _headers("common"):
+        for choice in header.variants:
+            yield _program(path, header, choice, "", None)
