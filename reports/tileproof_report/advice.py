@@ -21,6 +21,7 @@ from tileproof_report.features import (
     NORMAL_ROUNDING,
     OTHER,
     SAMPLED_PATH,
+    SHADER_CONSTRUCTS,
     SMOOTH_HIGHLIGHTS,
     UNMERGED,
     UNORM_BITS,
@@ -65,10 +66,12 @@ class Avoid:
     cases: list[Case] = field(default_factory=list)
     # Only warnings call for it.
     is_legal: bool = True
+    # Those that its cases stand for, beside their own.
+    also_on: list[str] = field(default_factory=list)
 
     @property
     def paths(self) -> list[str]:
-        return in_path_order(case.path for case in self.cases)
+        return in_path_order([*(case.path for case in self.cases), *self.also_on])
 
     @property
     def phrase(self) -> str:
@@ -141,10 +144,14 @@ def advise(record: Record) -> Advice:
     by_path: dict[str, list[Case]] = defaultdict(list)
     for case in cases:
         by_path[case.path].append(case)
+    for_all = _shader_tests_of_one_path(cases)
     paths = {
-        name: _judge_path(name, by_path[name], record, causes, avoid, essential)
+        name: _judge_path(name, by_path[name], record, causes, avoid, essential, for_all)
         for name in in_path_order([*PATHS, *by_path])
     }
+    for each in avoid:
+        if any(case.test in for_all for case in each.cases):
+            each.also_on = [name for name, path in paths.items() if path.failing]
     ship = next(
         (paths[n] for s in ("safe", "conditional") for n in _PREFERRED if paths[n].state == s), None
     )
@@ -165,6 +172,15 @@ def advise(record: Record) -> Advice:
         _merge_warnings(_warnings(cases, function), avoid),
         _not_tested(record, paths),
     )
+
+
+def _shader_tests_of_one_path(cases: list[Case]) -> set[str]:
+    """Their programs read no attachment, so one path's compiler stands for that of all."""
+    paths: dict[str, set[str]] = defaultdict(set)
+    for case in cases:
+        if case.topic == SHADER_CONSTRUCTS.id:
+            paths[case.test].add(case.path)
+    return {test for test, own in paths.items() if len(own) == 1}
 
 
 def _advice_on_a_frame(record: Record, causes: list[Cause]) -> Advice:
@@ -283,6 +299,7 @@ def _judge_path(
     causes: list[Cause],
     all_avoid: list[Avoid],
     essential: set[str],
+    for_all: set[str],
 ) -> PathAdvice:
     passing = [case for case in cases if case.status in ("pass", "warn")]
     if not passing and not any(case.failing for case in cases):
@@ -292,7 +309,7 @@ def _judge_path(
 
     def bears_on_path(case: Case) -> bool:
         # The pack functions are tested on one path, and all paths use them.
-        return case.path == name or "before_storage" in case.traits
+        return case.path == name or "before_storage" in case.traits or case.test in for_all
 
     failing = [case for cause in causes for case in cause.cases if bears_on_path(case)]
     real = [case for case in failing if case.faults_driver]

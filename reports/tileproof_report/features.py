@@ -73,16 +73,17 @@ def _way(word: str, title: str) -> Feature:
 _RESTARTING = {"strip_restart", "fan_restart", "line_strip_restart"}
 
 # The first match counts, so the narrow ones come first.
+SHADER_CONSTRUCTS = Feature(
+    "shader_constructs",
+    "miscompiled shader constructs",
+    "Operations, control flow, storage or interfaces of a shader that the driver's compiler "
+    "gets wrong. Each failure names its own.",
+    remedy="The driver's compiler gets some shaders wrong, on whichever path they are drawn. "
+    "Each failure names the operation and its operands: write that another way.",
+)
 FEATURES = (
     *(_way(word, title) for word, title in WAYS.items()),
-    Feature(
-        "shader_constructs",
-        "the shader constructs that fail",
-        "Operations, control flow, storage or interfaces of a shader that the driver's compiler "
-        "gets wrong. Each failure names its own.",
-        remedy="The driver's compiler gets some shaders wrong, on whichever path they are drawn. "
-        "Each failure names the operation and its operands: write that another way.",
-    ),
+    SHADER_CONSTRUCTS,
     _flag(
         "occlusion_query",
         "occlusion queries",

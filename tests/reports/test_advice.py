@@ -78,6 +78,23 @@ def test_generated_frames_share_a_cause_with_the_written_ones(advice_on):
     assert [each.text for each in advice.avoid] == ["Partial render areas with MSAA"]
 
 
+def test_a_miscompilation_bears_on_every_path_unless_it_was_tried_on_others(advice_on):
+    def with_shader_cases(paths):
+        content = results()
+        model = content["cases"][0]
+        for path in paths:
+            own = {"name": f"Shader.some/{path}", "group": "Shader", "path": path}
+            own |= {"topic": "shader_constructs", "traits": model["traits"] | {"path": path}}
+            content["cases"].append(model | own | (FAIL if path == "subpass" else {}))
+        return advice_on(content)
+
+    alone = with_shader_cases(["subpass"])
+    assert (alone.paths_that_are("conditional"), alone.avoid[0].paths) == (PATHS, PATHS)
+    assert (alone.verdict, alone.ship.name) == ("conditional", "subpass")
+    beside_others = with_shader_cases(PATHS)
+    assert (beside_others.ship.name, beside_others.ship.state) == ("local_read", "safe")
+
+
 def test_crashes_are_traced_to_msaa(advice_on):
     names = ["Msaa.lighting/{}_4x", "Reuse.occlusion_becomes_shadow/{}_4x"]
     crash = {"status": "crash", "basis": None}

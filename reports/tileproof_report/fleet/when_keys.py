@@ -70,6 +70,8 @@ CHOICES = {
     "interpolation": "A varying's decoration: `centroid` or `sample`.",
     "its_draws": "Whether the subpass that resolves has draws (`drawn`) or none (`empty`).",
     "load": "The load operation: `clear`, `load` or `dont_care`.",
+    "memory": "Where a compute shader's loads and stores go: a `storage` buffer, or `workgroup` or "
+    "`private` variables.",
     "mode": "The mode of a depth resolve: `sample_zero`, `min` or `max`.",
     "normals": "Each component of a stored normal: unsigned as `8bit`, `10bit`, `12bit` or "
     "`16bit`, or as `snorm16` or `fp16`.",
@@ -81,7 +83,8 @@ CHOICES = {
     "format with both, or that of S8_UINT (`s8`).",
     "operations": "A family of a shader's operations: `integer`, `bits`, `comparison`, "
     "`conversion`, `arithmetic`, `rounding`, `exponential`, `trigonometry`, `geometry` or "
-    "`matrix`; or expressions of several, which are listed `idioms` or seeded `chains`.",
+    "`matrix`; or expressions of several, which are listed `idioms`, seeded `chains`, or `pairs` "
+    "of a value's source and a modifier.",
     "ops": "The load operation and then the store operation: `load_store`, `clear_store`, "
     "`dont_care_store`, `load_dont_care`, `load_none` or `none_none`.",
     "place": "Where in its image an attachment or an end of a transfer lies: at a later mip "
@@ -97,6 +100,7 @@ CHOICES = {
     "resolving_subpass": "Which of three subpasses resolves: the `first`, the `middle` one or the "
     "`last`.",
     "scene": "The suite's fixed scene: `gallery`, `overlap` or `decals`.",
+    "shading_rate": "Whether a shader that reads several samples runs `per_pixel` or `per_sample`.",
     "shape": "How SPIR-V is written: with variables and calls (`plain`), or inlined and with "
     "phis (`ssa`).",
     "slot": "Which of four colour attachments is loaded, not cleared: the `first` or the `last`.",
