@@ -216,7 +216,8 @@ class Sampler {
 
 }  // namespace
 
-Sampled sample_operands(const Row& row, ShaderStage stage, const Manner& manner, size_t count, Random& random) {
+Sampled sample_operands(const Row& row, ShaderStage stage, const Manner& manner, size_t count,
+                        Random& random) {
   constexpr size_t kHopeless = 4;
   Sampler sampler(row, random);
   Sampled sampled{uint(4)};

@@ -15,6 +15,7 @@ struct Sampled {
 // Draws operands, and keeps those for which the reference finds a defined result with a narrow
 // range. That is what keeps a row free of undefined behaviour. Each edge value is tried in each
 // operand, as far as the count allows.
-Sampled sample_operands(const Row& row, ShaderStage stage, const Manner& manner, size_t count, Random& random);
+Sampled sample_operands(const Row& row, ShaderStage stage, const Manner& manner, size_t count,
+                        Random& random);
 
 }  // namespace tileproof::programs

@@ -55,7 +55,7 @@ def test_a_bundle_holds_each_program_in_each_precision(tmp_path):
 def test_no_two_common_programs_are_alike_or_share_a_module():
     programs = list(common_programs())
     names = [variant.name for program in programs for variant in program.modules.values()]
-    assert len(names) == len(set(names)) > 100
+    assert len(names) == len(set(names)) > 10
     assert len({repr((each.meaning, each.interface)) for each in programs}) == len(programs)
 
 

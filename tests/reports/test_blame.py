@@ -84,7 +84,7 @@ def test_only_a_failure_of_the_driver_catches_a_simulated_fault(tmp_path, member
     suite = SimpleNamespace(
         quick_names=[],
         known_to_fail=lambda fault, name: False,
-        run=lambda *options, only: faults.Run(cases, complete, True, []),
+        run=lambda *options, only: faults.Run(cases, complete, True, [], set()),
         healthy=lambda fault, failing: list(failing),
     )
     fault = faults.Fault("bug", "wrong", "", "A bug.")

@@ -71,7 +71,8 @@ def test_in_a_seeded_program_it_is_the_first_wrong_operation_and_not_the_last(tm
 
 def test_a_wrong_turn_is_named_too(tmp_path):
     said = failure(tmp_path, "structure/subpass_switches_plain", "falling_case_skipped")["metrics"]
-    assert (said["operation"], said["operation_expected"]) == ("choice", "case 1 of a choice")
+    turns = said["operation"], said["operation_expected"], said["operation_actual"]
+    assert turns == ("choice", "case 2 of a choice", "case 3 of a choice")
 
 
 def test_the_saved_frame_names_the_same_operation(tmp_path):

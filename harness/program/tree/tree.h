@@ -44,17 +44,12 @@ using Block = std::vector<Id>;
 // What a pointer points into. `own` is SPIR-V's Private.
 TILEPROOF_ENUM(Storage, none, function, own, workgroup, input, output, uniform, buffer, pushed)
 
-#define TILEPROOF_BUILT_INS(X)                                                                   \
-  X(Position)                                                                                    \
-  X(FragCoord)                                                                                   \
-  X(PointCoord)                                                                                  \
-  X(FrontFacing)                                                                                 \
-  X(SampleId)                                                                                    \
-  X(SamplePosition)                                                                              \
-  X(SampleMask)                                                                                  \
-  X(FragDepth)                                                                                   \
-  X(HelperInvocation) X(NumWorkgroups) X(WorkgroupId) X(LocalInvocationId) X(GlobalInvocationId) \
-      X(LocalInvocationIndex)
+// clang-format off
+#define TILEPROOF_BUILT_INS(X) \
+  X(Position) X(FragCoord) X(PointCoord) X(FrontFacing) X(SampleId) X(SamplePosition) \
+  X(SampleMask) X(FragDepth) X(HelperInvocation) X(NumWorkgroups) X(WorkgroupId) \
+  X(LocalInvocationId) X(GlobalInvocationId) X(LocalInvocationIndex)
+// clang-format on
 
 enum class BuiltIn : uint8_t {
 #define TILEPROOF_BUILT_IN(name) name,

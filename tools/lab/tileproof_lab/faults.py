@@ -285,6 +285,19 @@ def choose(catalogue: list[Fault], patterns: list[str]) -> list[Fault]:
     return sorted(chosen, key=lambda fault: (kinds.index(fault.kind), fault.name))
 
 
+def leave_out(
+    name: str, suite: Suite, chosen: list[Fault], witnesses: dict[str, str]
+) -> list[Fault]:
+    group = f"{name}."
+    kept = [f for f in chosen if f.name != name and not witnesses.get(f.name, "").startswith(group)]
+    cases = [case for case in suite.names if not case.startswith(group)]
+    if (kept, cases) == (chosen, suite.names):
+        raise InputError(f"--without: '{name}' is no group and no chosen fault")
+    suite.names = cases
+    suite.quick_names = [case for case in suite.quick_names if not case.startswith(group)]
+    return kept
+
+
 def save_witnesses(known: dict[str, str], verdicts: list[Verdict], quick: list[str]) -> None:
     for verdict in verdicts:
         if verdict.outcome == "caught":
@@ -302,6 +315,12 @@ def faults(
         bool,
         typer.Option("--update-witnesses", help="Record the case to try first for each fault."),
     ] = False,
+    without: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME", help="Leave out a fault, or a group and the faults it witnesses."
+        ),
+    ] = None,
     build: Annotated[
         Path, typer.Option(metavar="DIR", help="The build folder.", show_default="build")
     ] = CHECKOUT / "build",
@@ -318,6 +337,8 @@ def faults(
         chosen = choose([f for f in catalogue if f.kind in JUDGED_KINDS], names or [])
         suite = Suite(find_program("tileproof", runner, [build / "bin"]), build.absolute())
         witnesses = {r[0]: r[-1] for r in read_table(WITNESSES)} if WITNESSES.is_file() else {}
+        for name in without or []:
+            chosen = leave_out(name, suite, chosen, witnesses)
 
         def judge(fault: Fault) -> Verdict:
             if fault.kind == "wrong":
