@@ -48,9 +48,9 @@ def test_the_keys_are_the_traits_and_options_in_the_runners_sources():
     cases = "".join(file.read_text() for file in ROOT.glob("cases/*"))
     names = set(re.findall(r'(?:flag\(|note_resolve\(|traits_\[)"(\w+)"', traits))
     names |= set(re.findall(r'\bAxis<.*> \w+\{\s*"(\w+)"', cases))
-    names |= set(re.findall(r'\baxis_of<\w+>\("(\w+)"', cases))
+    names |= set(re.findall(r'\baxis_of<[\w:]+>\("(\w+)"', cases))
     names |= {RECORDED + word for word in WAYS}
-    assert WHEN.keys() == names - NO_KEYS | {features.COLOUR_FORMAT}
+    assert set(WHEN) == names - NO_KEYS | {features.COLOUR_FORMAT}
 
 
 def test_every_trait_of_a_real_run_is_defined(whole_run):

@@ -20,9 +20,6 @@ def test_no_case_that_renders_passes(tmp_path):
     names = [name for name in tileproof("list").stdout.split() if "x1080" not in name]
     on_subpass = {case_of(name) for name in names if "/subpass" in name}
     chosen = [n for n in names if "/subpass" in n or case_of(n) not in on_subpass]
-    # Each of these that fails is compiled twice, and one variant is judged as the next is.
-    shaders = {case_of(name): name for name in chosen if name.startswith("Shader.")}
-    chosen = [name for name in chosen if shaders.get(case_of(name), name) == name]
     (tmp_path / "cases").write_text("\n".join(chosen))
     options = "--caselist", tmp_path / "cases", "--out", tmp_path / "out"
     assert tileproof("run", *options, fault="draws_nothing,tiler_128").returncode == 1

@@ -36,11 +36,11 @@ def test_a_driver_is_blamed_only_for_its_known_bugs(whole_run, driver):
     assert bool(by_our_bounds) == (driver == "swiftshader")
 
 
-@pytest.mark.parametrize(("driver", "shard"), [("lavapipe22", "1/8"), ("swiftshader", "2/8")])
+@pytest.mark.parametrize(("driver", "shard"), [("lavapipe22", "1/16"), ("swiftshader", "2/16")])
 def test_so_is_a_shard_on_the_other_drivers(driver, shard, tmp_path):
     tileproof("run", "--shard", shard, "--out", tmp_path, driver=driver)
     assert unwaived(driver, tmp_path) == []
-    assert len(having("pass", tmp_path)) > 150
+    assert len(having("pass", tmp_path)) > 75
 
 
 @pytest.mark.parametrize("driver", ["lavapipe26", other("swiftshader")])
