@@ -26,6 +26,12 @@ WITNESSES = CHECKOUT / "tests/layer/witnesses.tsv"
 LARGE_IN_SAMPLE = 3
 JUDGED_KINDS = ("wrong", "legal", "lesser", "tiler")
 
+BuildOption = Annotated[
+    Path, typer.Option(metavar="DIR", help="The build folder.", show_default="build")
+]
+RunnerOption = Annotated[Path | None, typer.Option(help="Another tileproof program.")]
+JobsOption = Annotated[int, typer.Option(min=1, help="Runs at a time.")]
+
 
 @dataclass(frozen=True)
 class Fault:
@@ -321,11 +327,9 @@ def faults(
             metavar="NAME", help="Leave out a fault, or a group and the faults it witnesses."
         ),
     ] = None,
-    build: Annotated[
-        Path, typer.Option(metavar="DIR", help="The build folder.", show_default="build")
-    ] = CHECKOUT / "build",
-    runner: Annotated[Path | None, typer.Option(help="Another tileproof program.")] = None,
-    jobs: Annotated[int, typer.Option(min=1, help="Runs at a time.")] = 2,
+    build: BuildOption = CHECKOUT / "build",
+    runner: RunnerOption = None,
+    jobs: JobsOption = 2,
 ) -> None:
     """Show which groups catch each simulated driver fault. Exits 1 on a miss or a false alarm."""
     with reported_errors():

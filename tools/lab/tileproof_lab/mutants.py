@@ -4,14 +4,16 @@ import os
 import textwrap
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from tileproof_lab.errors import ToolError
 from tileproof_lab.faults import (
+    BuildOption,
     Fault,
+    JobsOption,
+    RunnerOption,
     Suite,
     Verdict,
     choose,
@@ -104,11 +106,9 @@ def mutants(
     count_only: Annotated[
         bool, typer.Option("--count", help="Only count the instructions.")
     ] = False,
-    build: Annotated[
-        Path, typer.Option(metavar="DIR", help="The build folder.", show_default="build")
-    ] = CHECKOUT / "build",
-    runner: Annotated[Path | None, typer.Option(help="Another tileproof program.")] = None,
-    jobs: Annotated[int, typer.Option(min=1, help="Runs at a time.")] = 2,
+    build: BuildOption = CHECKOUT / "build",
+    runner: RunnerOption = None,
+    jobs: JobsOption = 2,
 ) -> None:
     """Count the suite's SPIR-V instructions, and swap each in turn. Exits 1 on a survivor."""
     with reported_errors():
