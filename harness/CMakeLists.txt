@@ -48,13 +48,21 @@ folder_library(tileproof_generator STATIC generator)
 target_link_libraries(tileproof_generator PUBLIC tileproof_plan)
 target_compile_options(tileproof_generator PRIVATE -O1)
 
+folder_library(tileproof_explore STATIC explore)
+target_link_libraries(tileproof_explore PUBLIC tileproof_generator)
+target_compile_options(tileproof_explore PRIVATE -O1)
+
+folder_library(tileproof_explain STATIC explain)
+target_link_libraries(tileproof_explain PUBLIC tileproof_explore)
+target_compile_options(tileproof_explain PRIVATE -O1)
+
 folder_library(tileproof_gpu STATIC gpu)
 target_link_libraries(tileproof_gpu PUBLIC tileproof_plan
   PRIVATE deps::vulkan deps::spirv ${CMAKE_DL_LIBS})
 target_compile_definitions(tileproof_gpu PRIVATE VK_NO_PROTOTYPES)
 
 folder_library(tileproof_judge STATIC judge)
-target_link_libraries(tileproof_judge PUBLIC tileproof_gpu)
+target_link_libraries(tileproof_judge PUBLIC tileproof_gpu tileproof_explore)
 
 folder_library(tileproof_measure STATIC measure)
 target_link_libraries(tileproof_measure PUBLIC tileproof_judge PRIVATE deps::json)

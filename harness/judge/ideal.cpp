@@ -4,6 +4,7 @@
 #include "judge/twins.h"
 #include "plan/link.h"
 #include "plan/validate.h"
+#include "reference/strictness.h"
 
 namespace tileproof {
 
@@ -35,6 +36,12 @@ Capture ideal_capture(const Plan& given) {
     capture.planes.push_back(is_kept ? with_codes(held[index], plan, index).codes : Image());
   }
   return capture;
+}
+
+void require_defined_behaviour(const Plan& plan) {
+  if (!has_generated_programs(plan)) return;
+  const reference::Strictness strictness;
+  ideal_capture(plan);
 }
 
 Capture IdealBench::render(const Plan& plan, Path /*path*/, const Recording& /*recording*/) {

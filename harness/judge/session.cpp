@@ -3,11 +3,15 @@
 #include "base/activity.h"
 #include "base/errors.h"
 #include "base/heap.h"
+#include "deferred/bundle.h"
 #include "gpu/renderer.h"
 #include "judge/attempt.h"
+#include "judge/ideal.h"
 #include "judge/room.h"
 #include "judge/suite.h"
+#include "plan/frame_file.h"
 #include "plan/traits.h"
+#include "plan/validate.h"
 #include "reference/render.h"
 
 namespace tileproof {
@@ -75,12 +79,24 @@ class CaseBench : public Bench {
   std::optional<RoomForLargeFrame> room_;
 };
 
-CaseResult run_case(gpu::Renderer& renderer, const Suite& suite, size_t case_index,
-                    Scrutiny scrutiny) {
+Trial trial_of(const Experiment& experiment) {
+  Frame frame;
+  try {
+    frame = frame_from_json(experiment.frame);
+  } catch (const BadInput& error) {
+    throw InvalidPlan(error.what());
+  }
+  require_defined_behaviour(frame.plan);
+  Trial trial({frame.path}, builtin_layout("compact"), Format::D24_UNORM_S8_UINT);
+  trial.verify(std::move(frame));
+  return trial;
+}
+
+CaseResult run_case(gpu::Renderer& renderer, size_t case_index, Scrutiny scrutiny,
+                    const std::function<Trial()>& make_trial) {
   activity().case_index = static_cast<long>(case_index);
   CaseBench bench(renderer);
-  CaseResult result =
-      attempt([&] { return suite.trial(case_index, renderer.device()); }, bench, scrutiny);
+  CaseResult result = attempt(make_trial, bench, scrutiny);
   if (bench.has_rendered()) renderer.end_captured_frame();
   // They outrank any other finding, which they may have caused. They cannot cause lack of memory.
   const auto messages = gpu::take_validation_messages();
@@ -105,11 +121,19 @@ Session::~Session() = default;
 const DeviceInfo& Session::device() const { return state_->renderer.device(); }
 
 CaseResult Session::run(const Suite& suite, size_t case_index) {
-  return run_case(state_->renderer, suite, case_index, Scrutiny::judged);
+  return run_case(state_->renderer, case_index, Scrutiny::judged,
+                  [&] { return suite.trial(case_index, device()); });
+}
+
+CaseResult Session::run(const Experiment& experiment, size_t number) {
+  gpu::Renderer& renderer = state_->renderer;
+  if (experiment.compiles_anew) renderer.forget_pipelines();
+  return run_case(renderer, number, Scrutiny::judged, [&] { return trial_of(experiment); });
 }
 
 CaseResult Session::rehearse(const Suite& suite, size_t case_index) {
-  return run_case(state_->renderer, suite, case_index, Scrutiny::dry_run);
+  return run_case(state_->renderer, case_index, Scrutiny::dry_run,
+                  [&] { return suite.trial(case_index, device()); });
 }
 
 std::map<std::string, bool> Session::core_commands() const {

@@ -59,6 +59,12 @@ class Suite {
   std::unique_ptr<State> state_;
 };
 
+// A frame that belongs to no case.
+struct Experiment {
+  std::string frame;  // As a frame file has it.
+  bool compiles_anew = false;
+};
+
 // An open device.
 class Session {
  public:
@@ -75,6 +81,10 @@ class Session {
   CaseResult run(const Suite& suite, size_t case_index);
   // The same with every rendering made and none judged. `pass` then only means that it ran.
   CaseResult rehearse(const Suite& suite, size_t case_index);
+
+  // The same for a frame that a program has changed. The reference must find it free of undefined
+  // behaviour before the device gets it. `number` stands for the case in activity().
+  CaseResult run(const Experiment& experiment, size_t number);
 
   // Each command of core Vulkan, and whether a case has recorded it so far.
   std::map<std::string, bool> core_commands() const;

@@ -4,8 +4,8 @@ add_custom_target(tileproof_identity BYPRODUCTS ${identity} VERBATIM
     -DOUTPUT=${identity} -P ${CMAKE_CURRENT_SOURCE_DIR}/build_identity.cmake
   COMMENT "Hashing the sources")
 
-# Everything but the cases: whoever links it supplies judge/suite.h and measure_command.
-set(program_sources main.cpp measure_command.cpp)
+# Everything but the cases: whoever links it supplies judge/suite.h and what these files define.
+set(program_sources main.cpp explaining.cpp export_command.cpp measure_command.cpp)
 file(GLOB runner_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
 list(REMOVE_ITEM runner_sources ${program_sources})
 add_library(tileproof_runner STATIC ${runner_sources} ${identity})
@@ -20,4 +20,5 @@ if(NOT TILEPROOF_SANITIZE)
 endif()
 
 add_executable(tileproof ${program_sources})
-target_link_libraries(tileproof PRIVATE tileproof_runner tileproof_measure tileproof_suite deps::json)
+target_link_libraries(tileproof PRIVATE
+  tileproof_runner tileproof_explain tileproof_measure tileproof_suite deps::json)

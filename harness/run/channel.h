@@ -12,6 +12,7 @@ namespace tileproof {
 struct Message {
   enum class Kind : uint32_t {
     run_case,    // To a worker.
+    experiment,  // Likewise.
     answer,      // What the child was started for; from a worker, that its device is open.
     result,      // Of a case.
     fault,       // The worker cannot go on after this case.

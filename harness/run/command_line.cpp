@@ -139,25 +139,76 @@ void add_frame_options(CLI::App& command, Selection& selection) {
       ->needs("--frame");
 }
 
-void add_run_options(CLI::App& command, RunOptions& options) {
-  Selection& selection = options.selection;
-  add_out(command, options.out, "The folder for results.json, the pictures and the frames");
-  add_device(command, selection.device);
-  add_case_options(command, selection);
-  add_frame_options(command, selection);
-  command.add_flag("--validate", selection.validate, "Fail a case on a validation layer error");
-  command.add_flag("--dry-run", selection.dry_run,
-                   "Compile, record and submit each case, and judge no picture");
-  command.add_flag("--fail-fast", options.fail_fast, "Stop at the first failing case");
-  add_number(command, "--repeat", "N", selection.repeat, between(1, 1e6), "Run each case N times");
-  add_timeout(command, options.timeout);
+void add_jobs(CLI::App& command, int& jobs) {
   command
-      .add_option("--jobs", options.jobs,
+      .add_option("--jobs", jobs,
                   text("Cases in flight at once (default: the cores, up to {})", kMostDefaultJobs))
       ->type_name("N")
       ->check(between(1, kMostJobs));
+}
+
+void add_explain_seconds(CLI::App& command, double& seconds) {
+  command
+      .add_option("--explain-seconds", seconds,
+                  text("How long failures are explained for (default {})", kDefaultExplainSeconds))
+      ->type_name("SECONDS")
+      ->envname("TILEPROOF_EXPLAIN_SECONDS")
+      ->check(between(0, 1e6));
+}
+
+// What `run` and `explore` share.
+void add_judging_options(CLI::App& command, RunOptions& options) {
+  add_out(command, options.out, "The folder for results.json, the pictures and the frames");
+  add_device(command, options.selection.device);
+  command.add_flag("--validate", options.selection.validate,
+                   "Fail a case on a validation layer error");
+  command.add_flag("--fail-fast", options.fail_fast,
+                   "Stop at the first failing case, and explain nothing");
+  add_explain_seconds(command, options.explain_seconds);
+  add_timeout(command, options.timeout);
+  add_jobs(command, options.jobs);
   CLI::Option* resume = command.add_flag("--resume", options.resume, "Finish the run in DIR");
   command.add_flag("--overwrite", options.overwrite, "Replace the run in DIR")->excludes(resume);
+}
+
+void add_explain_options(CLI::App& command, RunOptions& options) {
+  add_out(command, options.out, "The folder of a run, which gets causes.json");
+  add_device(command, options.selection.device);
+  add_layout(command, options.selection.layout);
+  add_explain_seconds(command, options.explain_seconds);
+  add_timeout(command, options.timeout);
+  add_jobs(command, options.jobs);
+}
+
+void add_explore_options(CLI::App& command, RunOptions& options, ExploreOptions& exploring) {
+  add_judging_options(command, options);
+  command.add_option("--seed", exploring.seed, "Which frames are drawn (default 0)")
+      ->type_name("N")
+      ->check(between(0, UINT32_MAX));
+  add_number(command, "--frames", "N", exploring.frames, between(1, 1e9),
+             "How many, in all shards together (default 1000)");
+  add_number(command, "--minutes", "N", exploring.minutes, between(0.001, 1e5),
+             "Or else for how long");
+  command.get_option("--minutes")->excludes("--frames");
+  add_text(command, "--shard", "I/N", options.selection.shard, "Part I of N, counting from 1");
+}
+
+void add_export_options(CLI::App& command, ExportOptions& options) {
+  command.add_option("FRAME", options.frame, "A frame file, such as results/causes/1.json")
+      ->required();
+  add_out(command, options.out, "The folder for repro.cpp, its shaders and README.md");
+  add_device(command, options.device);
+  add_timeout(command, options.timeout);
+}
+
+void add_run_options(CLI::App& command, RunOptions& options) {
+  Selection& selection = options.selection;
+  add_judging_options(command, options);
+  add_case_options(command, selection);
+  add_frame_options(command, selection);
+  command.add_flag("--dry-run", selection.dry_run,
+                   "Compile, record and submit each case, and judge no picture");
+  add_number(command, "--repeat", "N", selection.repeat, between(1, 1e6), "Run each case N times");
 }
 
 void add_measure_options(CLI::App& command, MeasureOptions& options) {
@@ -197,8 +248,9 @@ void add_measure_options(CLI::App& command, MeasureOptions& options) {
 void note_refusal(const CLI::App& command, const std::string& reason) {
   const std::vector<std::string>& folders = command.get_option("--out")->results();
   if (folders.size() != 1 || command.count("--overwrite") == 0) return;
-  if (!is_ours(folders[0], command.get_name() == "run" ? kResultsFile : kMeasurementsFile)) return;
-  ResultFolder folder(folders[0], command.get_name());
+  const bool measures = command.get_name() == "measure";
+  if (!is_ours(folders[0], measures ? kMeasurementsFile : kResultsFile)) return;
+  ResultFolder folder(folders[0], measures ? "measure" : "run");
   folder.notice().post_in_advance();
   folder.notice().record_failure(BadInput(reason));
 }
@@ -232,6 +284,20 @@ Exit dispatch(int argc, char** argv) {
   CLI::App& run = add_command("run", "Test a device", [&] { return run_command(options); });
   add_run_options(run, options);
 
+  CLI::App& explain = add_command("explain", "Find the causes of a run's failures by experiment",
+                                  [&] { return explain_command(options); });
+  add_explain_options(explain, options);
+
+  ExportOptions exporting;
+  CLI::App& exports = add_command("export", "Write a frame as a small program for a bug report",
+                                  [&] { return export_command(exporting); });
+  add_export_options(exports, exporting);
+
+  ExploreOptions exploring;
+  CLI::App& explore = add_command("explore", "Test a device with random frames",
+                                  [&] { return explore_command(options, exploring); });
+  add_explore_options(explore, options, exploring);
+
   MeasureOptions measuring;
   CLI::App& measure = add_command("measure", "Find a device's tile budget and what things cost",
                                   [&] { return measure_command(measuring); });
@@ -260,7 +326,7 @@ Exit dispatch(int argc, char** argv) {
     return Exit::nothing_failing;
   } catch (const CLI::ParseError& error) {
     const std::string reason = text("{} (see --help)", error.what());
-    for (const CLI::App* command : {&run, &measure}) note_refusal(*command, reason);
+    for (const CLI::App* command : {&run, &explore, &measure}) note_refusal(*command, reason);
     throw BadInput(reason);
   }
   if (!exit) std::fputs(app.help().c_str(), stdout);

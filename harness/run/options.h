@@ -12,6 +12,7 @@ namespace tileproof {
 enum class Exit { nothing_failing, something_failing, bad_input, unfinished };
 
 inline constexpr double kDefaultTimeout = 60;
+inline constexpr double kDefaultExplainSeconds = 60;
 inline constexpr int kMostJobs = 256;
 
 // What is tested, and how hard. A resumed run must keep to it.
@@ -36,9 +37,23 @@ struct RunOptions {
   Selection selection;
   int jobs = 1;
   double timeout = kDefaultTimeout;
+  double explain_seconds = kDefaultExplainSeconds;
   bool fail_fast = false;
   bool resume = false;
   bool overwrite = false;
+};
+
+struct ExploreOptions {
+  uint32_t seed = 0;
+  std::optional<int> frames;
+  std::optional<double> minutes;
+};
+
+struct ExportOptions {
+  std::string frame;
+  std::string out;
+  std::optional<std::string> device;
+  double timeout = kDefaultTimeout;
 };
 
 struct MeasureOptions {

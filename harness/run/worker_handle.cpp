@@ -121,11 +121,21 @@ Fault WorkerHandle::with_whereabouts(Fault fault) const {
   return fault;
 }
 
-void WorkerHandle::start_case(size_t index, Keep keep) {
-  child_.channel().send({Message::Kind::run_case, static_cast<uint32_t>(index),
-                         std::string(reinterpret_cast<const char*>(&keep), sizeof keep)});
+void WorkerHandle::send(const Message& request) {
+  child_.channel().send(request);
   last_news_ = awake_seconds();
   ++news_owed_;
+}
+
+void WorkerHandle::start_case(size_t index, Keep keep) {
+  send({Message::Kind::run_case, static_cast<uint32_t>(index),
+        std::string(reinterpret_cast<const char*>(&keep), sizeof keep)});
+}
+
+// The last byte of the body says whether it compiles anew.
+void WorkerHandle::start_experiment(size_t number, const Experiment& experiment) {
+  send({Message::Kind::experiment, static_cast<uint32_t>(number),
+        experiment.frame + static_cast<char>(experiment.compiles_anew)});
 }
 
 std::optional<Fault> WorkerHandle::close(const std::function<bool()>& give_up) {

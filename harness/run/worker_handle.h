@@ -31,17 +31,20 @@ class WorkerHandle {
   int take_sleeps();
 
   void start_case(size_t index, Keep keep);
+  void start_experiment(size_t number, const Experiment& experiment);
+  void set_timeout(double seconds) { timeout_ = seconds; }
 
   // Lets an idle worker close its device. Gives the fault if that goes wrong.
   std::optional<Fault> close(const std::function<bool()>& give_up);
 
  private:
+  void send(const Message& request);
   Event decode(const Message& message) const;
   Fault hang();
   Fault death();
   Fault with_whereabouts(Fault fault) const;
 
-  const double timeout_;
+  double timeout_;
   Cost& cost_;
   SharedPage<Witness> witness_;
   Child child_;

@@ -82,15 +82,13 @@ class Crew {
     keep_activity_in(place);
     while (const std::optional<Message> request = next_request()) {
       const uint32_t index = request->case_index;
-      Keep keep{};
-      std::memcpy(&keep, request->body.data(), sizeof keep);
       place.frame = 0;
       place.case_index = index;
       try {
         const double start = now();
-        CaseResult result = is_dry_ ? rehearse(index) : session_.run(suite_, index);
+        CaseResult result = result_of(*request);
         if (const auto trouble = host_trouble_behind(result)) return report(index, *trouble);
-        CaseRecord record = record_of(index, std::move(result), keep);
+        CaseRecord record = record_of(*request, std::move(result));
         record.seconds = now() - start;
         const std::string json = record_to_json(record);
         // What a case saw on a lost device, or in a dying process, says nothing about that case.
@@ -105,6 +103,13 @@ class Crew {
         return report(index, error);
       }
     }
+  }
+
+  CaseResult result_of(const Message& request) {
+    const auto& [kind, index, body] = request;
+    if (kind == Message::Kind::experiment)
+      return session_.run({body.substr(0, body.size() - 1), body.back() != 0}, index);
+    return is_dry_ ? rehearse(index) : session_.run(suite_, index);
   }
 
   CaseResult rehearse(size_t index) {
@@ -127,14 +132,18 @@ class Crew {
     channel_.send({.kind = Message::Kind::fault, .body = fault_to_json(fault)});
   }
 
-  CaseRecord record_of(size_t index, CaseResult result, Keep keep) {
-    CaseRecord record{.name = suite_.cases()[index].name,
-                      .status = result.status,
+  CaseRecord record_of(const Message& request, CaseResult result) {
+    CaseRecord record{.status = result.status,
                       .cause = std::move(result.cause),
                       .lacks = std::move(result.lacks),
                       .message = std::move(result.message),
                       .metrics = std::move(result.metrics),
                       .traits = std::move(result.traits)};
+    if (request.kind == Message::Kind::experiment) return record;
+    const size_t index = request.case_index;
+    record.name = suite_.cases()[index].name;
+    Keep keep{};
+    std::memcpy(&keep, request.body.data(), sizeof keep);
     const bool failed = is_failing(result.status);
     // First, because on a full disk it is worth more than the pictures.
     if (failed && keep.frame) {

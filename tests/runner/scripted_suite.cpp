@@ -36,6 +36,7 @@
 #include "base/text.h"
 #include "judge/suite.h"
 #include "run/commands.h"
+#include "run/explaining.h"
 
 namespace tileproof {
 namespace {
@@ -323,6 +324,10 @@ CaseResult Session::run(const Suite& suite, size_t case_index) {
   return state_->follow(suite, case_index, /*is_judged=*/true);
 }
 
+CaseResult Session::run(const Experiment& /*experiment*/, size_t /*number*/) {
+  throw std::logic_error(text("{} takes no experiments", state_->device.name));
+}
+
 CaseResult Session::rehearse(const Suite& suite, size_t case_index) {
   return state_->follow(suite, case_index, /*is_judged=*/false);
 }
@@ -361,6 +366,13 @@ std::vector<DeviceInfo> list_devices() {
 std::string frame_file_schema() { return "{}"; }
 
 std::map<std::string, Picture> render_goldens() { return {{"gallery", noise(4)}}; }
+
+// A scripted case has no real frame to change.
+Explanation explain_run(const RunOptions& /*options*/, const Results& /*results*/) { return {}; }
+
+Exit export_command(const ExportOptions& /*options*/) {
+  throw CannotRun("a scripted device has no frames to export");
+}
 
 Exit measure_command(const MeasureOptions& /*options*/) {
   throw CannotRun("a scripted device has no frames to time");

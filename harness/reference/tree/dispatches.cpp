@@ -6,6 +6,7 @@
 #include "base/phase_clock.h"
 #include "program/tree/builder.h"
 #include "reference/shader.h"
+#include "reference/strictness.h"
 #include "reference/tree/vertices.h"
 
 namespace tileproof::reference {
@@ -215,6 +216,7 @@ class GeneratedDispatch : public ComputeShader {
     DispatchRun run(use_, textures_, textures, is_lenient);
     run.run();
     if (run.is_stuck()) {
+      Strictness::note_undefined_behaviour();
       for (TexelState& state : target.states) state.undefined = kAllChannels;
       return target;
     }

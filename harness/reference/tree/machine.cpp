@@ -1,5 +1,7 @@
 #include "reference/tree/machine.h"
 
+#include "reference/strictness.h"
+
 #include <algorithm>
 
 namespace tileproof::reference {
@@ -92,7 +94,9 @@ Machine::Flow Machine::run() {
   const tree::Block& block = tree_.main();
   Flow flow = Flow::onward;
   while (flow == Flow::onward && next_ < block.size()) flow = run_node(block[next_++]);
-  return has_misbehaved_ ? Flow::stuck : flow == Flow::onward ? Flow::gave : flow;
+  if (has_misbehaved_) flow = Flow::stuck;
+  if (flow == Flow::stuck && !surroundings_->may_be_helper) Strictness::note_undefined_behaviour();
+  return flow == Flow::onward ? Flow::gave : flow;
 }
 
 Machine::Flow Machine::run_block(const tree::Block& block) {
