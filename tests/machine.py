@@ -22,6 +22,7 @@ DRIVERS = {
 def environment(driver="lavapipe26", fault=None):
     """The variables that select a driver, and optionally what the fault layer does to it."""
     variables = {
+        "TILEPROOF_EXPLAIN_SECONDS": "0",
         **os.environ,
         "VK_DRIVER_FILES": str(DRIVERS[driver]),
         "VK_ADD_LAYER_PATH": f"{BUILD / 'validation'}:{BUILD / 'layer'}",
