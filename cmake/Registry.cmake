@@ -9,3 +9,11 @@ execute_process(COMMAND_ERROR_IS_FATAL ANY
   COMMAND ${Python3_EXECUTABLE} ${generator} ${registry} ${PROJECT_BINARY_DIR}/deps/generated/registry)
 add_library(deps::registry INTERFACE IMPORTED GLOBAL)
 target_include_directories(deps::registry INTERFACE ${PROJECT_BINARY_DIR}/deps/generated)
+
+# Gives the rule for a table that the runner embeds, which a script in tools/registry writes.
+function(registry_table name source)
+  set(script ${PROJECT_SOURCE_DIR}/tools/registry/${name}.py)
+  add_custom_command(OUTPUT ${name}.txt DEPENDS ${script} ${source} ${ARGN}
+    COMMAND ${Python3_EXECUTABLE} -B ${script} ${source} ${name}.txt)
+  set(registry_tables ${registry_tables} ${CMAKE_CURRENT_BINARY_DIR}/${name}.txt PARENT_SCOPE)
+endfunction()

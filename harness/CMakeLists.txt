@@ -26,6 +26,7 @@ folder_library(tileproof_plan STATIC plan program deferred)
 target_link_libraries(tileproof_plan PUBLIC tileproof_base deps::registry
   PRIVATE deps::glm deps::spirv)
 own_unit(tree program/tree/*.cpp program/probes.cpp)
+own_unit(text plan/*_text.cpp program/text/*.cpp)
 # The frame file's descriptions are many small templates, and never on a hot path.
 file(GLOB descriptions CONFIGURE_DEPENDS plan/file/*_json.cpp program/tree/*_json.cpp)
 set_source_files_properties(${descriptions} PROPERTIES COMPILE_OPTIONS -O1)
@@ -33,7 +34,8 @@ set_source_files_properties(${descriptions} PROPERTIES COMPILE_OPTIONS -O1)
 add_subdirectory(shaders)
 file(GLOB goldens CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/golden/*.png)
 add_library(tileproof_embedded OBJECT)
-embed_files(tileproof_embedded ${bundles} ${goldens}
+registry_table(spirv_grammar ${PROJECT_BINARY_DIR}/deps/spirv/spirv/unified1)
+embed_files(tileproof_embedded ${bundles} ${goldens} ${registry_tables}
   ${PROJECT_SOURCE_DIR}/reports/tileproof_report/own_files.json)
 add_dependencies(tileproof_embedded tileproof_bundles)
 target_link_libraries(tileproof_embedded PRIVATE tileproof_options)
