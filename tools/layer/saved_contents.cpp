@@ -42,6 +42,20 @@ bool spill_over(Recorder& recorder, const Attachment& attachment, VkRect2D outer
   return !parts.empty() && (attachment.surface.aspects & colour_or_depth);
 }
 
+bool lose_shared_depth(bool trigger, Recorder& recorder) {
+  const Pass& pass = recorder.pass;
+  const uint32_t index = recorder.subpass().depth;
+  if (!trigger || index == unused || !recorder.of_subpass.wrote_depth ||
+      recorder.subpass_index + 1 == pass.subpasses.size() ||
+      pass.subpasses[recorder.subpass_index + 1].depth != index) {
+    return false;
+  }
+  const Attachment& depth = pass.attachments[index];
+  if (!has_depth(depth.format)) return false;
+  recorder.clear_depth(depth.clear.depthStencil.depth);
+  return true;
+}
+
 void keep_old_tiles(Recorder& recorder, const Attachment& attachment, const Surface& model,
                     uint32_t compared_bits) {
   constexpr uint32_t tile = 32;

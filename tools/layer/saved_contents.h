@@ -36,6 +36,9 @@ bool spoil_block(bool trigger, Recorder& recorder, const Surface& surface, Layou
 bool spill_over(Recorder& recorder, const Attachment& attachment, VkRect2D outer,
                 VkClearValue value);
 
+// As a subpass ends: depth that it wrote, and that the next one shares, is back at its clear value.
+bool lose_shared_depth(bool trigger, Recorder& recorder);
+
 // Puts the saved pixels back in each 32×32 tile that equals `model` in these bits of every word.
 void keep_old_tiles(Recorder& recorder, const Attachment& attachment, const Surface& model,
                     uint32_t compared_bits);

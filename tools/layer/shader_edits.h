@@ -53,6 +53,19 @@ bool map_fetches(Pipeline& pipeline, Applies applies, Map map) {
   });
 }
 
+inline bool has_byte_of_alpha(Input input) { return describe(input.format).bits[3] == 8; }
+
+inline Value make_alpha_even(Code& code, Value texel) {
+  const Value alpha = code.lane(texel, 3);
+  if (code.shader.definition(alpha.type).op == Op::OpTypeInt) {
+    const Value all_but_one{alpha.type, code.shader.declare(Op::OpConstant, alpha.type, {~1U})};
+    return code.with_lane(texel, 3, code.binary(Op::OpBitwiseAnd, alpha, all_but_one));
+  }
+  const Value byte = code.glsl(GLSLstd450RoundEven, code.binary(Op::OpFMul, alpha, 255.0F));
+  const Value pairs = code.glsl(GLSLstd450Floor, code.binary(Op::OpFMul, byte, 0.5F));
+  return code.with_lane(texel, 3, code.binary(Op::OpFMul, pairs, 2.0F / 255));
+}
+
 // Changes gl_Position as a vertex shader returns: `map(code, position)`.
 template <class Map>
 bool map_position(Shader& shader, Map map) {

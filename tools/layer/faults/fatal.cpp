@@ -4,6 +4,7 @@
 #include <csignal>
 #include <cstdio>
 #include <ctime>
+#include <random>
 
 #include "intercept/intercept.h"
 #include "pipeline.h"
@@ -66,6 +67,14 @@ const Faults faults{
      "Creating a multisampled pipeline that reads an input attachment raises SIGSEGV.",
      {.pipeline =
           [](Pipeline& p) { return crash_if(p.multisampled() && !p.inputs_read().empty()); }}},
+
+    {"rare_crash_in_compile",
+     fatal,
+     "Creating a multisampled pipeline raises SIGSEGV one time in four, at random.",
+     {.pipeline =
+          [](Pipeline& p) {
+            return crash_if(p.multisampled() && std::random_device()() % 4 == 0);
+          }}},
 
     {"crash_at_submit",
      fatal,

@@ -239,6 +239,11 @@ const Faults faults{
             });
           }}},
 
+    {"fetch_loses_alpha_bit",
+     wrong,
+     "A fetch from a format with 8 bits of alpha loses the lowest of them.",
+     {.pipeline = [](Pipeline& p) { return map_fetches(p, has_byte_of_alpha, make_alpha_even); }}},
+
     {"fetch_tile_corner",
      wrong,
      "A fetch returns zero at the last pixel of each 32×32 tile.",

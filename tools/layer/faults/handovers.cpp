@@ -123,6 +123,11 @@ const Faults faults{
      wrong,
      "Depth that a pass clears and stores in the GENERAL layout has a block of junk.",
      {.after_pass = spoil_general_depth}},
+
+    {"depth_lost_between_subpasses",
+     wrong,
+     "In every format, depth is back at its clear value when the next subpass begins.",
+     {.subpass_end = [](Recorder& r) { return lose_shared_depth(true, r); }}},
 };
 
 }  // namespace

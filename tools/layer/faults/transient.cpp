@@ -1,6 +1,6 @@
 // Contents that are lost only if their image has transient usage, in memory of any type.
 #include "fault.h"
-#include "recorder.h"
+#include "saved_contents.h"
 #include "shader_edits.h"
 
 namespace tileproof::layer {
@@ -17,21 +17,8 @@ bool is_transient(const Recorder& recorder, Input input) {
 
 bool is_any_colour(Input input) { return is_colour(input.format); }
 
-bool has_byte_of_alpha(Input input) { return describe(input.format).bits[3] == 8; }
-
 Value zero(Code& code, Value texel) {
   return {texel.type, code.shader.declare(Op::OpConstantNull, texel.type, {})};
-}
-
-Value make_alpha_even(Code& code, Value texel) {
-  const Value alpha = code.lane(texel, 3);
-  if (code.shader.definition(alpha.type).op == Op::OpTypeInt) {
-    const Value all_but_one{alpha.type, code.shader.declare(Op::OpConstant, alpha.type, {~1U})};
-    return code.with_lane(texel, 3, code.binary(Op::OpBitwiseAnd, alpha, all_but_one));
-  }
-  const Value byte = code.glsl(GLSLstd450RoundEven, code.binary(Op::OpFMul, alpha, 255.0F));
-  const Value pairs = code.glsl(GLSLstd450Floor, code.binary(Op::OpFMul, byte, 0.5F));
-  return code.with_lane(texel, 3, code.binary(Op::OpFMul, pairs, 2.0F / 255));
 }
 
 // A pipeline cannot know its images, so its twin always spoils the first input that `fits`, and
@@ -54,18 +41,10 @@ constexpr Hooks first_input{
                  recorder.use_twin(draw, recorder.pass.area);
         }};
 
-bool lose_depth(Recorder& recorder) {
-  const Pass& pass = recorder.pass;
+bool lose_transient_depth(Recorder& recorder) {
   const uint32_t index = recorder.subpass().depth;
-  if (index == unused || !recorder.of_subpass.wrote_depth ||
-      recorder.subpass_index + 1 == pass.subpasses.size() ||
-      pass.subpasses[recorder.subpass_index + 1].depth != index) {
-    return false;
-  }
-  const Attachment& depth = pass.attachments[index];
-  if (!depth.surface.transient() || !has_depth(depth.format)) return false;
-  recorder.clear_depth(depth.clear.depthStencil.depth);
-  return true;
+  return lose_shared_depth(index != unused && recorder.pass.attachments[index].surface.transient(),
+                           recorder);
 }
 
 const Faults faults{
@@ -80,7 +59,7 @@ const Faults faults{
     {"transient_depth_lost",
      wrong,
      "Transient depth is back at its clear value when the next subpass tests against it.",
-     {.subpass_end = lose_depth}},
+     {.subpass_end = lose_transient_depth}},
 };
 
 }  // namespace
