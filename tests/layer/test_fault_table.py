@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from tileproof_lab import faults
+from tileproof_lab import simulation
 from tileproof_lab.cli import app
 from typer.testing import CliRunner
 
@@ -18,6 +18,7 @@ if options[0] == "list":
 given = lambda option: pathlib.Path(options[options.index(option) + 1])
 if "--caselist" in options:
     names = given("--caselist").read_text().split()
+assert os.environ["TILEPROOF_EXPLAIN_SECONDS"] == "0"
 here = pathlib.Path(__file__).parent
 script = json.loads((here / "script.json").read_text()).get(os.environ["TILEPROOF_FAULT"], {})
 print(script.get("stderr", ""), file=sys.stderr)
@@ -41,7 +42,7 @@ CRASH = ["crash", None, "SIGSEGV"]
 
 @pytest.fixture
 def table(tmp_path, monkeypatch):
-    monkeypatch.setattr(faults, "WITNESSES", tmp_path / "witnesses.tsv")
+    monkeypatch.setattr(simulation, "WITNESSES", tmp_path / "witnesses.tsv")
     (tmp_path / "layer").mkdir()
     (tmp_path / "layer/faults.tsv").write_text(
         "bug\twrong\t\tA bug.\nodd\tlegal\t\tAn oddity.\nsmall\tlesser\t\tA small device.\n"

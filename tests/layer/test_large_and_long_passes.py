@@ -6,7 +6,7 @@ import subprocess
 import numpy as np
 import pytest
 from machine import BUILD, RUNNER, environment, results_in
-from tileproof_lab.faults import LAYER, VALIDATION
+from tileproof_lab.simulation import LAYER, VALIDATION
 
 WIDTH, HEIGHT = 1024, 1024
 SEAM_X, SEAM_Y = 832, 832  # Of the painter's 104 bits per pixel.

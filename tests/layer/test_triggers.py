@@ -3,8 +3,8 @@
 import re
 
 from machine import BUILD, ROOT
-from tileproof_lab.faults import WITNESSES, read_catalogue, read_table
-from tileproof_lab.triggers import TRIGGERS, read_triggers
+from tileproof_lab.scoring.triggers import TRIGGERS, read_triggers
+from tileproof_lab.simulation import WITNESSES, read_catalogue, read_table
 
 ENTRIES = read_triggers()
 

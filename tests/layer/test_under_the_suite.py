@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 from machine import BUILD, RUNNER, environment, results_in, tileproof
-from tileproof_lab.faults import LAYER, VALIDATION, WITNESSES, read_catalogue, read_table
+from tileproof_lab.simulation import LAYER, VALIDATION, WITNESSES, read_catalogue, read_table
 
 
 def test_the_catalogue_has_unique_names_and_whole_sentences():

@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 from reports.folders import FAIL, PARITY, PATHS, again, case, gate, report, results, sections, write
-from tileproof_lab import faults
+from tileproof_lab import faults, simulation
 from tileproof_report.advice import advise
 from tileproof_report.record import load
 
@@ -78,16 +78,16 @@ def test_the_gate_blocks_whatever_the_blame(tmp_path, blame):
 
 @pytest.mark.parametrize(("members", "outcome"), [(FAIL, "caught"), (OTHERS["suite"], "MISSED")])
 def test_only_a_failure_of_the_driver_catches_a_simulated_fault(tmp_path, members, outcome):
-    cases, complete = faults.read_cases(
+    cases, complete = simulation.read_cases(
         write(tmp_path, results({PARITY: members})) / "results.json"
     )
     suite = SimpleNamespace(
         quick_names=[],
         known_to_fail=lambda fault, name: False,
-        run=lambda *options, only: faults.Run(cases, complete, True, [], set()),
+        run=lambda *options, only: simulation.Run(cases, complete, True, [], set()),
         healthy=lambda fault, failing: list(failing),
     )
-    fault = faults.Fault("bug", "wrong", "", "A bug.")
+    fault = simulation.Fault("bug", "wrong", "", "A bug.")
     assert faults.judge_wrong(suite, fault, [[PARITY]], full=True).outcome == outcome
 
 

@@ -12,12 +12,15 @@ from tileproof_lab.golden.commands import app as golden
 from tileproof_lab.layout.commands import app as layout
 from tileproof_lab.mutants import mutants
 from tileproof_lab.remote.command import remote
+from tileproof_lab.scoring.commands import causes, exploration
 
 app = Program()
 app.add_typer(layout, name="layout")
 app.add_typer(golden, name="golden")
 app.command()(faults)
 app.command()(mutants)
+app.command()(causes)
+app.command()(exploration)
 app.command(context_settings={"ignore_unknown_options": True})(remote)
 app.command()(benchmark)
 

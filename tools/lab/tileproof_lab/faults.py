@@ -1,73 +1,38 @@
 """`tileproof-lab faults`: run the suite under each fault of the layer, and judge the suite."""
 
-import csv
 import os
-import platform
-import subprocess
-import tempfile
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from tileproof_lab.errors import InputError, ToolError
-from tileproof_lab.programs import CHECKOUT, find_program, run_program
+from tileproof_lab.errors import InputError
+from tileproof_lab.programs import CHECKOUT
+from tileproof_lab.simulation import (
+    JUDGED_KINDS,
+    Fault,
+    Suite,
+    choose,
+    read_catalogue,
+    read_witnesses,
+    write_witnesses,
+)
 from tileproof_lab.terminal import reported_errors, say
 
-LAYER = "VK_LAYER_TILEPROOF_fault"
-VALIDATION = "VK_LAYER_KHRONOS_validation"
-LAVAPIPE = CHECKOUT / f".deps/vulkan/share/vulkan/icd.d/lvp_icd.{platform.machine()}.json"
-WITNESSES = CHECKOUT / "tests/layer/witnesses.tsv"
 LARGE_IN_SAMPLE = 3
-JUDGED_KINDS = ("wrong", "legal", "lesser", "tiler")
 
+NamesArgument = Annotated[
+    list[str] | None, typer.Argument(help="Fault names, globs or kinds.", show_default="all")
+]
 BuildOption = Annotated[
     Path, typer.Option(metavar="DIR", help="The build folder.", show_default="build")
 ]
 RunnerOption = Annotated[Path | None, typer.Option(help="Another tileproof program.")]
 JobsOption = Annotated[int, typer.Option(min=1, help="Runs at a time.")]
-
-
-@dataclass(frozen=True)
-class Fault:
-    name: str
-    kind: str
-    base: str  # The simulated device that it sits on, if any.
-    summary: str
-
-
-@dataclass(frozen=True)
-class Case:
-    name: str
-    status: str
-    blame: str | None
-    basis: str | None
-    message: str
-
-    @property
-    def wrong(self) -> bool:
-        return self.status in ("fail", "flake")
-
-    @property
-    def died(self) -> bool:
-        return self.status in ("crash", "timeout")
-
-    def __str__(self) -> str:
-        return f"{self.name}: {self.status}: {self.message.partition(chr(10))[0]}"
-
-
-@dataclass
-class Run:
-    cases: list[Case]
-    complete: bool
-    triggered: bool
-    validation_messages: list[str]
-    logged: set[str]  # All that the layer wrote to its log.
 
 
 @dataclass
@@ -77,98 +42,6 @@ class Verdict:
     cases: list[str] = field(default_factory=list)  # Those that noticed the fault.
     problems: list[str] = field(default_factory=list)
     quick: bool = False
-
-
-def read_table(path: Path) -> list[list[str]]:
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        return [row for row in csv.reader(file, delimiter="\t", quoting=csv.QUOTE_NONE) if row]
-
-
-def read_layer_table(build: Path, name: str) -> list[list[str]]:
-    path = build / "layer" / name
-    if not path.is_file():
-        raise ToolError(f"{path} is missing; build the layer with tools/setup, or give --build")
-    return read_table(path)
-
-
-def read_catalogue(build: Path) -> list[Fault]:
-    return [Fault(*row) for row in read_layer_table(build, "faults.tsv")]
-
-
-def read_cases(path: Path) -> tuple[list[Case], bool]:
-    """A run's cases, and whether it is complete."""
-    # Here, so that the other commands start without pydantic.
-    from tileproof_report import files, results
-
-    try:
-        run = files.read_json(path, results.Outcomes)
-    except files.InputError as error:
-        raise ToolError(str(error)) from error
-    return [Case(c.name, c.status, c.blame, c.basis, c.message) for c in run.cases], run.complete
-
-
-class Suite:
-    """The runner, under the layer."""
-
-    def __init__(self, runner: Path, build: Path) -> None:
-        self.runner = runner
-        self.environment = {
-            "MESA_SHADER_CACHE_DIR": str(build / "layer/shader-cache"),
-            **({"VK_DRIVER_FILES": str(LAVAPIPE)} if LAVAPIPE.is_file() else {}),
-            **os.environ,
-            "MESA_SHADER_CACHE_DISABLE": "false",
-            # Old loaders order layers by this path, and the validator has to be on top.
-            "VK_ADD_LAYER_PATH": f"{build / 'validation'}{os.pathsep}{build / 'layer'}",
-        }
-        self.names = run_program([runner, "list"]).split()
-        self.quick_names = run_program([runner, "list", "--quick"]).split()
-        self._healthy: dict[tuple[str, str], bool] = {}
-
-    def run(self, fault: str, *options: str, only: Sequence[str] = ()) -> Run:
-        with tempfile.TemporaryDirectory(prefix="tileproof-faults-") as name:
-            folder = Path(name)
-            log = folder / "triggered"
-            log.touch()
-            if only:
-                (folder / "cases").write_text("\n".join(only))
-                options = (*options, "--caselist", str(folder / "cases"))
-            layers = [VALIDATION, LAYER] if "--validate" in options else [LAYER]
-            done = subprocess.run(
-                [self.runner, "run", "--out", folder / "out", *options],
-                env=self.environment
-                | {
-                    "VK_INSTANCE_LAYERS": os.pathsep.join(layers),
-                    "TILEPROOF_FAULT": fault,
-                    "TILEPROOF_FAULT_LOG": str(log),
-                },
-                capture_output=True,
-                encoding="utf-8",
-                errors="replace",
-            )
-            if not (path := folder / "out/results.json").is_file():
-                raise ToolError(f"the run under '{fault}' left no results: {done.stderr.strip()}")
-            cases, complete = read_cases(path)
-            logged = set(log.read_text().split())
-            return Run(
-                cases,
-                complete,
-                fault in logged,
-                [line for line in done.stderr.splitlines() if "VUID-" in line or "SYNC-" in line],
-                logged,
-            )
-
-    def known_to_fail(self, fault: Fault, name: str) -> bool:
-        return not self._healthy.get((fault.base, name), True)
-
-    def remember_health(self, base: str, cases: Iterable[Case]) -> None:
-        self._healthy |= {(base, case.name): case.status in ("pass", "warn") for case in cases}
-
-    def healthy(self, fault: Fault, cases: Iterable[Case]) -> list[Case]:
-        """Those of the cases that pass without the fault."""
-        cases = list(cases)
-        if unknown := [c.name for c in cases if (fault.base, c.name) not in self._healthy]:
-            self.remember_health(fault.base, self.run(fault.base, only=unknown).cases)
-        return [c for c in cases if self._healthy.setdefault((fault.base, c.name), False)]
 
 
 def judge_wrong(suite: Suite, fault: Fault, stages: Iterable[list[str]], full: bool) -> Verdict:
@@ -183,7 +56,7 @@ def judge_wrong(suite: Suite, fault: Fault, stages: Iterable[list[str]], full: b
                 return Verdict(fault, "CRASHED", problems=["no case ran"])
             seen |= {case.name for case in run.cases}
             triggered |= run.triggered
-            failing = suite.healthy(fault, (c for c in run.cases if c.wrong or c.died))
+            failing = suite.healthy(fault, run.failing)
             names = [case.name for case in failing if case.wrong and case.blame == "driver"]
             quick = not set(suite.quick_names).isdisjoint(names)
             if died := [str(case) for case in failing if case.died]:
@@ -221,7 +94,7 @@ def sample(suite: Suite, fault: Fault) -> list[str]:
 
 def judge_legal(suite: Suite, fault: Fault, full: bool) -> Verdict:
     run = suite.run(fault.name, only=[] if full else sample(suite, fault))
-    failing = suite.healthy(fault, (case for case in run.cases if case.wrong or case.died))
+    failing = suite.healthy(fault, run.failing)
     problems = [str(case) for case in failing if case.died or case.basis != "contract"]
     if not run.complete:
         problems.append("the run did not finish")
@@ -232,10 +105,9 @@ def judge_legal(suite: Suite, fault: Fault, full: bool) -> Verdict:
 
 def judge_device(suite: Suite, fault: Fault, full: bool) -> Verdict:
     run = suite.run(fault.name, "--validate", only=[] if full else sample(suite, fault))
-    failing = [case for case in run.cases if case.wrong or case.died]
     # The driver underneath has bugs of its own, but no fault of the suite is excused.
-    own = [case for case in failing if case.blame != "driver"]
-    failing = own + suite.healthy(fault, (case for case in failing if case.blame == "driver"))
+    own = [case for case in run.failing if case.blame != "driver"]
+    failing = own + suite.healthy(fault, (c for c in run.failing if c.blame == "driver"))
     skipped = [case for case in run.cases if case.status == "skip"]
     problems = [str(case) for case in failing] + run.validation_messages
     problems += [f"{case.name}: skipped with no reason" for case in skipped if not case.message]
@@ -279,18 +151,6 @@ def report(verdicts: list[Verdict], full: bool) -> str:
     return "\n".join(lines)
 
 
-def choose(catalogue: list[Fault], patterns: list[str]) -> list[Fault]:
-    def matches(fault: Fault, pattern: str) -> bool:
-        return pattern == fault.kind or fnmatchcase(fault.name, pattern)
-
-    for pattern in patterns:
-        if not any(matches(fault, pattern) for fault in catalogue):
-            raise InputError(f"'{pattern}' matches no fault or kind that applies; see --list")
-    chosen = [f for f in catalogue if not patterns or any(matches(f, p) for p in patterns)]
-    kinds = list(dict.fromkeys([*JUDGED_KINDS, *(fault.kind for fault in chosen)]))
-    return sorted(chosen, key=lambda fault: (kinds.index(fault.kind), fault.name))
-
-
 def leave_out(
     name: str, suite: Suite, chosen: list[Fault], witnesses: dict[str, str]
 ) -> list[Fault]:
@@ -308,13 +168,11 @@ def save_witnesses(known: dict[str, str], verdicts: list[Verdict], quick: list[s
     for verdict in verdicts:
         if verdict.outcome == "caught":
             known[verdict.fault.name] = min(verdict.cases, key=lambda name: name not in quick)
-    WITNESSES.write_text("".join(f"{fault}\t{case}\n" for fault, case in sorted(known.items())))
+    write_witnesses(known)
 
 
 def faults(
-    names: Annotated[
-        list[str] | None, typer.Argument(help="Fault names, globs or kinds.", show_default="all")
-    ] = None,
+    names: NamesArgument = None,
     full: Annotated[bool, typer.Option("--full", help="Run the whole suite each time.")] = False,
     list_only: Annotated[bool, typer.Option("--list", help="Print the catalogue.")] = False,
     update_witnesses: Annotated[
@@ -339,8 +197,8 @@ def faults(
                 say(f"{fault.name:40}{fault.kind:8}{fault.summary}")
             return
         chosen = choose([f for f in catalogue if f.kind in JUDGED_KINDS], names or [])
-        suite = Suite(find_program("tileproof", runner, [build / "bin"]), build.absolute())
-        witnesses = {r[0]: r[-1] for r in read_table(WITNESSES)} if WITNESSES.is_file() else {}
+        suite = Suite(build, runner)
+        witnesses = read_witnesses()
         for name in without or []:
             chosen = leave_out(name, suite, chosen, witnesses)
 

@@ -9,19 +9,9 @@ from typing import Annotated
 import typer
 
 from tileproof_lab.errors import ToolError
-from tileproof_lab.faults import (
-    BuildOption,
-    Fault,
-    JobsOption,
-    RunnerOption,
-    Suite,
-    Verdict,
-    choose,
-    judge_wrong,
-    read_catalogue,
-    read_layer_table,
-)
-from tileproof_lab.programs import CHECKOUT, find_program
+from tileproof_lab.faults import BuildOption, JobsOption, RunnerOption, Verdict, judge_wrong
+from tileproof_lab.programs import CHECKOUT
+from tileproof_lab.simulation import Fault, Suite, choose, read_catalogue, read_layer_table
 from tileproof_lab.terminal import reported_errors, say
 
 COUNTER = "count_instructions"
@@ -115,7 +105,7 @@ def mutants(
         instructions = [Instruction(*row) for row in read_layer_table(build, "instructions.tsv")]
         catalogue = [fault for fault in read_catalogue(build) if fault.kind == "mutant"]
         chosen = {fault.name: fault for fault in choose(catalogue, names or [])}
-        suite = Suite(find_program("tileproof", runner, [build / "bin"]), build.absolute())
+        suite = Suite(build, runner)
         parts = count(suite)
         held = {name for part in parts for name in part.holds}
         say(report_counts(instructions, held))
