@@ -86,7 +86,9 @@ class GeneratedDraw : public FragmentShader {
         for (int c = 0; format && c < 4; ++c) {
           const Cell cell =
               flow == Machine::Flow::gave ? output(machine, 4 * location + c) : Cell{};
-          const bool matters = c < format->channel_count || (c == 3 && cell.is_known);
+          // Blending and coverage may take an alpha that is not stored.
+          const bool matters =
+              c < format->channel_count || (c == 3 && cell.is_known && !format->is_integer());
           outputs[location][c] = matters ? output_of(cell, *format, c) : Output();
         }
       }
