@@ -1,0 +1,13 @@
+#pragma once
+
+#include "explore/sketch.h"
+
+// Each makes a sketch's plan and checks.
+namespace tileproof::explore {
+
+void make_composed_frame(Sketch& sketch);
+void make_deferred_frame(Sketch& sketch);
+void make_table_frame(Sketch& sketch);
+void make_in_place_frame(Sketch& sketch);
+
+}  // namespace tileproof::explore
