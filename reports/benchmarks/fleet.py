@@ -29,8 +29,11 @@ def write_fleet(sources: list[Path], devices: int, farm: Path) -> None:
             results["device"] |= {"name": f"GPU {gpu}", "device_id": gpu, "driver_version": index}
             (folder / "results.json").write_text(json.dumps(results, separators=(",", ":")))
             origin, copy = (source, shutil.copy) if folder == first else (first, os.link)
-            if (origin / "images").is_dir():
-                shutil.copytree(origin / "images", folder / "images", copy_function=copy)
+            for name in ("images", "causes"):
+                if (origin / name).is_dir():
+                    shutil.copytree(origin / name, folder / name, copy_function=copy)
+            if (origin / "causes.json").is_file():
+                copy(origin / "causes.json", folder / "causes.json")
 
 
 def write_nights(sources: list[Path], nights: int, builds: int, farm: Path) -> None:

@@ -30,6 +30,8 @@ FORMAT_TRAIT = "format."
 
 # The group of the frames that `measure` times.
 MEASURED = "measure"
+# That of the random frames of `explore`.
+EXPLORED = "Explore"
 
 _NUMBER = int | float
 
@@ -37,6 +39,12 @@ _NUMBER = int | float
 def path_in(name: str) -> str:
     variant = name.partition("/")[2]
     return next((path for path in PATHS if variant.startswith(path)), "other")
+
+
+def frame_command(frame: str, is_dry: bool) -> str:
+    """Judges a saved frame from within its result folder."""
+    options = f"--frame {shlex.quote(frame)}{' --dry-run' * is_dry}"
+    return f"tileproof run {options} --out results-repro --overwrite"
 
 
 def _finite(value: object) -> float | None:
@@ -175,9 +183,7 @@ class Case:
 
     @property
     def frame_command(self) -> str:
-        """Judges the saved frame, if there is one, from within the case's result folder."""
-        options = f"--frame {shlex.quote(self.frame)}{' --dry-run' * self.is_dry}"
-        return f"tileproof run {options} --out results-repro --overwrite" if self.frame else ""
+        return frame_command(self.frame, self.is_dry) if self.frame else ""
 
     def number(self, metric: str) -> float | None:
         return _finite(self.metrics.get(metric))

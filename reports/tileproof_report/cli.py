@@ -16,6 +16,7 @@ from tileproof_report.advice import advise
 from tileproof_report.console import COULD_NOT_FINISH, Program
 from tileproof_report.device import report as device_report
 from tileproof_report.drivers import device_title, driver_title
+from tileproof_report.explanation import explain_command
 from tileproof_report.files import InputError
 from tileproof_report.fleet import report as fleet_report
 from tileproof_report.fleet.collect import collect
@@ -25,7 +26,7 @@ from tileproof_report.gate.decision import decide
 from tileproof_report.gate.waivers import read_waivers
 from tileproof_report.outputs import all_or_none, withdraw
 from tileproof_report.record import load
-from tileproof_report.text import counted, listed, printable
+from tileproof_report.text import counted, listed, one_line, printable
 from tileproof_report.version import version
 
 BLOCKED, BAD_INPUT = 1, 2
@@ -117,8 +118,14 @@ def html(
         _say(f"Not safe: {listed(unsafe)}")
     for each in (advice.avoid + advice.warnings)[:8]:
         _say(f"{'Mind' if each.is_legal else 'Avoid'}: {each.text}, on {advice.where(each)}")
-    for title, remedy in advice.remedies.items():
-        _say(f"{title}: {remedy}")
+        if each.remedy:
+            _say(f"  {each.remedy}")
+    for cause in [each for each in advice.causes if each.found and not each.has_workaround][:8]:
+        _say(f"No workaround: {one_line(cause.title, 400)}, on {listed(cause.paths)}")
+    for place in advice.folders_to_explain[:8]:
+        _say(f"To explain the rest: {explain_command(place)}")
+    if advice.unexplained and not advice.folders_to_explain:
+        _say("No frame was saved, so run the suite again to have the failures explained.")
     _say_written(written)
 
 

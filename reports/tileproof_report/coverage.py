@@ -26,10 +26,19 @@ class Coverage:
     suite: Names | None = None
     # With the modes that all their cases were given. None if the driver has no switch.
     rendering: Rendering | None = None
+    # Of the runs of `explore` by themselves, which take nothing from the suite's.
+    exploring: "Coverage | None" = None
 
     @property
     def is_whole(self) -> bool:
         return not (self.unfinished or self.missing_shards or self.narrowed)
+
+    @property
+    def gaps_in_exploring(self) -> list[str]:
+        own = self.exploring
+        return (
+            [f"Random frames: {gap}" for gap in own.unfinished + own.missing_shards] if own else []
+        )
 
 
 def is_too_few(count: int, cases: Collection[Case]) -> bool:
@@ -41,6 +50,20 @@ def judges_too_little(cases: Collection[Case]) -> bool:
 
 
 def coverage_of(rounds: list[Round]) -> Coverage:
+    of_suite = [each for each in rounds if not each.runs[0].exploring]
+    random = [each for each in rounds if each.runs[0].exploring]
+    runs = [run for each in of_suite for run in each.runs]
+    coverage = _gaps_in(of_suite)
+    _add_narrowing(coverage, runs)
+    _add_modes(coverage, runs)
+    if random:
+        coverage.exploring = _gaps_in(random)
+        if not runs:
+            coverage.narrowed = ["Every case of the suite, as explore runs only random frames"]
+    return coverage
+
+
+def _gaps_in(rounds: list[Round]) -> Coverage:
     coverage = Coverage()
     runs = [run for each in rounds for run in each.runs]
     # Then no run is a repeat of another, and their order does not matter.
@@ -78,8 +101,6 @@ def coverage_of(rounds: list[Round]) -> Coverage:
             is_filled = is_made_up_for(first, (first.asked or dealt) - dealt)
             (coverage.made_up_for if is_filled else coverage.missing_shards).append(gap)
     coverage.not_run = list(dict.fromkeys(coverage.not_run))
-    _add_narrowing(coverage, runs)
-    _add_modes(coverage, runs)
     return coverage
 
 

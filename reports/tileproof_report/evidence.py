@@ -1,10 +1,11 @@
-"""The cases, pictures and pixel values that a page carries inside itself, within a budget."""
+"""The cases, pictures, pixel values and frames that a page carries, within a budget."""
 
 import base64
 import os
 import stat
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from io import FileIO
 from itertools import chain, count, filterfalse, zip_longest
@@ -14,7 +15,9 @@ from pydantic import ValidationError
 
 from tileproof_report.case import Case
 from tileproof_report.causes import Cause
+from tileproof_report.explanation import outline_of
 from tileproof_report.files import MIB, InputError
+from tileproof_report.pages import script_json
 from tileproof_report.record import Record
 from tileproof_report.text import clipped, printable
 from tileproof_report.values import ValueWindow
@@ -26,6 +29,9 @@ _LONGEST_LIST = 32
 _LARGEST_VALUES = 4 * MIB
 # Of the room that is left, so that one large frame does not crowd out the other failures.
 _SHARE_OF_WRONG_VALUES = 1 / 4
+# Of the budget, for the same reason.
+_SHARE_OF_OUTLINES = 1 / 4
+_LONGEST_OUTLINE = 48 * 1024
 _NO_DETAILS: dict[str, object] = {}
 # On a passing case these would double the page and tell a reader nothing.
 ROUTINE_METRICS = {"digest", "checked_samples", "unchecked_samples"}
@@ -39,7 +45,9 @@ def in_turns(groups: Iterable[Iterable[Case]]) -> list[Case]:
 class Evidence:
     def __init__(self, record: Record, budget: int) -> None:
         self._record = record
-        self._room = budget
+        self.set_room(budget)
+        self._outlines: dict[str, int] = {}
+        self._small_frames: list[int | None] = []
         self._pictures: dict[bytes, int] = {}
         self._windows: list[str] = []
         self._window_numbers: dict[bytes, int] = {}
@@ -48,6 +56,13 @@ class Evidence:
 
     def set_room(self, budget: int) -> None:
         self._room = budget
+        self._room_for_outlines = int(budget * _SHARE_OF_OUTLINES)
+
+    def attach_small_frames(self, causes: list[Cause]) -> None:
+        self._small_frames = [
+            self._outline(each.folders[0], each.found.frame) if each.found else None
+            for each in causes
+        ]
 
     def attach(self, case: Case) -> dict[str, int]:
         """Takes in the case's files. Returns the number of each picture that there was room for."""
@@ -64,19 +79,48 @@ class Evidence:
                 pictures |= self._all_or_none(case, [name])
         except InputError as error:
             attached["absent"] = str(error)
+        if case.frame:
+            attached["outline"] = self._outline(self._record.folders[case.name], case.frame)
         return pictures
 
+    def _outline(self, folder: Path, frame: str) -> int:
+        """The number of the frame's text, or of a line that says why the page lacks it."""
+        relative = outline_of(frame)
+        no_room = "This page has no room for it; see the .txt file beside the frame."
+        text = no_room
+        if (room := min(self._room, self._room_for_outlines)) > 0:
+            try:
+                with self._opened(folder, relative) as stream:
+                    content = stream.read(_LONGEST_OUTLINE + 1)
+                lines = content[:_LONGEST_OUTLINE].decode(errors="replace").splitlines()
+                if content[_LONGEST_OUTLINE:]:
+                    lines.append(f"… The rest is in {clipped(relative, 200)}.")
+                text = "\n".join(printable(line.expandtabs()) for line in lines)
+            except InputError as error:
+                text = str(error)
+        if text not in self._outlines:
+            size = len(script_json(text).encode())
+            text, size = (text, size) if size <= room else (no_room, 0)
+            self._room -= size
+            self._room_for_outlines -= size
+        return self._outlines.setdefault(text, len(self._outlines))
+
     def _read(self, case: Case, relative: str, largest: int) -> bytes:
+        with self._opened(self._record.folders[case.name], relative) as stream:
+            if os.fstat(stream.fileno()).st_size > largest:
+                raise _no_room_for(relative)
+            return stream.readall()
+
+    @contextmanager
+    def _opened(self, folder: Path, relative: str) -> Iterator[FileIO]:
         shown = clipped(relative, 200)
         try:
             # A page is sent to other people, so it takes in nothing from outside the folder.
-            file = self._file_within(self._record.folders[case.name], relative)
+            file = self._file_within(folder, relative)
             if file is None:
                 raise InputError(f"{shown} is missing from the results folder.")
             with FileIO(file) as stream:
-                if os.fstat(stream.fileno()).st_size > largest:
-                    raise _no_room_for(relative)
-                return stream.readall()
+                yield stream
         except (OSError, ValueError) as error:
             raise InputError(f"{shown} cannot be read.") from error
 
@@ -159,6 +203,8 @@ class Evidence:
             "cases": rows,
             "causes": members,
             "texts": [clipped(text, 1000) for text in texts],
+            "outlines": list(self._outlines),
+            "small_frames": self._small_frames,
             "pictures": pictures,
             "windows": self._windows,
         }

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from tileproof_report.explanation import SMALL_FRAMES
 from tileproof_report.files import InputError, read_json
 from tileproof_report.outputs import is_ours
 from tileproof_report.results import Header
@@ -90,7 +91,7 @@ class _Search:
         barren, has_any = [], has_own
         for entry in entries:
             child = folder / entry.name
-            if is_a_run and entry.name == _PICTURES:
+            if is_a_run and entry.name in (_PICTURES, SMALL_FRAMES):
                 continue
             if not child.is_dir():
                 barren += [child] * (entry.is_symlink() and not child.exists())

@@ -19,6 +19,14 @@ PATH_STATES = {
     "untested": "Not tested",
 }
 
+# What a page and its Markdown both say.
+_NOTICES = {
+    "ENGINE_SHADERS": "This small frame holds the engine's own shaders, because generated ones "
+    "pass. Take care before sending it on, or the program exported from it.",
+    "NO_FRAMES": "No frame was saved, as in results of format 1. Run the suite again with this "
+    "release to have it explained.",
+}
+
 
 def script_json(value: object) -> Markup:
     """Without a "<", nothing in it can end its script element."""
@@ -57,6 +65,7 @@ def _environment(is_html: bool) -> Environment:
         gpu_ids=drivers.gpu_ids,
     )
     environment.globals.update(version=version(), PATHS=PATHS, PATH_STATES=PATH_STATES, plots=plots)
+    environment.globals.update(_NOTICES)
     return environment
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from tileproof_report.case import SEVERITY, Case
 from tileproof_report.coverage import Coverage, coverage_of
 from tileproof_report.drivers import driver_identity, driver_title
+from tileproof_report.explanation import Explanation, explain_command, read_explanation
 from tileproof_report.files import InputError, read_json
 from tileproof_report.folders import ATTEMPTS, MEASUREMENTS, RESULTS, find
 from tileproof_report.measurements import Measurements
@@ -36,6 +37,12 @@ class Record:
     cases: dict[str, Case] = field(default_factory=dict)
     # The real path of the folder that each case's pictures are in.
     folders: dict[str, Path] = field(default_factory=dict)
+    # The ID of the run in each such folder.
+    run_in: dict[Path, str] = field(default_factory=dict)
+    # By a run's ID, its causes.json and the folder that holds it.
+    explanations: dict[str, tuple[Explanation, Path]] = field(default_factory=dict)
+    # What is wrong with each causes.json that does not count.
+    unread_causes: list[str] = field(default_factory=list)
     # Cases that failed in one run and passed in another.
     unsteady: set[str] = field(default_factory=set)
     # Cases whose flakes no longer count.
@@ -78,9 +85,31 @@ class Record:
         return bool(self.runs) and self.coverage.is_whole
 
     @property
+    def random_frames(self) -> int:
+        """How many `explore` has judged. Runs with one seed repeat each other's."""
+        most: Counter[int] = Counter()
+        for each in self.rounds:
+            by_shard = {run.shard: run.exploring for run in each.runs if run.exploring}
+            if shards := list(by_shard.values()):
+                most |= Counter({shards[0].seed: sum(shard.judged for shard in shards)})
+        return most.total()
+
+    @property
+    def gaps_in_explaining(self) -> list[str]:
+        unfinished = {run for run, (each, _) in self.explanations.items() if not each.finished}
+        failures = (c for c in self.cases.values() if c.faults_driver) if unfinished else ()
+        standing = {self.run_in.get(self.folders[case.name]) for case in failures}
+        return [f"{each}; its run's failures are unexplained" for each in self.unread_causes] + [
+            f"Explaining did not finish; {explain_command(run.file.parent)} goes on with it"
+            for run in self.runs
+            if run.id[0] in unfinished & standing
+        ]
+
+    @property
     def cautions(self) -> list[str]:
         """What a reader must know about the runs behind it, beside their gaps."""
         lines = [*self.failed_attempts, *(f"Left out: {each}" for each in self.left_out)]
+        lines += self.gaps_in_explaining
         lines += [f"{gap}. A later run made up for it" for gap in self.coverage.made_up_for]
         lines += [sentence_case(note) for note in self.notes[:8]]
         unloaded = self.device.unloaded_drivers if self.device else []
@@ -255,6 +284,24 @@ class _Merger:
         record.notes += [note for note in results.run.notes if note not in record.notes[:100]]
         record.stray_faults.update(results.run.stray_faults)
         record.is_of_a_frame |= _is_of_a_frame(results)
+        self._add_explanation(record, file.parent, results.run.id)
+
+    def _add_explanation(self, record: Record, folder: Path, run_id: str) -> None:
+        place = folder.resolve()
+        record.run_in[place] = run_id
+        try:
+            explanation = read_explanation(folder, run_id)
+        except InputError as error:
+            record.unread_causes.append(str(error))
+            return
+        if explanation:
+            # Of a run's copies, the one that has come furthest.
+            own = explanation, place
+            record.explanations[run_id] = max(
+                record.explanations.get(run_id, own),
+                own,
+                key=lambda each: (each[0].finished, each[0].experiments),
+            )
 
     def conclude(self, *, lets_flakes_expire: bool) -> Record | None:
         if (record := self._record) is None:

@@ -4,7 +4,7 @@ from collections import Counter
 from datetime import UTC, datetime
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, Field, model_validator
+from pydantic import AfterValidator, BaseModel, Field, NonNegativeInt, model_validator
 
 from tileproof_report import migration
 from tileproof_report.case import FAILING, MODES, Case
@@ -145,6 +145,14 @@ class Attempt(BaseModel):
     reason: str
 
 
+class Explored(BaseModel):
+    """The seed of `explore`, and the random frames that it counts and does not list."""
+
+    seed: int
+    passed: NonNegativeInt
+    skipped: NonNegativeInt
+
+
 class _File(BaseModel):
     format: Literal[1, 2]
     dry_run: bool = False
@@ -164,6 +172,7 @@ class Outcomes(_File):
     complete: bool
     not_run: _Names = []
     cases: Annotated[list[Case], Field(max_length=MOST_CASES, fail_fast=True)]
+    explored: Explored | None = None
 
     @model_validator(mode="after")
     def _upgrade_and_check(self) -> Self:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 from tileproof_report.case import Status
 from tileproof_report.results import Rendering, Results
@@ -21,6 +22,14 @@ LEAST_JUDGED = 1 / 10
 
 def union(sets: Iterable[Names]) -> Names:
     return frozenset().union(*set(sets))
+
+
+class Exploring(NamedTuple):
+    """A run of `explore`, with all its random frames, listed or not."""
+
+    seed: int
+    judged: int
+    skipped: int
 
 
 @dataclass
@@ -56,6 +65,7 @@ class Run:
     # Those that say something about the device.
     failures: dict[str, Status]
     rendering: Rendering | None
+    exploring: Exploring | None
 
     @property
     def dealt(self) -> Names:
@@ -81,6 +91,14 @@ def run_of(results: Results, file: Path, shared: dict[Names, Names]) -> Run:
     is_complete = results.complete and not results.not_run
     asks_for_each_case = suite <= asked if suite and asked is not None else not selection.options
     rendering = results.run.rendering
+    options, exploring = selection.options, None
+    if explored := results.explored:
+        skips = sum(case.status == "skip" for case in results.cases)
+        judged = explored.passed + len(ran) - skips
+        exploring = Exploring(explored.seed, judged, explored.skipped + skips)
+        # Its seed tells which shards belong together, and it has none of the suite's cases.
+        options = f"explore --seed {explored.seed}"
+        asked, suite, asks_for_each_case = None, None, False
     return Run(
         id=(results.run.id, results.run.started),
         file=file,
@@ -88,7 +106,7 @@ def run_of(results: Results, file: Path, shared: dict[Names, Names]) -> Run:
         seconds=results.run.seconds,
         shard=shard,
         shards=shards,
-        options=selection.options,
+        options=options,
         recording=",".join(selection.recording),
         name_suffix=suffix,
         stopped="" if is_complete else results.run.stopped or "it was cut off, or is under way",
@@ -101,6 +119,7 @@ def run_of(results: Results, file: Path, shared: dict[Names, Names]) -> Run:
         asks_for_all=asks_for_each_case and not (rendering and rendering.modes_left_out),
         failures={case.name: case.status for case in results.cases if case.faults_driver},
         rendering=rendering,
+        exploring=exploring,
     )
 
 

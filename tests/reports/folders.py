@@ -93,8 +93,11 @@ def case(name, **members):
     return {"name": name, **blank, "metrics": metrics, "topic": _TOPICS.get(test, ""), **members}
 
 
-def results(changes=None, *, failing=lambda traits: False, **device):
-    """A whole run. `changes` holds members by case name, or None to leave a case out."""
+def results(changes=None, *, failing=lambda traits: False, needs=None, **device):
+    """A whole run. `changes` holds members by case name, or None to leave a case out.
+
+    With `needs`, its failures have one cause.
+    """
     content = real_results()
     content["run"]["id"] = f"{next(_RUN_NUMBERS):032x}"
     content["run"]["selection"]["filter"] = []
@@ -112,7 +115,51 @@ def results(changes=None, *, failing=lambda traits: False, **device):
         if each["status"] in FAILING:
             each.setdefault("blame", "driver")
     kept = {name: each for name, each in cases.items() if each}
-    return content | {"suite_cases": list(kept), "cases": list(kept.values())}
+    content |= {"suite_cases": list(kept), "cases": list(kept.values())}
+    return content if needs is None else explained(content, cause(failures(content), *needs))
+
+
+def failures(content, part=""):
+    names = (each["name"] for each in content["cases"] if each["status"] in FAILING)
+    return [name for name in names if part in name]
+
+
+def cause(cases, *needs, remedies=None, **members):
+    """By default, doing without any of its needs is proved to mend it."""
+    remedies = [f"without.{need}" for need in needs] if remedies is None else remedies
+    counts = {"failing_frames": len(cases), "random_frames": 20}
+    return {
+        "title": " and ".join(needs).replace("msaa", "MSAA") or "Any frame",
+        "needs": list(needs),
+        "remedies": remedies,
+        "proofs": {
+            name: {"text": f"try {name}", "keeps_picture": "without" not in name, **counts}
+            for name in remedies
+        },
+        "frame": "causes/1.json",
+        "symptom": "wrong_values",
+        "paths": {},
+        "message": "red is wrong at 1 of 64 pixels",
+        "rule_id": "output",
+        "rule": "The small frame's rule.",
+        "seconds": 1,
+        "cases": cases,
+        **members,
+    }
+
+
+def explained(content, *causes, **members):
+    """`write` makes a causes.json of this member."""
+    blank = {"finished": True, "seconds": 1, "experiments": 9, "unexplained": []}
+    return content | {"explanation": {**blank, "causes": list(causes), **members}}
+
+
+def explored(content, cases=(), *, seed=0, passed=500, **selection):
+    """A run of `explore` on the driver of `content`, which lists only those cases."""
+    run = only(content, lambda name: False, **selection)
+    run.pop("explanation", None)
+    counts = {"seed": seed, "passed": passed, "skipped": 0}
+    return run | {"cases": list(cases), "suite_cases": [], "explored": counts}
 
 
 def again(content, day=None):
@@ -150,7 +197,11 @@ def cut_off(content, after=10):
 def write(folder, content):
     folder.mkdir(parents=True, exist_ok=True)
     name = "measurements.json" if "timings" in content else "results.json"
-    (folder / name).write_text(json.dumps(content))
+    members = dict(content)
+    if explanation := members.pop("explanation", None):
+        head = {"format": 1, "run": content["run"]["id"]}
+        (folder / "causes.json").write_text(json.dumps(head | explanation))
+    (folder / name).write_text(json.dumps(members))
     return folder
 
 

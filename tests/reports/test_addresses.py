@@ -1,7 +1,7 @@
 """Finding a case on the device's page and the gate's: searches, links and the history."""
 
 import pytest
-from reports.folders import FAIL, PARITY, gate, report, results, write
+from reports.folders import FAIL, PARITY, cause, explained, failures, gate, report, results, write
 
 LAST = "Tile.resolved_area/raster_order_unaligned"
 ODD = "Extra.case/a b&c=d#e+f%20"
@@ -120,20 +120,26 @@ def test_each_advice_link_opens_its_own_case(page, tmp_path):
         "Tile.size/local_read_1x1": {"status": "warn", "rule_id": "half_range"},
         "Tile.size/local_read_15x17": {"status": "warn", "rule_id": "half_range"},
     }
-    report("html", write(tmp_path, results(changes, failing=lambda traits: "msaa" in traits)))
+    content = results(changes, failing=lambda traits: "msaa" in traits)
+    names = [name for name in failures(content) if "Parity" not in name]
+    report(
+        "html",
+        write(tmp_path, explained(content, cause(names[:1], "blit"), cause(names[1:], "msaa"))),
+    )
     page.open(tmp_path / "report.html")
     page.run("for (const each of document.querySelectorAll('#avoid details')) each.open = true")
     opened = {}
-    for link in page.browser.find_elements("css selector", "#avoid a"):
+    for link in page.browser.find_elements("css selector", "#avoid a[href^='#case=']"):
         link.click()
         page.until(lambda: len(open_cases(page)) == 1 and page.shows("#list > [open] > summary"))
         [opened[link.text]] = open_cases(page)
     assert opened == {
         "sampled": "Parity.scene/sampled_overlap",
-        "MSAA": "Msaa.lighting/sampled_4x",
-        "Packed bits in UNORM channels with MSAA": "Reuse.occlusion_becomes_shadow/dynamic_4x",
+        "Packed bits in UNORM channels": "Reuse.occlusion_becomes_shadow/dynamic_4x",
         "Very smooth highlights": "Tile.size/local_read_1x1",
     }
+    page.browser.find_element("link text", "blit").click()
+    page.until(lambda: page.shows("#cause-1 .remedies"))
 
 
 def test_search_takes_the_words_for_each_status(page, site):

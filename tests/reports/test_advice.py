@@ -5,7 +5,18 @@ import random
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from reports.folders import FAIL, PARITY, PATHS, only, results, shard, write
+from reports.folders import (
+    FAIL,
+    PARITY,
+    PATHS,
+    cause,
+    explained,
+    failures,
+    only,
+    results,
+    shard,
+    write,
+)
 from tileproof_report.advice import advise
 from tileproof_report.record import load
 
@@ -22,106 +33,69 @@ def test_a_clean_run_is_safe_on_the_path_that_keeps_the_gbuffer_on_chip(advice_o
     assert "tile_image: the device lacks this path" in advice.not_tested
 
 
+def is_msaa(traits):
+    return "msaa" in traits
+
+
 @pytest.mark.parametrize(
-    ("failing", "causes", "avoid", "verdict", "ship"),
+    ("remedies", "paths", "states", "ship"),
     [
-        (lambda t: "msaa" in t, ["Only with MSAA"], ["MSAA"], "conditional", "subpass"),
-        (lambda t: t["path"] == "subpass", ["Only on subpass"], [], "some_paths", "local_read"),
-        (
-            lambda t: "msaa" in t and t["path"] in ("subpass", "local_read"),
-            ["Only with MSAA, on subpass and local_read"],
-            ["MSAA"],
-            "some_paths",
-            "raster_order",
-        ),
-        (
-            lambda t: "msaa" in t or t.get("precision") == "mediump",
-            ["Only with MSAA", "Only with mediump precision"],
-            ["MSAA", "Half precision (mediump)"],
-            "conditional",
-            "subpass",
-        ),
-        (
-            lambda t: t.get("size") == "15x17",
-            ["Tile.size, only with size 15x17"],
-            [],
-            "unsafe",
-            None,
-        ),
-        (lambda t: True, ["Every case that ran"], [], "unsafe", None),
+        (["without.msaa"], {}, ("conditional", "safe", "safe"), "local_read"),
+        (["store_attachments"], {}, ("conditional", "safe", "safe"), "local_read"),
+        (["path.dynamic"], {"dynamic": "pass"}, ("unsafe", "safe", "safe"), "local_read"),
+        ([], {"local_read": "fail"}, ("unsafe", "unsafe", "safe"), "raster_order"),
+        (["without.msaa"], dict.fromkeys(PATHS, "fail"), ("conditional",) * 3, "subpass"),
+        ([], dict.fromkeys(PATHS, "fail"), ("unsafe",) * 3, None),
     ],
-    ids=["feature", "path", "both", "two bugs", "no workaround", "everything"],
+    ids=["without", "keeps", "other path", "small frame", "everywhere", "no remedy"],
 )
-def test_failures_lead_to_a_cause_and_a_way_round(advice_on, failing, causes, avoid, verdict, ship):
-    advice = advice_on(results(failing=failing))
-    assert [cause.title for cause in advice.causes] == causes
-    assert [each.text for each in advice.avoid] == avoid
-    assert (advice.verdict, advice.ship and advice.ship.name) == (verdict, ship)
+def test_a_cause_affects_the_paths_of_its_cases_and_its_small_frame(
+    advice_on, remedies, paths, states, ship
+):
+    content = results(failing=lambda t: is_msaa(t) and t["path"] == "subpass")
+    found = cause(failures(content), "msaa", remedies=remedies, paths=paths)
+    advice = advice_on(explained(content, found))
+    assert tuple(advice.paths[n].state for n in ("subpass", "local_read", "dynamic")) == states
+    assert (advice.ship and advice.ship.name) == ship
+    assert bool(advice.avoid) == (states[0] == "conditional")
 
 
-def test_generated_frames_share_a_cause_with_the_written_ones(advice_on):
-    generated = {
-        f"Tile.generated/{path}_seed_{samples}{area}": {
-            **(FAIL if samples and area else {}),
-            "traits": {"seed": f"seed_{samples}{area}"}
-            | ({"msaa": "yes", "samples": "4x"} if samples else {"msaa": "no", "samples": "1x"})
-            | ({"render_area": "yes"} if area else {}),
-        }
-        for path in PATHS
-        for samples in (0, 1)
-        for area in (0, 1)
-    }
-    content = results(generated, failing=lambda t: "msaa" in t and t.get("area", "u")[0] in "oc")
-    advice = advice_on(content)
-    [cause] = advice.causes
-    assert (cause.title, cause.exact) == ("Only with MSAA and a partial render area", False)
-    assert [each.text for each in advice.avoid] == ["Partial render areas with MSAA"]
+def test_failures_with_no_cause_earn_no_workaround_whatever_they_share(advice_on):
+    advice = advice_on(results(failing=is_msaa))
+    assert (advice.verdict, advice.ship, advice.avoid) == ("unsafe", None, [])
+    assert [each.title for each in advice.causes] == [
+        "Unexplained: Tile.resolved_area",
+        "Unexplained: Msaa.lighting",
+        "Unexplained: Reuse.occlusion_becomes_shadow",
+    ]
+    assert "Unexplained: 25." in advice.summary
 
 
-def test_a_miscompilation_bears_on_every_path_unless_it_was_tried_on_others(advice_on):
+def test_one_failure_outside_the_causes_condemns_its_path_and_the_remedy_of_going_there(advice_on):
+    content = results({"Tile.size/dynamic_1x1": FAIL, "Msaa.lighting/subpass_4x": FAIL})
+    remedies = ["path.dynamic", "path.subpass", "path.sampled", "without.msaa"]
+    advice = advice_on(explained(content, cause(failures(content, "Msaa"), remedies=remedies)))
+    assert advice.paths_that_are("unsafe") == ["dynamic"]
+    assert list(advice.causes[0].remedies) == remedies[2:]
+
+
+def test_any_number_of_proven_workarounds_leaves_a_path_usable(advice_on):
+    needs = ["msaa", "render_area", "discard", "blit", "stencil"]
+    content = results(failing=is_msaa)
+    names = failures(content)
+    causes = (cause(names[5 * index : 5 * index + 5], need) for index, need in enumerate(needs))
+    advice = advice_on(explained(content, *causes))
+    assert (advice.verdict, len(advice.ship.avoid)) == ("conditional", 5)
+
+
+def test_an_unexplained_miscompilation_bears_on_every_path_unless_it_was_tried_there(advice_on):
     def with_shader_cases(paths):
-        content = results()
-        model = content["cases"][0]
-        for path in paths:
-            own = {"name": f"Shader.some/{path}", "group": "Shader", "path": path}
-            own |= {"topic": "shader_constructs", "traits": model["traits"] | {"path": path}}
-            content["cases"].append(model | own | (FAIL if path == "subpass" else {}))
-        return advice_on(content)
+        cases = {f"Shader.some/{path}": {"topic": "shader_constructs"} for path in paths}
+        cases["Shader.some/subpass"] |= FAIL
+        return advice_on(results(cases))
 
-    alone = with_shader_cases(["subpass"])
-    assert (alone.paths_that_are("conditional"), alone.avoid[0].paths) == (PATHS, PATHS)
-    assert (alone.verdict, alone.ship.name) == ("conditional", "subpass")
-    beside_others = with_shader_cases(PATHS)
-    assert (beside_others.ship.name, beside_others.ship.state) == ("local_read", "safe")
-
-
-def test_crashes_are_traced_to_msaa(advice_on):
-    names = ["Msaa.lighting/{}_4x", "Reuse.occlusion_becomes_shadow/{}_4x"]
-    crash = {"status": "crash", "basis": None}
-    advice = advice_on(results({name.format(path): crash for name in names for path in PATHS}))
-    assert [each.feature.id for each in advice.avoid] == ["msaa"]
-
-
-def test_a_colour_format_is_found_among_those_that_a_frame_uses(advice_on):
-    broken = ["R5G6B5_UNORM_PACK16", "R8_UNORM"]
-    changes = {
-        f"{test}/{path}_{index}": {
-            **(FAIL if name in broken else {}),
-            "traits": {f"format.{each}": "yes" for each in ("R16G16B16A16_SFLOAT", name)},
-        }
-        for test in ("A.one", "A.other")
-        for path in PATHS
-        for index, name in enumerate([*broken, "R32_SFLOAT"])
-    }
-    advice = advice_on(results(changes))
-    assert [cause.exact for cause in advice.causes] == [True]
-    assert [each.text for each in advice.avoid] == [f"Colour formats ({' or '.join(broken)})"]
-
-
-def test_of_two_traits_that_go_together_the_one_to_avoid_is_named(advice_on):
-    failure = FAIL | {"traits": {"load_dont_care": "yes", "transient": "yes"}}
-    advice = advice_on(results({f"A.{n}/{path}": failure for n in "ab" for path in PATHS}))
-    assert [each.text for each in advice.avoid] == ["Transient attachments"]
+    assert with_shader_cases(["subpass"]).paths_that_are("unsafe") == PATHS
+    assert with_shader_cases(PATHS).paths_that_are("unsafe") == ["subpass"]
 
 
 @pytest.mark.parametrize("group", ["Parity", "RoundTrip"])
@@ -131,8 +105,8 @@ def test_no_workaround_saves_a_path_that_never_rendered_a_gbuffer(advice_on, gro
         if case["name"].startswith(group):
             metrics = {name: [] for name in case["metrics"] if name == "stored_bytes"}
             case |= FAIL | {"rule_id": "packed_bits", "metrics": metrics}
-    advice = advice_on(content)
-    assert [each.feature.id for each in advice.avoid] == ["unorm_packed_bits"]
+    advice = advice_on(explained(content, cause(failures(content), "attachment_read")))
+    assert [each.text for each in advice.avoid] == ["attachment_read"]
     assert advice.paths_that_are("unsafe") == PATHS
 
 
@@ -183,6 +157,14 @@ def test_a_warning_is_listed_and_the_device_stays_safe(advice_on):
     assert [each.text for each in advice.warnings] == ["Very smooth highlights"]
 
 
+def test_a_warning_names_the_option_that_all_its_variants_have(advice_on):
+    warning = {"status": "warn", "rule_id": "half_range"}
+    advice = advice_on(results({f"Precision.lighting/{path}_mediump": warning for path in PATHS}))
+    [entry] = advice.warnings
+    assert entry.text == "Very smooth highlights with mediump precision"
+    assert entry.features == {"smooth_highlights": {"precision": ["mediump"]}}
+
+
 def quick():
     return only(results(), lambda name: "Tile" not in name, quick=True)
 
@@ -216,20 +198,21 @@ def test_a_device_that_never_opened_is_unsafe_only_by_its_drivers_fault(advice_o
 
 @settings(max_examples=60, derandomize=True, deadline=None, database=None)
 @given(seed=st.integers(0, 10**6), rate=st.sampled_from([0.02, 0.1, 0.5, 0.9]))
-def test_each_failure_has_one_true_cause_and_no_safe_path(tmp_path_factory, seed, rate):
+def test_each_failure_is_under_one_heading_and_no_path_is_offered_without_a_remedy(
+    tmp_path_factory, seed, rate
+):
     dice = random.Random(seed)
     content = results(failing=lambda traits: dice.random() < rate)
+    names = failures(content)
+    fates = {
+        name: dice.choices(("mended", "lasting", "unexplained"), (20, 1, 1))[0] for name in names
+    }
+    mended, lasting = ([n for n in names if fates[n] == fate] for fate in ("mended", "lasting"))
+    content = explained(content, cause(mended, "msaa"), cause(lasting, "blit", remedies=[]))
     record = load(write(tmp_path_factory.getbasetemp() / "random", content))
     advice = advise(record)
-    failing = [case for case in record.cases.values() if case.failing]
-    explained = [case.name for cause in advice.causes for case in cause.cases]
-    assert sorted(explained) == sorted(case.name for case in failing)
-    for cause in advice.causes:
-        for trait, values in cause.condition:
-            for case in cause.cases:
-                formats = {name for name in values if f"format.{name}" in case.traits}
-                assert formats if trait == "colour_format" else case.traits[trait] in values
-    for case in failing:
-        path = advice.paths[case.path]
-        avoided = any(case in each.cases for each in path.avoid)
-        assert path.state == "unsafe" or (path.state == "conditional" and avoided)
+    assert sorted(case.name for each in advice.causes for case in each.cases) == sorted(names)
+    for name, fate in fates.items():
+        path = advice.paths[record.cases[name].path]
+        assert path.state == "unsafe" or (path.state, fate) == ("conditional", "mended")
+        assert fate != "mended" or path.avoid

@@ -5,7 +5,20 @@ from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import pytest
-from reports.folders import FAIL, PARITY, PATHS, again, case, gate, report, results, sections, write
+from reports.folders import (
+    FAIL,
+    PARITY,
+    PATHS,
+    again,
+    case,
+    cause,
+    explained,
+    gate,
+    report,
+    results,
+    sections,
+    write,
+)
 from tileproof_lab import faults, simulation
 from tileproof_report.advice import advise
 from tileproof_report.record import load
@@ -37,7 +50,7 @@ def test_anothers_failure_makes_a_path_neither_safe_nor_unsafe(tmp_path, blame, 
 
 
 def test_the_drivers_failures_still_count_beside_anothers(tmp_path):
-    content = results({PARITY: OTHERS["host"]}, failing=lambda traits: "msaa" in traits)
+    content = results({PARITY: OTHERS["host"]}, failing=lambda t: "msaa" in t, needs=["msaa"])
     advice = advise(load(write(tmp_path, content)))
     assert [each.text for each in advice.avoid] == ["MSAA"]
     assert (advice.paths["subpass"].state, advice.ship.name) == ("partial", "local_read")
@@ -91,15 +104,14 @@ def test_only_a_failure_of_the_driver_catches_a_simulated_fault(tmp_path, member
     assert faults.judge_wrong(suite, fault, [[PARITY]], full=True).outcome == outcome
 
 
-def test_a_wrong_partner_is_avoided_and_the_path_that_met_it_is_not_condemned(tmp_path):
+def test_a_wrong_partner_condemns_the_path_that_met_it_until_that_is_explained(tmp_path):
     partner = FAIL | {"on_path": "sampled", "metrics": {"golden_difference": 1}}
     names = [PARITY, "Parity.scene/subpass_overlap"]
-    advice = advise(load(write(tmp_path, results(dict.fromkeys(names, partner)))))
-    assert [cause.title for cause in advice.causes] == [
-        "Compared with the sampled path, which is wrong"
-    ]
-    assert [each.feature.id for each in advice.avoid] == ["sampled_path"]
-    assert advice.paths["subpass"].state == "conditional"
+    content = results(dict.fromkeys(names, partner))
+    assert advise(load(write(tmp_path, content))).paths_that_are("unsafe") == ["sampled", "subpass"]
+    found = cause(names, paths={"subpass": "pass"})
+    advice = advise(load(write(tmp_path, explained(content, found))))
+    assert (advice.paths_that_are("unsafe"), advice.ship.name) == (["sampled"], "subpass")
 
 
 def test_every_file_has_the_blame_field_step_and_call(tmp_path):

@@ -18,7 +18,7 @@ from reports.folders import (
 
 
 def test_an_engine_learns_the_paths_and_features_of_each_driver(tmp_path):
-    old = results(failing=lambda t: "msaa" in t, **MALI, driver_version=26 << 22)
+    old = results(failing=lambda t: "msaa" in t, needs=["msaa"], **MALI, driver_version=26 << 22)
     write(tmp_path / "farm/old", old)
     new = results(failing=lambda t: t["path"] == "subpass", **MALI, driver_version=53 << 22)
     for index in (1, 2, 3):
@@ -86,10 +86,10 @@ def test_a_build_that_does_not_judge_a_case_cannot_clear_its_failure(tmp_path, l
 
 def test_the_failures_of_several_builds_add_up(tmp_path):
     run_in(2001, tmp_path, results(failing=lambda t: t["path"] == "dynamic"), whole=True)
-    run_in(2002, tmp_path, results(failing=lambda t: "msaa" in t))
-    run_in(2003, tmp_path, results(failing=lambda t: t.get("precision") == "mediump"))
+    run_in(2002, tmp_path, results(failing=lambda t: "msaa" in t, needs=["msaa"]))
+    run_in(2003, tmp_path, results(failing=lambda t: "precision" in t, needs=["discard"]))
     [entry] = fleet(tmp_path)[1]
-    assert [each["feature"] for each in entry["avoid"]] == ["half_precision", "msaa"]
+    assert [each["feature"] for each in entry["avoid"]] == ["discard", "msaa"]
     assert (entry["verdict"], entry["recommended_path"]) == ("failures", None)
     assert entry["paths"]["dynamic"] == "unsafe"
 

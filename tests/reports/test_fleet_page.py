@@ -5,19 +5,20 @@ from pathlib import Path
 
 import pytest
 from reports.fleets import FLAKE, MALI, fleet, fleet_json, never_opened, night
-from reports.folders import FAIL, PARITY, again, results, write
+from reports.folders import FAIL, PARITY, again, cause, explained, results, write
 from selenium.webdriver.support.select import Select
 
 NAMES = "#fleet tbody th a"
 GPUS = ".gpu a"
 PIXEL = {"brand": "google", "model": "Pixel 8", "soc": "Tensor G3", "build": "AP4A", "kernel": "5"}
-TOPICS = ("stencil", "discard", "centroid", "depth_bias")
+NEEDS = ("stencil", "discard", "centroid", "depth_bias")
 
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
     folder = tmp_path_factory.mktemp("site")
-    many = {f"Extra.{topic}/subpass": FAIL | {"topic": topic} for topic in TOPICS}
+    many = results({f"Extra.{need}/subpass": FAIL for need in NEEDS}, name="GPU 11")
+    many = explained(many, *(cause([f"Extra.{need}/subpass"], need) for need in NEEDS))
     pixel = {"name": "GPU 2", "driver_version": 1 << 22}
     for day, content in enumerate(
         [
@@ -25,9 +26,11 @@ def site(tmp_path_factory):
             results(**pixel, failing=lambda traits: traits["path"] == "subpass") | {"host": PIXEL},
             results({PARITY: FLAKE}, **pixel) | {"host": PIXEL},
             results(name="GPU 2", driver_version=2 << 22),
-            results(name="GPU 9", failing=lambda traits: "render_area" in traits),
+            results(
+                name="GPU 9", failing=lambda traits: "render_area" in traits, needs=["render_area"]
+            ),
             results(name="GPU 10", failing=lambda traits: traits["path"] != "subpass"),
-            results(many, name="GPU 11") | {"host": PIXEL | {"model": "Pixel 7"}},
+            many | {"host": PIXEL | {"model": "Pixel 7"}},
         ],
         start=11,
     ):
@@ -76,7 +79,7 @@ def test_a_gpu_tells_of_its_unsafe_driver(shown):
         ("dynamic unsafe", ["GPU 10"]),
         ("dynamic needs a workaround", ["GPU 9"]),
         ("safe", ["GPU 2"]),
-        ("partial render", ["GPU 9"]),
+        ("render_area", ["GPU 9"]),
         ("pixel 8", ["GPU 2", "llvmpipe 1.0.0"]),
         ("day-16", ["GPU 10"]),
         ("nothing(", []),
@@ -95,10 +98,10 @@ def test_the_menus_search_too(shown):
     assert shown.texts(GPUS) == ["GPU 2"]
 
 
-@pytest.mark.parametrize("words", [*TOPICS, "tensor g3", "silent-5"])
+@pytest.mark.parametrize("words", [*NEEDS, "tensor g3", "silent-5"])
 def test_search_opens_what_it_matches(shown, words):
     shown.set("#search", words)
-    assert words in shown.find("main").text.lower().replace("depth bias", "depth_bias")
+    assert words in shown.find("main").text.lower()
     shown.set("#search", "")
     assert shown.texts(".about") == []
 

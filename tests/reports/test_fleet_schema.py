@@ -1,29 +1,39 @@
-"""fleet.json's schema against the code, the runner's sources and its real output."""
+"""fleet.json's entries, and its schema against the code, the manual and the released IDs."""
 
 import json
 import re
+from itertools import pairwise
 
 import pytest
 from jsonschema import Draft202012Validator
-from machine import ROOT, results_in
+from machine import ROOT
 from reports.fleets import SCHEMA, fleet, fleet_json
-from reports.folders import FAIL, FORMAT_1, results, write
-from tileproof_report import advice, features
-from tileproof_report.case import FORMAT_TRAIT
+from reports.folders import FAIL, FORMAT_1, PARITY, cause, explained, failures, results, write
+from tileproof_report.features import NEEDS, VALUED_NEEDS
 from tileproof_report.fleet.schema import schema
-from tileproof_report.fleet.when_keys import CHOICES, FLAGS, PATTERNS
-from tileproof_report.ways import RECORDED, WAYS
 
 FEATURES = {each["const"]: each["description"] for each in SCHEMA["$defs"]["Feature"]["oneOf"]}
 WHEN = SCHEMA["$defs"]["When"]["properties"]
-# One is a workaround's `paths`, and the others are never a cause.
-NO_KEYS = {"path", "seed", "habits"}
+RELEASED_FEATURES = """
+    location_map_gaps attachment_remapping overlapping_self_read depth_resolve alpha_to_coverage
+    centroid depth_bias reversed_depth integer_resolve render_to_single_sampled
+    subpass_after_resolve empty_pass clear_attachments inexact_clear preserved_attachments
+    load_store_none render_area unorm16_positions mixed_precision_varyings pack_builtins
+    vector_bit_operations bitfield_builtins float_unpacking blit write_masks blended_decals decals
+    srgb colour_format depth_format wide_normals msaa half_precision transient depth_read
+    depth_output discard stencil self_read merge_feedback sampled_path subpass_merging
+    smooth_highlights normal_rounding unorm_packed_bits other"""
+RELEASED_KEYS = """
+    area aspect attachments blending decal depth depth_format depth_read depth_state discard faces
+    format load mode msaa normals obstacle ops precision read render_area resolve samples scene
+    self_read size slot split stencil storage subpass targets tests transient unpacking varyings
+    view write_mask"""
+SRGB, R8 = "R8G8B8A8_SRGB", "R8_UNORM"
 
 
-def is_defined(key, value):
-    if key in CHOICES:
-        return f"`{value}`" in WHEN[key]["description"]
-    return key in PATTERNS or (key in FLAGS and value == "yes")
+def avoid_for(folder, *needs, **members):
+    write(folder / "farm", explained(results({PARITY: FAIL}), cause([PARITY], *needs, **members)))
+    return fleet(folder)[1][0]["avoid"]
 
 
 def test_the_committed_schema_is_the_codes():
@@ -37,47 +47,89 @@ def test_every_member_and_feature_is_defined():
     for owner in (SCHEMA, *SCHEMA["$defs"].values()):
         for name, member in owner.get("properties", {}).items():
             assert member.get("description"), name
-    made = (each for module in (features, advice) for each in vars(module).values())
-    named = {each.id for each in made if isinstance(each, features.Feature)}
-    assert FEATURES.keys() == named | features.FEATURE_OF_TOPIC.keys()
     assert all(FEATURES.values())
-
-
-def test_the_keys_are_the_traits_and_options_in_the_runners_sources():
-    traits = (ROOT / "harness/plan/traits.cpp").read_text()
     cases = "".join(file.read_text() for file in ROOT.glob("cases/*"))
-    names = set(re.findall(r'(?:flag\(|note_resolve\(|traits_\[)"(\w+)"', traits))
-    names |= set(re.findall(r'\bAxis<.*> \w+\{\s*"(\w+)"', cases))
-    names |= set(re.findall(r'\baxis_of<[\w:]+>\("(\w+)"', cases))
-    names |= {RECORDED + word for word in WAYS}
-    assert set(WHEN) == names - NO_KEYS | {features.COLOUR_FORMAT}
+    topics = set(re.findall(r'about\("(\w+)"\)', cases))
+    assert "msaa" in topics
+    assert topics <= FEATURES.keys()
 
 
-def test_every_trait_of_a_real_run_is_defined(whole_run):
-    cases = results_in(whole_run("lavapipe26"))["cases"]
-    pairs = {pair for case in cases for pair in case["traits"].items() if pair[1] != "no"}
-    keys = {pair for pair in pairs if pair[0] not in NO_KEYS and FORMAT_TRAIT not in pair[0]}
-    assert [pair for pair in keys if not is_defined(*pair)] == []
-    assert {key for key, _ in keys} == WHEN.keys() - {features.COLOUR_FORMAT}
+def test_released_ids_stay_defined():
+    assert set(RELEASED_FEATURES.split()) <= FEATURES.keys()
+    assert set(RELEASED_KEYS.split()) <= WHEN.keys()
 
 
-def test_a_fleet_with_a_bug_in_each_topic_and_trait_is_valid_and_defined(whole_run, tmp_path):
-    """Each driver is a real run, in which the cases with one topic or trait are made to fail."""
-    real = results_in(whole_run("lavapipe26"))
-    cases = [case for case in real["cases"] if case["traits"]["path"] == "subpass"]
-    signs = [{**case["traits"], "topic": case.get("topic")}.items() for case in cases]
-    common = {pair for own in signs for pair in own if pair[0] not in (*NO_KEYS, "size")}
-    for number, sign in enumerate(sorted(each for each in common if each[1] not in ("no", None))):
-        broken = [
-            case | (FAIL if sign in own else {}) for case, own in zip(cases, signs, strict=True)
-        ]
-        device = real["device"] | {"driver_version": number}
-        write(tmp_path / f"farm/{number}", real | {"device": device, "cases": broken})
-    found = [each for entry in fleet(tmp_path)[1] for each in entry["avoid"] + entry["warnings"]]
-    terms = {(key, v) for each in found for key, values in each["when"].items() for v in values}
-    assert [term for term in terms if not is_defined(*term)] == []
-    topics = {case.get("topic") for case in cases} - {None, ""}
-    assert topics <= {each["feature"] for each in found}
+def test_every_need_in_the_manual_is_a_feature_and_a_condition(tmp_path):
+    table = (ROOT / "docs/causes.md").read_text().partition("## Needs")[2].partition("## Rem")[0]
+    named = re.findall(r"`([\w.]+)`", " ".join(re.findall(r"^\| ([^|]*)", table, re.M)))
+    assert {re.sub(r"\..*", ".KIND", need) for need in NEEDS} == set(named)
+
+    content = results({f"A.a/subpass_{need}": FAIL for need in NEEDS})
+    values = {need: ["x"] for need in VALUED_NEEDS}
+    needs = list(NEEDS)
+    causes = [
+        cause([name], *pair, values=values, remedies=["full_precision", *remedies])
+        for name, pair in zip(failures(content), pairwise([*needs, needs[0]]), strict=True)
+        for remedies in [[f"without.{need}" for need in pair]]
+    ]
+    write(tmp_path / "farm", explained(content, *causes))
+    entries = fleet(tmp_path)[1][0]["avoid"]
+    assert len(entries) == len(NEEDS)
+    for each in entries:
+        assert each["feature"] != "by_remedy"
+        assert len(each["when"]) == 1 + (each["needs"][0] in VALUED_NEEDS)
+        assert each["when"].keys() <= WHEN.keys()
+
+
+@pytest.mark.parametrize(
+    ("needs", "members", "entries"),
+    [
+        ("render_area msaa", {}, {"render_area": {"msaa": ["yes"]}}),
+        ("render_area msaa", {"remedies": ["without.msaa"]}, {"msaa": {}}),
+        ("render_area msaa", {"remedies": ["without.render_area"]}, {"render_area": {}}),
+        ("write_mask depth", {}, {"write_masks": {"depth_attachment": ["yes"]}}),
+        ("samples", {"values": {"samples": ["8x"]}}, {"msaa": {"samples": ["8x"]}}),
+        ("colour_format", {"values": {"colour_format": [SRGB]}}, {"srgb": {}}),
+        (
+            "colour_format",
+            {"values": {"colour_format": [SRGB, R8]}},
+            {"srgb": {}, "colour_format": {"colour_format": [R8]}},
+        ),
+        ("colour_format", {}, {"srgb": {}, "colour_format": {}}),
+        ("blending colour_format", {}, {"blending": {}}),
+        ("depth_format", {}, {"depth_attachment": {}}),
+        (
+            "precision",
+            {"remedies": ["full_precision", "without.precision"]},
+            {"half_precision": {}},
+        ),
+        ("precision", {}, {"half_precision": {}, "int16": {}}),
+        ("transient", {"remedies": ["store_attachments"]}, {"by_remedy": {}}),
+        ("of_a_later_release", {}, {"by_remedy": {}}),
+        ("of_a_later_release msaa", {}, {"msaa": {}}),
+        ("msaa", {"remedies": ["path.dynamic"]}, {}),
+    ],
+)
+def test_an_entry_allows_nothing_that_was_not_proved(tmp_path, needs, members, entries):
+    avoid = avoid_for(tmp_path, *needs.split(), **members)
+    assert {each["feature"]: each["when"] for each in avoid} == entries
+
+
+def test_an_entry_has_its_causes_words_needs_and_remedies(tmp_path):
+    remedies = ["path.dynamic", "static_state", "without.samples"]
+    values, paths = {"samples": ["8x"]}, {"sampled": "fail", "dynamic": "pass"}
+    [entry] = avoid_for(tmp_path, "samples", values=values, remedies=remedies, paths=paths)
+    assert entry == {
+        "feature": "msaa",
+        "when": values,
+        "paths": ["sampled", "subpass"],
+        "text": "samples",
+        "remedy": "Try static_state. Or: Try without.samples.",
+        "example": PARITY,
+        "needs": ["samples"],
+        "values": values,
+        "remedies": remedies,
+    }
 
 
 def test_a_released_file_is_valid(tmp_path):
@@ -94,6 +146,6 @@ def test_a_released_file_is_valid(tmp_path):
     [('"msaa"', '"smaa"'), ('"conditional"', '"so so"'), ('"safe_paths"', '"paths_safe"')],
 )
 def test_a_wrong_file_is_not(tmp_path, right, wrong):
-    fleet(tmp_path, write(tmp_path / "run", results(failing=lambda traits: "msaa" in traits)))
+    fleet(tmp_path, write(tmp_path / "run", results(failing=lambda t: "msaa" in t, needs=["msaa"])))
     text = (tmp_path / "out/fleet.json").read_text()
     assert not Draft202012Validator(SCHEMA).is_valid(json.loads(text.replace(right, wrong)))

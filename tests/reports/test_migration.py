@@ -194,4 +194,6 @@ def test_both_formats_meet_in_a_fleet(tmp_path):
     newer["device"]["driver_version"] += 1
     report("fleet", FORMAT_1, write(tmp_path / "new", newer), "--out", tmp_path)
     old, new = json.loads((tmp_path / "fleet.json").read_text())["devices"]
-    assert old["avoid"] == new["avoid"] != []
+    assert (old["verdict"], old["paths"], old["avoid"]) == ("unsafe", new["paths"], [])
+    assert "run the suite again" in report("html", FORMAT_1, "--out", tmp_path).output
+    assert "format 1. Run the suite again" in (tmp_path / "report.html").read_text()

@@ -65,26 +65,20 @@ def test_legal_rounding_is_one_entry_that_says_what_to_do(tmp_path):
     changes = on_every_path(ROUNDED, "Decal.stacked/{}", "Decal.depth_tested/{}", "Filter.a/{}")
     advice = advice_on(tmp_path, changes)
     [entry] = advice.warnings
-    assert (entry.feature.id, entry.tally) == ("unorm_packed_bits", "15 warnings")
+    assert (*entry.features, entry.tally) == ("unorm_packed_bits", "15 warnings")
     assert advice.verdict == "safe"
     assert "UINT attachment" in report("html", tmp_path).output
     for name in ("report.html", "report.md"):
         assert (tmp_path / name).read_text().count("Keep them in a UINT attachment") == 1
 
 
-def test_failures_by_legal_rounding_share_that_entry(tmp_path):
+def test_failures_by_legal_rounding_share_that_entry_and_it_excuses_none(tmp_path):
     changes = on_every_path(ROUNDED, "Decal.stacked/{}")
     changes |= on_every_path(BROKEN_BY_ROUNDING, "Decal.depth_tested/{}", "Filter.a/{}")
     advice = advice_on(tmp_path, changes)
-    [entry] = advice.avoid + advice.warnings
-    assert (entry.feature.id, entry.tally) == ("unorm_packed_bits", "10 failures and 5 warnings")
-    assert advice.verdict == "conditional"
-
-
-def test_rounding_that_needs_half_precision_says_so(tmp_path):
-    tests = "RoundTrip.every_field/{}_mediump", "Precision.lighting/{}_mediump"
-    [entry] = advice_on(tmp_path, on_every_path(BROKEN_BY_ROUNDING, *tests)).avoid
-    assert entry.text == "Packed bits in UNORM channels with mediump precision"
+    [entry] = advice.warnings
+    assert (*entry.features, entry.tally) == ("unorm_packed_bits", "10 failures and 5 warnings")
+    assert (advice.verdict, advice.avoid) == ("unsafe", [])
 
 
 def test_warnings_with_one_feature_and_condition_are_one_entry(tmp_path):

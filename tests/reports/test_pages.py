@@ -40,7 +40,7 @@ def site(tmp_path_factory):
         case["status"] = "pass"
     report("gate", write(folder / "healthy", healthy), FORMAT_1, "--out", folder)
     for name, content in {
-        "a": results(name="GPU 9", failing=lambda traits: "msaa" in traits),
+        "a": results(name="GPU 9", failing=lambda traits: "msaa" in traits, needs=["msaa"]),
         "b": results(name="GPU 10", failing=lambda traits: True),
         "c": results(name="GPU 2", driver_version=2 << 22),
         "d": results(name="GPU 2", driver_version=1 << 22, failing=lambda traits: True),
@@ -63,7 +63,7 @@ def test_each_page_fits_its_window_and_follows_its_colours(page, site, name):
 
 def test_the_first_screen_answers_the_four_questions(page, tmp_path):
     skips = {f"Extra.case/{n}": {"status": "skip", "message": f"no format {n}"} for n in range(30)}
-    report("html", write(tmp_path, results(skips, failing=lambda traits: "msaa" in traits)))
+    report("html", write(tmp_path, results(skips, failing=lambda t: "msaa" in t, needs=["msaa"])))
     page.open(tmp_path / "report.html")
     answers = {
         "safe": "with workarounds",

@@ -1,20 +1,19 @@
-"""Ways of recording: as causes of failures, and runs under `--recording`."""
+"""Ways of recording, and runs under `--recording`."""
 
 import json
 import re
-from itertools import product
 
-import pytest
 from jsonschema import Draft202012Validator
 from machine import ROOT, results_in, tileproof
 from reports.fleets import fleet
 from reports.folders import (
     FAIL,
     PARITY,
-    PATHS,
     again,
-    case,
+    cause,
     cut_off,
+    explained,
+    failures,
     gate,
     only,
     report,
@@ -24,8 +23,8 @@ from reports.folders import (
     write,
 )
 from tileproof_report.advice import advise
+from tileproof_report.features import NEEDS
 from tileproof_report.record import load
-from tileproof_report.ways import WAYS
 
 SCHEMA = json.loads((ROOT / "docs/results.schema.json").read_text())
 KINDS = [
@@ -53,58 +52,14 @@ def merged(folder, *runs):
     return load(folder)
 
 
-def advice_on(folder, variants):
-    """Each variant is a name with a place for its path, its traits, and whether it fails."""
-    added = {
-        (name := pattern.format(path)): case(
-            name, traits=traits | {"path": path}, **(FAIL if fails else {})
-        )
-        for pattern, traits, fails in variants
-        for path in PATHS
-    }
-    return advise(merged(folder, results(added)))
-
-
-def test_the_reports_know_each_unusual_way_of_the_runners():
-    assert list(WAYS) == [word for kind in KINDS for word in kind[1:]]
+def test_fleet_json_defines_each_kind_of_way():
+    kinds = re.findall(r'visit\("(\w+)", &Ways', (ROOT / "harness/plan/ways.h").read_text())
+    assert [f"recorded.{kind}" for kind in kinds] == [n for n in NEEDS if "recorded." in n]
 
 
 def test_the_manual_lists_each_way_with_its_digit():
     rows = re.findall(r"^\| (\d) \| `(\w+)` \|", (ROOT / "docs/recording.md").read_text(), re.M)
     assert rows == [(str(digit), word) for kind in KINDS for digit, word in enumerate(kind)]
-
-
-@pytest.mark.parametrize("broken", [["events"], ["events", "events2"]])
-def test_a_way_that_fails_is_a_feature_to_avoid(tmp_path, broken):
-    variants = [
-        (f"Recording.one_way/{{}}_{word}", {"way": word, f"recorded.{word}": "yes"}, word in broken)
-        for word in WAYS
-    ]
-    advice = advice_on(tmp_path, variants)
-    assert advice.verdict == "conditional"
-    assert [(each.feature.id, each.when) for each in advice.avoid] == [
-        (f"recorded.{word}", frozenset()) for word in broken
-    ]
-    assert advice.avoid[0].text == "Events"
-
-
-def test_a_combination_of_ways_is_blamed_on_one_of_them_and_not_on_its_name(tmp_path):
-    variants = [
-        ("Recording.habits/{}_threaded", {"habits": "threaded", "recorded.threads": "yes"}, True),
-        ("Recording.habits/{}_classic", {"habits": "classic", "recorded.copied": "yes"}, False),
-        ("Recording.one_way/{}_threads", {"way": "threads", "recorded.threads": "yes"}, False),
-    ]
-    [cause] = advice_on(tmp_path, variants).causes
-    assert cause.title == f"Recording.habits, only with {WAYS['threads']}"
-
-
-def test_a_kind_of_primitive_that_fails_is_a_feature_to_avoid(tmp_path):
-    variants = [
-        (f"Geometry.topology/{{}}_{kind}", {"topology": kind}, kind.endswith("restart"))
-        for kind in ("strip", "strip_restart", "fan", "fan_restart", "points")
-    ]
-    [avoid] = advice_on(tmp_path, variants).avoid
-    assert avoid.text == "Primitive restart (fan_restart or strip_restart)"
 
 
 def test_a_run_in_other_ways_does_not_show_a_device_to_be_safe(tmp_path):
@@ -125,10 +80,11 @@ def test_a_few_cases_in_other_ways_leave_a_whole_run_whole(tmp_path):
     assert {PARITY, f"{PARITY}_as_secondary"} <= record.cases.keys()
 
 
-def test_a_failure_in_other_ways_alone_is_put_down_to_them(tmp_path):
+def test_a_failure_in_other_ways_alone_counts(tmp_path):
     broken = recorded(results(failing=lambda traits: True), "secondary")
-    advice = advise(merged(tmp_path, results(), broken))
-    assert [each.text for each in advice.avoid] == ["Secondary command buffers"]
+    found = cause(failures(broken), "recorded.buffers", values={"recorded.buffers": ["secondary"]})
+    advice = advise(merged(tmp_path, results(), explained(broken, found)))
+    assert advice.avoid[0].features == {"recorded.buffers": {"recorded.buffers": ["secondary"]}}
     assert advice.verdict == "conditional"
 
 
@@ -170,19 +126,3 @@ def test_the_runners_own_file_is_read_so(tmp_path):
     assert list(record.cases) == [f"{PARITY}_as_indexed16_secondary"]
     assert record.runs[0].recording == "indexed16,secondary"
     assert record.coverage.suite == set(tileproof("list").stdout.split())
-
-
-def test_two_bugs_among_the_combinations_of_one_test_are_told_apart(tmp_path):
-    variants = []
-    for seed, (draws, state, stencil) in enumerate(
-        product(
-            ("indexed16", "indirect", "counted"), ("static_state", "mixed_state"), ("yes", "no")
-        )
-    ):
-        traits = {f"recorded.{draws}": "yes", f"recorded.{state}": "yes", "stencil": stencil}
-        fails = draws == "indexed16" or (state, stencil) == ("static_state", "yes")
-        variants.append((f"Recording.pairs/{{}}_{seed}", traits | {"seed": str(seed)}, fails))
-    assert [each.text for each in advice_on(tmp_path, variants).avoid] == [
-        "16-bit indices",
-        "Pipelines without dynamic state with stencil",
-    ]

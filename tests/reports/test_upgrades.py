@@ -6,9 +6,11 @@ from datetime import date
 import pytest
 from known_bugs import DRIVERS, is_waived, other, waivers_of
 from machine import ROOT, results_in, tileproof
+from reports.fleets import fleet
 from reports.folders import again, report, sections, write
 from reports.folders import case as passing
 from tileproof_report.advice import advise
+from tileproof_report.device.report import page as device_page
 from tileproof_report.gate.comparable import Allowed
 from tileproof_report.gate.decision import decide
 from tileproof_report.gate.findings import Kind
@@ -32,7 +34,6 @@ def test_its_reverse_loses_local_read_and_brings_the_bugs_back(whole_run, tmp_pa
     assert done.exit_code == 1
     assert "Paths lost: local_read" in done.output
     assert sections(done)["BLOCKS Passes that became skips"] > 200
-    assert "likely cause of 52: Only with MSAA and a partial render area" in done.output
 
 
 @pytest.mark.other_drivers
@@ -56,32 +57,19 @@ def test_the_shipped_waivers_cover_their_drivers_failures_and_nothing_else(whole
     assert all(waiver.is_for(record.device) for waiver in waivers_of(driver))
 
 
-def test_lavapipe_26_needs_a_workaround_for_each_bug(whole_run):
-    advice = advise(load(whole_run("lavapipe26")))
-    assert advice.verdict == "conditional"
-    assert {each.text for each in advice.avoid} == {
-        "Partial write masks with depth state after_depth_only",
-        "A depth pre-pass (own_pass)",
-        "The depth bounds test",
-        "Depth resolves",
-        "Copies of depth or stencil",
-        "Multiview (gap or second) with a resolve in the pass",
-    }
-
-
 @pytest.mark.other_drivers
-@pytest.mark.parametrize(
-    ("driver", "verdict", "first"),
-    [
-        ("lavapipe22", "unsafe", "Partial render areas with MSAA"),
-        ("swiftshader", "conditional", "Partial render areas with a resolve in the pass"),
-    ],
-)
-def test_the_other_drivers_need_workarounds(whole_run, driver, verdict, first):
-    advice = advise(load(whole_run(driver)))
-    assert advice.verdict == verdict
-    assert advice.avoid[0].text == first
-    assert "MSAA" not in [each.text for each in advice.avoid]
+def test_the_runners_own_causes_reach_the_report_and_fleet_json(tmp_path):
+    run = tmp_path / "farm/run"
+    options = "--filter", "Tile.resolved_area/*", "--explain-seconds", 300
+    tileproof("run", "--out", run, *options, driver="lavapipe22")
+    advice = advise(load(run))
+    assert ([each.tests for each in advice.causes], advice.unexplained) == (
+        [["Tile.resolved_area"]],
+        0,
+    )
+    [entry] = fleet(tmp_path)[1][0]["avoid"]
+    assert "render_area" in entry["needs"]
+    assert "missing from" not in device_page(load(run), advice)
 
 
 def without_failures(results):

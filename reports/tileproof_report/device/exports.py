@@ -41,9 +41,14 @@ def junit_xml(record: Record) -> str:
     cases = list(record.cases.values())
     cases += [Case(name, "crash", message="the case did not run") for name in _never_run(record)]
     # A lone shard is one job's whole share. Among several, a missing one has been lost.
-    lost = record.coverage.missing_shards * (len(record.runs) > 1)
-    if reasons := record.failed_attempts + record.coverage.unfinished + lost:
+    reasons = list(record.failed_attempts)
+    for gaps in filter(None, (record.coverage, record.coverage.exploring)):
+        reasons += gaps.unfinished + gaps.missing_shards * (len(record.runs) > 1)
+    if reasons:
         cases.append(Case("Run.complete", "crash", message="; ".join(reasons)))
+    elif record.random_frames:
+        # Most that pass are only counted, and a file with no test in it reads as a lost run.
+        cases.append(Case("Run.explored", "pass"))
     elif all(case.status == "skip" for case in cases):
         cases.append(Case("Run.complete", "crash", message="no case was checked"))
     groups: dict[str, list[Case]] = defaultdict(list)

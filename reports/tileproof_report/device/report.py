@@ -26,6 +26,7 @@ def page(
     evidence = Evidence(record, _BANDING_BUDGET)
     banding = exhibits.banding_views(measured, evidence)
     evidence.set_room(budget)
+    evidence.attach_small_frames(advice.causes)
     unsafe = {name: _why_unsafe(name, advice) for name in advice.paths_that_are("unsafe")}
     linked = [*filter(None, unsafe.values()), *(each.cases[0] for each in advice.avoid)]
     failures = linked + in_turns(cause.cases for cause in advice.causes)
@@ -52,11 +53,10 @@ def page(
 
 
 def _why_unsafe(path: str, advice: Advice) -> Case | None:
-    """A failure on the path, and if there is one, a failure that has no way round."""
-    avoidable = {case.name for each in advice.avoid for case in each.cases}
-    failures = (case for cause in advice.causes for case in cause.cases if case.faults_driver)
-    own = (case for case in failures if case.path == path)
-    return min(own, key=lambda case: case.name in avoidable, default=None)
+    """A failure that affects the path, and if there is one, a failure with no way round."""
+    causes = (each for each in advice.causes if each.faults_driver and path in each.paths)
+    cause = min(causes, key=lambda each: each.has_workaround, default=None)
+    return min(cause.cases, key=lambda case: case.path != path) if cause else None
 
 
 def write_report(record: Record, advice: Advice, folder: Path) -> list[Path]:

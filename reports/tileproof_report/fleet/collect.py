@@ -160,6 +160,8 @@ def _amend(record: Record, amendment: Amendment, on_problem: Callable[[str], Non
             taken = [name for name in names if name in other.cases]
             record.cases |= {name: other.cases[name] for name in taken}
             record.folders |= {name: other.folders[name] for name in taken}
+            record.run_in |= other.run_in
+            record.explanations |= other.explanations
             record.outlived = [name for name in record.outlived if name not in taken]
             source = f"suite build {other.suite.build} in {files[0].parent}"
             record.notes.insert(0, f"Found by {source}: {listed(taken, most=4)}")

@@ -30,6 +30,7 @@ def _gaps(record: Record) -> list[str]:
         return ["It ran one frame, so fleet.json has no entry for it"]
     coverage, cases = record.coverage, record.cases.values()
     gaps = coverage.unfinished + coverage.missing_shards
+    gaps += coverage.gaps_in_exploring + record.gaps_in_explaining
     gaps += [f"Not run: {each}" for each in coverage.narrowed]
     gaps += [f"{each}. A later run made up for it" for each in coverage.made_up_for]
     blames = Counter(case.blame for case in cases if case.failing and not case.faults_driver)

@@ -8,8 +8,8 @@ from pydantic.json_schema import GenerateJsonSchema
 
 from tileproof_report.advice import PathState, Verdict
 from tileproof_report.case import PATHS
-from tileproof_report.features import EVERY_FEATURE
-from tileproof_report.fleet.when_keys import CHOICES, FLAGS, PATTERNS
+from tileproof_report.features import FEATURES
+from tileproof_report.fleet.when_keys import FLAGS, WITH_VALUES
 from tileproof_report.standing import CLEAN_RUNS_PER_FLAKE
 
 FLAKE_RULE = (
@@ -47,8 +47,8 @@ _VERDICTS: dict[Verdict, str] = {
 }
 _STATES: dict[PathState, str] = {
     "safe": "The whole suite ran, and nothing failed on this path.",
-    "conditional": "Every failure uses a feature that an engine can leave out.",
-    "unsafe": "A failure has no way round.",
+    "conditional": "Every failure has a cause, and each cause a proven remedy on this path.",
+    "unsafe": "A failure is unexplained, or its cause has no proven remedy on this path.",
     "partial": "Some of its cases were not judged.",
     "unsupported": "The device lacks it.",
     "untested": "None of its cases was checked.",
@@ -66,11 +66,11 @@ def _strings(meaning: str, **items: str) -> dict[str, Any]:
 _DEFINITIONS = {
     "Verdict": _one_of({name: _VERDICTS[name] for name in get_args(Verdict)}),
     "PathState": _one_of({name: _STATES[name] for name in get_args(PathState)}),
-    "Feature": _one_of({each.id: each.meaning for each in EVERY_FEATURE}),
+    "Feature": _one_of(FEATURES),
     "When": {
         "type": "object",
         "properties": {key: _strings(text, const="yes") for key, text in sorted(FLAGS.items())}
-        | {key: _strings(text) for key, text in sorted((PATTERNS | CHOICES).items())},
+        | {key: _strings(text) for key, text in sorted(WITH_VALUES.items())},
         "additionalProperties": _strings("A key of a later release."),
     },
 }
@@ -113,10 +113,23 @@ class Workaround(BaseModel):
     when: Annotated[dict[str, list[str]], _defined("When")] = _member(
         "Narrows it to frames in which every key has one of its values. Empty for all frames."
     )
-    paths: list[str] = _member("The paths on which it was seen.")
-    text: str = _member("The feature and its condition, for people.")
+    paths: list[str] = _member("The paths that it affects.")
+    text: str = _member("Its cause, or what a warning is about, for people.")
     remedy: str = _member("What to do, for people. It may be empty.")
     example: str = _member("A case that shows it.")
+    needs: list[str] = _member(
+        "The traits without which its cause's small frame passes, as docs/causes.md names them. "
+        "Empty for a warning.",
+        is_added=True,
+    )
+    values: dict[str, list[str]] = _member(
+        "For a need that has values, those with which the small frame fails.", is_added=True
+    )
+    remedies: list[str] = _member(
+        "What mended it on this driver, as docs/causes.md names them, those that keep the picture "
+        "first. Any one of them may take the place of leaving the feature out.",
+        is_added=True,
+    )
 
 
 class Run(BaseModel):

@@ -1,16 +1,15 @@
 """The little that a fleet keeps of each record once its report is written."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
-from itertools import chain
 from pathlib import Path
 from typing import Literal
 
-from tileproof_report.advice import Advice, Avoid, PathState, Verdict
+from tileproof_report.advice import Advice, PathState, Verdict
+from tileproof_report.avoid import Avoid
 from tileproof_report.case import FAILING, MEASURED, Case
 from tileproof_report.coverage import judges_too_little
-from tileproof_report.features import FEATURE_OF_TOPIC, FEATURES, Feature, feature_of_trait
 from tileproof_report.fleet.gaps import gaps_in, place_of
 from tileproof_report.fleet.history import Outcome, outcomes_of
 from tileproof_report.fleet.schema import Workaround
@@ -30,13 +29,21 @@ COLUMNS = {
     "depth_read": "Depth read",
     "merge_feedback": "Merging",
 }
-# Narrower features that count against a column.
+# Narrower features and keys of `when` that count against a column.
 _COLUMN_OF = {
-    **dict.fromkeys(("write_masks", "blended_decals"), "decals"),
+    **dict.fromkeys(("write_masks", "write_mask", "blended_decals"), "decals"),
     **dict.fromkeys(("depth_resolve", "integer_resolve", "subpass_after_resolve"), "msaa"),
-    "render_to_single_sampled": "msaa",
+    **dict.fromkeys(("resolve_in_pass", "resolve_command", "several_resolves"), "msaa"),
+    **dict.fromkeys(("render_to_single_sampled", "samples"), "msaa"),
+    "precision": "half_precision",
     "overlapping_self_read": "self_read",
     "subpass_merging": "merge_feedback",
+}
+# The traits that show a case to have used a column's feature.
+_SIGNS = {
+    **{name: {(name, "yes")} for name in ("msaa", "self_read", "transient", "depth_read")},
+    "decals": {("scene", "decals"), ("write_mask", "yes")},
+    "half_precision": {("precision", "mediump"), ("precision", "float16")},
 }
 
 
@@ -140,35 +147,37 @@ def summarise(record: Record, advice: Advice, report: str, files: list[Path]) ->
         ship=advice.ship.name if advice.ship else None,
         paths={name: path.state for name, path in advice.paths.items()},
         path_workarounds={
-            name: sorted({each.feature.id for each in advice.paths[name].avoid})
+            name: sorted({one for each in advice.paths[name].avoid for one in each.features})
             for name in advice.paths_that_are("conditional")
         },
         features=_feature_states(record, advice),
-        avoid=[_workaround(each) for each in advice.avoid],
-        warnings=[_workaround(each) for each in advice.warnings],
+        avoid=list(_workarounds(advice.avoid)),
+        warnings=list(_workarounds(advice.warnings)),
         merge_budget_bits=record.merge_budget_bits,
         report=report,
     )
 
 
-def _workaround(avoid: Avoid) -> Workaround:
-    return Workaround(
-        feature=avoid.feature.id,
-        when={trait: sorted(values) for trait, values in sorted(avoid.when)},
-        paths=avoid.paths,
-        text=avoid.text,
-        remedy=avoid.feature.remedy,
-        example=avoid.cases[0].name,
-    )
-
-
-def _column(feature: Feature | None) -> str | None:
-    return _COLUMN_OF.get(feature.id, feature.id) if feature else None
+def _workarounds(entries: list[Avoid]) -> Iterator[Workaround]:
+    for avoid in entries:
+        found = avoid.cause.found if avoid.cause else None
+        for feature, when in avoid.features.items():
+            yield Workaround(
+                feature=feature,
+                when=when,
+                paths=avoid.paths,
+                text=avoid.text,
+                remedy=avoid.remedy,
+                example=avoid.cases[0].name,
+                needs=found.needs if found else [],
+                values=found.values if found else {},
+                remedies=found.remedies if found else [],
+            )
 
 
 def _columns_named(avoid: Avoid) -> list[str]:
-    features = [avoid.feature, *(feature_of_trait(*term) for term in avoid.when)]
-    return [column for column in map(_column, features) if column and column in COLUMNS]
+    names = (name for feature, when in avoid.features.items() for name in (feature, *when))
+    return [column for name in names if (column := _COLUMN_OF.get(name, name)) in COLUMNS]
 
 
 def _feature_states(record: Record, advice: Advice) -> dict[str, FeatureState]:
@@ -178,7 +187,7 @@ def _feature_states(record: Record, advice: Advice) -> dict[str, FeatureState]:
     for case in record.cases.values():
         if case.status != "skip":
             checked[case.status not in FAILING and case.path in usable].append(case)
-    states: dict[str | None, FeatureState] = {}
+    states: dict[str, FeatureState] = {}
     states |= dict.fromkeys(_columns_used(checked[False]), "unproven")
     states |= dict.fromkeys(_columns_used(checked[True]), "works")
     for each in advice.warnings:
@@ -188,28 +197,17 @@ def _feature_states(record: Record, advice: Advice) -> dict[str, FeatureState]:
         states |= dict.fromkeys(_columns_named(each), "limited")
     # These fail in all their forms, and changing path does not help.
     states |= {
-        each.feature.id: "avoid"
+        feature: "avoid"
         for each in advice.avoid
-        if not each.when and (advice.ship is None or advice.ship.name in each.paths)
+        for feature, when in each.features.items()
+        if not when and (advice.ship is None or advice.ship.name in each.paths)
     }
     return {column: states.get(column, "untested") for column in COLUMNS}
 
 
-def _columns_used(cases: list[Case]) -> set[str | None]:
-    used = {_column(FEATURE_OF_TOPIC.get(topic)) for topic in {case.topic for case in cases}}
-    for column in COLUMNS.keys() - used:
-        signs = _traits_of(column)
-        if signs and any(not case.traits.items().isdisjoint(signs) for case in cases):
+def _columns_used(cases: list[Case]) -> set[str]:
+    used = {_COLUMN_OF.get(topic, topic) for topic in {case.topic for case in cases}}
+    for column in _SIGNS.keys() - used:
+        if any(not case.traits.items().isdisjoint(_SIGNS[column]) for case in cases):
             used.add(column)
     return used
-
-
-@cache
-def _traits_of(column: str) -> list[tuple[str, str]]:
-    return [
-        (trait, value)
-        for feature in FEATURES
-        if _column(feature) == column
-        for trait, values in chain(feature.traits.items(), feature.uses.items())
-        for value in values
-    ]

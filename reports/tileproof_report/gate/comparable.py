@@ -13,6 +13,7 @@ from tileproof_report.drivers import (
 from tileproof_report.files import InputError
 from tileproof_report.record import Record, identity
 from tileproof_report.results import Device
+from tileproof_report.runs import Run
 from tileproof_report.text import listed, moment, one_line
 
 
@@ -54,17 +55,17 @@ def require_judged_alike(baseline: Record, candidate: Record, allowed: Allowed) 
         )
 
 
+def _manner_of(run: Run) -> str:
+    if run.exploring:
+        return "random frames alone"
+    return f"--recording {run.recording}" if run.recording else "no --recording"
+
+
 def require_a_shared_recording(baseline: Record, candidate: Record) -> None:
     """Without one, no case of either has a namesake in the other."""
-    old, new = ({run.recording for run in each.runs} for each in (baseline, candidate))
+    old, new = (set(map(_manner_of, each.runs)) for each in (baseline, candidate))
     if old and new and old.isdisjoint(new):
-        was, now = (
-            listed(
-                (f"--recording {ways}" if ways else "no --recording" for ways in sorted(each)),
-                most=3,
-            )
-            for each in (old, new)
-        )
+        was, now = (listed(sorted(each), most=3) for each in (old, new))
         raise InputError(
             f"The baseline ran with {one_line(was, 300)}, and the candidate with "
             f"{one_line(now, 300)}. Run both in the same way."

@@ -3,25 +3,24 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from tileproof_report.case import MEASURED, MODES, SEVERITY, Case
+from tileproof_report.case import EXPLORED, MEASURED, MODES, SEVERITY, Case
 from tileproof_report.coverage import is_too_few
 from tileproof_report.gate.comparable import is_same_driver
 from tileproof_report.gate.findings import Finding, Kind
 from tileproof_report.merging import could_merge, has_wrong_feedback
 from tileproof_report.record import Record
+from tileproof_report.runs import Run
 from tileproof_report.text import counted, listed
 
 # A race damages a few more or fewer pixels from one run to the next.
 _WORSE_BY = 1.05
 
 
-def _suite_cases(record: Record) -> list[Case]:
-    return [case for case in record.cases.values() if case.group != MEASURED]
-
-
 def _shortfall(record: Record) -> str:
     """Empty if enough of its cases came as far as its kind of run takes them."""
-    cases = _suite_cases(record)
+    if record.runs and all(run.exploring for run in record.runs):
+        return "" if record.random_frames else "No random frame was judged"
+    cases = [case for case in record.cases.values() if case.group not in (MEASURED, EXPLORED)]
     count = sum(case.status in ("ran", "flake") or case.is_judged for case in cases)
     if not is_too_few(count, cases):
         return ""
@@ -44,17 +43,24 @@ def unfinished_runs(baseline: Record, candidate: Record) -> Iterator[Finding]:
     if not baseline.runs and not candidate.runs:
         return
     # One shard against the same shard is a whole comparison.
-    by_shard = len(baseline.runs) == len(candidate.runs) == 1 and (
-        baseline.runs[0].ran <= candidate.runs[0].ran
+    by_shard = len(baseline.runs) == len(candidate.runs) == 1 and _is_same_shard(
+        baseline.runs[0], candidate.runs[0]
     )
     for role, record in (("baseline", baseline), ("candidate", candidate)):
-        gaps = record.coverage
-        reasons = gaps.unfinished + ([] if by_shard else gaps.missing_shards)
+        reasons = []
+        for gaps in filter(None, (record.coverage, record.coverage.exploring)):
+            reasons += gaps.unfinished + ([] if by_shard else gaps.missing_shards)
         if not record.runs:
             reasons = ["There is no results.json"]
         if not reasons and (shortfall := _shortfall(record)):
             reasons = [shortfall]
         yield from (Finding(Kind.INCOMPLETE, f"run.{role}", reason) for reason in reasons)
+
+
+def _is_same_shard(old: Run, new: Run) -> bool:
+    return (
+        (old.shard, old.shards) == (new.shard, new.shards) if old.exploring else old.ran <= new.ran
+    )
 
 
 def faults_beside_the_cases(baseline: Record, candidate: Record) -> Iterator[Finding]:
@@ -83,7 +89,7 @@ def modes_lost(baseline: Record, candidate: Record) -> Iterator[Finding]:
 def compare_cases(baseline: Record, candidate: Record) -> Iterator[Finding]:
     timed = candidate.measurements.timed_cases() if candidate.measurements else set()
     for name, old in baseline.cases.items():
-        if name in candidate.cases:
+        if name in candidate.cases or old.group == EXPLORED:
             continue
         if old.group != MEASURED:
             yield Finding(Kind.MISSING, name, "only the baseline has a result")
@@ -94,6 +100,11 @@ def compare_cases(baseline: Record, candidate: Record) -> Iterator[Finding]:
     excuses = not why_it_excuses_nothing(baseline, candidate)
     for name, new in candidate.cases.items():
         was = baseline.cases.get(name)
+        if new.group == EXPLORED and not (was and was.status != "skip" and same_suite):
+            # Another build draws other frames from the same seed.
+            if new.failing:
+                yield Finding(Kind.UNCOMPARED, name, f"{new.status}: {new.message}", new)
+            continue
         if was and name in baseline.unsteady:
             was = replace(was, status="flake")
         is_unseen = only_the_suite_differs and not was and _is_new(new, baseline, candidate)

@@ -2,7 +2,9 @@
 
 import json
 
+from tileproof_report.causes import Cause
 from tileproof_report.drivers import IDENTIFIERS, driver_version
+from tileproof_report.explanation import FoundCause
 from tileproof_report.gate.comparable import has_lower_version, is_same_driver, ran_earlier
 from tileproof_report.gate.decision import Decision, Section
 from tileproof_report.gate.findings import Finding
@@ -28,6 +30,8 @@ def gate_json(decision: Decision) -> str:
         "device_changes": decision.device_changes,
         "notes": decision.notes,
         "blocking": _findings(decision.blocking),
+        "causes": [_cause(each, each.found) for each in decision.causes if each.found],
+        "unexplained": [c.name for each in decision.causes if not each.found for c in each.cases],
         "reported": _findings(decision.reported),
         "waivers": list(map(_waiver, decision.waivers)),
         "ready_waiver": decision.ready_waiver or None,
@@ -65,6 +69,14 @@ def _finding(finding: Finding) -> dict[str, object]:
         "blame": case and case.blame,
         "mode": (case and case.mode) or None,
         "detail": finding.detail,
+    }
+
+
+def _cause(cause: Cause, found: FoundCause) -> dict[str, object]:
+    return found.model_dump(exclude_defaults=True) | {
+        "proofs": {name: proof.model_dump() for name, proof in cause.remedies.items()},
+        "frame": str(cause.folders[0] / found.frame),
+        "cases": [case.name for case in cause.cases],
     }
 
 

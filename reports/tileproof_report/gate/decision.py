@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from datetime import date
 
-from tileproof_report.causes import Cause, find_causes
+from tileproof_report.causes import Cause, among, causes_of
 from tileproof_report.gate import comparable
 from tileproof_report.gate.compare import (
     compare_cases,
@@ -73,7 +73,9 @@ class Decision:
         scope = [counted(compared, "case")] * bool(compared or not self.timings)
         scope += [counted(len(self.timings[1:]), "timed frame")] * bool(self.timings)
         found = counted(blocking, "blocking change") if blocking else "No blocking change"
-        return f"{found}{f' and {waived:,} waived' if waived else ''}; {listed(scope)} compared."
+        told = f"{found}{f' and {waived:,} waived' if waived else ''}; {listed(scope)} compared."
+        frames = self.candidate.random_frames
+        return told + f" The candidate ran {counted(frames, 'random frame')}." * bool(frames)
 
 
 def decide(
@@ -109,15 +111,16 @@ def decide(
     # What an unfinished run lacks is no regression to be waived.
     waivable = [] if findings[Kind.INCOMPLETE] else [f for s in blocking for f in s.findings]
     new_failures = {finding.name for finding in findings[Kind.NEW_FAILURE]}
+    causes = among(causes_of(candidate), new_failures)
     return Decision(
         baseline,
         candidate,
         blocking,
         [section for section in sections if not section.kind.blocks],
         waiving.uses,
-        find_causes(candidate.cases.values(), lambda case: case.name in new_failures),
+        causes,
         performance.timings,
         notes + performance.notes,
         comparable.device_changes(baseline, candidate),
-        ready_waivers(waivable, baseline, candidate, today),
+        ready_waivers(waivable, causes, baseline, candidate, today),
     )

@@ -22,6 +22,7 @@ class Kind(Enum):
     NEW_WARNING = "New warnings", False
     KNOWN = "Known failures, no worse", False
     NEW_CASE = "Failures in cases that are new to the suite", False
+    UNCOMPARED = "Failing random frames that the baseline is not known to pass", False
     QUIET_FLAKE = "Flakes that passed this time", False
     HIDDEN = "Known failures that are now skipped", False
     GAINED = "Newly passing, not checked in the baseline", False

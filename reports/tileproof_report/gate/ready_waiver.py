@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from datetime import date, timedelta
 
 from tileproof_report.case import PATHS, path_in
+from tileproof_report.causes import Cause
 from tileproof_report.drivers import driver_title, gpu_name
 from tileproof_report.gate.findings import Finding, Kind
 from tileproof_report.gate.waivers import WAIVABLE
@@ -17,17 +18,31 @@ _TERM = timedelta(days=30)
 
 
 def ready_waivers(
-    blocking: Iterable[Finding], baseline: Record, candidate: Record, today: date
+    blocking: Iterable[Finding],
+    causes: list[Cause],
+    baseline: Record,
+    candidate: Record,
+    today: date,
 ) -> str:
-    by_kind: dict[Kind, list[Finding]] = defaultdict(list)
+    """Each cause that was found has its own, for a ticket of its own."""
+    cause_of = {case.name: cause for cause in causes if cause.found for case in cause.cases}
+    groups: dict[tuple[Kind, Cause | None], list[Finding]] = defaultdict(list)
     for finding in blocking:
-        by_kind[finding.renewal or finding.kind].append(finding)
+        cause = cause_of.get(finding.name) if finding.kind is Kind.NEW_FAILURE else None
+        groups[finding.renewal or finding.kind, cause].append(finding)
     # Only a whole run shows that it has all that a glob stands for.
-    families = _families(baseline, candidate) if by_kind and candidate.is_whole else {}
+    families = _families(baseline, candidate) if groups and candidate.is_whole else {}
     return "".join(
-        _waiver(kind, by_kind[kind], families, candidate, today)
+        _waiver(
+            kind,
+            _globs({finding.name for finding in findings}, families),
+            cause.title if cause else findings[0].detail,
+            candidate,
+            today,
+        )
         for kind in WAIVABLE
-        if by_kind[kind]
+        for (own_kind, cause), findings in groups.items()
+        if own_kind is kind
     )
 
 
@@ -51,10 +66,7 @@ def _globs(names: set[str], families: dict[str, set[str]]) -> list[str]:
     return sorted([*globs, *map(_escaped, left)])
 
 
-def _waiver(
-    kind: Kind, findings: list[Finding], families: dict[str, set[str]], on: Record, today: date
-) -> str:
-    globs = _globs({finding.name for finding in findings}, families)
+def _waiver(kind: Kind, globs: list[str], reason: str, on: Record, today: date) -> str:
     # The blank line lets it follow a file that has no last line break.
     lines = ["", "[[waiver]]", "case = [", *(f"  {_quoted(each)}," for each in globs), "]"]
     if on.device:
@@ -62,7 +74,7 @@ def _waiver(
         lines.append(f"driver = {_quoted(_escaped(driver_title(on.device)))}")
     lines += [
         f"changes = [{_quoted(kind.id)}]",
-        f"reason = {_quoted(one_line(findings[0].detail, 160) or kind.title)}",
+        f"reason = {_quoted(one_line(reason, 160) or kind.title)}",
         'ticket = "none yet"',
         f"expires = {today + _TERM}",
     ]

@@ -32,7 +32,8 @@ def terminal_lines(decision: Decision) -> Iterator[str]:
         yield f"{label}  {section.kind.title}: {len(section.findings):,}"
         if section.kind is Kind.NEW_FAILURE:
             for cause in decision.causes[:_MOST_LINES]:
-                yield f"  likely cause of {len(cause.cases):,}: {cause.title}"
+                label = "cause of" if cause.found else "group of"
+                yield f"  {label} {len(cause.cases):,}: {one_line(cause.title, 300)}"
         yield from _examples(section)
     if decision.waivers:
         yield ""
@@ -63,6 +64,7 @@ def write_report(decision: Decision, folder: Path) -> list[Path]:
     failing = {each.name: each.case for each in findings if each.case and each.case.failing}
     first = {case.name: case for case in in_turns(cause.cases for cause in decision.causes)}
     evidence = Evidence(decision.candidate, PAGE_BUDGET)
+    evidence.attach_small_frames(decision.causes)
     for case in (first | failing).values():
         evidence.attach(case)
     data = script_json(evidence.page_data(failing.values(), decision.causes))

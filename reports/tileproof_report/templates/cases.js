@@ -32,6 +32,11 @@ function command(text) {
   return element("div", {className: "command"}, shown, copy);
 }
 
+function outline(index) {
+  return element("details", {className: "outline"},
+    element("summary", {}, "Its passes, draws and shaders"), element("pre", {}, DATA.outlines[index]));
+}
+
 function details(of) {
   const pictures = of.pictures ?? {};
   const evidence = "expected" in pictures && "actual" in pictures
@@ -43,7 +48,7 @@ function details(of) {
     Rule: of.facts && `${of.facts.Blame === "driver" && BASES[of.basis] || ""} ${DATA.texts[of.rule]}`.trim(),
     Attempts: of.attempts?.[0] && `${of.attempts[0]} of ${of.attempts[1]} failed`,
     Reproduce: of.reproduce && command(of.reproduce),
-    Frame: of.frame && element("div", {}, command(of.frame),
+    Frame: of.frame && element("div", {}, ...("outline" in of ? [outline(of.outline)] : []), command(of.frame),
       element("small", {}, `Run it in the result folder ${of.folder}`.trim(), ". The file alone is enough, on any device.")),
     Uses: of.traits,
     Metrics: Object.entries(of.metrics ?? {}).map(([name, value]) => `${name}: ${metric(value)}`).join(" · "),
@@ -146,6 +151,10 @@ class CauseCard {
   }
 }
 
+for (const each of document.querySelectorAll("pre[data-command]")) each.replaceWith(command(each.textContent));
+for (const each of document.querySelectorAll("[data-small-frame]")) {
+  each.replaceWith(outline(DATA.small_frames[each.dataset.smallFrame]));
+}
 for (const image of document.querySelectorAll("img[data-picture]")) {
   image.replaceWith(picture(image.dataset.picture, image.alt));
 }
