@@ -62,7 +62,7 @@ def test_each_phone_that_cannot_run_says_why(rack):
 def test_unplugging_halfway_through_each_kind_of_command_loses_nothing(rack, monkeypatch):
     during = ["results.json", "without-results", "unpack", "--version", "1", "pack"]
     phone = rack.phone("flaky", {"A.a/subpass": "big+picture"}, unplug_during=during)
-    monkeypatch.setattr("tileproof_lab.remote.mirror._FILES_PER_PULL", 1)
+    monkeypatch.setattr("tileproof_lab.remote.slot._FILES_PER_PULL", 1)
     rack.run()
     assert not phone.phone.unplug_during
     assert phone.attempts() == [1]

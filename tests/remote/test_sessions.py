@@ -3,12 +3,10 @@
 import json
 import os
 import pty
-import shlex
 import signal
 from contextlib import suppress
 
 import pytest
-from reports.folders import results as results_of_a_device
 from tileproof_lab.remote import device
 from tileproof_lab.remote.link import DeviceError
 from tileproof_lab.remote.mirror import Results
@@ -120,6 +118,9 @@ def test_the_runners_refusal_is_passed_on_and_blocks_no_second_try(rack):
         (["adb:a", "--measure-options", "'"], "No closing quotation"),
         (["adb:a", "--measure-options", "--device=1"], "give --device to remote itself"),
         (["adb:a", "--resume", "--overwrite"], "not both"),
+        (["adb:a", "--explain", "--overwrite"], "--explain or --overwrite"),
+        (["adb:a", "--explore", "--caselist=a"], "--explore or --caselist"),
+        (["adb:a", "--frame=a", "--split"], "--frame or --split"),
     ],
 )
 def test_bad_usage_gets_one_line(rack, words, complaint):
@@ -159,7 +160,7 @@ def test_folder_names_are_plain_and_distinct():
 def test_a_device_names_no_file_outside_its_folder(path, taken, member):
     content = one_failure(**{member: {"c": path} if member == "images" else path})
     if taken:
-        assert parse(content).evidence.keys() == {path}
+        assert parse(content).evidence.keys() - {f"{path}.txt"} == {path}
     else:
         with pytest.raises(DeviceError, match="not a file among its images"):
             parse(content)
@@ -169,21 +170,6 @@ def one_failure(file_format=2, **members):
     case = {"name": "A.a/b", "status": "crash", "blame": "driver", **members}
     results = {"format": file_format, "complete": True, "run": {"stopped": None}, "cases": [case]}
     return json.dumps(results).encode()
-
-
-def test_a_frame_comes_home_with_the_pictures(rack, tmp_path):
-    frame = "images/A.a.b/frame.json"
-    results = results_of_a_device({"A.a/b": {"status": "crash", "frame": frame}})
-    (tmp_path / "results.json").write_text(json.dumps(results))
-    runner = tmp_path / "runner"
-    runner.write_text(
-        f'#!/bin/sh\n[ "$1" = --version ] && exit\nmkdir -p results/images/A.a.b\n'
-        f"echo saved >results/{frame}\n"
-        f"cat {shlex.quote(str(tmp_path))}/results.json >results/results.json\nexit 1\n"
-    )
-    phone = rack.phone("phone", {})
-    assert "FAIL: 1 failing" in rack.run(runners=[runner], exit_code=1).stdout
-    assert (phone.out / frame).read_text() == "saved\n"
 
 
 def test_a_torn_file_is_waited_out_and_a_newer_one_is_named():

@@ -16,6 +16,13 @@ from tileproof_lab.programs import CHECKOUT, find_program
 from tileproof_lab.remote.target import SCHEMES, Target
 from tileproof_lab.terminal import reported_errors
 
+_GOES_WITHOUT = {
+    "--explain": "--explore --frame --caselist --split --measure --resume --overwrite",
+    "--explore": "--frame --caselist --layout --measure-only",
+    "--frame": "--caselist --layout --split --measure",
+    "--resume": "--overwrite",
+}
+
 
 def _sort_words(words: list[str]) -> tuple[list[Target], list[str]]:
     """The targets, and the options that this command does not know, which are the runner's."""
@@ -55,6 +62,13 @@ def _options_of_measure(given: str, options: list[str], *, is_alone: bool) -> li
     return [*_given(options, {"--device", "--timeout"} - names), *own]
 
 
+def _refuse_mixtures(given: dict[str, object]) -> None:
+    for option, others in _GOES_WITHOUT.items():
+        for other in others.split() if given[option] else ():
+            if given[other]:
+                raise InputError(f"give {option} or {other}, not both")
+
+
 def remote(
     words: Annotated[
         list[str],
@@ -86,6 +100,17 @@ def remote(
         str | None,
         typer.Option(metavar="WORDS", help="For `tileproof measure`. Implies --measure."),
     ] = None,
+    explore: Annotated[
+        bool,
+        typer.Option("--explore", help="Run random frames. Other options are then explore's."),
+    ] = False,
+    explain: Annotated[
+        bool,
+        typer.Option("--explain", help="Explain the run in DIR. Other options are then explain's."),
+    ] = False,
+    frame: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="One saved frame, to push and judge.")
+    ] = None,
     caselist: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A list of cases, to push and run.")
     ] = None,
@@ -115,20 +140,37 @@ def remote(
     """Test and measure many devices at once, and write their fleet page."""
     from tileproof_report.folders import MEASUREMENTS, RESULTS
 
+    from tileproof_lab.remote.explain_session import ExplainSession
     from tileproof_lab.remote.out_folder import marked_if_refused
     from tileproof_lab.remote.rack import Rack
     from tileproof_lab.remote.session import Job
+    from tileproof_lab.remote.suite_session import ExploreSession, SuiteSession
 
     measures = measure or measure_only or measure_options is not None
     wanted = [RESULTS] * (not measure_only) + [MEASUREMENTS] * measures
-    with reported_errors(), marked_if_refused(out, wanted if overwrite and not resume else []):
+    replaced = wanted if overwrite and not (resume or explain) else []
+    with reported_errors(), marked_if_refused(out, replaced):
         targets, options = _sort_words(words)
-        if resume and overwrite:
-            raise InputError("give --resume or --overwrite, not both")
         if split and _given(options, {"--shard"}):
             raise InputError("give --split or --shard, not both")
         if measure_only and (split or caselist):
             raise InputError("--measure-only runs no cases, so it takes no --split or --caselist")
+        _refuse_mixtures(
+            {
+                "--explain": explain,
+                "--explore": explore,
+                "--frame": frame,
+                "--caselist": caselist,
+                "--layout": layout,
+                "--split": split,
+                "--measure": measures,
+                "--resume": resume,
+                "--overwrite": overwrite,
+                "--measure-only": measure_only,
+            }
+        )
+        if frame and frame.resolve().is_relative_to(out.resolve()):
+            raise InputError(f"{frame} lies in {out}, where this run could replace it")
         if measures and "--dry-run" in options:
             raise InputError("measuring judges pictures, so it cannot go with --dry-run")
         measuring = _options_of_measure(measure_options or "", options, is_alone=measure_only)
@@ -142,7 +184,8 @@ def remote(
 
         here = [str(CHECKOUT / "build/bin"), *os.get_exec_path()]
         runners = runner or [find_program("tileproof", None, here)]
-        inputs = {name: file for name, file in (("caselist", caselist), ("layout", layout)) if file}
+        given = {"caselist": caselist, "layout": layout, "frame": frame}
+        inputs = {name: file for name, file in given.items() if file}
         for file in (*runners, *inputs.values(), ssh_config):
             if file and not file.is_file():
                 raise InputError(f"{file}: {'not a file' if file.exists() else 'no such file'}")
@@ -155,5 +198,6 @@ def remote(
         measurement = None
         if measures:
             measurement = job(measuring, {"layout": layout} if layout else {})
-        rack = Rack(targets, suite, measurement, out, split, device_folder, ssh_config)
+        kind = ExplainSession if explain else ExploreSession if explore else SuiteSession
+        rack = Rack(targets, suite, kind, measurement, out, split, device_folder, ssh_config)
         raise typer.Exit(rack.run(resume=resume, overwrite=overwrite))

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 from tileproof_report import files, outputs
+from tileproof_report.explanation import CAUSES
 from tileproof_report.fleet import device_pages
 from tileproof_report.fleet.report import FILES as FLEET_FILES
 from tileproof_report.folders import MEASUREMENTS, REPLACED_MEASUREMENTS, RESULTS
@@ -83,6 +84,7 @@ def _require_ours(out: Path, folders: Sequence[Path]) -> None:
         outputs.require_ours(out, FLEET_FILES)
         for folder in folders:
             outputs.require_ours(folder, [REPLACED_MEASUREMENTS], like=MEASUREMENTS)
+            outputs.require_ours(folder, [CAUSES])
             for name in (RESULTS, MEASUREMENTS):
                 Slot(folder, name).require_ours()
     except files.InputError as error:
@@ -105,6 +107,20 @@ def _begins_anew(
             f"{out} holds an earlier run; add --resume to finish it or --overwrite to replace it"
         )
     return True
+
+
+def begin_explaining(out: Path, targets: Sequence[Target]) -> dict[str, str]:
+    """Gives an id that no device has seen, so that each starts from the host's copy."""
+    known = _read(out / RECORD).targets
+    for target in targets:
+        if target.name not in known or not (out / target.folder_name / RESULTS).is_file():
+            raise InputError(f"{out} holds no run of {target.name} to explain")
+    _require_ours(out, [out / target.folder_name for target in targets])
+    return {RESULTS: secrets.token_hex(8)}
+
+
+def all_targets(out: Path) -> list[Target]:
+    return [Target(name) for name in _read(out / RECORD).targets]
 
 
 def begin(

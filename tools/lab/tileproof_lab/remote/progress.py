@@ -37,9 +37,12 @@ class Row:
     def show(self, results: "Results | None") -> None:
         if not results:
             return
-        total = len(results.cases) + len(results.not_run)
+        total = results.finished + len(results.not_run)
         done = results.done // results.laps
         note = f"{results.failing:,} failing"
+        if results.explored:  # Its file does not tell how many frames are to come.
+            self._progress.update(self._task, completed=done, note=note)
+            return
         self._progress.update(self._task, completed=done, total=total, note=note)
         if self._progress.disable and done < total and 10 * done // total > self._tenths_told:
             self._tenths_told = 10 * done // total

@@ -15,6 +15,7 @@ from tileproof_report.folders import MEASUREMENTS, RESULTS
 
 from tileproof_lab.remote import out_folder, progress
 from tileproof_lab.remote.device import Device
+from tileproof_lab.remote.explain_session import ExplainSession
 from tileproof_lab.remote.link import Link
 from tileproof_lab.remote.measure_session import MeasureSession
 from tileproof_lab.remote.session import (
@@ -58,7 +59,8 @@ def _interruption() -> Iterator[Event]:
 
 def _settings(job: Job, command: str) -> out_folder.Settings:
     inputs = {name: file.read_bytes() for name, file in job.inputs.items()}
-    return {
+    frame = {"--frame file": _digest(inputs.pop("frame"))} if "frame" in inputs else {}
+    return frame | {
         f"{command} options": _digest(job.options),
         "--env values": _digest(job.variables),
         "--caselist or --layout files": _digest(inputs),
@@ -77,6 +79,8 @@ def _in_turn(sessions: Sequence[Session]) -> list[Outcome]:
 class Rack:
     targets: Sequence[Target]
     suite: Job | None
+    # What `suite` is for.
+    kind: type[SuiteSession | ExplainSession]
     measurement: Job | None
     out: Path
     split: bool
@@ -85,17 +89,23 @@ class Rack:
 
     def run(self, *, resume: bool, overwrite: bool) -> int:
         with out_folder.locked(self.out):
-            run_ids = out_folder.begin(
-                self.out, self.targets, self._wanted(), resume=resume, overwrite=overwrite
-            )
-            exit_codes = [*self._run_sessions(run_ids), self._write_fleet_page()]
+            shown = self.targets
+            if self.kind is ExplainSession:
+                run_ids = out_folder.begin_explaining(self.out, self.targets)
+                # Explaining on one device must not take the others off the page.
+                shown = out_folder.all_targets(self.out)
+            else:
+                run_ids = out_folder.begin(
+                    self.out, self.targets, self._wanted(), resume=resume, overwrite=overwrite
+                )
+            exit_codes = [*self._run_sessions(run_ids), self._write_fleet_page(shown)]
         return max(exit_codes, key=_WORST_LAST.index)
 
     def _wanted(self) -> dict[str, out_folder.Settings]:
         wanted = {}
         if self.suite:
             shards = _digest(self.split and [target.name for target in self.targets])
-            wanted[RESULTS] = _settings(self.suite, "run") | {"--split targets": shards}
+            wanted[RESULTS] = _settings(self.suite, self.kind.COMMAND) | {"--split targets": shards}
         if self.measurement:
             wanted[MEASUREMENTS] = _settings(self.measurement, "measure")
         return wanted
@@ -110,7 +120,7 @@ class Rack:
     def _jobs(self, number: int) -> Iterator[tuple[type[Session], Job]]:
         if self.suite:
             shard = ["--shard", f"{number}/{len(self.targets)}"] if self.split else []
-            yield SuiteSession, replace(self.suite, options=[*self.suite.options, *shard])
+            yield self.kind, replace(self.suite, options=[*self.suite.options, *shard])
         if self.measurement:
             yield MeasureSession, self.measurement
 
@@ -134,8 +144,8 @@ class Rack:
                 say(progress.one_line(f"{target.name}: {outcome.word}: {outcome.reason}"))
         return [outcome.exit_code for own in outcomes for outcome in own]
 
-    def _write_fleet_page(self) -> int:
-        folders = [self.out / target.folder_name for target in self.targets]
+    def _write_fleet_page(self, targets: Sequence[Target]) -> int:
+        folders = [self.out / target.folder_name for target in targets]
         if not any((each / name).exists() for each in folders for name in (RESULTS, MEASUREMENTS)):
             return UNFINISHED
         words = ["fleet", f"--out={self.out}", "--", *map(str, folders)]

@@ -3,7 +3,7 @@
 While the attempt is there the file is an earlier run's, and the gate blocks on the folder.
 """
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -15,9 +15,11 @@ from tileproof_report.gate.report import FILES as GATE_FILES
 from tileproof_report.record import identity
 from tileproof_report.results import Attempt, Header
 
+from tileproof_lab.remote.device import ON_DEVICE, Device
 from tileproof_lab.remote.progress import one_line
 from tileproof_lab.writing import write_if_changed
 
+_FILES_PER_PULL = 500  # They share one command line on the device.
 _REPORTS = ("report.html", "report.md", "junit.xml", "results.csv", *GATE_FILES)
 
 
@@ -65,7 +67,21 @@ class Slot:
         write_into(self.folder, self._attempt.name, f"{attempt.model_dump_json()}\n".encode())
         outputs.withdraw(self.folder, GATE_FILES)
 
-    def fill(self, content: bytes) -> None:
+    def bring(self, device: Device, names: Sequence[str]) -> None:
+        """Copies those of the device's results that exist."""
+        wanted = [f"{ON_DEVICE}/{name}" for name in names]
+        for first in range(0, len(wanted), _FILES_PER_PULL):
+            for name, file in device.pull(wanted[first : first + _FILES_PER_PULL]).items():
+                write_into(self.folder, name.removeprefix(f"{ON_DEVICE}/"), file)
+
+    def to_push(self, names: Iterable[str]) -> dict[str, Path]:
+        files = {f"{ON_DEVICE}/{name}": self.folder / name for name in names}
+        return {name: file for name, file in files.items() if file.is_file()}
+
+    def withdraw_reports(self) -> None:
         outputs.withdraw(self.folder, _REPORTS)
+
+    def fill(self, content: bytes) -> None:
+        self.withdraw_reports()
         write_into(self.folder, self.name, content)
         self._attempt.unlink(missing_ok=True)

@@ -1,8 +1,10 @@
-"""`tileproof run` on one device."""
+"""`tileproof run` or `explore` on one device, with the explaining that ends it."""
 
+from dataclasses import replace
 from functools import cached_property
 
 from tileproof_report.folders import RESULTS
+from tileproof_report.text import counted
 
 from tileproof_lab.remote.device import ON_DEVICE, Poll
 from tileproof_lab.remote.mirror import Mirror, Results
@@ -28,6 +30,7 @@ class SuiteSession(Session):
     FILE = RESULTS
     LOG = "runner.log"
     UNIT_OF_WORK = "case"
+    COMMAND = "run"
 
     _at_start = b""
 
@@ -38,14 +41,34 @@ class SuiteSession(Session):
     def _load(self) -> Outcome | None:
         results = self._mirror.results
         self._row.show(results)
-        return _verdict(results) if results and results.complete else None
+        if not results or not results.complete:
+            return None
+        # The log comes home last. Without it, the device was left while it was explaining.
+        is_owed = results.frames_to_explain and not (self._slot.folder / self.LOG).exists()
+        return None if is_owed else self._verdict(results)
+
+    def _verdict(self, results: Results) -> Outcome:
+        verdict = _verdict(results)
+        if not results.frames_to_explain:
+            return verdict
+        causes = self._mirror.causes.of(results.run.id)
+        told = f"; {counted(len(causes.causes), 'cause')}" if causes and causes.causes else ""
+        if not (causes and causes.finished):
+            told += "; --explain goes on with explaining"
+        return replace(verdict, reason=verdict.reason + told)
 
     def _take(self, poll: Poll) -> bool:
         before = self._mirror.done
         current = self._mirror.update(self._device, poll.content)
         if self._mirror.done > before:
             self._fruitless_starts = 0
-        self._row.show(self._mirror.results)
+        results = self._mirror.results
+        self._row.show(results)
+        if current and results and results.has_ended and results.frames_to_explain:
+            if poll.running:
+                self._row.note("explaining")
+                (self._slot.folder / self.LOG).unlink(missing_ok=True)
+            self._mirror.causes.update(self._device, results.run.id)
         return current
 
     def _answer(self, poll: Poll) -> Outcome | None:
@@ -53,9 +76,9 @@ class SuiteSession(Session):
         results = self._mirror.results if current else None
         if poll.running:
             return None
-        if results and results.complete:
+        if (own := self._mirror.results) and own.complete:
             self._collect_log()
-            return self._tidied(_verdict(results))
+            return self._tidied(self._verdict(own))
         # After a start that failed, the results still tell how the one before it ended.
         stopped = results.run.stopped if results and poll.content != self._at_start else None
         if self._ended_by_itself(poll) and stopped != "interrupted":
@@ -65,14 +88,23 @@ class SuiteSession(Session):
             return self._ended_early(poll, stopped)
         self._at_start = self._slot.current()
         lost = self._mirror.results and not current
-        files = {f"{ON_DEVICE}/{RESULTS}": self._slot.file} if lost else {}
-        return self._start(["run", "--out", ON_DEVICE, "--resume"], files, keep_results=current)
+        files = self._slot.to_push(self._mirror.files_to_go_on_from()) if lost else {}
+        command = [self.COMMAND, "--out", ON_DEVICE, "--resume"]
+        return self._start(command, files, keep_results=current)
 
     def _unfinished(self, reason: str) -> Outcome:
         results = self._mirror.results
         if not results:
             return Outcome(UNFINISHED, "NOT RUN", reason)
-        if results.complete:  # Only the log is missing.
-            return _verdict(results)
-        so_far = f"{len(results.not_run):,} not run, {results.failing:,} failing so far"
+        if results.complete:  # Only the log is missing, or some of the explaining.
+            return self._verdict(results)
+        done = (
+            f"{results.finished:,} run" if results.explored else f"{len(results.not_run):,} not run"
+        )
+        so_far = f"{done}, {results.failing:,} failing so far"
         return Outcome(UNFINISHED, "INCOMPLETE", f"{so_far}; {reason}")
+
+
+class ExploreSession(SuiteSession):
+    UNIT_OF_WORK = "frame"
+    COMMAND = "explore"
