@@ -57,6 +57,10 @@ target_compile_options(tileproof_explore PRIVATE -O1)
 folder_library(tileproof_explain STATIC explain)
 target_link_libraries(tileproof_explain PUBLIC tileproof_explore)
 target_compile_options(tileproof_explain PRIVATE -O1)
+own_unit(needs explain/needs*.cpp)
+own_unit(trees explain/tree*.cpp)
+# The runner's library reads and writes this file, and needs nothing else from here.
+own_unit(file explain/causes.cpp)
 
 folder_library(tileproof_gpu STATIC gpu)
 target_link_libraries(tileproof_gpu PUBLIC tileproof_plan

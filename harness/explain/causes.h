@@ -50,7 +50,8 @@ struct FoundCause {
   bool any_frame = false;
   bool engine_shaders = false;
   double seconds = 0;
-  std::vector<std::string> untried;  // Remedies that the small frame passes with, yet to be proved.
+  // The remedies that have yet to be proved, and how many of its cases have passed with each.
+  std::map<std::string, int> untried;
 };
 
 // A frame that is half shrunk.

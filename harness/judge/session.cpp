@@ -128,7 +128,8 @@ CaseResult Session::run(const Suite& suite, size_t case_index) {
 CaseResult Session::run(const Experiment& experiment, size_t number) {
   gpu::Renderer& renderer = state_->renderer;
   if (experiment.compiles_anew) renderer.forget_pipelines();
-  return run_case(renderer, number, Scrutiny::judged, [&] { return trial_of(experiment); });
+  return run_case(renderer, number, experiment.is_dry ? Scrutiny::dry_run : Scrutiny::judged,
+                  [&] { return trial_of(experiment); });
 }
 
 CaseResult Session::rehearse(const Suite& suite, size_t case_index) {

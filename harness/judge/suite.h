@@ -63,6 +63,7 @@ class Suite {
 struct Experiment {
   std::string frame;  // As a frame file has it.
   bool compiles_anew = false;
+  bool is_dry = false;
 };
 
 // An open device.

@@ -12,8 +12,6 @@
 namespace tileproof {
 namespace {
 
-constexpr size_t kManyDraws = 200;
-
 class TraitFinder {
  public:
   TraitFinder(const Plan& plan, std::map<std::string, std::string>& traits)
@@ -73,14 +71,6 @@ class TraitFinder {
     flag("integer_resolve", info(plan_.format_of(source)).is_integer());
   }
 
-  // A step that does not use it lies between two that do.
-  bool is_preserved(const Pass& pass, int view) const {
-    const auto uses = [&](const Step& step) { return plan_.uses(step, view); };
-    const auto end = pass.steps.end();
-    const auto pause = std::find_if_not(std::ranges::find_if(pass.steps, uses), end, uses);
-    return std::any_of(pause, end, uses);
-  }
-
   static bool is_reordered(const Pass& pass, std::vector<int> views) {
     std::erase(views, kUnused);
     return !std::ranges::is_sorted(views, {}, [&](int view) { return pass.attachment(view); });
@@ -110,7 +100,7 @@ class TraitFinder {
          std::ranges::all_of(pass.steps, [](const Step& step) { return step.draws().empty(); }));
     for (const auto& [view, load, store, clear] : pass.attachments) {
       if (!plan_.uses(pass, view)) continue;
-      flag("preserved_attachments", is_preserved(pass, view));
+      flag("preserved_attachments", is_preserved(plan_, pass, view));
       flag("load_contents", load == Load::load);
       flag("load_dont_care", load == Load::dont_care);
       flag("store_dont_care", store == Store::dont_care);
@@ -185,6 +175,13 @@ class TraitFinder {
 };
 
 }  // namespace
+
+bool is_preserved(const Plan& plan, const Pass& pass, int view) {
+  const auto uses = [&](const Step& step) { return plan.uses(step, view); };
+  const auto end = pass.steps.end();
+  const auto pause = std::find_if_not(std::ranges::find_if(pass.steps, uses), end, uses);
+  return std::any_of(pause, end, uses);
+}
 
 std::vector<const Plan*> plans_of(const Frame& frame) {
   std::vector<const Plan*> plans{&frame.plan};

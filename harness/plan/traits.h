@@ -10,6 +10,11 @@ namespace tileproof {
 // The size of its first image that is about as large as a phone's screen, if it has one.
 std::optional<Size> large_size_in(const Plan& plan);
 
+inline constexpr size_t kManyDraws = 200;
+
+// A step that does not use it lies between two that do.
+bool is_preserved(const Plan& plan, const Pass& pass, int view);
+
 // Whether a frame's transient twins make it `transient`.
 enum class Twins { counted, left_out };
 

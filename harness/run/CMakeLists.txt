@@ -9,7 +9,7 @@ set(program_sources main.cpp explaining.cpp export_command.cpp measure_command.c
 file(GLOB runner_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
 list(REMOVE_ITEM runner_sources ${program_sources})
 add_library(tileproof_runner STATIC ${runner_sources} ${identity})
-target_link_libraries(tileproof_runner PUBLIC tileproof_plan PRIVATE deps::cli11 GTest::gtest)
+target_link_libraries(tileproof_runner PUBLIC tileproof_explain PRIVATE deps::cli11 GTest::gtest)
 # Optimising the argument parser would double its compile time and gain nothing.
 set_source_files_properties(command_line.cpp gtest_command.cpp PROPERTIES COMPILE_OPTIONS -O0)
 # It changes with every edit.
@@ -21,4 +21,4 @@ endif()
 
 add_executable(tileproof ${program_sources})
 target_link_libraries(tileproof PRIVATE
-  tileproof_runner tileproof_explain tileproof_measure tileproof_suite deps::json)
+  tileproof_runner tileproof_measure tileproof_suite deps::json)

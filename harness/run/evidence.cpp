@@ -8,6 +8,9 @@
 #include "base/archive.h"
 #include "base/files.h"
 #include "base/text.h"
+#include "plan/frame_file.h"
+#include "plan/frame_text.h"
+#include "run/cause_files.h"
 #include "run/console.h"
 
 namespace tileproof {
@@ -23,7 +26,7 @@ std::vector<std::string> picture_paths(const CaseRecord& record) {
 
 std::vector<std::string> evidence_paths(const CaseRecord& record) {
   std::vector<std::string> paths = picture_paths(record);
-  paths.push_back(record.frame);
+  paths.insert(paths.end(), {record.frame, text_path_of(record.frame)});
   return paths;
 }
 
@@ -125,8 +128,10 @@ void save_frame(const std::string& folder, const Suite& suite, size_t case_index
     make_folder(text("{}/{}", folder, folder_of(record)));
     write_file(text("{}/{}", folder, path), json);
     record.frame = path;
+    write_file(text("{}/{}", folder, text_path_of(path)), frame_text(frame_from_json(json)));
   } catch (const std::exception& error) {
-    report_missing_frame(record, error.what());
+    // A frame that is not valid has no text.
+    if (record.frame.empty()) report_missing_frame(record, error.what());
   }
 }
 

@@ -9,6 +9,7 @@
 
 #include "base/errors.h"
 #include "base/text.h"
+#include "run/cause_files.h"
 #include "run/console.h"
 #include "run/evidence.h"
 #include "run/json_text.h"
@@ -151,6 +152,7 @@ ResultFolder::Earlier ResultFolder::read() const {
 
 void ResultFolder::clear() {
   is_cleared_ = true;
+  remove_explanation(path_);
   if (!holds_a_run()) return;
   try {
     const Results results = read().results;

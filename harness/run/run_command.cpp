@@ -7,8 +7,8 @@
 #include "base/text.h"
 #include "run/build_identity.h"
 #include "run/commands.h"
+#include "run/conclusion.h"
 #include "run/selection.h"
-#include "run/summary.h"
 #include "run/supervisor.h"
 #include "run/worker_handle.h"
 
@@ -193,7 +193,9 @@ Exit run_into(ResultFolder& folder, RunOptions options, bool resuming) {
   } catch (const std::runtime_error& error) {
     throw CannotRun(text("{}; put that right, and --resume finishes the run", error.what()));
   }
-  return print_summary(results, options.out);
+  // An experiment could stop the machine again.
+  if (agenda.careful) options.explain_seconds = 0;
+  return conclude_run(options, results);
 }
 
 }  // namespace

@@ -19,9 +19,9 @@ constexpr size_t kCaselistLimitMib = 8;
 constexpr size_t kMostShards = 100'000;
 
 // GoogleTest's form: globs joined by ':', and after a '-' the globs to leave out.
-class Filter {
+class NameFilter {
  public:
-  explicit Filter(const std::vector<std::string>& filters) {
+  explicit NameFilter(const std::vector<std::string>& filters) {
     for (const std::string& filter : filters) {
       if (filter.find_first_not_of(":-") == std::string::npos) {
         throw BadInput(text("--filter '{}' has no pattern in it", filter));
@@ -147,7 +147,7 @@ std::vector<size_t> cases_of_all_shards(const Suite& suite, const Selection& sel
     }
   };
 
-  const Filter filter(selection.filter);
+  const NameFilter filter(selection.filter);
   if (!selection.filter.empty()) {
     keep(text("--filter '{}'", joined(selection.filter, "' --filter '")),
          [&](size_t i) { return filter.keeps(cases[i]); });

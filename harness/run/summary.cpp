@@ -11,6 +11,8 @@ namespace tileproof {
 namespace {
 
 constexpr size_t kFailuresShown = 4;
+constexpr size_t kCausesShown = 3;
+constexpr size_t kRemediesShown = 3;
 constexpr size_t kLongestSentence = 400;
 
 using Records = std::vector<const CaseRecord*>;
@@ -38,7 +40,7 @@ std::string status_and_cause(const CaseRecord& record) {
 }
 
 // The first of each group comes before the second of any, to show as much as possible.
-void print_failures(const Records& failures, const std::string& folder) {
+void print_failures(const Records& failures, const std::string& folder, size_t most) {
   Records shown;
   Records others;
   std::set<std::string> groups;
@@ -46,7 +48,7 @@ void print_failures(const Records& failures, const std::string& folder) {
     (groups.insert(group_of(record->name)).second ? shown : others).push_back(record);
   }
   shown.insert(shown.end(), others.begin(), others.end());
-  shown.resize(std::min(shown.size(), kFailuresShown));
+  shown.resize(std::min(shown.size(), most));
   for (const CaseRecord* record : shown) {
     print_line(text("{}: {}", status_and_cause(*record), record->name));
     print_line("  " + shortened(record->message));
@@ -57,6 +59,37 @@ void print_failures(const Records& failures, const std::string& folder) {
     print_line(text("... and {} more", with_commas(failures.size() - shown.size())));
   }
   print_line("");
+}
+
+std::string paths_with(const FoundCause& cause, Status wanted) {
+  std::vector<std::string> paths;
+  for (const auto& [path, status] : cause.paths) {
+    if (status == wanted) paths.push_back(path);
+  }
+  return joined(paths);
+}
+
+void print_cause(const FoundCause& cause, const std::string& folder) {
+  const std::string in_mode = cause.mode.empty() ? "" : text(", in {} rendering", cause.mode);
+  print_line(text("cause of {}: {}{}", cases(cause.cases.size()), shortened(cause.title), in_mode));
+  print_line("  " + shortened(cause.message));
+  if (cause.rate)
+    print_line(text("  it comes and goes: {} of {} tries failed", cause.rate->failures,
+                    cause.rate->tries));
+  const std::string passing = paths_with(cause, Status::pass);
+  if (!passing.empty())
+    print_line(text("  fails on {}; passes on {}", paths_with(cause, Status::fail), passing));
+  // Of several paths, the line above has told.
+  std::vector<std::string> remedies;
+  bool has_a_path = false;
+  for (const std::string& name : cause.remedies) {
+    const bool is_another_path = name.starts_with("path.") && std::exchange(has_a_path, true);
+    if (!is_another_path && remedies.size() < kRemediesShown && cause.proofs.contains(name))
+      remedies.push_back(cause.proofs.at(name).text);
+  }
+  for (const std::string& each : remedies) print_line("  proved: " + shortened(each));
+  print_line(text("  frame: {}/{}{}", folder, cause.frame,
+                  cause.engine_shaders ? ", which holds your engine's own shaders" : ""));
 }
 
 struct Verdict {
@@ -108,7 +141,25 @@ std::string modes_in_words(const Rendering& rendering) {
 
 }  // namespace
 
-Exit print_summary(const Results& results, const std::string& folder) {
+void print_causes(const Explanation& explanation, const std::string& folder, size_t most) {
+  std::vector<const FoundCause*> causes;
+  for (const FoundCause& each : explanation.causes) causes.push_back(&each);
+  std::ranges::stable_sort(causes, std::greater(), [](auto* each) { return each->cases.size(); });
+  for (size_t i = 0; i < std::min(causes.size(), most); ++i) print_cause(*causes[i], folder);
+  if (causes.size() > most) print_line(text("... and {} more", causes.size() - most));
+  if (!causes.empty()) print_line("");
+}
+
+std::string causes_in_words(const Explanation& explanation, const std::string& folder) {
+  std::string words = text("{} in {:.1f} s, in {}/{}", explanation.causes.size(),
+                           explanation.seconds, folder, kCausesFile);
+  if (!explanation.unexplained.empty())
+    words += text("; {} unexplained", cases(explanation.unexplained.size()));
+  return words + (explanation.finished ? "" : "; `tileproof explain` goes on");
+}
+
+Exit print_summary(const Results& results, const std::string& folder,
+                   const Explanation& explanation) {
   std::map<Status, size_t> counts;
   Records failures;
   const CaseRecord* first_skip = nullptr;
@@ -129,7 +180,15 @@ Exit print_summary(const Results& results, const std::string& folder) {
     totals.push_back(with_commas(not_run) + " not run");
   }
 
-  if (!failures.empty()) print_failures(failures, folder);
+  print_causes(explanation, folder, kCausesShown);
+  Records unexplained = failures;
+  for (const FoundCause& cause : explanation.causes) {
+    const std::set<std::string> names(cause.cases.begin(), cause.cases.end());
+    std::erase_if(unexplained,
+                  [&](const CaseRecord* record) { return names.contains(record->name); });
+  }
+  if (!unexplained.empty())
+    print_failures(unexplained, folder, explanation.causes.empty() ? kFailuresShown : 1);
   const bool simulated = results.device && !results.device->simulation.empty();
   if (results.device) print_line("Device:  " + device_title(*results.device));
   if (simulated) print_line("         SIMULATED: " + results.device->simulation);
@@ -139,6 +198,7 @@ Exit print_summary(const Results& results, const std::string& folder) {
     print_line("Skipped: " + shortened(first_skip->message));
   }
   for (const std::string& note : results.notes) print_line("Note:    " + shortened(note));
+  if (!explanation.run.empty()) print_line("Causes:  " + causes_in_words(explanation, folder));
   print_line(text("Results: {}/results.json", folder));
   const Verdict verdict = judge(results, failures.size(), skipped);
   print_line(text("{}{}{}: {}", verdict.word, results.selection.dry_run ? " (dry run)" : "",

@@ -1,6 +1,5 @@
 #include "run/supervisor.h"
 
-#include <csignal>
 #include <cstdio>
 #include <ctime>
 
@@ -10,6 +9,7 @@
 #include "run/console.h"
 #include "run/device_text.h"
 #include "run/evidence.h"
+#include "run/interruption.h"
 #include "run/json_text.h"
 #include "run/modes.h"
 #include "run/post_mortem.h"
@@ -27,15 +27,6 @@ constexpr double kLongestRecoverySeconds = 5;
 constexpr double kSaveSeconds = 1;
 constexpr double kMostTimeSaving = 0.02;
 constexpr uint64_t kPictureBytesInGroup = 16 << 20;
-
-volatile std::sig_atomic_t interrupted = 0;
-
-void handle_signals() {
-  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
-    // What nohup has turned off stays off.
-    if (std::signal(number, [](int) { interrupted = 1; }) == SIG_IGN) std::signal(number, SIG_IGN);
-  }
-}
 
 // getrusage would include the program that this one replaced.
 uint64_t own_memory_bytes() {
@@ -146,7 +137,7 @@ class Supervisor {
   }
 
   std::optional<std::string> stop_reason() const {
-    if (interrupted) return "interrupted";
+    if (is_interrupted()) return "interrupted";
     if (options_.fail_fast && failing_now_ > 0) return std::string(kStoppedAtFirstFailure);
     return device_dead_;
   }
@@ -200,7 +191,7 @@ class Supervisor {
     std::string trouble;
     int failed = 0;
     int lost_to_host = 0;
-    while (failed < kOpeningTries && lost_to_host < kOpeningsLostToTheHost && !interrupted) {
+    while (failed < kOpeningTries && lost_to_host < kOpeningsLostToTheHost && !is_interrupted()) {
       if (failed > 0 || lost_to_host > kLostOpeningsWithNoWait) wait_for_recovery();
       try {
         std::optional<Fault> fault = start_worker();
@@ -223,7 +214,7 @@ class Supervisor {
       }
       worker_.reset();
     }
-    if (interrupted) return;
+    if (is_interrupted()) return;
     const std::string reason =
         text("the device did not open in {} tries: {}", failed + lost_to_host, trouble);
     // Old results are worth more than a record of this.
@@ -236,13 +227,13 @@ class Supervisor {
   // A GPU reset takes a moment.
   void wait_for_recovery() const {
     const double until = now() + std::min(options_.timeout / 10, kLongestRecoverySeconds);
-    while (now() < until && !interrupted) usleep(10'000);
+    while (now() < until && !is_interrupted()) usleep(10'000);
   }
 
   std::optional<Fault> start_worker() {
     // Before the driver is known, every switch is set for the first lap.
     worker_.emplace(suite_, options_, mode_of(lap_).value_or(Mode::direct), workers_cost_);
-    while (!interrupted) {
+    while (!is_interrupted()) {
       WorkerHandle::Event event = wait();
       if (const auto* fault = std::get_if<Fault>(&event)) return *fault;
       if (const auto* device = std::get_if<DeviceInfo>(&event)) {
@@ -281,7 +272,7 @@ class Supervisor {
   }
 
   void close_device() {
-    if (const std::optional<Fault> fault = worker_->close([] { return interrupted; })) {
+    if (const std::optional<Fault> fault = worker_->close(is_interrupted)) {
       note_stray(*fault, "closing", " while closing the device");
     }
     worker_.reset();
@@ -394,7 +385,7 @@ class Supervisor {
 
 void supervise(const Suite& suite, const RunOptions& options, const Agenda& agenda,
                ResultFolder& folder, Results& results) {
-  handle_signals();
+  catch_interruptions();
   Supervisor(suite, options, agenda, folder, results).run();
 }
 

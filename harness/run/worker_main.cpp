@@ -108,7 +108,7 @@ class Crew {
   CaseResult result_of(const Message& request) {
     const auto& [kind, index, body] = request;
     if (kind == Message::Kind::experiment)
-      return session_.run({body.substr(0, body.size() - 1), body.back() != 0}, index);
+      return session_.run({body.substr(0, body.size() - 1), body.back() != 0, is_dry_}, index);
     return is_dry_ ? rehearse(index) : session_.run(suite_, index);
   }
 

@@ -1,0 +1,222 @@
+#include "explain/casebook.h"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "base/clock.h"
+#include "explain/plain.h"
+#include "explain/prover.h"
+#include "explain/shrink.h"
+#include "judge/rules.h"
+
+namespace tileproof::explain {
+namespace {
+
+constexpr int kTriesAtFirst = 2;
+constexpr int kTriesOfACase = 60;
+constexpr int kTriesOfASmallFrame = 400;
+// A frame may have several causes, which are found one after another.
+constexpr int kMostCausesOfACase = 3;
+
+Symptom likely_symptom_of(const Failure& failure) {
+  if (failure.cause.rule_id != id_of(Rule::renders)) return Symptom::wrong_values;
+  if (failure.status == Status::fail) return Symptom::error;
+  return failure.status == Status::timeout ? Symptom::hang : Symptom::crash;
+}
+
+bool is_steady(const Rate& rate) { return rate.failures > 0 && rate.failures == rate.tries; }
+
+// Adds its time to a figure, however it ends.
+class Stopwatch {
+ public:
+  explicit Stopwatch(double& seconds) : seconds_(seconds) {}
+  Stopwatch(const Stopwatch&) = delete;
+  Stopwatch& operator=(const Stopwatch&) = delete;
+  ~Stopwatch() { seconds_ += now() - start_; }
+
+ private:
+  double& seconds_;
+  double start_ = now();
+};
+
+class Explainer {
+ public:
+  Explainer(Casebook& casebook, Notebook& notebook, const std::function<void()>& changed)
+      : casebook_(casebook),
+        causes_(casebook.explanation.causes),
+        notebook_(notebook),
+        changed_(changed),
+        prover_(casebook, notebook) {}
+
+  void run() {
+    for (size_t cause = 0; cause < causes_.size(); ++cause) gather(cause);
+    for (Failure& failure : casebook_.failures) {
+      for (int found = 0; found < kMostCausesOfACase && !explained_.contains(failure.name);
+           ++found) {
+        if (!investigate(failure)) break;
+      }
+    }
+    for (size_t cause = 0; cause < causes_.size(); ++cause) {
+      const Stopwatch watch(causes_[cause].seconds);
+      for (const Remedy& remedy : remedies_for(causes_[cause])) prover_.prove(cause, remedy);
+      changed_();
+    }
+    casebook_.explanation.finished = true;
+  }
+
+ private:
+  // Then it proves the narrowest remedy, so that there is advice however soon the time runs out.
+  void gather(size_t index) {
+    FoundCause& cause = causes_[index];
+    const Stopwatch watch(cause.seconds);
+    if (cause.any_frame && cause.rate) notebook_.confirmations = 3;
+    note_explained();
+    std::vector<const Failure*> candidates;
+    for (const Failure& each : casebook_.failures) {
+      if (!explained_.contains(each.name)) candidates.push_back(&each);
+    }
+    prover_.gather(index, candidates);
+    note_explained();
+    if (!cause.needs.empty()) prover_.prove(index, doing_without(cause, cause.needs[0]));
+    changed_();
+  }
+
+  void note_explained() {
+    for (const FoundCause& each : causes_) explained_.insert(each.cases.begin(), each.cases.end());
+  }
+
+  // The frame to begin with, which has been seen to fail. That is the plainest, if it does.
+  Candidate starting_point(const Failure& failure, Inquiry& inquiry) {
+    const Candidate own = failure.frame();
+    if (!own) return {};
+    const std::optional<UnderWay>& earlier = casebook_.explanation.under_way;
+    if (earlier && earlier->name == failure.name && inquiry.test(casebook_.under_way) == Seen::same)
+      return casebook_.under_way;
+    const Frame rest = prover_.avoiding_causes(*own, inquiry);
+    const Frame& frame = rest != *own && has_failed(inquiry.test(rest)) ? rest : *own;
+    const bool seems_steady =
+        failure.status != Status::flake && is_steady(inquiry.rate_of(frame, kTriesAtFirst));
+    if (plainest_tried_.emplace(frame.path, inquiry.symptom(), seems_steady).second) {
+      const Frame plainest = plainest_frame(frame.path);
+      const bool may_be_rare = !seems_steady && inquiry.symptom() != Symptom::hang &&
+                               !std::exchange(has_tried_often_[inquiry.symptom()], true);
+      const Rate rate =
+          inquiry.rate_of(plainest, may_be_rare ? kTriesOfASmallFrame : kTriesAtFirst);
+      if (rate.failures >= std::min(rate.tries, 2) && rate.failures > 0) return plainest;
+    }
+    return seems_steady || inquiry.rate_of(frame, kTriesOfACase).failures > 0 ? Candidate(frame)
+                                                                              : std::nullopt;
+  }
+
+  // With as few claims as it takes, and as repair would leave it. Otherwise any edit would seem to
+  // help.
+  static bool prepare(Frame& frame, Inquiry& inquiry) {
+    std::vector<Edit> edits = ways_to_drop_claims(frame);
+    if (edits.empty()) edits.emplace_back([](Frame&) {});
+    for (const Edit& edit : edits) {
+      Candidate simpler = inquiry.edited(frame, edit);
+      if (inquiry.test(simpler) != Seen::same) continue;
+      frame = std::move(*simpler);
+      return true;
+    }
+    return false;
+  }
+
+  static FoundCause shrink_and_diagnose(Frame& frame, Inquiry& inquiry) {
+    for (;;) {
+      const int tries = inquiry.tries;
+      shrink(frame, inquiry);
+      const Rate rate = inquiry.rate_of(frame, kTriesOfASmallFrame);
+      if (!is_steady(rate)) inquiry.allow_for(rate);
+      // What seemed to pass may only have been lucky.
+      if (inquiry.tries > 2 * tries) continue;
+      FoundCause cause = diagnose(frame, inquiry);
+      if (inquiry.has_wavered() && !inquiry.comes_and_goes()) {
+        inquiry.allow_for({1, 4});
+        continue;
+      }
+      if (!is_steady(rate)) cause.rate = rate;
+      cause.any_frame =
+          cause.needs.empty() && inquiry.test(plainest_frame(frame.path)) == Seen::same;
+      return cause;
+    }
+  }
+
+  // False if nothing more can be learnt from it.
+  bool investigate(Failure& failure) {
+    const double start = now();
+    Inquiry first(notebook_, likely_symptom_of(failure), std::nullopt, failure.mode);
+    Candidate frame = starting_point(failure, first);
+    if (!frame) return false;
+    const bool is_its_own = *frame != plainest_frame(frame->path);
+    const Outcome outcome = first.failure_of(*frame);
+    Inquiry inquiry(notebook_, *outcome.symptom, outcome.cause.basis, failure.mode);
+    if (const Rate rate = inquiry.rate_of(*frame, 1); !is_steady(rate)) inquiry.allow_for(rate);
+    if (!prepare(*frame, inquiry)) return false;
+
+    casebook_.explanation.under_way = {failure.name};
+    Frame& small = casebook_.under_way.emplace(std::move(*frame));
+    FoundCause cause = shrink_and_diagnose(small, inquiry);
+    cause.mode = failure.mode;
+    cause.seconds = now() - start;
+    const size_t index = enter(std::move(cause), small);
+    if (is_its_own) failure.small_frame = small;
+    casebook_.explanation.under_way.reset();
+
+    // No remedy can show that it belongs there, but it was shrunk to that.
+    const FoundCause& entered = causes_[index];
+    if (is_its_own && !entered.any_frame &&
+        (entered.needs.empty() || !has_needs(*failure.frame(), entered)))
+      prover_.add_case(causes_[index], failure);
+    gather(index);
+    return true;
+  }
+
+  size_t enter(FoundCause cause, const Frame& frame) {
+    std::vector<Frame>& frames = casebook_.small_frames;
+    size_t index = 0;
+    while (index < causes_.size() && !are_alike(causes_[index], frames[index], cause, frame))
+      ++index;
+    if (index == causes_.size()) {
+      causes_.push_back(std::move(cause));
+      frames.push_back(frame);
+    } else {
+      FoundCause earlier = causes_[index];
+      const bool is_simpler = cause.needs.size() < earlier.needs.size();
+      FoundCause& merged = causes_[index] = is_simpler ? cause : earlier;
+      if (is_simpler) frames[index] = frame;
+      merge_needs(merged, is_simpler ? earlier : cause);
+      merged.cases = earlier.cases;
+      merged.seconds = earlier.seconds + cause.seconds;
+      if (std::tie(merged.needs, merged.values, merged.paths) ==
+          std::tie(earlier.needs, earlier.values, earlier.paths))
+        return index;
+    }
+    FoundCause& own = causes_[index];
+    own.title = title_of(own);
+    own.remedies.clear();
+    own.proofs.clear();
+    own.untried.clear();
+    for (const Remedy& remedy : remedies_for(own)) own.untried[remedy.name] = 0;
+    return index;
+  }
+
+  Casebook& casebook_;
+  std::vector<FoundCause>& causes_;
+  Notebook& notebook_;
+  const std::function<void()>& changed_;
+  Prover prover_;
+  std::set<std::string> explained_;
+  std::set<std::tuple<Path, Symptom, bool>> plainest_tried_;
+  std::map<Symptom, bool> has_tried_often_;
+};
+
+}  // namespace
+
+void explain_failures(Casebook& casebook, Notebook& notebook,
+                      const std::function<void()>& changed) {
+  Explainer(casebook, notebook, changed).run();
+}
+
+}  // namespace tileproof::explain

@@ -1,0 +1,106 @@
+#include "explain/inquiry.h"
+
+#include <algorithm>
+
+#include "base/bytes.h"
+#include "explain/repair.h"
+#include "plan/frame_file.h"
+
+namespace tileproof::explain {
+
+Candidate Inquiry::edited(const Frame& frame, const Edit& edit) const {
+  return repaired(frame, edit, notebook_.users_layout);
+}
+
+size_t Inquiry::width() const {
+  return symptom_ == Symptom::crash || symptom_ == Symptom::hang ? 1 : notebook_.laboratory.width();
+}
+
+Inquiry::Subject Inquiry::subject_of(const Frame& frame) {
+  std::string json = frame_to_json(frame);
+  Notebook::Entry& entry = notebook_.entries[digest(bytes_of(json), digest(bytes_of(mode_)))];
+  return {std::move(json), &entry};
+}
+
+// Nothing while it takes more tries.
+std::optional<Seen> Inquiry::verdict_on(const Notebook::Entry& entry) const {
+  if (entry.is_unjudged) return Seen::unjudged;
+  const Outcome& failure = entry.failure;
+  const bool may_be_chance = failure.symptom == Symptom::wrong_values &&
+                             !(comes_and_goes() && symptom_ == Symptom::wrong_values);
+  const int enough = may_be_chance ? notebook_.confirmations + entry.passes : 1;
+  if (entry.failures >= enough) {
+    // What is legal must not come to stand for what breaks a rule.
+    const bool is_weaker = basis_ == Basis::spec && failure.cause.basis != Basis::spec;
+    return failure.symptom == symptom_ && !is_weaker ? Seen::same : Seen::other;
+  }
+  return entry.passes >= std::max(tries, least_tries) ? std::optional(Seen::pass) : std::nullopt;
+}
+
+void Inquiry::run(const std::vector<const Subject*>& subjects) {
+  std::vector<Experiment> experiments;
+  for (const Subject* each : subjects) {
+    // A pipeline that is kept would not show a compiler that fails now and then.
+    experiments.push_back(
+        {each->json, symptom_ != Symptom::wrong_values && each->entry->passes > 0});
+  }
+  std::vector<Outcome> outcomes = notebook_.laboratory.judge(experiments, symptom_, mode_);
+  notebook_.experiments += std::ssize(outcomes);
+  for (size_t i = 0; i < outcomes.size(); ++i) {
+    Notebook::Entry& entry = *subjects[i]->entry;
+    entry.passes += outcomes[i].passed;
+    entry.is_unjudged = !outcomes[i].passed && !outcomes[i].symptom;
+    if (outcomes[i].symptom) {
+      ++entry.failures;
+      entry.failure = std::move(outcomes[i]);
+    }
+    has_wavered_ |=
+        entry.passes > 0 && entry.failure.symptom == symptom_ && symptom_ != Symptom::wrong_values;
+  }
+}
+
+std::vector<Seen> Inquiry::test(const std::vector<Candidate>& candidates) {
+  std::vector<Subject> subjects;
+  for (const Candidate& each : candidates) subjects.push_back(each ? subject_of(*each) : Subject{});
+  for (;;) {
+    std::vector<const Subject*> open;
+    for (const Subject& each : subjects) {
+      const auto is_same = [&](const Subject* other) { return other->entry == each.entry; };
+      if (each.entry && !verdict_on(*each.entry) && std::ranges::none_of(open, is_same))
+        open.push_back(&each);
+    }
+    if (open.empty()) break;
+    run(open);
+  }
+  std::vector<Seen> seen;
+  for (const Subject& each : subjects)
+    seen.push_back(each.entry ? *verdict_on(*each.entry) : Seen::unjudged);
+  return seen;
+}
+
+Rate Inquiry::rate_of(const Frame& frame, int most_tries) {
+  // Each crash costs a new process, and each hang a timeout.
+  constexpr std::array kInARow{5, 5, 3, 1};
+  constexpr std::array kInAll{8, 6, 4, 2};
+  const auto kind = static_cast<size_t>(symptom_);
+  const Subject subject = subject_of(frame);
+  const Notebook::Entry& entry = *subject.entry;
+  while (!entry.is_unjudged && entry.passes + entry.failures < most_tries &&
+         entry.failures < (entry.passes == 0 ? kInARow : kInAll)[kind]) {
+    run({&subject});
+  }
+  return {entry.failures, entry.passes + entry.failures};
+}
+
+const Outcome& Inquiry::failure_of(const Frame& frame) { return subject_of(frame).entry->failure; }
+
+void Inquiry::allow_for(const Rate& rate) {
+  // A frame that fails at that rate then passes for healthy once in some hundreds of times.
+  constexpr int kExpectedFailures = 6;
+  constexpr int kLeastTries = 16;
+  constexpr int kMostTries = 400;
+  tries = std::clamp(kExpectedFailures * rate.tries / std::max(rate.failures, 1), kLeastTries,
+                     kMostTries);
+}
+
+}  // namespace tileproof::explain

@@ -1,0 +1,62 @@
+// The traits that a failure can need, and how each is taken away. docs/causes.md defines them.
+#pragma once
+
+#include "explain/edits.h"
+
+namespace tileproof::explain {
+
+using Values = std::vector<std::string>;
+
+inline constexpr std::string_view kShaderCode = "shader_code";
+
+// An engine gives up least in doing without the first. `shape` is no need if it can only go
+// together with another.
+enum class Breadth { narrow, middling, common, broad, shape };
+
+struct Need {
+  struct Variant {
+    std::string value;
+    Edit edit;
+  };
+
+  std::string name;
+  std::string title;
+  Breadth breadth = Breadth::narrow;
+  // With no values, any of them is meant.
+  std::function<bool(const Frame&, const Values&)> is_in;
+  // Each takes it away by itself. It is needed if the frame passes after each that can be judged.
+  std::function<std::vector<Edit>(const Values&)> removals;
+  // What shrinking does in place of those, if they make a frame no simpler.
+  std::optional<std::vector<Edit>> cuts;
+  bool keeps_picture = false;
+  bool hides_behind_others = breadth == Breadth::shape;
+
+  // For one with values: those that a frame has, and the frame with each other one.
+  std::function<Values(const Frame&)> values_in;
+  std::function<std::vector<Variant>(const Frame&)> variants;
+};
+
+// The narrowest first.
+const std::vector<Need>& all_needs();
+// Null for a name of a later release.
+const Need* need_named(std::string_view name);
+
+// Whether these values of kShaderCode are operations, and not the names of programs.
+bool are_operations(const Values& values);
+
+// For the files that list them.
+Need need(std::string name, std::string title, Breadth breadth,
+          const std::function<bool(const Frame&)>& is_in, const std::vector<Edit>& removals);
+// One that a frame has if it has any of the values that are meant.
+Need need_with_values(std::string name, std::string title, Breadth breadth,
+                      const std::function<Values(const Frame&)>& values_in);
+bool is_meant(const Values& values, std::string_view value);
+Edit on_draws(const std::function<void(Draw&)>& change);
+Edit on_steps(const std::function<void(Pass&, Step&)>& change);
+std::vector<Need> needs_of_recording();
+std::vector<Need> needs_of_programs();
+std::vector<Need> needs_of_draws();
+std::vector<Need> needs_of_passes();
+std::vector<Need> needs_of_images();
+
+}  // namespace tileproof::explain

@@ -1,0 +1,120 @@
+#include "explain/remedies.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+
+namespace tileproof::explain {
+namespace {
+
+// Doing without the broader needs as well is no advice that anyone would take.
+constexpr size_t kMostNeedsToDoWithout = 3;
+
+std::function<bool(const Frame&)> lacking(const char* need) {
+  return [=](const Frame& frame) { return !need_named(need)->is_in(frame, {}); };
+}
+
+Remedy other_path(Path path) {
+  return {text("path.{}", name_of(path)),
+          {text("Render on the path {}", name_of(path)), true},
+          {[=](Frame& frame) { frame.path = path; }},
+          [=](const Frame& frame) { return frame.path == path; }};
+}
+
+std::vector<Remedy> other_ways(const FoundCause& cause) {
+  const auto needs = [&](const char* need) { return std::ranges::count(cause.needs, need) > 0; };
+  const auto on_plan = [](void (*change)(Plan&)) {
+    return std::vector<Edit>{[=](Frame& frame) { change(frame.plan); }};
+  };
+  std::vector<Remedy> all;
+  if (needs("resolve_in_pass")) {
+    all.push_back({"resolve_by_command",
+                   {"Resolve with vkCmdResolveImage", true, "resolve_in_pass"},
+                   on_plan(resolve_by_command),
+                   lacking("resolve_in_pass")});
+  }
+  if (needs("resolve_command")) {
+    all.push_back({"resolve_in_pass",
+                   {"Resolve into a resolve attachment", true, "resolve_command"},
+                   on_plan(resolve_in_pass),
+                   lacking("resolve_command")});
+  }
+  if (needs("transient") || needs("store_dont_care")) {
+    all.push_back({"store_attachments",
+                   {"Store each attachment, and make none transient", true,
+                    needs("transient") ? "transient" : "store_dont_care"},
+                   {store_attachments},
+                   [](const Frame& frame) {
+                     return lacking("transient")(frame) && lacking("store_dont_care")(frame);
+                   }});
+  }
+  if (needs("load_clear")) {
+    all.push_back({"clear_by_command",
+                   {"Clear with vkCmdClearAttachments", true, "load_clear"},
+                   on_plan(clear_by_command),
+                   lacking("load_clear")});
+  }
+  all.push_back(
+      {"static_state",
+       {"Keep all state in the pipeline", true, needs("recorded.state") ? "recorded.state" : ""},
+       {[](Frame& frame) { frame.recording.ways.state = way::State::static_state; }},
+       [](const Frame& frame) { return frame.recording.ways.state == way::State::static_state; }});
+  if (needs("precision")) {
+    all.push_back({"full_precision",
+                   {"Compute in full precision", true, "precision"},
+                   need_named("precision")->removals({}),
+                   lacking("precision")});
+  }
+  return all;
+}
+
+// An edit that would have to change a claim's own plan too cannot be made.
+Edit sparing_claims(const Edit& edit) {
+  return [=](Frame& frame) {
+    for (Check& check : frame.checks.claims) {
+      const Plan* other = other_plan_of(check.claim);
+      if (!other) continue;
+      Frame twin{*other, frame.path, frame.recording};
+      edit(twin);
+      if (twin.plan != *other) throw std::logic_error("a claim's plan cannot be changed");
+    }
+    edit(frame);
+  };
+}
+
+}  // namespace
+
+Remedy doing_without(const FoundCause& cause, const std::string& need) {
+  const Need& own = *need_named(need);
+  const Values values = values_of(cause, need);
+  return {"without." + need,
+          {"Do without " + title_of(cause, need), own.keeps_picture, need},
+          own.removals(values),
+          [&own, values](const Frame& frame) { return !own.is_in(frame, values); }};
+}
+
+std::vector<Remedy> remedies_for(const FoundCause& cause) {
+  std::vector<Remedy> all;
+  for (const Path path : every<Path>()) {
+    const auto found = cause.paths.find(std::string(name_of(path)));
+    if (found != cause.paths.end() && found->second == Status::pass)
+      all.push_back(other_path(path));
+  }
+  std::ranges::move(other_ways(cause), std::back_inserter(all));
+  for (size_t i = 0; i < std::min(cause.needs.size(), kMostNeedsToDoWithout); ++i)
+    all.push_back(doing_without(cause, cause.needs[i]));
+  std::ranges::stable_partition(all, [](const Remedy& each) { return each.proof.keeps_picture; });
+  return all;
+}
+
+std::vector<Frame> obeying(const Remedy& remedy, const Frame& frame, const Inquiry& inquiry) {
+  if (remedy.is_obeyed_by(frame)) return {frame};
+  std::vector<Frame> all;
+  for (const Edit& edit : remedy.edits) {
+    Candidate own = inquiry.edited(frame, sparing_claims(edit));
+    if (own && remedy.is_obeyed_by(*own)) all.push_back(std::move(*own));
+  }
+  return all;
+}
+
+}  // namespace tileproof::explain

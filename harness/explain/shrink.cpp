@@ -1,0 +1,159 @@
+#include "explain/shrink.h"
+
+#include <algorithm>
+#include <deque>
+#include <utility>
+
+#include "explain/plain.h"
+#include "explain/trees.h"
+#include "plan/frame_text.h"
+#include "plan/traits.h"
+
+namespace tileproof::explain {
+namespace {
+
+constexpr int kMostRounds = 12;
+// A long list is cut into no more parts than this at a time, as most of a pass's draws may be
+// needed.
+constexpr size_t kMostParts = 24;
+
+using TreeReduction = std::function<std::vector<TreeEdit>(const tree::Tree&)>;
+
+class Shrinker {
+ public:
+  Shrinker(Frame& frame, Inquiry& inquiry) : frame_(frame), inquiry_(inquiry) {}
+
+  void run() {
+    for (int round = 0; round < kMostRounds; ++round) {
+      const Frame before = frame_;
+      // What only a claim with a plan of its own can show is left whole, but for its recording.
+      const bool has_twins = plans_of(frame_).size() > 1;
+      if (has_twins) {
+        reduce(fine_reductions()[0]);
+      } else {
+        reduce_all();
+      }
+      if (frame_ == before) return;
+    }
+  }
+
+ private:
+  struct Part {
+    size_t first;
+    size_t end;
+  };
+
+  void reduce_all() {
+    for (const Reduction& each : coarse_reductions()) reduce(each);
+    reduce_programs(emptied_cases, true);
+    for (const Reduction& each : fine_reductions()) {
+      while (reduce(each) && made_one_edit_) continue;
+    }
+    const std::vector<TreeReduction> of_trees{
+        erased_statements,
+        [](const tree::Tree& own) { return hoisted_blocks(own, false); },
+        [](const tree::Tree& own) { return hoisted_blocks(own, true); },
+        [](const tree::Tree& own) { return forwarded_operands(own, false); },
+        [](const tree::Tree& own) { return forwarded_operands(own, true); },
+        [](const tree::Tree& own) { return constant_values(own, 1); },
+        [](const tree::Tree& own) { return constant_values(own, 0); },
+        usual_manners};
+    for (const TreeReduction& each : of_trees) reduce_programs(each, false);
+  }
+
+  bool reduce(const Reduction& reduction) {
+    const Frame start = frame_;
+    const std::vector<Edit> edits = reduction(start);
+    made_one_edit_ = edits.size() == 1;
+    return choose(edits.size(), false, [&](const std::vector<bool>& is_chosen) {
+      return inquiry_.edited(start, [&](Frame& own) {
+        for (size_t i = 0; i < edits.size(); ++i) {
+          if (is_chosen[i]) edits[i](own);
+        }
+      });
+    });
+  }
+
+  static void for_each_program(Plan& plan, const std::function<void(Program&)>& visit) {
+    for_each_invocation(plan, [&](Invocation& each) { visit(each.program); });
+    for_each_draw(plan, [&](Draw& draw) { visit(draw.vertex_program); });
+  }
+
+  void reduce_programs(const TreeReduction& reduction, bool goes_to_single_edits) {
+    for (const Program& program : programs_of(frame_.plan)) {
+      if (!program.meaning().tree || is_plain(program)) continue;
+      const Frame start = frame_;
+      const std::vector<TreeEdit> edits = reduction(*program.meaning().tree);
+      choose(edits.size(), goes_to_single_edits, [&](const std::vector<bool>& is_chosen) {
+        return inquiry_.edited(start, [&](Frame& own) {
+          const Program changed = with_tree_edited(program, [&](TreeEditor& editor) {
+            for (size_t i = 0; i < edits.size(); ++i) {
+              if (is_chosen[i]) edits[i](editor);
+            }
+          });
+          for_each_program(own.plan, [&](Program& each) {
+            if (each == program) each = changed;
+          });
+        });
+      });
+    }
+  }
+
+  // Makes as many of so many edits as the frame still fails with: all, or else each half, and so
+  // on.
+  bool choose(size_t count, bool goes_to_single_edits,
+              const std::function<Candidate(const std::vector<bool>&)>& with) {
+    const size_t finest = goes_to_single_edits || count <= 2 * kMostParts ? 1 : count / kMostParts;
+    std::vector<bool> is_kept(count);
+    std::deque<Part> parts;
+    if (count > 0) parts.push_back({0, count});
+    const auto split = [&](Part part) {
+      if (part.end - part.first <= finest) return;
+      const size_t middle = (part.first + part.end) / 2;
+      parts.insert(parts.end(), {{part.first, middle}, {middle, part.end}});
+    };
+    const auto keep = [](std::vector<bool> chosen, Part part) {
+      std::fill(chosen.begin() + part.first, chosen.begin() + part.end, true);
+      return chosen;
+    };
+    bool has_changed = false;
+    while (!parts.empty()) {
+      std::vector<Part> tried;
+      std::vector<Candidate> candidates;
+      while (!parts.empty() && tried.size() < inquiry_.width()) {
+        const Part part = parts.front();
+        parts.pop_front();
+        Candidate candidate = with(keep(is_kept, part));
+        if (candidate == frame_) continue;
+        if (!candidate || std::ranges::count(earlier_, *candidate)) {
+          split(part);
+          continue;
+        }
+        tried.push_back(part);
+        candidates.push_back(std::move(candidate));
+      }
+      const std::vector<Seen> seen = inquiry_.test(candidates);
+      const size_t first = std::ranges::find(seen, Seen::same) - seen.begin();
+      for (size_t i = 0; i < seen.size(); ++i) {
+        if (seen[i] != Seen::same) split(tried[i]);
+        if (seen[i] == Seen::same && i != first) parts.push_front(tried[i]);
+      }
+      if (first == seen.size()) continue;
+      is_kept = keep(is_kept, tried[first]);
+      earlier_.push_back(std::exchange(frame_, std::move(*candidates[first])));
+      has_changed = true;
+    }
+    return has_changed;
+  }
+
+  Frame& frame_;
+  Inquiry& inquiry_;
+  std::vector<Frame> earlier_;  // So that two edits cannot undo each other for ever.
+  bool made_one_edit_ = false;
+};
+
+}  // namespace
+
+void shrink(Frame& frame, Inquiry& inquiry) { Shrinker(frame, inquiry).run(); }
+
+}  // namespace tileproof::explain
