@@ -69,7 +69,7 @@ def _way_round(cause: Cause, found: FoundCause) -> Avoid:
         {feature: dict(sorted((when | own).items())) for feature, own in features.items()},
         cause.paths,
         cause.cases,
-        one_line(" Or: ".join(sentence_case(text).rstrip(".") + "." for text in texts)),
+        one_line(sentence_case(". Or ".join(text[:1].lower() + text[1:] for text in texts)) + "."),
         cause,
     )
 

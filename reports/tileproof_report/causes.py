@@ -62,7 +62,7 @@ class Cause:
         if not self.found:
             return []
         frame = self.found.frame
-        export = f"tileproof export {shlex.quote(frame)} --out repro"
+        export = shlex.join(["tileproof", "export", frame, "--out", f"repro-{Path(frame).stem}"])
         return [frame_command(frame, self.cases[0].is_dry), export]
 
 

@@ -179,7 +179,7 @@ def test_the_page_and_markdown_tell_all_of_a_cause(page, tmp_path):
             "2 failing frames and 20 random frames passed",
             "engine's own shaders",
             "tileproof run --frame causes/1.json",
-            "tileproof export causes/1.json --out repro",
+            "tileproof export causes/1.json --out repro-1",
         ):
             assert words in text
         assert text.index("keeps the picture") < text.index("changes the picture")

@@ -124,7 +124,7 @@ def test_an_entry_has_its_causes_words_needs_and_remedies(tmp_path):
         "when": values,
         "paths": ["sampled", "subpass"],
         "text": "samples",
-        "remedy": "Try static_state. Or: Try without.samples.",
+        "remedy": "Try static_state. Or try without.samples.",
         "example": PARITY,
         "needs": ["samples"],
         "values": values,
