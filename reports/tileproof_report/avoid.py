@@ -15,7 +15,6 @@ from tileproof_report.text import counted, listed, one_line, sentence_case
 # For each key of fleet.json's `when`, its values.
 When = dict[str, list[str]]
 
-_SRGB = "R8G8B8A8_SRGB"
 _WARNING_OF_RULE = {
     "merging": ("subpass_merging", "counting on merged subpasses"),
     "half_range": ("smooth_highlights", "very smooth highlights"),
@@ -89,9 +88,11 @@ def _features(need: str, found: FoundCause) -> dict[str, When]:
         return {"half_precision": {}, "int16": {}}
     if need == "depth_format" and not own:
         return {feature_of("depth"): {}}
-    if need == "colour_format" and _SRGB in own.get(need, [_SRGB]):
-        others = [each for each in own.get(need, []) if each != _SRGB]
-        return {"srgb": {}} | ({need: {need: others}} if others else {} if own else {need: {}})
+    if need == "colour_format" and not own:
+        return {"srgb": {}, need: {}}
+    if need == "colour_format" and any("_SRGB" in each for each in own[need]):
+        linear = [each for each in own[need] if "_SRGB" not in each]
+        return {"srgb": {}, need: {need: linear}} if linear else {"srgb": {}}
     return {feature_of(need): own}
 
 

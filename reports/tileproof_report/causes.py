@@ -10,6 +10,7 @@ from tileproof_report.case import MEASURED, PATHS, SEVERITY, Blame, Case, frame_
 from tileproof_report.explanation import OTHER_PATH, FoundCause, Proof
 from tileproof_report.merged_causes import merged_causes
 from tileproof_report.record import Record
+from tileproof_report.text import sentence_case
 
 _TITLE_OF_BLAME: dict[Blame | None, str] = {
     "layout": "The layout's own functions disagree with it",
@@ -78,7 +79,8 @@ def causes_of(record: Record) -> list[Cause]:
     causes = []
     for found, folder in merged_causes(record):
         cases = [failing.pop(name) for name in found.cases]
-        causes.append(Cause(found.title, cases, _affected(found, cases), [folder], found))
+        title = sentence_case(found.title)
+        causes.append(Cause(title, cases, _affected(found, cases), [folder], found))
     causes += _without_a_cause(failing.values(), record)
     _withdraw_bad_paths(causes)
     for cause in causes:

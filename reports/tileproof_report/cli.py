@@ -121,7 +121,7 @@ def html(
         if each.remedy:
             _say(f"  {each.remedy}")
     for cause in [each for each in advice.causes if each.found and not each.has_workaround][:8]:
-        _say(f"No workaround: {one_line(cause.title, 400)}, on {listed(cause.paths)}")
+        _say(f"No proven workaround: {one_line(cause.title, 400)}, on {listed(cause.paths)}")
     for place in advice.folders_to_explain[:8]:
         _say(f"To explain the rest: {explain_command(place)}")
     if advice.unexplained and not advice.folders_to_explain:

@@ -2,13 +2,18 @@
 
 import json
 import shlex
+import subprocess
 
 import pytest
+from machine import RUNNER, environment
 from remote.loopback_sshd import wait_until
 from reports.folders import FAIL, PARITY, cause, explained, explored, results, write
 from tileproof_lab.remote.causes_mirror import Causes
 from tileproof_lab.remote.device import parse
 from tileproof_lab.remote.link import DeviceError
+from tileproof_report.advice import advise
+from tileproof_report.device.report import page as device_page
+from tileproof_report.record import load
 
 FRAME = "images/a/frame.json"
 
@@ -133,6 +138,24 @@ def test_exploring_is_split_over_the_rack(rack, stand_in):
         f"explore --out results --resume --seed=3 --jobs=1 --shard {index}/2" for index in (1, 2)
     ]
     assert "other run options" in rack.run("--split", "--seed=3", "--resume", exit_code=2).stderr
+
+
+def test_the_real_runner_explains_from_the_hosts_copy_and_judges_the_small_frame(rack, tmp_path):
+    subprocess.run(["strip", "-o", tmp_path / "real", RUNNER], check=True)
+    rack.runner, board = tmp_path / "real", rack.ssh("board", {})
+    variables = environment(fault="readback_stops").items()
+    env = [f"--env={k}={v}" for k, v in variables if k.startswith(("VK_", "TILEPROOF_FAULT"))]
+    rack.run(*env, "--filter=RoundTrip.class_by_mask/subpass", "--explain-seconds=0", exit_code=1)
+    assert "EXPLAINED: 1 cause" in rack.run(*env, "--explain", exit_code=1).stdout
+    advice = advise(load(board.out))
+    assert (advice.causes[0].found.any_frame, advice.unexplained) == (True, 0)
+    page = device_page(load(board.out), advice)
+    assert ("missing from" in page, "fragment shader" in page) == (False, True)
+
+    frame = board.out / advice.causes[0].found.frame
+    rack.out = tmp_path / "alone"
+    done = rack.run(*env, "--frame", frame, "--explain-seconds=0", exit_code=1)
+    assert "1 failing of 1 checked" in done.stdout
 
 
 @pytest.mark.parametrize("frame", ["causes/../../c.json", "/c.json", "results.json", "causes"])

@@ -129,7 +129,7 @@ def cause(cases, *needs, remedies=None, **members):
     remedies = [f"without.{need}" for need in needs] if remedies is None else remedies
     counts = {"failing_frames": len(cases), "random_frames": 20}
     return {
-        "title": " and ".join(needs).replace("msaa", "MSAA") or "Any frame",
+        "title": " and ".join(needs).replace("msaa", "MSAA") or "any frame",
         "needs": list(needs),
         "remedies": remedies,
         "proofs": {

@@ -138,7 +138,7 @@ def test_each_advice_link_opens_its_own_case(page, tmp_path):
         "Packed bits in UNORM channels": "Reuse.occlusion_becomes_shadow/dynamic_4x",
         "Very smooth highlights": "Tile.size/local_read_1x1",
     }
-    page.browser.find_element("link text", "blit").click()
+    page.browser.find_element("link text", "Blit").click()
     page.until(lambda: page.shows("#cause-1 .remedies"))
 
 

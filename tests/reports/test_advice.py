@@ -106,7 +106,7 @@ def test_no_workaround_saves_a_path_that_never_rendered_a_gbuffer(advice_on, gro
             metrics = {name: [] for name in case["metrics"] if name == "stored_bytes"}
             case |= FAIL | {"rule_id": "packed_bits", "metrics": metrics}
     advice = advice_on(explained(content, cause(failures(content), "attachment_read")))
-    assert [each.text for each in advice.avoid] == ["attachment_read"]
+    assert [each.text for each in advice.avoid] == ["Attachment_read"]
     assert advice.paths_that_are("unsafe") == PATHS
 
 

@@ -234,7 +234,7 @@ def test_the_gate_gives_the_causes_of_new_failures_and_a_waiver_for_each(tmp_pat
     waivers = tomllib.loads(data["ready_waiver"])["waiver"]
     assert [(each["case"], each["reason"]) for each in waivers[:2]] == [
         ([PARITY], "MSAA"),
-        ([OTHER], "blit"),
+        ([OTHER], "Blit"),
     ]
     (file := tmp_path / "waivers.toml").write_text(data["ready_waiver"])
     assert report("gate", tmp_path / "old", tmp_path / "new", "--waivers", file).exit_code == 0

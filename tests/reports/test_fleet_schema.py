@@ -89,7 +89,7 @@ def test_every_need_in_the_manual_is_a_feature_and_a_condition(tmp_path):
         ("render_area msaa", {"remedies": ["without.render_area"]}, {"render_area": {}}),
         ("write_mask depth", {}, {"write_masks": {"depth_attachment": ["yes"]}}),
         ("samples", {"values": {"samples": ["8x"]}}, {"msaa": {"samples": ["8x"]}}),
-        ("colour_format", {"values": {"colour_format": [SRGB]}}, {"srgb": {}}),
+        ("colour_format", {"values": {"colour_format": [SRGB, "B8G8R8A8_SRGB"]}}, {"srgb": {}}),
         (
             "colour_format",
             {"values": {"colour_format": [SRGB, R8]}},
@@ -123,7 +123,7 @@ def test_an_entry_has_its_causes_words_needs_and_remedies(tmp_path):
         "feature": "msaa",
         "when": values,
         "paths": ["sampled", "subpass"],
-        "text": "samples",
+        "text": "Samples",
         "remedy": "Try static_state. Or try without.samples.",
         "example": PARITY,
         "needs": ["samples"],

@@ -6,11 +6,8 @@ from datetime import date
 import pytest
 from known_bugs import DRIVERS, is_waived, other, waivers_of
 from machine import ROOT, results_in, tileproof
-from reports.fleets import fleet
 from reports.folders import again, report, sections, write
 from reports.folders import case as passing
-from tileproof_report.advice import advise
-from tileproof_report.device.report import page as device_page
 from tileproof_report.gate.comparable import Allowed
 from tileproof_report.gate.decision import decide
 from tileproof_report.gate.findings import Kind
@@ -55,21 +52,6 @@ def test_the_shipped_waivers_cover_their_drivers_failures_and_nothing_else(whole
     covered = {name for name in checked if is_waived(driver, name)}
     assert covered == {name for name, case in record.cases.items() if case.failing}
     assert all(waiver.is_for(record.device) for waiver in waivers_of(driver))
-
-
-@pytest.mark.other_drivers
-def test_the_runners_own_causes_reach_the_report_and_fleet_json(tmp_path):
-    run = tmp_path / "farm/run"
-    options = "--filter", "Tile.resolved_area/*", "--explain-seconds", 300
-    tileproof("run", "--out", run, *options, driver="lavapipe22")
-    advice = advise(load(run))
-    assert ([each.tests for each in advice.causes], advice.unexplained) == (
-        [["Tile.resolved_area"]],
-        0,
-    )
-    [entry] = fleet(tmp_path)[1][0]["avoid"]
-    assert "render_area" in entry["needs"]
-    assert "missing from" not in device_page(load(run), advice)
 
 
 def without_failures(results):
