@@ -5,7 +5,7 @@ import shlex
 import subprocess
 
 import pytest
-from machine import RUNNER, environment
+from machine import DRIVERS, RUNNER, environment
 from remote.loopback_sshd import wait_until
 from reports.folders import FAIL, PARITY, cause, explained, explored, results, write
 from tileproof_lab.remote.causes_mirror import Causes
@@ -154,8 +154,8 @@ def test_the_real_runner_explains_from_the_hosts_copy_and_judges_the_small_frame
 
     frame = board.out / advice.causes[0].found.frame
     rack.out = tmp_path / "alone"
-    done = rack.run(*env, "--frame", frame, "--explain-seconds=0", exit_code=1)
-    assert "1 failing of 1 checked" in done.stdout
+    healthy = f"--env=VK_DRIVER_FILES={DRIVERS['lavapipe26']}"
+    assert "nothing failing of 1 checked" in rack.run(healthy, "--frame", frame).stdout
 
 
 @pytest.mark.parametrize("frame", ["causes/../../c.json", "/c.json", "results.json", "causes"])
