@@ -154,11 +154,11 @@ def explained(content, *causes, **members):
     return content | {"explanation": {**blank, "causes": list(causes), **members}}
 
 
-def explored(content, cases=(), *, seed=0, passed=500, **selection):
+def explored(content, cases=(), *, seed=0, passed=500, skipped=0, **selection):
     """A run of `explore` on the driver of `content`, which lists only those cases."""
     run = only(content, lambda name: False, **selection)
     run.pop("explanation", None)
-    counts = {"seed": seed, "passed": passed, "skipped": 0}
+    counts = {"seed": seed, "passed": passed, "skipped": skipped}
     return run | {"cases": list(cases), "suite_cases": [], "explored": counts}
 
 

@@ -6,6 +6,7 @@ import pytest
 from reports.fleets import fleet
 from reports.folders import (
     FAIL,
+    PATHS,
     again,
     case,
     cause,
@@ -82,6 +83,29 @@ def test_a_random_frame_is_a_new_failure_only_if_the_baseline_passed_it(tmp_path
     )
     done = gate(tmp_path, *runs)
     assert (sections(done), done.exit_code) == (found, int("BLOCKS New failures" in found))
+
+
+@pytest.mark.parametrize(
+    ("old", "paths", "is_new"),
+    [
+        ({"passed": 600}, ["subpass"], True),
+        ({"passed": 501, "skipped": 9}, ["subpass"], True),
+        ({"passed": 600, "skipped": 50}, PATHS, True),
+        ({"passed": 600, "skipped": 50}, ["subpass"], False),
+        ({"passed": 400}, PATHS, False),
+        ({"passed": 600, "shard": "1/2"}, PATHS, False),
+    ],
+)
+def test_a_baseline_that_only_counts_its_frames_may_still_have_passed_one(
+    tmp_path, old, paths, is_new
+):
+    runs = (
+        explored(results(paths=paths), **old),
+        explored(results(), [case(FRAME, **FAIL)], skipped=9),
+    )
+    found = sections(gate(tmp_path, *runs))
+    assert ("BLOCKS New failures" in found, UNCOMPARED in found) == (is_new, not is_new)
+    assert ("note Fixes" in sections(gate(tmp_path, *reversed(runs)))) == is_new
 
 
 def test_the_gate_takes_no_lost_exploring_and_none_in_place_of_the_suite(tmp_path):

@@ -7,6 +7,7 @@ from tileproof_report.case import EXPLORED, MEASURED, MODES, SEVERITY, Case
 from tileproof_report.coverage import is_too_few
 from tileproof_report.gate.comparable import is_same_driver
 from tileproof_report.gate.findings import Finding, Kind
+from tileproof_report.gate.random_frames import counted_as_passed
 from tileproof_report.merging import could_merge, has_wrong_feedback
 from tileproof_report.record import Record
 from tileproof_report.runs import Run
@@ -88,8 +89,10 @@ def modes_lost(baseline: Record, candidate: Record) -> Iterator[Finding]:
 
 def compare_cases(baseline: Record, candidate: Record) -> Iterator[Finding]:
     timed = candidate.measurements.timed_cases() if candidate.measurements else set()
-    for name, old in baseline.cases.items():
-        if name in candidate.cases or old.group == EXPLORED:
+    before = baseline.cases | {each.name: each for each in counted_as_passed(baseline, candidate)}
+    after = candidate.cases | {each.name: each for each in counted_as_passed(candidate, baseline)}
+    for name, old in before.items():
+        if name in after or old.group == EXPLORED:
             continue
         if old.group != MEASURED:
             yield Finding(Kind.MISSING, name, "only the baseline has a result")
@@ -98,8 +101,8 @@ def compare_cases(baseline: Record, candidate: Record) -> Iterator[Finding]:
     same_suite = baseline.suite.build == candidate.suite.build
     only_the_suite_differs = not same_suite and is_same_driver(baseline, candidate)
     excuses = not why_it_excuses_nothing(baseline, candidate)
-    for name, new in candidate.cases.items():
-        was = baseline.cases.get(name)
+    for name, new in after.items():
+        was = before.get(name)
         if new.group == EXPLORED and not (was and was.status != "skip" and same_suite):
             # Another build draws other frames from the same seed.
             if new.failing:
