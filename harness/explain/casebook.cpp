@@ -59,7 +59,7 @@ class Explainer {
     }
     for (size_t cause = 0; cause < causes_.size(); ++cause) {
       const Stopwatch watch(causes_[cause].seconds);
-      for (const Remedy& remedy : remedies_for(causes_[cause])) prover_.prove(cause, remedy);
+      for (const Remedy& remedy : remedies_for(causes_[cause])) prover_.prove(cause, remedy, true);
       changed_();
     }
     casebook_.explanation.finished = true;
@@ -78,7 +78,7 @@ class Explainer {
     }
     prover_.gather(index, candidates);
     note_explained();
-    if (!cause.needs.empty()) prover_.prove(index, doing_without(cause, cause.needs[0]));
+    if (!cause.needs.empty()) prover_.prove(index, doing_without(cause, cause.needs[0]), false);
     changed_();
   }
 

@@ -249,7 +249,6 @@ std::vector<Need> needs_of_draws() {
           },
           {[](Draw& draw) { std::swap(draw.viewport->min_depth, draw.viewport->max_depth); }}),
       need_of_member("viewport", "a custom viewport", middling, &Draw::viewport),
-      need_of_member("scissor", "a scissor", middling, &Draw::scissor),
       need_of_member("culling", "culling", middling, &Draw::cull),
       need_of_target(
           "write_mask", "partial write masks",

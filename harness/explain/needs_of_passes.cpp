@@ -79,6 +79,41 @@ void clear_instead(const Plan& plan, Attachment& each) {
   each.clear = is_color(format) ? level_value(format, {2, 3, 5, 1}) : poison_value(format);
 }
 
+bool has_partial_area(const Plan& plan, const Pass& pass) {
+  return (plan.repetition && plan.repetition->area) ||
+         plan.area_of(pass) != whole(plan.size_of(pass));
+}
+
+// A draw's scissor is the render area, unless it has its own.
+bool has_scissor(const Plan& plan, const Pass& pass) {
+  return std::ranges::any_of(pass.steps, [&](const Step& step) {
+    return std::ranges::any_of(step.draws(), [&](const Draw* draw) {
+      return draw->scissor || has_partial_area(plan, pass);
+    });
+  });
+}
+
+void use_whole_area(Plan& plan, Pass& pass) {
+  pass.area.reset();
+  if (plan.repetition) plan.repetition->area.reset();
+}
+
+void use_scissors_instead(Plan& /*plan*/, Pass& pass) {
+  for (Step& step : pass.steps) {
+    for (Draw* draw : step.draws()) {
+      if (!draw->scissor) draw->scissor = pass.area;
+    }
+  }
+  pass.area.reset();
+}
+
+void use_no_scissors(Plan& plan, Pass& pass) {
+  use_whole_area(plan, pass);
+  for (Step& step : pass.steps) {
+    for (Draw* draw : step.draws()) draw->scissor.reset();
+  }
+}
+
 std::vector<Need> needs_of_attachments() {
   using enum Breadth;
   const auto clears = [](const Attachment& each) { return each.load == Load::clear; };
@@ -134,15 +169,10 @@ std::vector<Need> needs_of_attachments() {
                    if (std::holds_alternative<ClearRect>(command)) drop(command);
                  }
                })}),
-          need("render_area", "a partial render area", middling,
-               in_a_pass([](const Plan& plan, const Pass& pass) {
-                 return (plan.repetition && plan.repetition->area) ||
-                        plan.area_of(pass) != whole(plan.size_of(pass));
-               }),
-               {on_passes([](Plan& plan, Pass& pass) {
-                 pass.area.reset();
-                 if (plan.repetition) plan.repetition->area.reset();
-               })})};
+          need("render_area", "a partial render area", middling, in_a_pass(has_partial_area),
+               {on_passes(use_whole_area), on_passes(use_scissors_instead)}),
+          behind_others(need("scissor", "a partial scissor or render area", middling,
+                             in_a_pass(has_scissor), {on_passes(use_no_scissors)}))};
 }
 
 // Resolves.

@@ -247,7 +247,7 @@ std::optional<int> Prover::random_frames_passing(const FoundCause& cause, const 
   return passed >= kRandomFramesNeeded ? std::optional(passed) : std::nullopt;
 }
 
-void Prover::prove(size_t index, const Remedy& remedy) {
+void Prover::prove(size_t index, const Remedy& remedy, bool are_all_known) {
   FoundCause& cause = casebook_.explanation.causes[index];
   if (!cause.untried.contains(remedy.name)) return;
   Inquiry inquiry = inquiry_into(cause, INT32_MAX);
@@ -256,7 +256,7 @@ void Prover::prove(size_t index, const Remedy& remedy) {
                      mends_cases(cause, remedy);
   const std::optional<int> random_frames =
       mends ? random_frames_passing(cause, remedy) : std::nullopt;
-  cause.untried.erase(remedy.name);
+  if (random_frames || are_all_known) cause.untried.erase(remedy.name);
   if (!random_frames) return;
   Proof& proof = cause.proofs[remedy.name] = remedy.proof;
   proof.failing_frames = static_cast<int>(cause.cases.size());

@@ -13,8 +13,9 @@ class Prover {
   // Adds to a cause the cases that have its needs, and pass without one of them.
   void gather(size_t cause, const std::vector<const Failure*>& candidates);
   void add_case(FoundCause& cause, const Failure& failure) const;
-  // Lists an untried remedy, or gives it up.
-  void prove(size_t cause, const Remedy& remedy);
+  // Lists an untried remedy, or gives it up. Until all causes are known, a frame that still fails
+  // may have another, so the remedy is then only put off.
+  void prove(size_t cause, const Remedy& remedy, bool are_all_known);
   // As an engine would draw it that avoids each cause whose needs it has. With `spared`, it still
   // has that one's.
   Frame avoiding_causes(Frame frame, const Inquiry& inquiry,

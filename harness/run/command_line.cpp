@@ -284,19 +284,22 @@ Exit dispatch(int argc, char** argv) {
   CLI::App& run = add_command("run", "Test a device", [&] { return run_command(options); });
   add_run_options(run, options);
 
+  // A variable sets its option in every command, so those that read one cannot share theirs.
+  RunOptions explaining = options;
   CLI::App& explain = add_command("explain", "Find the causes of a run's failures by experiment",
-                                  [&] { return explain_command(options); });
-  add_explain_options(explain, options);
+                                  [&] { return explain_command(explaining); });
+  add_explain_options(explain, explaining);
 
   ExportOptions exporting;
   CLI::App& exports = add_command("export", "Write a frame as a small program for a bug report",
                                   [&] { return export_command(exporting); });
   add_export_options(exports, exporting);
 
+  RunOptions judging = options;
   ExploreOptions exploring;
   CLI::App& explore = add_command("explore", "Test a device with random frames",
-                                  [&] { return explore_command(options, exploring); });
-  add_explore_options(explore, options, exploring);
+                                  [&] { return explore_command(judging, exploring); });
+  add_explore_options(explore, judging, exploring);
 
   MeasureOptions measuring;
   CLI::App& measure = add_command("measure", "Find a device's tile budget and what things cost",
@@ -308,11 +311,12 @@ Exit dispatch(int argc, char** argv) {
   add_out(frames, options.out, "The folder for the frames and their schema");
   add_case_options(frames, options.selection);
 
+  Selection counted;
   CLI::App& commands =
       add_command("commands", "Count the commands of core Vulkan that cases record on a device",
-                  [&] { return commands_command(options.selection, options.timeout); });
-  add_device(commands, options.selection.device);
-  add_case_options(commands, options.selection);
+                  [&] { return commands_command(counted, options.timeout); });
+  add_device(commands, counted.device);
+  add_case_options(commands, counted);
   add_timeout(commands, options.timeout);
 
   CLI::App& golden = add_command("golden", "Draw the reference's pictures; needs no device",
