@@ -59,6 +59,8 @@ target_link_libraries(tileproof_explain PUBLIC tileproof_explore)
 target_compile_options(tileproof_explain PRIVATE -O1)
 own_unit(needs explain/needs*.cpp)
 own_unit(trees explain/tree*.cpp)
+own_unit(search explain/casebook.cpp explain/prover.cpp explain/diagnosis.cpp
+  explain/inquiry.cpp explain/remedies.cpp explain/shrink.cpp)
 # The runner's library reads and writes this file, and needs nothing else from here.
 own_unit(file explain/causes.cpp)
 

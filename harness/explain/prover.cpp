@@ -1,12 +1,14 @@
 #include "explain/prover.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "explain/plain.h"
 #include "explain/shrink.h"
 #include "explore/random_frame.h"
 #include "judge/rules.h"
+#include "plan/frame_text.h"
 
 namespace tileproof::explain {
 namespace {
@@ -39,6 +41,20 @@ void in_batches(std::span<const Item> items, size_t width,
   for (size_t first = 0; first < items.size(); first += 2 * width) {
     if (!goes_on(items.subspan(first, std::min(2 * width, items.size() - first)))) return;
   }
+}
+
+// One such frame takes as long as all the others together, so it must have to do with the cause.
+bool is_slow(const Frame& frame, const FoundCause& cause) {
+  constexpr size_t kMostDraws = 10;
+  constexpr size_t kMostWords = 6000;
+  const auto needs = [&](std::string_view need) {
+    return std::ranges::count(cause.needs, need) > 0;
+  };
+  size_t words = 0;
+  for (const Program& each : programs_of(frame.plan)) words += each.spirv(Read::input).size();
+  return (frame.plan.repetition && !needs("large_target")) ||
+         (frame.plan.invocations().size() > kMostDraws && !needs("many_draws")) ||
+         words > (needs(kShaderCode) ? 2 : 1) * kMostWords;
 }
 
 using Failures = std::span<const Failure* const>;
@@ -197,9 +213,8 @@ std::vector<Frame> Prover::random_frames_near(const FoundCause& cause) {
   std::multimap<int, const Frame*> ranked;
   for (const Frame& frame : random_frames_) {
     const auto is_lacking = [&](const std::string& need) { return !has_need(frame, cause, need); };
-    // A phone-sized frame takes as long as all the others together.
-    const bool is_slow = frame.plan.repetition && !std::ranges::count(cause.needs, "large_target");
-    if (!is_slow) ranked.emplace(std::ranges::count_if(cause.needs, is_lacking), &frame);
+    if (!is_slow(frame, cause))
+      ranked.emplace(std::ranges::count_if(cause.needs, is_lacking), &frame);
   }
   std::vector<Frame> near;
   for (const auto& [lacking, frame] : ranked) {
@@ -214,11 +229,16 @@ std::vector<Frame> Prover::random_frames_near(const FoundCause& cause) {
   return near;
 }
 
-// A random frame can meet some other fault of the driver. It counts against the remedy if it has
-// the cause's other needs, and passes without them.
-std::optional<int> Prover::random_frames_passing(const FoundCause& cause, const Remedy& remedy) {
+// A random frame can meet some other fault of the driver. It counts against the remedy if it breaks
+// a rule that the cause does, has the cause's other needs, and passes without them.
+int Prover::random_frames_passing(const FoundCause& cause, const Remedy& remedy) {
   Inquiry inquiry = inquiry_into(cause, kMostTriesOfEach);
+  std::set<std::string> rules{cause.rule_id};
+  for (const Failure& each : casebook_.failures) {
+    if (std::ranges::count(cause.cases, each.name)) rules.insert(each.cause.rule_id);
+  }
   const auto refutes = [&](const Frame& frame) {
+    if (!rules.contains(inquiry.failure_of(frame).cause.rule_id)) return false;
     const Frame rest = avoiding_causes(frame, inquiry, &cause);
     if (rest != frame && inquiry.test(rest) == Seen::pass) return false;
     Frame bare = rest;
@@ -241,10 +261,10 @@ std::optional<int> Prover::random_frames_passing(const FoundCause& cause, const 
     const std::vector<Seen> seen = inquiry.test(batch);
     for (size_t i = 0; i < seen.size(); ++i) {
       passed += seen[i] == Seen::pass;
-      if (seen[i] == Seen::same && refutes(*batch[i])) return std::nullopt;
+      if (seen[i] == Seen::same && refutes(*batch[i])) return 0;
     }
   }
-  return passed >= kRandomFramesNeeded ? std::optional(passed) : std::nullopt;
+  return passed >= kRandomFramesNeeded ? passed : 0;
 }
 
 void Prover::prove(size_t index, const Remedy& remedy, bool are_all_known) {
@@ -254,13 +274,12 @@ void Prover::prove(size_t index, const Remedy& remedy, bool are_all_known) {
   const bool mends = first_judged(obeying(remedy, casebook_.small_frames[index], inquiry),
                                   inquiry) == Seen::pass &&
                      mends_cases(cause, remedy);
-  const std::optional<int> random_frames =
-      mends ? random_frames_passing(cause, remedy) : std::nullopt;
-  if (random_frames || are_all_known) cause.untried.erase(remedy.name);
-  if (!random_frames) return;
+  const int random_frames = mends ? random_frames_passing(cause, remedy) : 0;
+  if (random_frames > 0 || are_all_known) cause.untried.erase(remedy.name);
+  if (random_frames == 0) return;
   Proof& proof = cause.proofs[remedy.name] = remedy.proof;
   proof.failing_frames = static_cast<int>(cause.cases.size());
-  proof.random_frames = *random_frames;
+  proof.random_frames = random_frames;
   cause.remedies.clear();
   for (const Remedy& each : remedies_for(cause)) {
     if (cause.proofs.contains(each.name)) cause.remedies.push_back(each.name);

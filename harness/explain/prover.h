@@ -30,7 +30,8 @@ class Prover {
                         Inquiry& inquiry) const;
   void gather_for_any_frame(FoundCause& cause, const std::vector<const Failure*>& candidates);
   bool mends_cases(FoundCause& cause, const Remedy& remedy);
-  std::optional<int> random_frames_passing(const FoundCause& cause, const Remedy& remedy);
+  // 0 if one refutes the remedy, or too few can be judged.
+  int random_frames_passing(const FoundCause& cause, const Remedy& remedy);
   std::vector<Frame> random_frames_near(const FoundCause& cause);
 
   Casebook& casebook_;
