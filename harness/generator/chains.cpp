@@ -38,13 +38,7 @@ class ChainWriter {
   Value comparison(int depth) {
     const Value a = expression(depth);
     const Value b = side(depth);
-    const int kind = random_.below(6);
-    return kind == 0   ? a < b
-           : kind == 1 ? a <= b
-           : kind == 2 ? a > b
-           : kind == 3 ? a >= b
-           : kind == 4 ? a == b
-                       : a != b;
+    return compared(a, random_.below(kComparisons), b);
   }
 
  private:

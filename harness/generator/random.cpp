@@ -156,14 +156,9 @@ class RandomWriter {
     const Type type = Type{pick<Kind>({Kind::uint, Kind::sint, Kind::real})}.with_rows(rows);
     Value a = expression(type, depth);
     Value b = leaf(type);
-    const int kind = random_.below(6);
-    if (kind >= 4 && type.is_integer()) std::tie(a, b) = std::pair(a & 1, b & 1);
-    return kind == 0   ? a < b
-           : kind == 1 ? a <= b
-           : kind == 2 ? a > b
-           : kind == 3 ? a >= b
-           : kind == 4 ? a == b
-                       : a != b;
+    const int kind = random_.below(kComparisons);
+    if (kind >= kFirstEquality && type.is_integer()) std::tie(a, b) = std::pair(a & 1, b & 1);
+    return compared(a, kind, b);
   }
 
   Value condition(int depth = 1) {

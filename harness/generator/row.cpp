@@ -2,6 +2,17 @@
 
 namespace tileproof::programs {
 
+Value compared(Value a, int comparison, Value b) {
+  switch (comparison) {
+    case 0: return a < b;
+    case 1: return a <= b;
+    case 2: return a > b;
+    case 3: return a >= b;
+    case 4: return a == b;
+    default: return a != b;
+  }
+}
+
 Value digest_of(Value sum, Value value) {
   const Type type = value.type();
   if (!type.is_basic() || type.is_matrix()) {

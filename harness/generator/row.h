@@ -47,6 +47,11 @@ inline Value subject(Value value) { return value.builder()->marked(value, kSubje
 // So that the order of what is mixed in counts, and every bit of it.
 inline Value mixed(Value sum, Value more) { return (sum ^ (sum >> 13)) * 31 + more; }
 
+// By its number: <, <=, >, >=, == or !=.
+inline constexpr int kComparisons = 6;
+inline constexpr int kFirstEquality = 4;
+Value compared(Value a, int comparison, Value b);
+
 // Mixes in every scalar of a value of any type. Its floats are multiples of an eighth.
 Value digest_of(Value sum, Value value);
 // Down to a scalar, by computed indices wherever there can be one.
