@@ -1,7 +1,6 @@
 #include "program/probes.h"
 
-#include <mutex>
-
+#include "base/memo.h"
 #include "program/tree/builder.h"
 
 namespace tileproof {
@@ -247,16 +246,12 @@ const std::map<std::string, void (*)(Builder&, const Meaning&)> kProbes{
     {"copy", copy},         {"sample", sample},     {"outline", outline},
     {"shadowed", shadowed}, {"textured", textured}, {"unpack", unpack}};
 
-// A run has a few dozen of these, and asks for each many times.
+// A run asks for each of these many times. Random frames have no end of them.
 Program remembered(const Meaning& meaning, const Interface& interface,
                    const std::function<Program()>& make) {
-  static std::mutex mutex;
-  static std::vector<std::tuple<Meaning, Interface, Program>> made;
-  const std::scoped_lock lock(mutex);
-  for (const auto& [its_meaning, its_interface, program] : made) {
-    if (its_meaning == meaning && its_interface == interface) return program;
-  }
-  return std::get<Program>(made.emplace_back(meaning, interface, make()));
+  using Key = std::pair<Meaning, Interface>;
+  static Memo<Key, Program> made(512);
+  return *made.get({meaning, interface}, [&](const Key&) { return make(); });
 }
 
 }  // namespace
