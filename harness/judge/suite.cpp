@@ -2,6 +2,8 @@
 
 #include "base/errors.h"
 #include "base/files.h"
+#include "explore/random_frame.h"
+#include "explore/recipe.h"
 #include "judge/case.h"
 #include "plan/frame_file.h"
 
@@ -41,6 +43,7 @@ struct Suite::State {
 
   void add_cases(bool is_for_users_layout);
   void add_frame(const std::string& file, std::optional<Path> path);
+  void add_random_frames(const std::vector<uint32_t>& seeds);
 
   std::vector<std::string> ways;
   Layout users_layout;
@@ -86,6 +89,17 @@ void Suite::State::add_frame(const std::string& file, std::optional<Path> path) 
   entries.push_back({variant, [frame](Trial& trial) { trial.verify(frame); }});
 }
 
+void Suite::State::add_random_frames(const std::vector<uint32_t>& seeds) {
+  identity = {layout->name, layout->hash};
+  for (const uint32_t seed : seeds) {
+    const Variant variant{explore::recipe_of(seed).path, {{"seed", text("seed_{}", seed)}}};
+    cases.push_back(describe("Explore.frame", variant, ways));
+    entries.push_back({variant, [seed](Trial& trial) {
+                         trial.verify(explore::random_frame(seed, trial.depth_stencil_format()));
+                       }});
+  }
+}
+
 Suite::Suite(const SuiteSource& source) : state_(std::make_unique<State>()) {
   state_->ways = source.ways;
   if (source.frame_file) {
@@ -97,7 +111,11 @@ Suite::Suite(const SuiteSource& source) : state_(std::make_unique<State>()) {
   } else {
     state_->layout = &builtin_layout("compact");
   }
-  state_->add_cases(source.bundle_file.has_value());
+  if (source.seeds.empty()) {
+    state_->add_cases(source.bundle_file.has_value());
+  } else {
+    state_->add_random_frames(source.seeds);
+  }
 }
 
 Suite::~Suite() = default;

@@ -31,6 +31,7 @@ struct SuiteSource {
   std::optional<std::string> frame_file;   // One case, Frame.file/<path>.
   std::optional<Path> path;                // In place of the one that the frame file names.
   std::vector<std::string> ways;  // Of recording, in place of each frame's own of their kinds.
+  std::vector<uint32_t> seeds;    // A random frame for each, Explore.frame/<path>_seed_N.
 };
 
 struct Trial;

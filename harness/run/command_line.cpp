@@ -182,9 +182,8 @@ void add_explain_options(CLI::App& command, RunOptions& options) {
 
 void add_explore_options(CLI::App& command, RunOptions& options, ExploreOptions& exploring) {
   add_judging_options(command, options);
-  command.add_option("--seed", exploring.seed, "Which frames are drawn (default 0)")
-      ->type_name("N")
-      ->check(between(0, UINT32_MAX));
+  add_number(command, "--seed", "N", exploring.seed, between(0, UINT32_MAX),
+             "Which frames are drawn (default 0)");
   add_number(command, "--frames", "N", exploring.frames, between(1, 1e9),
              "How many, in all shards together (default 1000)");
   add_number(command, "--minutes", "N", exploring.minutes, between(0.001, 1e5),

@@ -180,6 +180,16 @@ static void transfer(Archive& archive, Selection& selection) {
     members.optional("frame", &Selection::frame);
     members.optional("path", &Selection::path);
     members.optional("recording", &Selection::recording);
+    members.optional("frames", &Selection::frames);
+    members.optional("minutes", &Selection::minutes);
+  });
+}
+
+static void transfer(Archive& archive, Explored& explored) {
+  archive.object("explored", explored, [](Members<Explored> members) {
+    members.required("seed", &Explored::seed);
+    members.required("passed", &Explored::passed);
+    members.required("skipped", &Explored::skipped);
   });
 }
 
@@ -246,7 +256,8 @@ static void transfer(Archive& archive, Results& results) {
     members.required("device", &Results::device);
     derived_if(true, archive, "host", results.host);
     section(members, "run", describe_run);
-    members.optional("suite_cases", &Results::suite_cases);
+    members.optional("explored", &Results::explored);
+    derived_if(true, archive, "suite_cases", results.suite_cases);
     derived_if(results.selection.shard.has_value(), archive, "in_other_shards",
                results.in_other_shards);
     derived(archive, "not_run", not_run);
@@ -254,6 +265,7 @@ static void transfer(Archive& archive, Results& results) {
     derived(archive, "cases", records);
   });
   if (!archive.is_reading()) return;
+  if (results.explored) results.explored->is_over = complete;
   results.selected = std::move(not_run);
   for (const CaseRecord& record : halfway) results.halfway[record.name] = record;
   for (CaseRecord& record : records) {
@@ -277,6 +289,7 @@ static void transfer(Archive& archive, WorkerOrders& orders) {
   archive.object("orders", orders, [&](Members<WorkerOrders> members) {
     members.required("selection", &WorkerOrders::selection);
     Members<Selection>(archive, orders.selection).required("dry_run", &Selection::dry_run);
+    Members<Selection>(archive, orders.selection).required("seeds", &Selection::seeds);
     members.required("layout_hash", &WorkerOrders::layout_hash);
   });
 }

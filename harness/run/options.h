@@ -29,6 +29,10 @@ struct Selection {
   std::optional<std::string> frame;
   std::optional<Path> path;            // Of the frame.
   std::vector<std::string> recording;  // Ways, as tidy_ways() gives them.
+  // An exploration has one of these two.
+  std::optional<int> frames;
+  std::optional<double> minutes;
+  std::vector<uint32_t> seeds;  // Of its present round, for the workers alone.
 };
 
 struct RunOptions {
@@ -44,7 +48,7 @@ struct RunOptions {
 };
 
 struct ExploreOptions {
-  uint32_t seed = 0;
+  std::optional<uint32_t> seed;
   std::optional<int> frames;
   std::optional<double> minutes;
 };

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "run/result_folder.h"
+#include "run/selection.h"
 
 namespace tileproof {
 namespace {
@@ -55,6 +56,13 @@ std::string choice_of_case(const Selection& selection, const CaseRecord& record)
   return selection.path ? text("{} --path {}", frame, name_of(*selection.path)) : frame;
 }
 
+std::string exploration_so_far(const Results& results) {
+  const std::string shard = results.selection.shard.value_or("1/1");
+  const uint64_t own = results.explored->unlisted() + results.selected.size();
+  return text("explore --seed {} --frames {} --shard {}", results.explored->seed,
+              own * shard_numbers(shard).parts, shard);
+}
+
 // A run refuses to overwrite the folder that its frame lies in.
 std::string folder_for_rerun(const Selection& selection) {
   const std::string usual = "results-repro";
@@ -63,18 +71,24 @@ std::string folder_for_rerun(const Selection& selection) {
 
 }  // namespace
 
-std::string reproduce_command(const RunOptions& options, const std::optional<Rendering>& rendering,
+std::string reproduce_command(const RunOptions& options, const Results& results,
                               const CaseRecord& record) {
-  const Selection& selection = options.selection;
-  std::string command = text("{}{} run {}", driver_variables(rendering, record.mode),
-                             shell_word(options.program), choice_of_case(selection, record));
+  Selection selection = options.selection;
+  // A random frame is no case of the suite. If it was not kept, only its exploration makes it
+  // again.
+  if (results.explored && !record.frame.empty())
+    selection.frame = text("{}/{}", options.out, record.frame);
+  const bool explores = results.explored && record.frame.empty();
+  std::string command =
+      text("{}{} {}", driver_variables(results.rendering, record.mode), shell_word(options.program),
+           explores ? exploration_so_far(results) : "run " + choice_of_case(selection, record));
   if (selection.device) command += " --device " + shell_word(*selection.device);
   if (selection.layout) command += " --layout " + shell_word(*selection.layout);
   if (!selection.recording.empty()) command += " --recording " + joined(selection.recording, ",");
   if (selection.validate) command += " --validate";
   if (selection.dry_run) command += " --dry-run";
   if (options.timeout != kDefaultTimeout) command += text(" --timeout {}", options.timeout);
-  if (record.status == Status::flake) {
+  if (record.status == Status::flake && !explores) {
     command += text(" --repeat {}", std::max(record.attempts, kRepeatsForFlake));
   }
   return text("{} --out {} --overwrite", command, folder_for_rerun(selection));

@@ -62,6 +62,17 @@ struct Cost {
   std::array<PhaseTotal, kPhaseNames.size()> phases{};
 };
 
+struct Explored {
+  uint32_t seed = 0;
+  // Of the frames that are no longer listed.
+  uint64_t passed = 0;
+  uint64_t skipped = 0;
+  bool is_over = false;  // No round follows those that have been selected.
+
+  uint64_t unlisted() const { return passed + skipped; }
+  bool operator==(const Explored&) const = default;
+};
+
 struct Results {
   std::string version;
   std::string build;
@@ -80,6 +91,7 @@ struct Results {
   std::vector<std::string> notes;
   std::vector<std::string> stray_faults;  // When the driver broke down with no case to take it.
 
+  std::optional<Explored> explored;
   std::vector<std::string> suite_cases;
   std::vector<std::string> in_other_shards;
   std::vector<std::string> selected;
@@ -116,7 +128,7 @@ struct Results {
     return std::ranges::count_if(selected,
                                  [&](const std::string& name) { return laps_done(name) < laps(); });
   }
-  bool complete() const { return unfinished() == 0; }
+  bool complete() const { return unfinished() == 0 && (!explored || explored->is_over); }
 
   std::vector<std::string> not_run() const {
     std::vector<std::string> names = selected;

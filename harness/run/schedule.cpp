@@ -220,6 +220,14 @@ void Schedule::give_up(const std::string& reason) {
   gave_up_ = gave_up_ ? text("{}; {}", *gave_up_, reason) : reason;
 }
 
+std::vector<size_t> Schedule::take_unstarted() {
+  const auto rest = std::ranges::stable_partition(
+      waiting_, [&](size_t index) { return tallies_.contains(index); });
+  std::vector<size_t> taken(rest.begin(), rest.end());
+  waiting_.erase(rest.begin(), rest.end());
+  return taken;
+}
+
 void Schedule::abandon() {
   for (const Running& one : running_) waiting_.push_front(one.index);
   running_.clear();

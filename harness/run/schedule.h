@@ -41,6 +41,9 @@ class Schedule {
   void opening_failed(const Fault& fault);
   void opening_met_host_trouble() { put_off_.control_failed(); }
 
+  // Leaves out the cases that have had no attempt, and returns them.
+  std::vector<size_t> take_unstarted();
+
   // Ends the run. Cases that have failed are decided by what is known, and the rest not at all.
   void abandon();
 

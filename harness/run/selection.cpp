@@ -94,7 +94,9 @@ size_t number_in(std::string_view digits) {
   return std::from_chars(first, end, number).ptr == end ? number : 0;
 }
 
-std::pair<size_t, size_t> shard_numbers(const std::string& shard) {
+}  // namespace
+
+Shard shard_numbers(const std::string& shard) {
   const size_t slash = shard.find('/');
   const size_t part = number_in(shard.substr(0, slash));
   const size_t parts = slash == std::string::npos ? 0 : number_in(shard.substr(slash + 1));
@@ -106,8 +108,6 @@ std::pair<size_t, size_t> shard_numbers(const std::string& shard) {
   }
   return {part, parts};
 }
-
-}  // namespace
 
 // Dealt out like cards, so that each shard gets its share of every group.
 std::vector<size_t> take_shard(const std::vector<size_t>& indices, const std::string& shard) {
@@ -131,7 +131,8 @@ SuiteSource source_of(const Selection& selection) {
   return {.bundle_file = selection.layout,
           .frame_file = selection.frame,
           .path = selection.path,
-          .ways = selection.recording};
+          .ways = selection.recording,
+          .seeds = selection.seeds};
 }
 
 std::vector<size_t> cases_of_all_shards(const Suite& suite, const Selection& selection) {

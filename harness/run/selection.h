@@ -5,6 +5,13 @@
 
 namespace tileproof {
 
+struct Shard {
+  size_t part;  // From 1.
+  size_t parts;
+};
+
+// Throws BadInput unless it is I/N.
+Shard shard_numbers(const std::string& shard);
 // "01/04" becomes "1/4".
 std::string plain_shard(const std::string& shard);
 

@@ -99,15 +99,16 @@ struct Verdict {
 };
 
 Verdict judge(const Results& results, size_t failing, size_t skipped) {
-  const size_t checked = results.cases.size() - skipped;
+  const size_t checked =
+      results.cases.size() + results.explored.value_or(Explored{}).unlisted() - skipped;
   if (results.stopped == kStoppedAtFirstFailure) {
     return {Exit::something_failing, "FAIL", "stopped at the first failure"};
   }
   if (!results.complete()) {
     return {Exit::unfinished, "INCOMPLETE",
-            text("{}; {} failing so far, and --resume runs the other {}",
+            text("{}; {} failing so far, and --resume {}",
                  shortened(results.stopped.value_or("stopped")), with_commas(failing),
-                 cases(results.unfinished()))};
+                 results.explored ? "goes on" : "runs the other " + cases(results.unfinished()))};
   }
   if (results.selection.dry_run && checked > 0) {
     if (failing == 0 && !results.stray_faults.empty()) {
@@ -170,6 +171,10 @@ Exit print_summary(const Results& results, const std::string& folder,
     ++counts[record.status];
     if (is_failing(record.status)) failures.push_back(&record);
     if (record.status == Status::skip && !first_skip) first_skip = &record;
+  }
+  if (results.explored) {
+    counts[Status::pass] += results.explored->passed;
+    counts[Status::skip] += results.explored->skipped;
   }
   const size_t skipped = counts[Status::skip];
   std::vector<std::string> totals;

@@ -79,6 +79,7 @@ class Supervisor {
 
   void run() {
     try {
+      if (agenda_.follows_another) begin();
       // The first lap's device tells how many there are.
       for (lap_ = 0; lap_ < results_.laps() && !results_.stopped; ++lap_) run_lap();
     } catch (const std::exception& error) {
@@ -90,7 +91,7 @@ class Supervisor {
     }
     if (!begun_) throw CannotRun("interrupted before the device was open");
     if (!results_.stopped) results_.stopped = gave_up_;
-    if (results_.complete()) results_.stopped.reset();
+    if (results_.unfinished() == 0) results_.stopped.reset();
     update_cost();
   }
 
@@ -149,14 +150,28 @@ class Supervisor {
     if (reason == device_dead_) schedule_->abandon();
   }
 
+  // Each later lap takes about as long as the first.
+  void keep_deadline() {
+    const std::optional<double> deadline = agenda_.deadline;
+    if (!deadline || lap_ > 0 || done_in_lap_ + unlisted() == 0 ||
+        (now() - start_) * results_.laps() < *deadline - start_)
+      return;
+    for (const size_t index : schedule_->take_unstarted())
+      std::erase(results_.selected, suite_.cases()[index].name);
+  }
+
+  size_t unlisted() const { return results_.explored ? results_.explored->unlisted() : 0; }
+
   void step() {
+    keep_deadline();
+    if (schedule_->done()) return;
     while (const std::optional<size_t> index = schedule_->start_next()) {
       latest_ = suite_.cases()[*index].name;
       if (agenda_.careful) folder_.announce(latest_);
       worker_->start_case(*index, what_to_keep(*index));
     }
     const std::optional<Mode> mode = mode_of(lap_);
-    show_progress(done_in_lap_, results_.selected.size(), failing_.size(),
+    show_progress(unlisted() + done_in_lap_, unlisted() + results_.selected.size(), failing_.size(),
                   mode ? text("{}: {}", name_of(*mode), latest_) : latest_);
     WorkerHandle::Event event = wait();
     schedule_->set_clock(worker_->awake_seconds());
@@ -322,7 +337,7 @@ class Supervisor {
     for (const auto& [option, value] : info.options) record.traits[option] = value;
     if (const std::optional<Mode> mode = mode_of(lap)) name_the_mode(record, *mode);
     if (is_failing(record.status)) {
-      record.reproduce = reproduce_command(options_, results_.rendering, record);
+      record.reproduce = reproduce_command(options_, results_, record);
     }
     count(record);
     const CaseRecord* earlier = before_lap(index);
@@ -346,7 +361,8 @@ class Supervisor {
   void update_cost() {
     Cost& cost = results_.cost = earlier_cost_;
     cost.seconds += now() - start_;
-    cost.cpu_seconds += workers_cost_.cpu_seconds + 1.0 * std::clock() / CLOCKS_PER_SEC;
+    cost.cpu_seconds +=
+        workers_cost_.cpu_seconds + 1.0 * (std::clock() - counted_clock_) / CLOCKS_PER_SEC;
     cost.peak_memory_bytes =
         std::max(cost.peak_memory_bytes, workers_cost_.peak_memory_bytes + own_memory_bytes());
     for (size_t i = 0; i < cost.phases.size(); ++i) {
@@ -361,6 +377,7 @@ class Supervisor {
   ResultFolder& folder_;
   Results& results_;
   const double start_ = now();
+  const std::clock_t counted_clock_ = agenda_.follows_another ? std::clock() : 0;
   const Cost earlier_cost_;
   TroubleNotes troubles_;
   Cost workers_cost_;

@@ -9,6 +9,9 @@ struct Agenda {
   // One case at a time, each announced on the disk first: for a driver that may stop the machine.
   bool careful = false;
   std::optional<size_t> stopped_the_machine;  // That case is a crash, and does not run again.
+  // By now(). Cases that could not be done by then do not begin, and are no longer selected.
+  std::optional<double> deadline;
+  bool follows_another = false;  // In this process, so the run has begun.
 };
 
 // Runs the agenda in worker processes, in each mode of rendering, and keeps `results` and the
