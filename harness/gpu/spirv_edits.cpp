@@ -58,6 +58,9 @@ class EditedModule {
   }
 
   uint32_t minor_version() const { return header_[1] >> 8 & 0xff; }
+  void raise_minor_version(uint32_t least) {
+    header_[1] = std::max(header_[1], 1 << 16 | least << 8);
+  }
   uint32_t new_id() { return header_[3]++; }
 
   void decorate(std::vector<uint32_t> operands) {
@@ -163,6 +166,7 @@ std::vector<uint32_t> with_layer_of_view(std::span<const uint32_t> spirv) {
   module.declare({kVariable, {pointer, view_index, kInput}});
   module.decorate({view_index, kBuiltIn, kViewIndex});
   module.decorate({view_index, kFlat});
+  module.raise_minor_version(3);  // Before that, multiview is an extension.
   module.code.push_front({kCapability, {kMultiViewCapability}});
   for (auto each = module.code.begin(); each != module.code.end(); ++each) {
     std::vector<uint32_t>& operands = each->operands;
