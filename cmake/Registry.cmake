@@ -13,7 +13,7 @@ target_include_directories(deps::registry INTERFACE ${PROJECT_BINARY_DIR}/deps/g
 # Gives the rule for a table that the runner embeds, which a script in tools/registry writes.
 function(registry_table name source)
   set(script ${PROJECT_SOURCE_DIR}/tools/registry/${name}.py)
-  add_custom_command(OUTPUT ${name}.txt DEPENDS ${script} ${source} ${ARGN}
-    COMMAND ${Python3_EXECUTABLE} -B ${script} ${source} ${name}.txt)
-  set(registry_tables ${registry_tables} ${CMAKE_CURRENT_BINARY_DIR}/${name}.txt PARENT_SCOPE)
+  add_custom_command(OUTPUT ${name}.table DEPENDS ${script} ${source} ${ARGN}
+    COMMAND ${Python3_EXECUTABLE} -B ${script} ${source} ${name}.table)
+  set(registry_tables ${registry_tables} ${CMAKE_CURRENT_BINARY_DIR}/${name}.table PARENT_SCOPE)
 endfunction()

@@ -35,7 +35,9 @@ add_subdirectory(shaders)
 file(GLOB goldens CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/golden/*.png)
 add_library(tileproof_embedded OBJECT)
 registry_table(spirv_grammar ${PROJECT_BINARY_DIR}/deps/spirv/spirv/unified1)
+registry_table(vulkan_types ${registry} ${generator})
 embed_files(tileproof_embedded ${bundles} ${goldens} ${registry_tables}
+  ${CMAKE_CURRENT_SOURCE_DIR}/export/repro.cpp.in
   ${PROJECT_SOURCE_DIR}/reports/tileproof_report/own_files.json)
 add_dependencies(tileproof_embedded tileproof_bundles)
 target_link_libraries(tileproof_embedded PRIVATE tileproof_options)
@@ -68,9 +70,14 @@ folder_library(tileproof_gpu STATIC gpu)
 target_link_libraries(tileproof_gpu PUBLIC tileproof_plan
   PRIVATE deps::vulkan deps::spirv ${CMAKE_DL_LIBS})
 target_compile_definitions(tileproof_gpu PRIVATE VK_NO_PROTOTYPES)
+own_unit(trace gpu/trace/*.cpp)
 
 folder_library(tileproof_judge STATIC judge)
 target_link_libraries(tileproof_judge PUBLIC tileproof_gpu tileproof_explore)
+
+folder_library(tileproof_export STATIC export)
+target_link_libraries(tileproof_export PUBLIC tileproof_judge tileproof_explain)
+target_compile_options(tileproof_export PRIVATE -O1)
 
 folder_library(tileproof_measure STATIC measure)
 target_link_libraries(tileproof_measure PUBLIC tileproof_judge PRIVATE deps::json)

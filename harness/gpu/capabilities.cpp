@@ -108,7 +108,9 @@ void Capabilities::query_features(bool profiling) {
 VkFormatFeatureFlags Capabilities::format_features(Format format) const {
   VkFormatProperties result{};
   vk.GetPhysicalDeviceFormatProperties(physical, vulkan_format(format), &result);
-  return result.optimalTilingFeatures;
+  const auto withheld = withheld_format_features.find(format);
+  return result.optimalTilingFeatures &
+         ~(withheld == withheld_format_features.end() ? 0 : withheld->second);
 }
 
 VkImageFormatProperties Capabilities::image_limits(Format format, VkImageUsageFlags usage,

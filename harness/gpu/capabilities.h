@@ -99,6 +99,7 @@ class Capabilities {
   bool load_store_none = false;
   bool local_read_depth = false;
   bool local_read_multisampled = false;
+  std::map<Format, VkFormatFeatureFlags> withheld_format_features;
 
  private:
   // Whether the device has it, in core or as the extension, which is then turned on.

@@ -11,7 +11,9 @@ namespace {
 
 struct StageModule {
   StageModule(const Device& device, VkShaderStageFlagBits stage, std::span<const uint32_t> given,
-              const Interface& interface, const Bindings& bindings) {
+              const Program& program, const Bindings& bindings) {
+    const Interface& interface = program.interface();
+    if (device.scribe) device.scribe->note_program(program);
     const std::vector<uint32_t> spirv = with_bindings(given, bindings);
     const VkShaderModuleCreateInfo source{VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0,
                                           spirv.size() * sizeof spirv[0], spirv.data()};
@@ -103,7 +105,7 @@ VkPipelineDepthStencilStateCreateInfo depth_stencil_state(const DrawState& state
 Handle<VkPipeline> compile_compute(const Device& device, const PipelineKey& key,
                                    VkPipelineLayout layout, VkPipelineCache cache) {
   const StageModule shader(device, VK_SHADER_STAGE_COMPUTE_BIT, key.program.spirv(key.read),
-                           key.program.interface(), key.bindings);
+                           key.program, key.bindings);
   VkComputePipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
                                    .stage = shader.info,
                                    .layout = layout};
@@ -118,9 +120,9 @@ Handle<VkPipeline> compile_graphics(const Device& device, const PipelineKey& key
   const DrawState& state = key.state;
   const Destination& destination = key.destination;
   const StageModule vertex(device, VK_SHADER_STAGE_VERTEX_BIT, key.vertex_program->spirv(key.read),
-                           key.vertex_program->interface(), key.bindings);
-  const StageModule fragment(device, VK_SHADER_STAGE_FRAGMENT_BIT, fragment_spirv(key),
-                             key.program.interface(), key.bindings);
+                           *key.vertex_program, key.bindings);
+  const StageModule fragment(device, VK_SHADER_STAGE_FRAGMENT_BIT, fragment_spirv(key), key.program,
+                             key.bindings);
   const std::array stages{vertex.info, fragment.info};
 
   const bool has_no_fragments = state.discards && !sets_extended_state(key.level);

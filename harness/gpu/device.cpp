@@ -20,8 +20,9 @@ void Device::load_table() {
 #undef TILEPROOF_LOAD_AS
 }
 
-Device::Device(const Instance& instance, VkPhysicalDevice physical, bool profiling)
-    : capabilities(instance.table(), physical, profiling) {
+Device::Device(const Instance& instance, VkPhysicalDevice physical, bool profiling,
+               Scribe* own_scribe)
+    : scribe(own_scribe), capabilities_(instance.table(), physical, profiling) {
   const std::string_view name = driver_text(capabilities.properties.deviceName);
   if (!capabilities.is_at_least(VK_API_VERSION_1_1)) {
     throw CannotRun(text("{} offers Vulkan 1.0, and 1.1 is needed", name));
@@ -33,7 +34,18 @@ Device::Device(const Instance& instance, VkPhysicalDevice physical, bool profili
     ++queue_family_;
   }
   if (queue_family_ == families.size()) throw CannotRun(text("{} has no graphics queue", name));
+  if (!scribe) {
+    open(instance);
+    return;
+  }
+  scribe->withhold_from(capabilities_);
+#define TILEPROOF_HAND_OVER(command) table_.command.hand_to(*scribe);
+  TILEPROOF_DEVICE_COMMANDS(TILEPROOF_HAND_OVER)
+#undef TILEPROOF_HAND_OVER
+  takes_names_ = true;
+}
 
+void Device::open(const Instance& instance) {
   const float priority = 1;
   const VkDeviceQueueCreateInfo queue_info{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
                                            .queueFamilyIndex = queue_family_,
@@ -48,7 +60,7 @@ Device::Device(const Instance& instance, VkPhysicalDevice physical, bool profili
   {
     // A loader takes an instance's command that is newer than itself for a device's.
     const KnownFalseAlarm alarm(true, {"WARNING-vkGetDeviceProcAddr-device"});
-    capabilities.vk.CreateDevice(physical, &info, nullptr, &device_);
+    capabilities.vk.CreateDevice(capabilities.physical, &info, nullptr, &device_);
   }
   load_table();
   vk.GetDeviceQueue(device_, queue_family_, 0, &queue_);

@@ -9,7 +9,9 @@ namespace tileproof::gpu {
 // A logical device with one queue, for graphics and compute.
 class Device {
  public:
-  Device(const Instance& instance, VkPhysicalDevice physical, bool profiling = false);
+  // With a scribe the driver makes no device, and the scribe gets all the calls.
+  Device(const Instance& instance, VkPhysicalDevice physical, bool profiling = false,
+         Scribe* own_scribe = nullptr);
   Device(const Device&) = delete;
   Device& operator=(const Device&) = delete;
   ~Device();
@@ -25,15 +27,18 @@ class Device {
     name_handle(type, reinterpret_cast<uint64_t>(static_cast<T>(object)), words);
   }
 
-  const Capabilities capabilities;
+  Scribe* const scribe;
+  const Capabilities& capabilities = capabilities_;
   const DeviceTable& vk = table_;
   uint32_t queue_family() const { return queue_family_; }
   VkQueue queue() const { return queue_; }
 
  private:
+  void open(const Instance& instance);
   void load_table();
   void name_handle(VkObjectType type, uint64_t handle, const std::string& words) const;
 
+  Capabilities capabilities_;
   DeviceTable table_;
   VkDevice device_ = VK_NULL_HANDLE;
   uint32_t queue_family_ = 0;

@@ -183,8 +183,9 @@ Capture DeviceFrame::run_and_read_back(PassCache& passes, Turn& turn, const Stri
   const std::vector<Plane>& planes = job_.planes();
   Readback readback(resources_, turn, reader);
   for (int i = 0; i < std::ssize(planes); ++i) {
-    if (planes[i].image == kUnused || plan_.images[planes[i].image].transient) continue;
-    readback.add(i, images_.of_plane(planes[i]), planes[i].format, job_.reader(i));
+    if (!job_.is_fetched(i)) continue;
+    readback.add(i, images_.of_plane(planes[i]), planes[i].format, job_.reader(i),
+                 job_.is_fetched_plainly(i));
   }
   // Reading a query may be what reports the loss of the device.
   if (!plan_.queries.empty()) turn.take();
@@ -194,6 +195,11 @@ Capture DeviceFrame::run_and_read_back(PassCache& passes, Turn& turn, const Stri
   for (size_t i = 0; i < planes.size(); ++i) {
     if (planes[i].buffer == kUnused || !job_.is_written(planes[i].buffer)) continue;
     resources_.downloads.invalidate(buffers_[planes[i].buffer]);
+    if (device_.scribe) {
+      device_.scribe->note_rows(
+          buffers_[planes[i].buffer].data,
+          {static_cast<int>(i), 0, planes[i].size.height, info(planes[i].format)});
+    }
     Image& into = capture.planes[i] = Image(planes[i].format, planes[i].size);
     std::memcpy(into.bytes.data(), buffers_[planes[i].buffer].data, into.bytes.size());
   }

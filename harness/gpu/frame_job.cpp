@@ -35,10 +35,12 @@ way::State level_of(const Ways& ways, const Draw& draw, size_t number, size_t co
 
 }  // namespace
 
-FrameJob::FrameJob(Context& context, const Plan& plan, Path path, Recording recording)
+FrameJob::FrameJob(Context& context, const Plan& plan, Path path, Recording recording,
+                   Fetching fetching)
     : plan_(plan),
       path_(render_path(path)),
       recording_(std::move(recording)),
+      fetching_(fetching),
       planes_(plan.planes()),
       readers_(planes_.size()),
       is_written_(plan.buffers.size()) {
@@ -124,6 +126,17 @@ void FrameJob::prepare(Context& context, const Scope& scope, size_t subpass, Wan
   }
 }
 
+bool FrameJob::is_fetched(int plane) const {
+  const int image = planes_[plane].image;
+  return image != kUnused && !plan_.images[image].transient &&
+         fetching_.only_plane.value_or(plane) == plane;
+}
+
+bool FrameJob::is_fetched_plainly(int plane) const {
+  return fetching_.is_plain &&
+         planes_[plane].size.pixels() * planes_[plane].samples * sizeof(Codes) <= kBlockBytes;
+}
+
 void FrameJob::prepare_planes(Wanted& wanted) {
   patterns_.resize(planes_.size());
   std::vector<ImageUse> uses;
@@ -135,11 +148,12 @@ void FrameJob::prepare_planes(Wanted& wanted) {
     const ImageSpec& image = plan_.images[plane.image];
     if (has_poison_pattern(image) && uses[plane.image].has(VK_IMAGE_USAGE_TRANSFER_DST_BIT))
       patterns_[index] = first_rows(plan_, index);
-    if (image.transient ||
+    if (!is_fetched(index) ||
         (plane.samples == 1 && uses[plane.image].has(VK_IMAGE_USAGE_TRANSFER_SRC_BIT))) {
       continue;
     }
-    wanted.keys.push_back(PipelineKey::of_compute(sample_reader(plane.format, plane.samples)));
+    wanted.keys.push_back(PipelineKey::of_compute(
+        sample_reader(plane.format, plane.samples, is_fetched_plainly(index))));
     wanted.places.push_back(&readers_[index]);
   }
 }

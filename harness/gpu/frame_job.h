@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gpu/encoder.h"
+#include "gpu/fetching.h"
 #include "gpu/render_path.h"
 #include "gpu/turns.h"
 
@@ -8,8 +9,12 @@ namespace tileproof::gpu {
 
 // A device, and what all frames on it share.
 struct Context {
-  Context(const Instance& instance, VkPhysicalDevice physical, bool profiling)
-      : device(instance, physical, profiling), passes(device), pipelines(device), queue(device) {}
+  Context(const Instance& instance, VkPhysicalDevice physical, bool profiling,
+          Scribe* scribe = nullptr)
+      : device(instance, physical, profiling, scribe),
+        passes(device),
+        pipelines(device),
+        queue(device) {}
 
   Device device;
   PassCache passes;
@@ -31,7 +36,8 @@ class FrameJob {
   };
 
   // Throws Unsupported.
-  FrameJob(Context& context, const Plan& plan, Path path, Recording recording);
+  FrameJob(Context& context, const Plan& plan, Path path, Recording recording,
+           Fetching fetching = {});
   FrameJob(const FrameJob&) = delete;
   FrameJob& operator=(const FrameJob&) = delete;
 
@@ -47,6 +53,8 @@ class FrameJob {
   bool draws_store() const { return draws_store_; }
   // Its first rows. Empty unless the plane starts with a pattern.
   const Image& poison_pattern(size_t plane) const { return patterns_[plane]; }
+  bool is_fetched(int plane) const;
+  bool is_fetched_plainly(int plane) const;
   // Null unless a shader reads the plane back.
   const Pipeline& reader(size_t plane) const { return readers_[plane]; }
 
@@ -63,6 +71,7 @@ class FrameJob {
   const Plan& plan_;
   const RenderPath& path_;
   const Recording recording_;
+  const Fetching fetching_;
   std::vector<Plane> planes_;
   std::map<const Pass*, std::vector<Scope>> scopes_;
   std::map<const Invocation*, Prepared> prepared_;

@@ -4,6 +4,8 @@
 #include <cstring>
 #include <thread>
 
+#include "base/bytes.h"
+
 namespace tileproof::gpu {
 namespace {
 
@@ -88,7 +90,15 @@ std::vector<QueryCounts> Queries::counts() const {
   if (status != VK_NOT_READY) check(status, "vkGetQueryPoolResults");
   for (size_t slot = 0; slot < by_host.size(); ++slot) {
     // An imprecise count may be any number, and a sum of those must not come round to 0.
-    const auto add = [&](QueryRoute route, auto result) {
+    const auto add = [&](QueryRoute route, const auto& result) {
+      if (Scribe* scribe = device_.scribe) {
+        const auto* first =
+            route == QueryRoute::host ? bytes_of(by_host).data() : bytes_of(copies).data();
+        const size_t offset = reinterpret_cast<const uint8_t*>(&result) - first;
+        scribe->note_count(
+            route == QueryRoute::host ? nullptr : copies_.data,
+            {query_of_slot_[slot], static_cast<int>(route), offset, sizeof result.count});
+      }
       uint64_t& sum = sums[query_of_slot_[slot]][static_cast<size_t>(route)];
       sum = sum == kNoCount || !result.is_available
                 ? kNoCount

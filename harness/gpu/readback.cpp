@@ -1,6 +1,7 @@
 #include "gpu/readback.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include "base/errors.h"
@@ -21,7 +22,16 @@ struct SampleWords {
   FormatInfo carriers;
   bool is_own_layout = true;  // The carriers are the format's own channels, in their places.
 
-  explicit SampleWords(Format format) : carriers(info(format)) {
+  bool is_plain;  // Each has a word with its value.
+
+  SampleWords(Format format, bool plainly) : carriers(info(format)), is_plain(plainly) {
+    if (is_plain) {
+      const Numeric numeric = carriers.is_integer() ? Numeric::uint : Numeric::sfloat;
+      for (int c = 0; c < carriers.channel_count; ++c) carriers.channels[c] = {numeric, 32 * c, 32};
+      carriers.bytes = sizeof(Codes);
+      is_own_layout = false;
+      return;
+    }
     for (int c = 0; c < carriers.channel_count; ++c)
       is_own_layout &= carrier_of(carriers.channels[c]).numeric == carriers.channels[c].numeric;
     int end = 0;
@@ -33,6 +43,11 @@ struct SampleWords {
   }
 };
 
+uint32_t code_from_value(const Channel& channel, uint32_t word) {
+  if (channel.bits == 32 || channel.numeric == Numeric::uint) return word & all_ones(channel.bits);
+  return channel.encode(std::bit_cast<float>(word));
+}
+
 void convert(const SampleWords& from, const uint8_t* sample, const FormatInfo& to, uint8_t* texel) {
   Codes carried{};
   std::memcpy(carried.data(), sample, from.carriers.bytes);
@@ -41,7 +56,9 @@ void convert(const SampleWords& from, const uint8_t* sample, const FormatInfo& t
     const auto& [numeric, offset, bits] = from.carriers.channels[c];
     const Channel& channel = to.channels[c];
     const uint32_t code = carried[offset / 32] >> (offset % 32) & all_ones(bits);
-    own[channel.offset / 32] |= code_from_carrier(channel, code) << (channel.offset % 32);
+    const uint32_t own_code =
+        from.is_plain ? code_from_value(channel, code) : code_from_carrier(channel, code);
+    own[channel.offset / 32] |= own_code << (channel.offset % 32);
   }
   std::memcpy(texel, own.data(), to.bytes);
 }
@@ -67,24 +84,26 @@ void keep_low_24_bits(std::span<const uint8_t> words, uint8_t* to) {
 
 }  // namespace
 
-Program sample_reader(Format format, int samples) {
+Program sample_reader(Format format, int samples, bool is_plain) {
   const Scalar type = info(format).is_integer() ? Scalar::integer : Scalar::real;
   const auto fits = [&](const Interface& each) {
     return each.textures[0] == type && each.multisampled == (samples > 1);
   };
-  return common_programs().find({"download"}, fits).value();
+  return common_programs().find({is_plain ? "read_samples" : "download"}, fits).value();
 }
 
-void Readback::add(int plane, Surface surface, Format format, const Pipeline& pipeline) {
+void Readback::add(int plane, Surface surface, Format format, const Pipeline& pipeline,
+                   bool is_plain) {
   const int samples = surface.image->spec.samples;
   const auto [width, height] = surface.size();
-  const int texel_bytes = pipeline ? SampleWords(format).carriers.bytes : info(format).bytes;
+  const int texel_bytes =
+      pipeline ? SampleWords(format, is_plain).carriers.bytes : info(format).bytes;
   const VkDeviceSize row_bytes = static_cast<VkDeviceSize>(width) * samples * texel_bytes;
   const auto units = static_cast<int>(kBlockBytes / (row_bytes * reader_.row_unit));
   const int most_rows = std::max(units, 1) * reader_.row_unit;
   for (int row = 0; row < height; row += most_rows) {
     const int rows = std::min(most_rows, height - row);
-    strips_.push_back({plane, surface, format, pipeline, row, rows, rows * row_bytes});
+    strips_.push_back({plane, surface, format, pipeline, is_plain, row, rows, rows * row_bytes});
   }
 }
 
@@ -174,19 +193,20 @@ void Readback::record_copy(Encoder& encoder, const Strip& strip) {
 
 void Readback::record_dispatch(Encoder& encoder, const Strip& strip) {
   const int samples = strip.surface.image->spec.samples;
-  const FormatInfo carriers = SampleWords(strip.format).carriers;
+  const FormatInfo carriers = SampleWords(strip.format, strip.is_plain).carriers;
   std::vector<double> forms(4);
   std::vector<double> offsets(4);
   for (int c = 0; c < carriers.channel_count; ++c) {
     forms[c] = form_of(carriers.channels[c]);
     offsets[c] = carriers.channels[c].offset;
   }
-  const Invocation invocation{.program = sample_reader(strip.format, samples),
-                              .constants = {{"forms", forms},
-                                            {"offsets", offsets},
-                                            {"words", {carriers.bytes / 4.0}},
-                                            {"first_row", {static_cast<double>(strip.first_row)}},
-                                            {"rows", {static_cast<double>(strip.rows)}}}};
+  Invocation invocation{.program = sample_reader(strip.format, samples, strip.is_plain),
+                        .constants = {{"forms", forms},
+                                      {"offsets", offsets},
+                                      {"words", {carriers.bytes / 4.0}},
+                                      {"first_row", {static_cast<double>(strip.first_row)}},
+                                      {"rows", {static_cast<double>(strip.rows)}}}};
+  if (strip.is_plain) invocation.constants.clear();
   const Access reading =
       as_texture(encoder.ways(), strip.format, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT);
   if (strip.first_row == 0) encoder.transition(strip.surface, reading);
@@ -207,7 +227,7 @@ std::span<const uint8_t> Readback::texels_of(const Strip& strip) {
     keep_low_24_bits(read, converted_.data());
     return converted_;
   }
-  const SampleWords words(strip.format);
+  const SampleWords words(strip.format, strip.is_plain);
   const size_t stride = words.carriers.bytes;
   if (words.is_own_layout && words.carriers.bytes == format.bytes) return read;
   converted_.resize(read.size() / stride * format.bytes);
@@ -232,6 +252,12 @@ std::span<const uint8_t> Readback::texels_of(const Strip& strip) {
 void Readback::deliver() {
   for (const Strip& strip : waiting_.front()) {
     resources_.downloads.invalidate(strip.span);
+    if (Scribe* scribe = resources_.commands.device.scribe) {
+      scribe->note_rows(strip.span.data,
+                        {strip.plane, strip.first_row, strip.rows,
+                         strip.pipeline ? SampleWords(strip.format, strip.is_plain).carriers
+                                        : info(strip.format)});
+    }
     if (reader_.take) reader_.take(strip.plane, strip.first_row, texels_of(strip));
   }
   waiting_.pop_front();

@@ -7,7 +7,7 @@
 namespace tileproof::gpu {
 
 // The compute program that reads back a plane that no transfer can.
-Program sample_reader(Format format, int samples);
+Program sample_reader(Format format, int samples, bool is_plain);
 
 // Brings planes to the host in as many batches as it takes. They use two windows of bounded size in
 // turn, so that the device can fill one while the host looks at the other.
@@ -17,7 +17,7 @@ class Readback {
       : resources_(resources), turn_(turn), reader_(reader) {}
 
   // `format` is the plane's, which picks the aspect. With a `pipeline`, a shader reads it.
-  void add(int plane, Surface surface, Format format, const Pipeline& pipeline);
+  void add(int plane, Surface surface, Format format, const Pipeline& pipeline, bool is_plain);
 
   // The first batch begins with what `work` records.
   void run(const Device& device, PassCache& passes, const Ways& ways,
@@ -29,6 +29,7 @@ class Readback {
     Surface surface;
     Format format;
     Pipeline pipeline;
+    bool is_plain;
     int first_row = 0;
     int rows = 0;
     VkDeviceSize bytes = 0;

@@ -87,7 +87,8 @@ void Renderer::require_support(const Plan& plan, Path path, const Recording& rec
   gpu::require_support(state_->context.device.capabilities, plan, path, recording);
 }
 
-Capture Renderer::render(const Plan& plan, Path path, const Recording& recording) {
+Capture Renderer::render(const Plan& plan, Path path, const Recording& recording,
+                         Fetching fetching) {
   const std::vector<Plane> planes = plan.planes();
   std::map<int, Image> images;
   const auto take = [&](int index, int first_row, std::span<const uint8_t> bytes) {
@@ -95,15 +96,15 @@ Capture Renderer::render(const Plan& plan, Path path, const Recording& recording
     Image& image = images.try_emplace(index, plane.format, plane.size, plane.samples).first->second;
     std::ranges::copy(bytes, &image.bytes[image.index(0, first_row) * info(plane.format).bytes]);
   };
-  Capture capture = render_in_strips(plan, path, recording, {.take = take});
+  Capture capture = render_in_strips(plan, path, recording, {.take = take}, fetching);
   for (auto& [plane, image] : images) capture.planes[plane] = std::move(image);
   return capture;
 }
 
 Capture Renderer::render_in_strips(const Plan& plan, Path path, const Recording& recording,
-                                   const StripReader& reader) {
+                                   const StripReader& reader, Fetching fetching) {
   State& s = *state_;
-  const FrameJob job(s.context, plan, path, recording);
+  const FrameJob job(s.context, plan, path, recording, fetching);
   Workshops::Lease lease(s.workshops, large_size_in(plan).has_value());
   PhaseTimer timer(Phase::gpu);
   Turn turn(s.context.queue);

@@ -5,6 +5,7 @@
 #include "gpu/choose_device.h"
 #include "gpu/counters.h"
 #include "gpu/device_info.h"
+#include "gpu/fetching.h"
 #include "gpu/merge_feedback.h"
 #include "gpu/timed_frame.h"
 #include "plan/path.h"
@@ -30,10 +31,11 @@ class Renderer {
 
   // Any thread may call these. They throw Unsupported, DriverError and DeviceLost.
   void require_support(const Plan& plan, Path path, const Recording& recording = {}) const;
-  Capture render(const Plan& plan, Path path, const Recording& recording = {});
+  Capture render(const Plan& plan, Path path, const Recording& recording = {},
+                 Fetching fetching = {});
   // The images go to `reader`, and the result has the rest.
   Capture render_in_strips(const Plan& plan, Path path, const Recording& recording,
-                           const StripReader& reader);
+                           const StripReader& reader, Fetching fetching = {});
   // What the driver says of the first render pass object of the plan's first pass.
   MergeFeedback merge_feedback(const Plan& plan, Path path, const Recording& recording = {}) const;
   // To a capture tool, what was rendered since the last call is one frame.

@@ -55,17 +55,21 @@ std::vector<VkCommandBuffer> record_secondaries(Encoder& primary,
       recorded[i] = record_one(primary, pool, work[i], i % 2 == 0);
   };
   if (primary.ways().buffers == way::Buffers::threads) {
+    // A scribe hears one thread after another, so that its notes are always the same.
+    Scribe* scribe = primary.device().scribe;
     std::vector<std::future<std::vector<std::string>>> threads;
     for (size_t number = 0; number < std::min(kRecordingThreads, work.size()); ++number) {
       threads.push_back(std::async(
-          std::launch::async,
+          scribe ? std::launch::deferred : std::launch::async,
           [&, number, own = &activity(), pool = &primary.resources().pool_of_thread(number)] {
             keep_activity_in(*own);
+            if (scribe) scribe->note_thread(number + 1);
             record_share(*pool, number, kRecordingThreads);
             return take_validation_messages();
           }));
     }
     for (auto& thread : threads) keep_validation_messages(thread.get());
+    if (scribe) scribe->note_thread(0);
   } else {
     record_share(primary.resources().commands, 0, 1);
   }

@@ -29,6 +29,8 @@ void keep_validation_messages(const std::vector<std::string>& messages) {
   validation_messages.insert(validation_messages.end(), messages.begin(), messages.end());
 }
 
+const std::vector<std::string_view>& known_false_alarms() { return false_alarms; }
+
 KnownFalseAlarm::KnownFalseAlarm(bool applies, std::initializer_list<std::string_view> ids)
     : earlier_(false_alarms.size()) {
   if (applies) false_alarms.insert(false_alarms.end(), ids);

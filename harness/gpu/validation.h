@@ -17,6 +17,9 @@ VKAPI_ATTR VkBool32 VKAPI_CALL on_validation_message(
 // For the thread that started another, which took these.
 void keep_validation_messages(const std::vector<std::string>& messages);
 
+// The IDs that this thread drops at the moment.
+const std::vector<std::string_view>& known_false_alarms();
+
 // While it lives, this thread's messages whose IDs end with one of these are dropped. It is only
 // for calls that the validation layer is known to misjudge; docs/verdicts.md lists them.
 class KnownFalseAlarm {

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "base/activity.h"
+#include "gpu/scribe.h"
 #include "plan/format.h"
 
 namespace tileproof::gpu {
@@ -31,11 +32,12 @@ class Call<Result(VKAPI_PTR*)(Parameters...)> {
   void load(PFN_vkVoidFunction found) {
     if (found) function_ = reinterpret_cast<Result(VKAPI_PTR*)(Parameters...)>(found);
   }
-  explicit operator bool() const { return function_ != nullptr; }
+  [[gnu::noinline]] void hand_to(Scribe& scribe) { scribe_ = &scribe; }
+  explicit operator bool() const { return function_ || scribe_; }
   bool was_called() const { return was_called_; }
 
   auto operator()(Parameters... arguments) const {
-    if (!function_) check(VK_ERROR_EXTENSION_NOT_PRESENT, name_);
+    if (!*this) check(VK_ERROR_EXTENSION_NOT_PRESENT, name_);
     if constexpr (std::is_same_v<Result, VkResult>) {
       check(unchecked(arguments...), name_);
     } else {
@@ -45,14 +47,22 @@ class Call<Result(VKAPI_PTR*)(Parameters...)> {
 
   // For a caller that has its own use for the result, or must not throw.
   Result unchecked(Parameters... arguments) const {
+    if (scribe_) return tell_scribe(arguments...);
     const InCall in_call(name_);
     if (!was_called_) was_called_ = true;
     return function_(arguments...);
   }
 
  private:
+  [[gnu::cold, gnu::noinline]] Result tell_scribe(Parameters... arguments) const {
+    const void* const places[]{static_cast<const void*>(&arguments)...};
+    scribe_->take_call(name_, places);
+    return Result();
+  }
+
   const char* name_;
   Result(VKAPI_PTR* function_)(Parameters...) = nullptr;
+  Scribe* scribe_ = nullptr;
   mutable std::atomic<bool> was_called_ = false;
 };
 

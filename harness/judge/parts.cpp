@@ -199,6 +199,17 @@ class Division {
 
 }  // namespace
 
+std::vector<int> discarded_by(const Plan& plan, size_t operation) {
+  std::vector<int> planes;
+  const auto* pass = std::get_if<Pass>(&plan.operations[operation]);
+  for (size_t i = 0; pass && i < pass->attachments.size(); ++i) {
+    const Attachment& each = pass->attachments[i];
+    if (each.store != Store::dont_care || !plan.uses(*pass, each.view)) continue;
+    for (const int index : pass->view_indices()) planes.push_back(plan.plane_of(each.view, index));
+  }
+  return planes;
+}
+
 std::vector<PartsOfStage> stages_of(const Plan& plan, const std::vector<std::string>& checkpoints) {
   return Division(plan, checkpoints).stages();
 }

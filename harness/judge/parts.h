@@ -38,6 +38,9 @@ struct Part {
 // No two parts of a stage change one plane, so its last rendering shows what each of them did.
 using PartsOfStage = std::vector<Part>;
 
+// The planes that an operation uses and does not store.
+std::vector<int> discarded_by(const Plan& plan, size_t operation);
+
 // They point into the plan, none of whose passes may multisample on chip.
 std::vector<PartsOfStage> stages_of(const Plan& plan, const std::vector<std::string>& checkpoints);
 

@@ -51,17 +51,6 @@ std::vector<uint8_t> undefined_in(const Expected& expected, size_t index) {
   return undefined;
 }
 
-std::vector<int> discarded_by(const Plan& plan, size_t operation) {
-  std::vector<int> planes;
-  const auto* pass = std::get_if<Pass>(&plan.operations[operation]);
-  for (size_t i = 0; pass && i < pass->attachments.size(); ++i) {
-    const Attachment& each = pass->attachments[i];
-    if (each.store != Store::dont_care || !plan.uses(*pass, each.view)) continue;
-    for (const int index : pass->view_indices()) planes.push_back(plan.plane_of(each.view, index));
-  }
-  return planes;
-}
-
 Image rounded_to(Format format, const Image& wide) {
   Image narrow(format, wide.size);
   for (size_t texel = 0; texel < wide.texel_count(); ++texel)

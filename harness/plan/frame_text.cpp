@@ -30,7 +30,7 @@ class Outline {
   explicit Outline(const Frame& frame)
       : frame_(frame), plan_(frame.plan), programs_(programs_of(plan_)) {}
 
-  std::string run() {
+  std::string run(bool with_programs) {
     out_ = text("Path: {}\nRecording: {}\n", name_of(frame_.path), recording_text());
     if (const auto& repetition = plan_.repetition)
       out_ += text("This is one cell, which is repeated over {}\n", text_of(repetition->over));
@@ -41,7 +41,7 @@ class Outline {
       out_ += text("Buffer {}: {} entries of 16 bytes\n", buffer.name, buffer.entries->size());
     for (const Operation& operation : plan_.operations) add_operation(operation);
     out_ = first_lines(out_, kMostOutlineLines);
-    add_programs();
+    if (with_programs) add_programs();
     return std::move(out_);
   }
 
@@ -227,7 +227,9 @@ class Outline {
 
 }  // namespace
 
-std::string frame_text(const Frame& frame) { return Outline(frame).run(); }
+std::string frame_text(const Frame& frame) { return Outline(frame).run(true); }
+
+std::string outline_of(const Frame& frame) { return Outline(frame).run(false); }
 
 bool is_engine_shader(const Program& program) {
   const auto& packing = program.meaning().packing;

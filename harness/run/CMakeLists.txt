@@ -21,4 +21,4 @@ endif()
 
 add_executable(tileproof ${program_sources})
 target_link_libraries(tileproof PRIVATE
-  tileproof_runner tileproof_measure tileproof_suite deps::json)
+  tileproof_runner tileproof_export tileproof_measure tileproof_suite deps::json)

@@ -22,7 +22,9 @@ constexpr size_t kTellingBytes = 64 << 10;
 std::string signature_of(const std::string& name) {
   const std::span<const uint8_t> table = embedded_file("own_files.json");
   const std::string_view json(reinterpret_cast<const char*>(table.data()), table.size());
-  return from_json<std::map<std::string, std::string>>(json).at(name);
+  const auto signatures = from_json<std::map<std::string, std::string>>(json);
+  const auto own = signatures.find(name);
+  return own != signatures.end() ? own->second : signatures.at("*" + name.substr(name.rfind('.')));
 }
 
 bool has_match(const std::string& pattern, const std::string& bytes) {

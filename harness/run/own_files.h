@@ -8,7 +8,8 @@ namespace tileproof {
 
 bool exists(const std::string& path);
 
-// By what its first bytes hold, as own_files.json of the reports has it for each name.
+// By what its first bytes hold, as own_files.json of the reports has it for its name or its
+// ending.
 bool is_ours(const std::string& folder, const std::string& name);
 
 // Throws BadInput if such a file is there and is not ours.

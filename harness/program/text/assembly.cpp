@@ -24,7 +24,7 @@ const GrammarWord* grammar_word(std::string_view kind, uint32_t value) {
   static const auto grammar = [] {
     std::map<std::pair<std::string_view, uint32_t>, GrammarWord> all;
     for (const std::string_view line :
-         pieces_of(as_text(embedded_file("spirv_grammar.txt")), '\n')) {
+         pieces_of(as_text(embedded_file("spirv_grammar.table")), '\n')) {
       const std::vector<std::string_view> row = pieces_of(line, ' ');
       all.try_emplace({row[0], std::stoul(std::string(row[1]))},
                       GrammarWord{row[2], {row.begin() + 3, row.end()}});
