@@ -91,8 +91,13 @@ class CallsWriter {
                        values_.text_of(call.arguments.parts[1].parts[0], ""));
     }
     const std::optional<TracedCall> end = index_.last_destruction_of(call.made);
-    out_.add(end ? text("const auto {} = kept({}, {});", name, command_of(*end), statement)
-                 : text("const auto {} = {};", name, statement));
+    const std::string own_kind(kind.substr(2));
+    if (end && call.name() == "vkCreate" + own_kind && call.arguments.type->providers.empty()) {
+      statement.replace(0, statement.find(','), "MAKE(" + own_kind);
+    } else if (end) {
+      statement = text("kept({}, {})", command_of(*end), statement);
+    }
+    out_.add(text("const auto {} = {};", name, statement));
   }
 
   // The commonest calls are long for what they say, and have a function in the outline.
@@ -174,6 +179,10 @@ class CallsWriter {
       set(source["pCode"], array);
     } else if (call.name() == "vkCreateCommandPool") {
       set(given["pCreateInfo"]["queueFamilyIndex"], "family");
+    } else if (call.name() == "vkCreateDescriptorPool") {
+      std::vector<ApiValue>& sizes = given["pCreateInfo"]["pPoolSizes"].parts;
+      std::erase_if(sizes, [&](const ApiValue& size) { return !index_.descriptor_types.contains(size["type"].bits); });
+      given["pCreateInfo"]["poolSizeCount"].bits = sizes.size();
     } else if (call.name() == "vkWaitForFences") {
       set(given["timeout"], text("{}'000'000'000", timeout_));
     } else if (call.name() == "vkCreatePipelineCache" && !saved_cache_.empty()) {

@@ -29,6 +29,11 @@ std::array<int64_t, 2> carried_range(const Channel& channel, const Channel& carr
   return carried;
 }
 
+std::string decoder_of(const Channel& channel) {
+  if (channel.is_float()) return channel.bits == 32 ? "as_float32" : "as_small_float";
+  return channel.numeric == Numeric::snorm ? "as_snorm" : "as_unsigned";
+}
+
 std::string bound_text(const Channel& channel, int64_t rank) {
   if (!channel.is_float()) return text("{}", rank);
   return float_literal(static_cast<float>(channel.decode(code_of_rank(channel, rank))));
@@ -53,28 +58,30 @@ void CheckWriter::add_rows(const std::string& address, const gpu::FetchedRows& f
   const std::vector<Lane> lanes = channels_of(plan_, fetched.plane);
   for (int c = 0; c < layout.channel_count; ++c) {
     const Channel& carrier = layout.channels[c];
+    const Channel& channel = lanes[c].channel;
+    // A float from a shader is taken back to its code, where that is simple and safe.
+    const bool is_rounded = carrier.bits == 32 && carrier.is_float() && channel.numeric == Numeric::unorm && channel.bits <= 16;
+    const Channel& shown = is_rounded ? channel : carrier;
     std::vector<std::string> all;
     for (const Area& area : areas_) {
       const Rect own =
           overlap_of(area.pixels, {0, fetched.first_row, plane.size.width, fetched.rows});
       if (area.plane != fetched.plane || area.channel != c || own.width == 0) continue;
-      const auto [low, high] = carried_range(lanes[c].channel, carrier, area.range);
+      const auto [low, high] = carried_range(channel, shown, area.range);
       all.push_back(text("{{{}, {}, {}, {}, {}, {}, {}, {}}}", own.x, own.y, own.width, own.height,
-                         area.first_sample, area.samples, bound_text(carrier, low),
-                         bound_text(carrier, high)));
+                         area.first_sample, area.samples, bound_text(shown, low),
+                         bound_text(shown, high)));
     }
     if (all.empty()) continue;
     const std::string read_back =
         to.constant("Plane", snake_case(name) + "_plane", "",
                     text("{{{}, {}, {}, {}, {}}}", address, fetched.first_row, plane.size.width,
                          plane.samples, layout.bytes));
-    const bool is_carried = carrier.numeric != lanes[c].channel.numeric;
+    const bool is_carried = shown.numeric != channel.numeric;
     to.add(text("check_channel({}, {}, {}, {}, {}, {{{}}});",
                 string_literal(lanes[c].name + (is_carried ? " as a shader reads it" : "")),
                 read_back, carrier.offset, carrier.bits,
-                carrier.is_float() ? (carrier.bits == 32 ? "as_float32" : "as_small_float")
-                : carrier.numeric == Numeric::snorm ? "as_snorm"
-                                                    : "as_unsigned",
+                is_rounded ? text("as_unorm_code<{}>", channel.bits) : decoder_of(carrier),
                 joined(all)));
   }
   if (!compares_tries_ || !is_repeatable(plane, allowed_.planes[fetched.plane], layout)) return;

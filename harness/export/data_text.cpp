@@ -17,16 +17,12 @@ class HostWriter {
       : base_(base), offset_(offset), bytes_(bytes), words_(words_in(bytes)), to_(to) {}
 
   void run() {
-    const auto first = static_cast<uint8_t>(bytes_[0]);
-    const size_t other = bytes_.find_first_not_of(bytes_[0]);
-    const bool is_filled =
-        other == bytes_.npos || bytes_.find_first_not_of('\0', other) == bytes_.npos;
-    to_.add(text("std::memset({}, {:#x}, {});", address(0), is_filled ? first : 0,
-                 is_filled ? std::min(other, bytes_.size()) : bytes_.size()));
-    if (is_filled && first != 0 && other != bytes_.npos)
-      to_.add(text("std::memset({}, 0, {});", address_text(base_, offset_ + other),
-                   bytes_.size() - other));
-    if (is_filled) return;
+    const size_t alike = std::min(bytes_.find_first_not_of(bytes_[0]), bytes_.size());
+    if (bytes_.find_first_not_of('\0', alike) == bytes_.npos) {
+      fill(0, bytes_[0], alike);
+      return fill(alike, 0, bytes_.size() - alike);
+    }
+    fill(0, 0, bytes_.size());
     size_t literals = 0;
     for (size_t at = 0; at < words_.size();) {
       const auto [period, count] = repeat_at(at);
@@ -59,9 +55,15 @@ class HostWriter {
     return {period, best.second};
   }
 
+  void fill(size_t at, char byte, size_t count) {
+    if (count > 0) to_.add(text("std::memset({}, {:#x}, {});", address_text(base_, offset_ + at), static_cast<uint8_t>(byte), count));
+  }
+
   void put(size_t first, size_t end) {
     while (end > first && words_[end - 1] == 0) --end;
     if (end == first) return;
+    const std::string_view own = bytes_.substr(4 * first, 4 * (end - first));
+    if (own.find_first_not_of(own[0]) == own.npos) return fill(4 * first, own[0], own.size());
     to_.add(text("put({}, {{{}}});", address(first),
                  word_list(std::span(words_).subspan(first, end - first))));
   }

@@ -34,7 +34,7 @@ void require_small(size_t count, size_t most, std::string_view things) {
 Frame chosen_rendering(const Frame& frame, const Choice& choice, const DeviceInfo& device) {
   Frame rendering = renderings_of(frame).at(choice.rendering);
   rendering.plan.any_sample_locations |= !device.features.at("standardSampleLocations");
-  return choice.is_simplified ? with_short_patterns(std::move(rendering)) : rendering;
+  return choice.is_simplified ? with_plain_poison(std::move(rendering)) : rendering;
 }
 
 gpu::Fetching fetching_of(const Choice& choice) {

@@ -16,7 +16,7 @@ namespace tileproof::exporting {
 // Which rendering of a frame is exported, and how it is judged.
 struct Choice {
   size_t rendering = 0;  // Among renderings_of the frame.
-  // With short patterns of poison and the plainest readback, of one plane if that is given.
+  // With the plainest poison and readback, of one plane if that is given.
   bool is_simplified = false;
   std::optional<int> only_plane;
   bool by_contract = false;

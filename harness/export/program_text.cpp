@@ -14,12 +14,12 @@ namespace {
 std::string instance_text(const gpu::DeviceNeeds& needs) {
   Listing out;
   out.add(
-      "const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, "
+      "const VkApplicationInfo application{TYPE(APPLICATION_INFO), "
       ".apiVersion = VK_MAKE_API_VERSION(0, 1, 4, 0)};");
   const bool is_partial = needs.extensions.contains("VK_KHR_portability_subset");
   if (is_partial) out.add("const char* const portability = \"VK_KHR_portability_enumeration\";");
   out.add(text(
-      "const VkInstanceCreateInfo instance_info{{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, "
+      "const VkInstanceCreateInfo instance_info{{TYPE(INSTANCE_CREATE_INFO), "
       "{}.pApplicationInfo = &application{}}};",
       is_partial ? ".flags = VK_INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR, " : "",
       is_partial ? ", .enabledExtensionCount = 1, .ppEnabledExtensionNames = &portability" : ""));
@@ -70,7 +70,7 @@ std::string device_text(const gpu::DeviceNeeds& needs) {
     out.add(text("{} {}{};", values.type_name(*features.type), name, values.text_of(features, "")));
     (is_core ? core : chain) = name;
   }
-  std::vector<std::string> members{".sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO"};
+  std::vector<std::string> members{"TYPE(DEVICE_CREATE_INFO)"};
   if (!chain.empty()) members.push_back(".pNext = &" + chain);
   members.emplace_back(".queueCreateInfoCount = 1, .pQueueCreateInfos = &queue_info");
   if (!needs.extensions.empty()) {

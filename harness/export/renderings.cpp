@@ -1,5 +1,7 @@
 #include "export/renderings.h"
 
+#include <set>
+
 #include "judge/stages.h"
 #include "plan/repetition.h"
 #include "plan/transient_twin.h"
@@ -34,8 +36,22 @@ std::vector<Frame> renderings_of(const Frame& frame) {
   return all;
 }
 
-Frame with_short_patterns(Frame frame) {
-  for (ImageSpec& image : frame.plan.images) image.poison_period = Size{5, 3};
+Frame with_plain_poison(Frame frame) {
+  Plan& plan = frame.plan;
+  std::set<int> sampled;
+  for (const Invocation* invocation : plan.invocations()) {
+    for (const Texture& texture : invocation->textures) sampled.insert(plan.views[texture.view].image);
+  }
+  const auto is_drawn_or_resolved = [&](int image) {
+    return std::ranges::any_of(plan.passes(), [&](const Pass* pass) {
+      return std::ranges::any_of(plan.planes_of(*pass), [&](int plane) { return plan.planes()[plane].image == image; });
+    });
+  };
+  for (int image = 0; image < std::ssize(plan.images); ++image) {
+    ImageSpec& spec = plan.images[image];
+    spec.poison_period = Size{5, 3};
+    if (spec.poison == Poison::pattern && !sampled.contains(image) && is_drawn_or_resolved(image)) spec.poison = Poison::flat;
+  }
   return frame;
 }
 

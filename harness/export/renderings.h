@@ -8,7 +8,7 @@ namespace tileproof::exporting {
 // repeat and has no claims. The first is the frame as it is planned.
 std::vector<Frame> renderings_of(const Frame& frame);
 
-// With patterns of poison that take a few lines to write down.
-Frame with_short_patterns(Frame frame);
+// With no pattern of poison in an image that is only rendered to, and a short one in the others.
+Frame with_plain_poison(Frame frame);
 
 }  // namespace tileproof::exporting

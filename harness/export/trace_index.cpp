@@ -18,6 +18,9 @@ TraceIndex::TraceIndex(const gpu::Trace& trace) : trace_(trace) {
     if (call->made) makers_[call->made] = call;
     if (name == "vkSetDebugUtilsObjectNameEXT")
       names_[given["pNameInfo"]["objectHandle"].bits] = given["pNameInfo"]["pObjectName"].bytes;
+    if (name == "vkCreateDescriptorSetLayout") {
+      for (const gpu::ApiValue& binding : given["pCreateInfo"]["pBindings"].parts) descriptor_types.insert(binding["descriptorType"].bits);
+    }
     if (name == "vkBindImageMemory")
       images_[{given["memory"].bits, given["memoryOffset"].bits}].push_back(given["image"].bits);
   }

@@ -18,6 +18,7 @@ class TraceIndex {
   // Those of its unions that hold no colour.
   std::vector<gpu::ApiValue*> depth_stencil_clears_in(gpu::TracedCall& call) const;
 
+  std::set<uint64_t> descriptor_types;  // That any layout has.
   size_t end_of_work = 0;  // The events from here on only destroy things.
 
  private:
