@@ -213,13 +213,14 @@ def _verdict(
     failing = sum(len(cause.cases) for cause in causes)
     of_suite = sum(c.status != "skip" and c.group != EXPLORED for c in record.cases.values())
     checked = of_suite + record.random_frames
-    scope = [counted(of_suite, "case")] * bool(of_suite or not checked)
-    scope += [counted(record.random_frames, "random frame")] * bool(record.random_frames)
+    scope = counted(checked, "case" if of_suite or not checked else "random frame") + " checked"
+    if of_suite and record.random_frames:
+        scope += f" ({counted(record.random_frames, 'random frame')} among them)"
     affected = _named([path.name for path in paths if path.is_affected], paths)
     tally = (
-        f"Failing: {failing:,} of {listed(scope)} checked, on {affected}."
+        f"Failing: {failing:,} of {scope}, on {affected}."
         if failing
-        else f"No failure in {listed(scope)} checked."
+        else f"No failure in {scope}."
     )
     of_driver = sum(case.faults_driver for cause in causes for case in cause.cases)
     if of_driver < failing:

@@ -47,7 +47,7 @@ def test_its_shards_stand_beside_a_whole_run_and_their_failures_count(tmp_path):
     assert (record.is_whole, len(record.rounds), record.coverage.gaps_in_exploring) == (True, 2, [])
     advice = advise(record)
     assert advice.paths["subpass"].state == "conditional"
-    assert "1 of 75 cases and 1,001 random frames checked" in advice.summary
+    assert "1 of 1,076 cases checked (1,001 random frames among them)" in advice.summary
 
 
 def test_one_that_was_cut_off_takes_nothing_from_the_suites_run(tmp_path):
