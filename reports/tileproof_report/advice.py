@@ -218,9 +218,7 @@ def _verdict(
         scope += f" ({counted(record.random_frames, 'random frame')} among them)"
     affected = _named([path.name for path in paths if path.is_affected], paths)
     tally = (
-        f"Failing: {failing:,} of {scope}, on {affected}."
-        if failing
-        else f"No failure in {scope}."
+        f"Failing: {failing:,} of {scope}, on {affected}." if failing else f"No failure in {scope}."
     )
     of_driver = sum(case.faults_driver for cause in causes for case in cause.cases)
     if of_driver < failing:

@@ -49,7 +49,8 @@ FLAG_NEEDS = {
     "alpha_to_coverage": "A pipeline with alphaToCoverageEnable.",
     "rasterizer_discard": "A draw with rasterizerDiscardEnable.",
     "culling": "A pipeline that culls front or back faces.",
-    "scissor": "A draw with a scissor that is smaller than the render area.",
+    "scissor": "A draw whose scissor is smaller than the framebuffer, as is that of every draw in "
+    "a partial render area.",
     "primitive_restart": "A strip or a fan that begins again at a restart index.",
     "strips": "A draw of a triangle strip, a triangle fan or a line strip.",
     "lines": "A draw of a line list or a line strip.",
