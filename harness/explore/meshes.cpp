@@ -16,22 +16,6 @@ Point point_in(Dice& dice, Size target, Rect percent) {
           along(percent.y, percent.height, target.height)};
 }
 
-Mesh random_triangles(Sketch& sketch, Size target, bool covers_once) {
-  Dice& dice = sketch.dice;
-  FlatMesh flat(target);
-  for (int count = covers_once ? 1 : dice.pick({1, 1, 2, 3}); count > 0; --count)
-    add_random_triangle(dice, target, flat, count);
-  Mesh mesh = flat.mesh();
-  if (!sketch.has(Feature::phone_sized) && dice.one_in(4)) {
-    // Now and then beyond a guard band.
-    const float stretch = dice.pick({2, 2, 3, 20});
-    for (const int axis : {0, 1}) mesh.vertices[0].position[axis] *= stretch;
-  }
-  if (!sketch.uses(Feature::slopes)) return mesh;
-  for (Vertex& vertex : mesh.vertices) vertex.position[2] = static_cast<float>(random_depth(dice));
-  return mesh;
-}
-
 Mesh random_quad(Dice& dice, Size target) {
   const Rect area = dice.part_of({1, 1, target.width - 2, target.height - 2});
   const Mesh mesh = FlatMesh(target).quad(area, random_depth(dice)).mesh();
@@ -126,6 +110,22 @@ void add_random_triangle(Dice& dice, Size target, FlatMesh& mesh, uint32_t mater
   }
   const double depth = random_depth(dice);
   for (const Rect& box : boxes) mesh.vertex(point_in(dice, target, box), depth, material);
+}
+
+Mesh random_triangles(Sketch& sketch, Size target, bool covers_once) {
+  Dice& dice = sketch.dice;
+  FlatMesh flat(target);
+  for (int count = covers_once ? 1 : dice.pick({1, 1, 2, 3}); count > 0; --count)
+    add_random_triangle(dice, target, flat, count);
+  Mesh mesh = flat.mesh();
+  if (!sketch.has(Feature::phone_sized) && dice.one_in(4)) {
+    // Now and then beyond a guard band.
+    const float stretch = dice.pick({2, 2, 3, 20});
+    for (const int axis : {0, 1}) mesh.vertices[0].position[axis] *= stretch;
+  }
+  if (!sketch.uses(Feature::slopes)) return mesh;
+  for (Vertex& vertex : mesh.vertices) vertex.position[2] = static_cast<float>(random_depth(dice));
+  return mesh;
 }
 
 Mesh covering_mesh(Sketch& sketch, Size target) {

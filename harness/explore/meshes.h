@@ -19,6 +19,7 @@ Mesh random_mesh(Sketch& sketch, Size target, MeshLimits limits);
 double random_depth(Dice& dice);
 // Across much of the target, and within it by half a pixel.
 void add_random_triangle(Dice& dice, Size target, FlatMesh& mesh, uint32_t material);
+Mesh random_triangles(Sketch& sketch, Size target, bool covers_once);
 Mesh covering_mesh(Sketch& sketch, Size target);
 // A quad whose depth runs through the middle of the range, by up to `rise` along each axis.
 Mesh random_ramp(Dice& dice, Size target, double rise);

@@ -8,6 +8,10 @@
 namespace tileproof::explore {
 namespace {
 
+// Once a frame has so many, a step gets only one. Compiling is most of what a frame costs.
+constexpr size_t kDrawsToSpare = 5;
+constexpr size_t kMostImages = 24;
+
 class PassMaker {
  public:
   PassMaker(Sketch& sketch, const Targets& targets, const PassOrder& order)
@@ -28,7 +32,7 @@ class PassMaker {
     if (!order_.is_simple && sketch_.uses(Feature::subpasses, order_.is_first ? 90 : 50))
       count = sketch_.has(Feature::passes) ? dice_.pick({2, 2, 3}) : dice_.pick({2, 2, 3, 3, 4});
     for (int number = 0; number < count; ++number)
-      add_step(order_.is_first && number == 0, ends_by_reading && number == count - 1, count);
+      add_step(order_.is_first && number == 0, ends_by_reading && number == count - 1, count == 1);
     if (order_.is_last && sketch_.has(Feature::after_resolve)) read_a_resolve();
     for (const Attachment& each : pass_.attachments) {
       // Depth that no pass has used, or that was on chip, is no picture.
@@ -183,14 +187,14 @@ class PassMaker {
     return undefined;
   }
 
-  void add_step(bool is_first, bool must_read, int steps) {
+  void add_step(bool is_first, bool must_read, bool is_alone) {
     Step step;
     StepOrder order{.work = wire(step, is_first, must_read), .spared = spared_};
     step.name = plan_.unused_name(step.inputs.empty() ? "paint" : "read");
     order.undefined = choose_loads(step);
-    order.draws = is_first && steps == 1 ? dice_.from(2, 4)
-                  : is_first             ? dice_.from(1, 3)
-                                         : dice_.pick({1, 1, 2});
+    if (plan_.invocations().size() < kDrawsToSpare)
+      order.draws =
+          is_first ? dice_.from(1, 3) + (is_alone && !order_.is_simple) : dice_.pick({1, 1, 2});
     if (must_read && !step.reads_depth) order.shadow_map = order_.shadow_map;
     pass_.steps.push_back(std::move(step));
     add_random_commands(sketch_, order);
@@ -211,7 +215,7 @@ class PassMaker {
         sketch_.uses(Feature::depth_resolve, 80))
       views.push_back(depth);
     for (const int from : views) {
-      if (plan_.images.size() > 24) return;
+      if (plan_.images.size() >= kMostImages) return;
       const Format format = plan_.format_of(from);
       const int to = add_random_image(sketch_, {.name = "resolved " + plan_.image_of(from).name,
                                                 .format = format,

@@ -139,6 +139,7 @@ class CommandMaker {
   }
 
   void add_painter(Freedom freedom) {
+    if (model_ && dice_.percent(60)) return add_like(*model_);
     const bool has_outputs = !step_.outputs.empty();
     if (has_outputs && has_room_for_program(sketch_) && sketch_.uses(Feature::programs, 40))
       return add_generated_draw(sketch_, random_mesh(sketch_, size_, {true, false, true}), false,
@@ -159,7 +160,21 @@ class CommandMaker {
     add(seeded(program,
                freedom.keeps_mesh ? many_triangles(dice_, size_) : random_mesh(sketch_, size_, {})),
         freedom);
+    const Draw& added = std::get<Draw>(step_.commands.back());
+    if (!freedom.keeps_mesh && !added.depth.is_biased() &&
+        added.mesh->topology == Topology::triangles && !sketch_.has(Feature::tiny))
+      model_ = added;
     if (sketch_.uses(Feature::invariant)) draw_last_again(freedom);
+  }
+
+  // Another object for the same pipeline, which costs a driver far less than a new one.
+  void add_like(Draw draw) {
+    draw.mesh = random_triangles(sketch_, size_, false);
+    draw.constants["seed"] = {static_cast<double>(dice_.next() >> 4)};
+    if (draw.stencil && dice_.one_in(2)) draw.stencil->reference = dice_.below(256);
+    if (draw.scissor) draw.scissor = dice_.part_of(plan_.area_of(pass_));
+    std::ranges::rotate(draw.blend_constant, draw.blend_constant.begin() + 1);
+    step_.commands.emplace_back(std::move(draw));
   }
 
   // As after a pre-pass: another pipeline must give the same depths.
@@ -237,6 +252,7 @@ class CommandMaker {
   Step& step_;
   const StepOrder& order_;
   const Size size_;
+  std::optional<Draw> model_;  // The last that painted plain triangles.
 };
 
 }  // namespace
