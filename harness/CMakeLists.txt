@@ -55,6 +55,8 @@ target_compile_options(tileproof_generator PRIVATE -O1)
 folder_library(tileproof_explore STATIC explore)
 target_link_libraries(tileproof_explore PUBLIC tileproof_generator)
 target_compile_options(tileproof_explore PRIVATE -O1)
+# The runner deals seeds, also where it is linked with no reference.
+own_unit(seeds explore/recipe.cpp explore/seeds.cpp)
 
 folder_library(tileproof_explain STATIC explain)
 target_link_libraries(tileproof_explain PUBLIC tileproof_explore)
