@@ -1,6 +1,7 @@
 #include "export/allowed.h"
 
 #include "base/random.h"
+#include "export/ranges.h"
 #include "export/ranks.h"
 #include "judge/expectations.h"
 #include "judge/queries.h"
@@ -13,63 +14,10 @@ namespace {
 
 // A part is run on the likeliest contents, then the lowest, the highest, and mixtures of them.
 constexpr int kRunsOfATransfer = 3;
-constexpr int kRunsOfAProgram = 7;
 
-// Within the format's numbers, unless the range lies beyond them already.
-void widen(const Channel& channel, int64_t by, TexelRange& range, int c) {
-  const int64_t low = channel.rank(range.low[c]);
-  const int64_t high = channel.rank(range.high[c]);
-  range.low[c] = code_of_rank(channel, std::min(low, std::max(low - by, lowest_rank(channel))));
-  range.high[c] = code_of_rank(channel, std::max(high, std::min(high + by, highest_rank(channel))));
-}
-
-constexpr int64_t kEveryCode = int64_t{1} << 33;
-
-void take_in(const FormatInfo& format, const TexelRange& other, TexelRange& range) {
-  for (int c = 0; c < format.channel_count; ++c) {
-    const auto rank = [&](uint32_t code) { return format.channels[c].rank(code); };
-    range.low[c] = std::ranges::min(range.low[c], other.low[c], {}, rank);
-    range.high[c] = std::ranges::max(range.high[c], other.high[c], {}, rank);
-  }
-  range.state.undefined |= other.state.undefined;
-}
-
-// Each sample gets one range that holds all of its outcomes.
-std::vector<ExpectedImage> without_alternatives(const Expected& expected) {
-  std::vector<ExpectedImage> images = expected.images;
-  for (size_t i = 0; i < images.size(); ++i) {
-    const FormatInfo& format = info(images[i].ideal.format);
-    for (const auto& [texel, outcomes] : expected.alternatives) {
-      TexelRange range = images[i].range(texel);
-      for (const Expected::Outcome& outcome : outcomes) take_in(format, outcome[i], range);
-      for (int c = 0; outcomes.empty() && c < format.channel_count; ++c)
-        widen(format.channels[c], kEveryCode, range, c);
-      images[i].set(texel, range);
-    }
-  }
-  return images;
-}
-
-// A program need not give its least and its most for the ends of its inputs' ranges. So a result
-// that moved with them gets as much room again, and one that jumped may be anything.
-void allow_for_what_was_not_tried(const ExpectedImage& likeliest, ExpectedImage& image) {
-  const FormatInfo& format = info(image.ideal.format);
-  for (size_t texel = 0; texel < image.states.size(); ++texel) {
-    TexelRange range = image.range(texel);
-    const TexelRange first = likeliest.range(texel);
-    if (range.state.origin == Origin::kept) continue;
-    for (int c = 0; c < format.channel_count; ++c) {
-      const Channel& channel = format.channels[c];
-      const int64_t moved = std::max(channel.rank(first.low[c]) - channel.rank(range.low[c]),
-                                     channel.rank(range.high[c]) - channel.rank(first.high[c]));
-      const int64_t near = format.is_integer()  ? 0
-                           : channel.is_float() ? channel.rank(channel.encode(1.125)) -
-                                                      channel.rank(channel.encode(1))
-                                                : all_ones(channel.bits) / 16;
-      widen(channel, moved > near ? kEveryCode : moved, range, c);
-    }
-    image.set(texel, range);
-  }
+int runs_of_a_program(size_t samples) {
+  constexpr size_t kSamplesInAll = 500'000;
+  return static_cast<int>(std::clamp<size_t>(kSamplesInAll / samples, 7, 32));
 }
 
 class Chain {
@@ -156,7 +104,9 @@ class Chain {
     const std::vector<ExpectedImage> likeliest = without_alternatives(*first);
     std::vector<ExpectedImage> images = likeliest;
     std::vector<SampleCount> counts = first->counts;
-    const int runs = is_exact ? 1 : runs_programs ? kRunsOfAProgram : kRunsOfATransfer;
+    const int runs = is_exact        ? 1
+                     : runs_programs ? runs_of_a_program(images[0].states.size())
+                                     : kRunsOfATransfer;
     for (int run = 1; run < runs; ++run) {
       const std::shared_ptr<const Expected> next = expected_of(part, inputs, run);
       const std::vector<ExpectedImage> others = without_alternatives(*next);
@@ -173,7 +123,8 @@ class Chain {
       }
     }
     for (size_t i = 0; i < images.size(); ++i) {
-      if (runs == kRunsOfAProgram) allow_for_what_was_not_tried(likeliest[i], images[i]);
+      if (runs > kRunsOfATransfer)
+        allow_for_what_was_not_tried(likeliest[i], !part.sources.empty(), images[i]);
       keep(part.planes[i], std::move(images[i]));
     }
     for (size_t query = 0; query < counts.size(); ++query) counts_[query] += counts[query];
@@ -193,7 +144,10 @@ class Chain {
   }
 
   void discard_after(size_t operation) {
-    for (const int plane : discarded_by(plan_, operation)) {
+    // A pass that multisamples on chip discards its own attachments, and not only their stand-ins.
+    std::vector<int> planes = discarded_by(plan_, operation);
+    std::ranges::copy(discarded_by(frame_.plan, operation), std::back_inserter(planes));
+    for (const int plane : planes) {
       const Rect area = plan_.area_of(std::get<Pass>(plan_.operations[operation]));
       ExpectedImage& image = held_[plane];
       if (image.ideal.empty()) image = reference::untouched({}, plan_, plane);

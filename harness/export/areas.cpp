@@ -11,6 +11,7 @@ namespace {
 
 constexpr size_t kMostWrongKept = 10;
 constexpr size_t kAreas = 48;
+constexpr size_t kAreasOfAFailure = 28;
 
 // Visits each of so many once, and far from the one before.
 size_t stride_through(size_t count) {
@@ -159,10 +160,11 @@ std::vector<Area> areas_to_check(const Allowed& allowed, const std::vector<Wrong
   for (const WrongResult& each : wrong) {
     if (each.plane != kUnused) add({each.plane, each.channel, each.texel});
   }
+  const size_t wanted = wrong.empty() ? kAreas : kAreasOfAFailure;
   const std::vector<std::vector<Spot>> kinds = spots_by_kind(allowed);
   for (size_t round = 0; round < kAreas; ++round) {
     for (const std::vector<Spot>& spots : kinds) {
-      if (round < spots.size() && (round == 0 || areas.size() < kAreas)) add(spots[round]);
+      if (round < spots.size() && (round == 0 || areas.size() < wanted)) add(spots[round]);
     }
   }
   return areas;

@@ -97,7 +97,8 @@ class CallsWriter {
     } else if (end) {
       statement = text("kept({}, {})", command_of(*end), statement);
     }
-    out_.add(text("const auto {} = {};", name, statement));
+    out_.add(index_.used.contains(call.made) ? text("const auto {} = {};", name, statement)
+                                             : statement + ";");
   }
 
   // The commonest calls are long for what they say, and have a function in the outline.
@@ -181,7 +182,9 @@ class CallsWriter {
       set(given["pCreateInfo"]["queueFamilyIndex"], "family");
     } else if (call.name() == "vkCreateDescriptorPool") {
       std::vector<ApiValue>& sizes = given["pCreateInfo"]["pPoolSizes"].parts;
-      std::erase_if(sizes, [&](const ApiValue& size) { return !index_.descriptor_types.contains(size["type"].bits); });
+      std::erase_if(sizes, [&](const ApiValue& size) {
+        return !index_.descriptor_types.contains(size["type"].bits);
+      });
       given["pCreateInfo"]["poolSizeCount"].bits = sizes.size();
     } else if (call.name() == "vkWaitForFences") {
       set(given["timeout"], text("{}'000'000'000", timeout_));

@@ -9,10 +9,12 @@
 #include "export/readme.h"
 #include "export/renderings.h"
 #include "gpu/renderer.h"
+#include "judge/ideal.h"
 #include "judge/suite.h"
 #include "judge/twins.h"
 #include "plan/frame_file.h"
 #include "plan/repetition.h"
+#include "plan/validate.h"
 
 namespace tileproof::exporting {
 namespace {
@@ -75,6 +77,11 @@ size_t count_renderings(const Frame& frame) {
   }
   require_small(draws, kMostDraws, "draws");
   require_small(vertices, kMostVertices, "vertices");
+  try {
+    require_defined_behaviour(frame.plan);
+  } catch (const InvalidPlan& error) {
+    throw BadInput(text("the frame cannot be judged: {}", error.what()));
+  }
   return renderings_of(frame).size();
 }
 

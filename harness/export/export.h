@@ -21,7 +21,8 @@ struct Findings {
 
 void transfer(Archive& archive, Findings& findings);
 
-// Throws BadInput for a frame that is too large to be a readable program.
+// Throws BadInput for a frame that is too large to be a readable program, or does what Vulkan
+// leaves undefined.
 size_t count_renderings(const Frame& frame);
 // Enough to make it all but certain that the failure shows.
 int tries_for(const std::optional<Rate>& rate);

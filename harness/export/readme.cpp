@@ -157,8 +157,8 @@ class Readme {
     }
     if (!trace_.false_alarms.empty()) {
       paragraph(
-          text("The validation layer is known to misjudge such a frame, and may print "
-               "messages whose IDs end in `{}`.",
+          text("Version 1.4.341 of the validation layer is known to misjudge such a frame, and may "
+               "print messages whose IDs end in `{}`.",
                joined(trace_.false_alarms, "`, `")));
     }
   }

@@ -5,6 +5,15 @@
 
 namespace tileproof::exporting {
 
+namespace {
+
+void add_handles(const gpu::ApiValue& value, std::set<uint64_t>& handles) {
+  if (value.type->kind == gpu::ApiKind::handle) handles.insert(value.bits);
+  for (const gpu::ApiValue& part : value.parts) add_handles(part, handles);
+}
+
+}  // namespace
+
 TraceIndex::TraceIndex(const gpu::Trace& trace) : trace_(trace) {
   for (size_t i = 0; i < trace.events.size(); ++i) {
     const auto* call = std::get_if<gpu::TracedCall>(&trace.events[i]);
@@ -19,10 +28,14 @@ TraceIndex::TraceIndex(const gpu::Trace& trace) : trace_(trace) {
     if (name == "vkSetDebugUtilsObjectNameEXT")
       names_[given["pNameInfo"]["objectHandle"].bits] = given["pNameInfo"]["pObjectName"].bytes;
     if (name == "vkCreateDescriptorSetLayout") {
-      for (const gpu::ApiValue& binding : given["pCreateInfo"]["pBindings"].parts) descriptor_types.insert(binding["descriptorType"].bits);
+      for (const gpu::ApiValue& binding : given["pCreateInfo"]["pBindings"].parts)
+        descriptor_types.insert(binding["descriptorType"].bits);
     }
     if (name == "vkBindImageMemory")
       images_[{given["memory"].bits, given["memoryOffset"].bits}].push_back(given["image"].bits);
+  }
+  for (const gpu::TracedEvent& event : std::span(trace.events).first(end_of_work)) {
+    if (const auto* call = std::get_if<gpu::TracedCall>(&event)) add_handles(call->arguments, used);
   }
 }
 

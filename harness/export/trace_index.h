@@ -19,7 +19,8 @@ class TraceIndex {
   std::vector<gpu::ApiValue*> depth_stencil_clears_in(gpu::TracedCall& call) const;
 
   std::set<uint64_t> descriptor_types;  // That any layout has.
-  size_t end_of_work = 0;  // The events from here on only destroy things.
+  std::set<uint64_t> used;  // The handles that a call is given before the end of the work.
+  size_t end_of_work = 0;   // The events from here on only destroy things.
 
  private:
   const gpu::Trace& trace_;

@@ -120,6 +120,11 @@ class Exporter {
     } else {
       judge();
     }
+    // The judge has the last word, unless the failure is known to come and go.
+    if (!verdict.fails && choice.tries == 1) {
+      findings_.observation = {};
+      choice.rendering = 0;
+    }
     if (!symptom && verdict.basis == Basis::contract) {
       choice.by_contract = true;
       find_among(renderings);
@@ -192,8 +197,8 @@ class Exporter {
     const Observation& seen = before.observation;
     findings_.choice.is_simplified = true;
     if (!seen.symptom || seen.symptom == Symptom::hang) return;
-    // The last is often a resolve's, which takes no shader to read.
-    if (!seen.wrong.empty() && seen.wrong.back().plane != kUnused)
+    // The last is often a resolve's, which takes no shader to read. A rate is of all the planes.
+    if (!seen.wrong.empty() && seen.wrong.back().plane != kUnused && before.choice.tries == 1)
       findings_.choice.only_plane = seen.wrong.back().plane;
     findings_.observation = observe_choice();
     if (findings_.observation.symptom != seen.symptom) findings_ = before;
@@ -204,12 +209,10 @@ class Exporter {
     if (verdict.blame == Blame::host) throw CannotRun(verdict.message);
     if (verdict.blame == Blame::suite)
       throw BadInput("the frame cannot be judged: " + verdict.message);
-    throw BadInput(text(
-        "the frame fails, but no one rendering of it on a fresh device leaves what every device "
-        "may give, so a program could not show it. It takes a claim, a comparison of two "
-        "renderings or the work before it to see that {}; `tileproof explain` may find a simpler "
-        "frame",
-        verdict.message));
+    throw BadInput(
+        text("the frame fails, but no program could show it: each of its renderings is right on "
+             "its own, and only a claim or the work before it shows this: {}",
+             verdict.message));
   }
 
   const ExportOptions& options_;
