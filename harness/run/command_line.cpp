@@ -56,7 +56,10 @@ CLI::Validator between(double least, double most) {
 
 void add_text(CLI::App& command, const char* name, const char* value_name,
               std::optional<std::string>& value, const char* help) {
-  const auto store = [&value](const std::string& word) { value = word; };
+  // Every command reads its variables, also one that was not chosen.
+  const auto store = [&](const std::string& word) {
+    if (command.parsed()) value = word;
+  };
   command.add_option_function<std::string>(name, store, help)->type_name(value_name);
 }
 
@@ -148,9 +151,13 @@ void add_jobs(CLI::App& command, int& jobs) {
 }
 
 void add_explain_seconds(CLI::App& command, double& seconds) {
+  const auto store = [&](double number) {
+    if (command.parsed()) seconds = number;
+  };
   command
-      .add_option("--explain-seconds", seconds,
-                  text("How long failures are explained for (default {})", kDefaultExplainSeconds))
+      .add_option_function<double>(
+          "--explain-seconds", store,
+          text("How long failures are explained for (default {})", kDefaultExplainSeconds))
       ->type_name("SECONDS")
       ->envname("TILEPROOF_EXPLAIN_SECONDS")
       ->check(between(0, 1e6));

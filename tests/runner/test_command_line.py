@@ -172,3 +172,9 @@ def test_frames_writes_a_file_for_each_frame_of_the_chosen_cases(scripted):
 def test_golden_writes_a_png_for_each_scene(scripted):
     assert scripted("golden", "--out", "a/b").returncode == 0
     assert (scripted.folder / "a/b/gallery.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_an_option_outranks_its_variable(scripted, refused):
+    variables = {"TILEPROOF_DEVICE": "mali"}
+    refused(scripted.run(variables=variables), 2, "mali")
+    assert scripted.run("--device", 0, variables=variables).returncode == 0
