@@ -101,7 +101,9 @@ VkImageUsageFlags usage_of(const Plan& plan, int image, Read read, const Needs& 
   // The read-only layout of depth and stencil is for attachments, also when it is only sampled.
   add(ways.layouts == way::Layouts::read_only && !is_color(spec.format), attachment);
   add(needs.is_storage, VK_IMAGE_USAGE_STORAGE_BIT);
-  add(!is_least || is_source, VK_IMAGE_USAGE_TRANSFER_SRC_BIT);
+  // A float cannot carry 24 bits of depth, so a shader would read back other codes than a transfer.
+  const bool needs_transfer = spec.samples == 1 && info(spec.format).channels[0].bits == 24;
+  add(!is_least || is_source || needs_transfer, VK_IMAGE_USAGE_TRANSFER_SRC_BIT);
   add(!is_least || needs.is_target || !needs.is_attached || shows_a_pattern(plan, image),
       VK_IMAGE_USAGE_TRANSFER_DST_BIT);
   // A shader reads back what no transfer can.
