@@ -84,10 +84,12 @@ void Encoder::begin_render_pass(const PassShape& shape, const PassStart& start) 
       duties.is_resolved |= subpass.duties_of(i).is_resolved;
     }
     Access access = as_attachment(ways_, surface.format(), attachment.first_layout, duties);
-    // Synchronization validation does not carry the rest of such a target through the dependencies.
-    const bool resolves_part_of_depth =
-        duties.is_resolved && !is_color(surface.format()) && start.area != whole(surface.size());
-    if (shape.has_external_dependencies && !has_gaps && !resolves_part_of_depth &&
+    // Synchronization validation does not carry what lies outside the render area through the
+    // dependencies, where depth is resolved or no layout changes.
+    const bool is_misjudged = start.area != whole(surface.size()) &&
+                              ((duties.is_resolved && !is_color(surface.format())) ||
+                               ways_.layouts == way::Layouts::general);
+    if (shape.has_external_dependencies && !has_gaps && !is_misjudged &&
         surface.has_one_last_access()) {
       attachment.first_layout =
           is_replaced ? VK_IMAGE_LAYOUT_UNDEFINED : surface.last_access().layout;
