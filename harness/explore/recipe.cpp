@@ -81,7 +81,7 @@ const std::vector<Odds>& unusual_odds() {
                                      {centroid, 15, {msaa}},
                                      {programs, 16},
                                      {mediump, 35},
-                                     {unmerged, 3, {subpasses}},
+                                     {unmerged, 2, {subpasses}},
                                      {location_gaps, 20},
                                      {dispatch_parts, 35, {dispatches}},
                                      {named_aspects, 8}};
@@ -180,12 +180,14 @@ bool needs_an_extension(const Ways& ways) {
 }
 
 void add_ways(Recipe& recipe, Dice& dice) {
-  const int chance = dice.pick({0, 15, 35, 70});
+  // Those that need an extension come together, so that an older device skips few frames for them.
+  const bool is_modern = !recipe.is_portable && dice.percent(40);
+  const int chance = is_modern ? dice.pick({35, 70}) : dice.pick({0, 0, 15, 35, 70});
   Ways::for_each_kind([&]<class Kind>(std::string_view, Kind Ways::* member) {
     if (!dice.percent(chance)) return;
     Ways ways = recipe.ways;
     ways.*member = dice.any<Kind>();
-    if (!recipe.is_portable || !needs_an_extension(ways)) recipe.ways = ways;
+    if (is_modern || !needs_an_extension(ways)) recipe.ways = ways;
   });
   // Only that generation has the mask.
   if (recipe.has(Feature::named_aspects)) recipe.ways.commands = way::Commands::commands2;
