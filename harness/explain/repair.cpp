@@ -248,6 +248,9 @@ std::optional<Frame> repaired(const Frame& frame, const Edit& edit, const Layout
     Frame result = frame;
     edit(result);
     Mender(result.plan).run();
+    // So that what was all there is to a frame can be tested too.
+    if (result.plan.operations.empty())
+      result = {plainest_frame(frame.path).plan, result.path, result.recording};
     forget_lost_steps(result);
     relink(result, users_layout);
     forget_fields(result);

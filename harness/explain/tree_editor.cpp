@@ -183,20 +183,49 @@ void TreeEditor::forward(Id value, Id other) {
   erase(value);
 }
 
-void TreeEditor::make_constant(Id value, double number) {
-  Node constant{Op::constant, tree[value].type};
-  for (const tree::Type& scalar : scalars_of(constant.type))
-    constant.literals.push_back(word_of(scalar, number));
-  const auto same = std::ranges::find_if(tree.globals, [&](Id id) { return tree[id] == constant; });
+Id TreeEditor::global(const Node& node) {
+  const auto same = std::ranges::find_if(tree.globals, [&](Id id) { return tree[id] == node; });
   Id id = static_cast<Id>(tree.nodes.size());
   if (same == tree.globals.end()) {
-    tree.nodes.push_back(std::move(constant));
+    tree.nodes.push_back(node);
   } else {
     id = *same;
     tree.globals.erase(same);
   }
   tree.globals.insert(tree.globals.begin(), id);
-  forward(value, id);
+  return id;
+}
+
+void TreeEditor::make_constant(Id value, double number) {
+  Node constant{Op::constant, tree[value].type};
+  for (const tree::Type& scalar : scalars_of(constant.type))
+    constant.literals.push_back(word_of(scalar, number));
+  forward(value, global(constant));
+}
+
+void TreeEditor::make_positional(Id value) {
+  const tree::Type four = tree::real(4);
+  const auto constant = [&](std::initializer_list<double> numbers) {
+    Node node{Op::constant, four};
+    for (const double each : numbers) node.literals.push_back(word_of(tree::real(), each));
+    return global(node);
+  };
+  Block own;
+  const auto add = [&](Node node) {
+    tree.nodes.push_back(std::move(node));
+    return own.emplace_back(static_cast<Id>(tree.nodes.size() - 1));
+  };
+  const auto coordinate = static_cast<uint32_t>(tree::BuiltIn::FragCoord);
+  Id last = add({Op::load, four, {global({Op::built_in, four, {}, {coordinate}, Storage::input})}});
+  last = add({Op::VectorShuffle, four, {last, last}, {0, 1, 0, 1}});
+  last = add({Op::Floor, four, {last}});
+  // Each result is exact.
+  last = add({Op::FMul, four, {last, constant({0.171875, 0.109375, -0.046875, 0.234375})}});
+  last = add({Op::FAdd, four, {last, constant({0.3203125, 0.7109375, 0.9140625, 0.1171875})}});
+  if (const tree::Type type = tree[value].type; type != four)
+    last = add({Op::Bitcast, type, {last}});
+  aliases_[value] = last;
+  replacements_[value] = std::move(own);
 }
 
 Block TreeEditor::edited(const Block& block) {

@@ -18,12 +18,15 @@ class TreeEditor {
   // Those that use the value get the other.
   void forward(tree::Id value, tree::Id other);
   void make_constant(tree::Id value, double number);
+  // In a fragment program: four numbers that differ by pixel, and that no compiler can fold.
+  void make_positional(tree::Id value);
   // Without all that has no effect any more. Throws InvalidTree.
   tree::Tree finish();
 
   tree::Tree tree;
 
  private:
+  tree::Id global(const tree::Node& node);
   tree::Block edited(const tree::Block& block);
 
   std::map<tree::Id, tree::Block> replacements_;

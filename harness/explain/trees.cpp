@@ -106,7 +106,8 @@ Program retargeted(const Program& program, const Interface& wanted) {
     const Node& node = editor.tree[id];
     if (node.op == Op::read_sample && !after.multisampled)
       throw tree::InvalidTree("it has one sample");
-    if (!node.inputs.empty() && is_gone(editor.tree[node.inputs[0]])) editor.make_constant(id, 1);
+    if (node.inputs.empty() || !is_gone(editor.tree[node.inputs[0]])) continue;
+    node.type.rows == 4 ? editor.make_positional(id) : editor.make_constant(id, 1);
   }
   for (Node& node : editor.tree.nodes) {
     if (node.type.kind != tree::Kind::attachment || node.op != Op::image) continue;

@@ -12,7 +12,7 @@ using TreeEdit = std::function<void(TreeEditor&)>;
 
 // These throw InvalidTree.
 Program with_tree_edited(const Program& program, const TreeEdit& edit);
-// For the attachments and textures of `wanted`. What it read of those that are gone is a constant.
+// For the attachments and textures of `wanted`. What it read of those that are gone is made up.
 Program retargeted(const Program& program, const Interface& wanted);
 
 void erase_all(TreeEditor& editor, std::initializer_list<tree::Op> statements);

@@ -13,6 +13,7 @@ class Strictness {
   Strictness& operator=(const Strictness&) = delete;
   ~Strictness() { is_on_ = false; }
 
+  static bool is_on() { return is_on_; }
   static void note_undefined_behaviour() {
     if (is_on_) throw InvalidPlan("one of its programs may do what Vulkan leaves undefined");
   }

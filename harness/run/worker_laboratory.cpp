@@ -99,7 +99,12 @@ std::vector<explain::Outcome> WorkerLaboratory::judge(const std::vector<Experime
       slowest_seconds_ = std::max(slowest_seconds_, finished->record.seconds);
       suspects -= suspects > 0;
     } else if (const auto* fault = std::get_if<Fault>(&event)) {
-      if (running.size() == 1) {
+      if (running.size() > 1 && fault->status == Status::crash &&
+          running.erase(fault->named_case) > 0) {
+        // It may not come again.
+        outcomes[fault->named_case] = outcome_of(fault->attempt_of(fault->named_case));
+        waiting.insert(waiting.begin(), running.begin(), running.end());
+      } else if (running.size() == 1) {
         outcomes[*running.begin()] =
             outcome_of(fault->attempt_of(static_cast<long>(*running.begin())));
         suspects -= suspects > 0;

@@ -9,6 +9,8 @@ namespace {
 
 // Of loops and calls together, in one invocation.
 constexpr int kMostRounds = 1 << 14;
+// A loop that an edit has made longer than this would only waste time.
+constexpr int kMostRoundsIfStrict = 1 << 10;
 
 // A pointer is a cell with these three.
 Cell address(size_t first, size_t end, bool is_shared) {
@@ -85,7 +87,7 @@ void Machine::start(Surroundings& surroundings, std::vector<TraceStep>* trace) {
   circumstances_.is_lenient = surroundings.is_lenient;
   trace_ = trace;
   next_ = 0;
-  rounds_left_ = kMostRounds;
+  rounds_left_ = Strictness::is_on() ? kMostRoundsIfStrict : kMostRounds;
   is_demoted_ = has_misbehaved_ = false;
   for (const tree::Id id : own_globals_) reset(id);
 }
@@ -95,7 +97,8 @@ Machine::Flow Machine::run() {
   Flow flow = Flow::onward;
   while (flow == Flow::onward && next_ < block.size()) flow = run_node(block[next_++]);
   if (has_misbehaved_) flow = Flow::stuck;
-  if (flow == Flow::stuck && !surroundings_->may_be_helper) Strictness::note_undefined_behaviour();
+  if (flow == Flow::stuck && (!surroundings_->may_be_helper || rounds_left_ <= 0))
+    Strictness::note_undefined_behaviour();
   return flow == Flow::onward ? Flow::gave : flow;
 }
 
