@@ -104,7 +104,8 @@ void add_later_work(Sketch& sketch, const DeferredFrame& deferred) {
   if (sketch.has(Feature::dispatches)) add_dispatch(frame.plan, view);
   if (deferred.samples > 1) return;
   if (sketch.has(Feature::blits)) add_blit(frame, view, sketch.dice.one_in(2));
-  if (sketch.has(Feature::textures)) add_post_process(frame, view);
+  if (sketch.has(Feature::textures) && !info(frame.plan.format_of(view)).is_integer())
+    add_post_process(frame, view);
 }
 
 }  // namespace
