@@ -13,7 +13,6 @@
 #include "run/commands.h"
 #include "run/console.h"
 #include "run/evidence.h"
-#include "run/json_text.h"
 #include "run/own_files.h"
 #include "run/subject.h"
 #include "run/tiling_switch.h"

@@ -10,7 +10,7 @@ CASES = [
     *(f"Visibility.self_read/{path}_1x_rgba8" for path in PATHS),
     *(f"Recording.habits/subpass_{each}" for each in ["classic", "retained", "gpu_driven"]),
     *(f"Recording.habits/local_read_{each}" for each in ["threaded", "latest", "templated"]),
-    "Recording.dispatch_in_parts/subpass",
+    "Recording.dispatch_in_parts/subpass_1x",
     "Engine.occlusion_queries/subpass_boolean_4x",
     "Multiview.occlusion_query/dynamic",
     "Msaa.render_to_single_sampled/subpass_4x",

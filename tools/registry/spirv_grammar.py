@@ -23,7 +23,7 @@ def rows(folder: Path) -> Iterator[str]:
             return "+".join(map(spelling, kinds[kind]["bases"]))
         if kinds[kind]["category"] == "Id" and kind != "IdResult":
             return "Id"
-        return kind.removeprefix("Literal") + "|" * (kinds[kind]["category"] == "BitEnum")
+        return kind.removeprefix("Literal") + ("|" if kinds[kind]["category"] == "BitEnum" else "")
 
     def row(kind: str, value: int | str, word: str, operands: list[Entry]) -> str:
         following = (

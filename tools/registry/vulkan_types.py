@@ -121,7 +121,7 @@ class Table:
             yield from ([kind, name, size] for name, size in sizes.items())
         wide = {each.get("name") for each in self.registry.findall("enums[@bitwidth='64']")}
         for entry in filter(is_for_vulkan, self.registry.findall("types/type")):
-            name = entry.get("name") or entry.findtext(".//name", "")
+            name = entry.get("name") or entry.findtext(".//name") or ""
             category = None if entry.get("alias") else entry.get("category")
             if category == "handle":
                 yield ["handle", name, 0 if entry.findtext("type") == "VK_DEFINE_HANDLE" else 8]
@@ -132,7 +132,9 @@ class Table:
                 yield from self.values(name)
             elif category == "bitmask":
                 yield ["flags", name, 8 if entry.findtext("type") == "VkFlags64" else 4]
-                yield from self.values(entry.get("requires", entry.get("bitvalues", "")))
+                yield from self.values(
+                    entry.attrib.get("requires") or entry.attrib.get("bitvalues") or ""
+                )
             elif category in ("struct", "union") and name in self.providers:
                 kind = "structure" if category == "struct" else "choice"
                 yield [kind, name, entry[0].get("values", "-"), *self.providers_of(name)]

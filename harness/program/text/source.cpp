@@ -14,7 +14,7 @@ constexpr size_t kLongestFolded = 64;
 constexpr uint16_t kValueMarks = kRelaxed | kPrecise;
 
 std::string_view name_of_built_in(uint32_t number) {
-#define TILEPROOF_BUILT_IN(name) "gl_" #name,
+#define TILEPROOF_BUILT_IN(name) #name,
   static constexpr std::string_view kNames[]{TILEPROOF_BUILT_INS(TILEPROOF_BUILT_IN)};
 #undef TILEPROOF_BUILT_IN
   return kNames[number];
@@ -243,7 +243,7 @@ class SourceWriter {
         if (values_[id].words.size() > kLongestFolded) name_value(id);
         return;
       case Op::built_in:
-        values_[id] = {std::string(name_of_built_in(node.literals[0]))};
+        values_[id] = {text("gl_{}", name_of_built_in(node.literals[0]))};
         if (node.marks & kInvariant) line(text("invariant {};", values_[id].words));
         return;
       case Op::image:
