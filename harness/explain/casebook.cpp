@@ -127,6 +127,7 @@ class Explainer {
     for (;;) {
       const int tries = inquiry.tries;
       shrink(frame, inquiry);
+      if (inquiry.symptom() == Symptom::wrong_values) inquiry.try_afresh(frame);
       const Rate rate = inquiry.rate_of(frame, kTriesOfASmallFrame);
       if (!is_steady(rate)) inquiry.allow_for(rate);
       // What seemed to pass may only have been lucky.
@@ -160,7 +161,9 @@ class Explainer {
     FoundCause cause = shrink_and_diagnose(small, inquiry);
     cause.mode = failure.mode;
     cause.seconds = now() - start;
-    const size_t index = enter(std::move(cause), small);
+    causes_.push_back(std::move(cause));
+    casebook_.small_frames.push_back(small);
+    const size_t index = merge_last();
     if (is_its_own) failure.small_frame = small;
     casebook_.explanation.under_way.reset();
 
@@ -173,26 +176,31 @@ class Explainer {
     return true;
   }
 
-  size_t enter(FoundCause cause, const Frame& frame) {
+  // Makes one of the newest cause and all that are like it, and gives its place.
+  size_t merge_last() {
     std::vector<Frame>& frames = casebook_.small_frames;
-    size_t index = 0;
-    while (index < causes_.size() && !are_alike(causes_[index], frames[index], cause, frame))
-      ++index;
-    if (index == causes_.size()) {
-      causes_.push_back(std::move(cause));
-      frames.push_back(frame);
-    } else {
-      FoundCause earlier = causes_[index];
-      const bool is_simpler = cause.needs.size() < earlier.needs.size();
-      FoundCause& merged = causes_[index] = is_simpler ? cause : earlier;
-      if (is_simpler) frames[index] = frame;
-      merge_needs(merged, is_simpler ? earlier : cause);
+    size_t index = causes_.size() - 1;
+    bool has_new_needs = true;
+    for (size_t other = index; other-- > 0;) {
+      if (!are_alike(causes_[other], frames[other], causes_[index], frames[index])) continue;
+      const FoundCause earlier = causes_[other];
+      const FoundCause later = causes_[index];
+      const bool is_simpler = later.needs.size() < earlier.needs.size();
+      FoundCause& merged = causes_[other] = is_simpler ? later : earlier;
+      if (is_simpler) frames[other] = frames[index];
+      merge_needs(merged, is_simpler ? earlier : later);
+      merged.frame = earlier.frame;
       merged.cases = earlier.cases;
-      merged.seconds = earlier.seconds + cause.seconds;
-      if (std::tie(merged.needs, merged.values, merged.paths) ==
-          std::tie(earlier.needs, earlier.values, earlier.paths))
-        return index;
+      merged.cases.insert(merged.cases.end(), later.cases.begin(), later.cases.end());
+      merged.seconds = earlier.seconds + later.seconds;
+      has_new_needs =
+          !later.cases.empty() || std::tie(merged.needs, merged.values, merged.paths) !=
+                                      std::tie(earlier.needs, earlier.values, earlier.paths);
+      causes_.erase(causes_.begin() + index);
+      frames.erase(frames.begin() + index);
+      index = other;
     }
+    if (!has_new_needs) return index;
     FoundCause& own = causes_[index];
     own.title = title_of(own);
     own.remedies.clear();

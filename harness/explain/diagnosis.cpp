@@ -121,11 +121,22 @@ FoundCause diagnose(const Frame& frame, Inquiry& inquiry) {
                    .call = failure.cause.call,
                    .engine_shaders = holds_engine_shaders(frame)};
   if (inquiry.symptom() != Symptom::wrong_values) inquiry.least_tries = kTriesWithoutANeed;
-  const std::set<const Need*> needs = needs_by(removals_from(frame, inquiry));
-  // Only the format that a program was written for shows all that it computes.
+  const std::vector<Removal> removals = removals_from(frame, inquiry);
+  std::set<const Need*> needs = needs_by(removals);
+  try_paths(frame, inquiry, cause);
+  // A program that cannot do without its inputs has them as textures on that path.
+  const Need* reading = need_named("attachment_read");
+  const auto is_of_reading = [&](const Removal& each) {
+    return each.need == reading && each.seen != Seen::unjudged;
+  };
+  const auto sampled = cause.paths.find("sampled");
+  if (reading->is_in(frame, {}) && std::ranges::none_of(removals, is_of_reading) &&
+      sampled != cause.paths.end() && sampled->second == Status::pass)
+    needs.insert(reading);
+  // Only the format and the size that a program was written for show all that it computes.
   const bool is_about_code = needs.contains(need_named(kShaderCode));
   for (const Need& each : all_needs()) {
-    if (is_about_code && each.name == "colour_format") continue;
+    if (is_about_code && (each.name == "colour_format" || each.name == "odd_size")) continue;
     const bool has_no_usual_value =
         each.variants && each.removals({}).empty() && each.is_in(frame, {});
     if (!needs.contains(&each) && !has_no_usual_value) continue;
@@ -135,7 +146,6 @@ FoundCause diagnose(const Frame& frame, Inquiry& inquiry) {
     cause.needs.push_back(each.name);
     if (!failing.empty()) cause.values[each.name] = failing;
   }
-  try_paths(frame, inquiry, cause);
   inquiry.least_tries = 1;
   return cause;
 }
@@ -180,8 +190,13 @@ bool are_alike(const FoundCause& one, const Frame& its_frame, const FoundCause& 
     return one.any_frame == other.any_frame && one.rate.has_value() == other.rate.has_value();
   const Values values = values_of(one, *need);
   const Values others = values_of(other, *need);
-  return (values.empty() && others.empty()) ||
-         std::ranges::any_of(values, [&](auto& each) { return has(others, each); });
+  // Most programs convert what they show.
+  const auto is_shared = [&](auto& each) {
+    return has(others, each) && !each.starts_with("Convert");
+  };
+  const size_t shared = std::ranges::count_if(values, is_shared);
+  const size_t enough = *need == kShaderCode ? (std::min(values.size(), others.size()) + 1) / 2 : 1;
+  return (values.empty() && others.empty()) || shared >= std::max<size_t>(enough, 1);
 }
 
 void merge_needs(FoundCause& kept, const FoundCause& other) {

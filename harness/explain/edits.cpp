@@ -190,6 +190,33 @@ void set_format(Plan& plan, int image, Format format) {
   }
 }
 
+void turn_into_colour(Plan& plan, int image) {
+  constexpr Format kColour = Format::R8G8B8A8_UNORM;
+  const bool keeps_stencils_views = has_stencil(plan.images[image].format);
+  const auto is_its = [&](int view) {
+    return view != kUnused && plan.views[view].image == image &&
+           plan.views[view].is_stencil == keeps_stencils_views;
+  };
+  const auto convert = [&](int view, Vec4& value) {
+    const auto code = static_cast<uint32_t>(keeps_stencils_views ? value[0] : value[0] * 255);
+    if (is_its(view)) value = level_value(kColour, {code, code >> 3, code >> 6, 1});
+  };
+  for_each_step(plan, [&](Pass& pass, Step& step) {
+    for (const Attachment& each : pass.attachments) {
+      if (is_its(each.view) && step.has_depth) step.outputs.push_back(each.view);
+    }
+    for (Command& command : step.commands) {
+      if (auto* clear = std::get_if<ClearRect>(&command)) convert(clear->view, clear->value);
+    }
+  });
+  for_each_attachment(plan, [&](Attachment& each) { convert(each.view, each.clear); });
+  for (View& view : plan.views) {
+    if (view.image == image && std::exchange(view.is_stencil, false) != keeps_stencils_views)
+      drop(view);
+  }
+  plan.images[image].format = kColour;
+}
+
 Size size_of(const Plan& plan) {
   if (plan.repetition) return plan.repetition->over;
   if (!plan.passes().empty()) return plan.size_of(*plan.passes()[0]);

@@ -29,6 +29,8 @@ std::optional<Region>* region_in(Operation& operation);
 
 // Of an image, whose clear values and aspects follow.
 void set_format(Plan& plan, int image, Format format);
+// An image of depth or stencil becomes one more colour attachment of the steps that had it.
+void turn_into_colour(Plan& plan, int image);
 // The size of the first pass, or of the large frame.
 Size size_of(const Plan& plan);
 // All other sizes follow. The picture is scaled, or else cut off or padded at its right and bottom.
@@ -42,6 +44,8 @@ void split_passes(Plan& plan);
 // The steps of the second join the first, if both are passes of one size.
 void join_passes(Plan& plan, size_t first, size_t second);
 void clear_by_command(Plan& plan);
+void clear_in_earlier_passes(Plan& plan);
+void clear_by_drawing(Plan& plan);
 // Of colour alone.
 void resolve_by_command(Plan& plan);
 void resolve_in_pass(Plan& plan);

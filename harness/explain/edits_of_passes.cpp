@@ -2,7 +2,10 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/text.h"
 #include "explain/edits.h"
+#include "explain/plain.h"
+#include "plan/shapes.h"
 
 namespace tileproof::explain {
 namespace {
@@ -86,6 +89,44 @@ void clear_by_command(Plan& plan) {
       each.load = can_load ? Load::load : Load::dont_care;
     }
   }
+}
+
+void clear_in_earlier_passes(Plan& plan) {
+  std::vector<Operation> operations;
+  for (Operation operation : plan.operations) {
+    auto* pass = std::get_if<Pass>(&operation);
+    for (size_t i = 0; pass && i < pass->attachments.size(); ++i) {
+      Attachment& each = pass->attachments[i];
+      if (each.load != Load::clear) continue;
+      each.load = Load::load;
+      const bool is_colour = is_color(plan.format_of(each.view));
+      const Step step{.name = plan.unused_name(text("clear {}", operations.size())),
+                      .outputs = is_colour ? std::vector{each.view} : std::vector<int>{},
+                      .has_depth = !is_colour,
+                      .commands = {ClearRect{each.view, plan.area_of(*pass), each.clear}}};
+      operations.emplace_back(Pass{{{each.view}}, {step}, pass->area, {}, pass->view_mask});
+    }
+    operations.push_back(std::move(operation));
+  }
+  plan.operations = std::move(operations);
+}
+
+// Of colour, only the area stays the same.
+void clear_by_drawing(Plan& plan) {
+  for_each_step(plan, [&](Pass& pass, Step& step) {
+    for (Command& command : step.commands) {
+      const auto* clear = std::get_if<ClearRect>(&command);
+      if (!clear || clear->view == kUnused) continue;
+      const bool is_of_depth = is_depth(plan.format_of(clear->view));
+      Draw draw = plain_draw(Cover::all);
+      draw.mesh =
+          FlatMesh(plan.size_of(pass)).quad(clear->area, is_of_depth ? clear->value[0] : 0.5);
+      if (is_of_depth) draw.depth = {Compare::always, true};
+      if (plan.views[clear->view].is_stencil)
+        draw.stencil = {Compare::always, static_cast<uint8_t>(clear->value[0]), StencilOp::replace};
+      command = std::move(draw);
+    }
+  });
 }
 
 void resolve_by_command(Plan& plan) {

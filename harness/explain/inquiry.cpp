@@ -92,6 +92,12 @@ Rate Inquiry::rate_of(const Frame& frame, int most_tries) {
   return {entry.failures, entry.passes + entry.failures};
 }
 
+void Inquiry::try_afresh(const Frame& frame) {
+  const Subject subject = subject_of(frame);
+  notebook_.laboratory.start_afresh();
+  run({&subject});
+}
+
 const Outcome& Inquiry::failure_of(const Frame& frame) { return subject_of(frame).entry->failure; }
 
 void Inquiry::allow_for(const Rate& rate) {

@@ -42,6 +42,8 @@ class Inquiry {
   Seen test(const Candidate& candidate) { return test(std::vector{candidate})[0]; }
   // Tries a frame until it is plain whether it fails always, or how often.
   Rate rate_of(const Frame& frame, int most_tries);
+  // Once more, as the first frame of a process, which is how an exported program will run it.
+  void try_afresh(const Frame& frame);
   // Of a frame that has failed.
   const Outcome& failure_of(const Frame& frame);
 

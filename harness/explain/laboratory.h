@@ -25,6 +25,8 @@ class Laboratory {
   // of rendering, or empty. Throws OutOfTime, and CannotRun once the device no longer opens.
   virtual std::vector<Outcome> judge(const std::vector<Experiment>& experiments, Symptom expected,
                                      const std::string& mode) = 0;
+  // What the driver has seen so far has no part in the next experiment.
+  virtual void start_afresh() = 0;
   // How many it takes no longer over than over one.
   virtual size_t width() const = 0;
 };

@@ -28,6 +28,8 @@ struct Need {
   std::function<std::vector<Edit>(const Values&)> removals;
   // What shrinking does in place of those, if they make a frame no simpler.
   std::optional<std::vector<Edit>> cuts;
+  // What an engine can do where none of those can be. It takes more away, and so tests nothing.
+  Edit last_resort;
   bool keeps_picture = false;
   bool hides_behind_others = breadth == Breadth::shape;
 

@@ -188,15 +188,25 @@ std::vector<Need> needs_of_aspects() {
           all_of({reformatting(is_stencil, {}), reformatting(has_both, format)}));
     }
   }
+  const auto into_colour = [](bool of_stencil) {
+    return [=](Frame& frame) {
+      for (int image = 0; image < std::ssize(frame.plan.images); ++image) {
+        const Format format = frame.plan.images[image].format;
+        if (!is_color(format) && has_stencil(format) == of_stencil)
+          turn_into_colour(frame.plan, image);
+      }
+    };
+  };
+  without_stencil.emplace_back(into_colour(true));
   const auto lacks_depth = [](const Frame& frame) {
     return std::ranges::any_of(frame.plan.passes(), [&](const Pass* pass) {
       return frame.plan.stencil_of(*pass) != kUnused && frame.plan.depth_of(*pass) == kUnused;
     });
   };
-  Need depth =
-      need("depth", "a depth attachment", broad, in_an_image(has_depth),
-           {all_of({reformatting(has_both, Format::S8_UINT), reformatting(has_depth, {})})});
-  depth.cuts = {reformatting(has_depth, {})};
+  Need depth = need("depth", "a depth attachment", broad, in_an_image(has_depth),
+                    {all_of({reformatting(has_both, Format::S8_UINT), reformatting(has_depth, {})}),
+                     into_colour(false)});
+  depth.cuts = {reformatting(has_depth, {}), into_colour(false)};
   return {
       need("stencil_only", "stencil without depth", narrow, lacks_depth, with_both),
       need("msaa", "MSAA", broad,
@@ -302,11 +312,28 @@ std::vector<Need> needs_of_textures() {
         return is_a<Blit>(each) && std::get<Blit>(each).filter == Filter::linear;
       },
       [](Operation& each) { std::get<Blit>(each).filter = Filter::nearest; });
+  const auto compares = [](const Invocation* each) {
+    return !each->textures.empty() && each->textures[0].compare;
+  };
+  // The nearest texel can enlarge only by a whole factor.
+  const Edit without_scaling = [](Frame& frame) {
+    for (const Operation& each : frame.plan.operations) {
+      const auto* blit = std::get_if<Blit>(&each);
+      if (blit && blit->filter == Filter::linear)
+        frame.plan.image_of(blit->to).size = frame.plan.size_of(blit->from);
+    }
+  };
+  const Edit nearest = all_of({filtered_texture.removals({})[0], filtered_blit.removals({})[0]});
   const auto has_textures = [](const Invocation* each) { return !each->textures.empty(); };
-  return {need_of_texture(
-              "shadow_compare", "a comparison sampler",
-              [](const Texture& each) { return each.compare.has_value(); },
-              [](Texture& each) { each.compare.reset(); }),
+  return {need("shadow_compare", "a comparison sampler", Breadth::narrow,
+               [=](const Frame& frame) {
+                 return std::ranges::any_of(frame.plan.invocations(), compares);
+               },
+               {[=](Frame& frame) {
+                 for_each_invocation(frame.plan, [&](Invocation& each) {
+                   if (compares(&each)) each.textures.clear();
+                 });
+               }}),
           need_of_texture(
               "mipmapped_texture", "a mipmapped texture",
               [](const Texture& each) { return each.kind == TextureKind::mipmapped; },
@@ -319,7 +346,7 @@ std::vector<Need> needs_of_textures() {
                [=](const Frame& frame) {
                  return filtered_texture.is_in(frame, {}) || filtered_blit.is_in(frame, {});
                },
-               {all_of({filtered_texture.removals({})[0], filtered_blit.removals({})[0]})}),
+               {nearest, all_of({without_scaling, nearest})}),
           need("texture", "a texture", Breadth::common,
                [=](const Frame& frame) {
                  return std::ranges::any_of(frame.plan.invocations(), has_textures);

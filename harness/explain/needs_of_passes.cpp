@@ -8,6 +8,7 @@
 #include "plan/traits.h"
 #include "program/library.h"
 #include "program/meanings.h"
+#include "program/probes.h"
 
 namespace tileproof::explain {
 namespace {
@@ -45,8 +46,8 @@ Need behind_others(Need given) {
   return given;
 }
 
-Need keeping_picture(Need given) {
-  given.keeps_picture = true;
+Need with_last_resort(Need given, Edit edit) {
+  given.last_resort = std::move(edit);
   return given;
 }
 
@@ -126,49 +127,54 @@ std::vector<Need> needs_of_attachments() {
                 if (each.load == Load::none) each.load = Load::load;
                 if (each.store == Store::none) each.store = Store::store;
               }),
-          keeping_picture(need("transient", "transient attachments", middling,
-                               [](const Frame& frame) {
-                                 return frame.checks.has<KeepsBitsOnChip>() ||
-                                        std::ranges::any_of(frame.plan.images,
-                                                            &ImageSpec::transient);
-                               },
-                               {[](Frame& frame) {
-                                 const std::vector<Operation> as_they_were = frame.plan.operations;
-                                 store_attachments(frame);
-                                 frame.plan.operations = as_they_were;
-                               }})),
-          keeping_picture(need("store_dont_care", "the store operation DONT_CARE", middling,
-                               [](const Frame& frame) {
-                                 return frame.checks.has<KeepsBitsOnChip>() ||
-                                        any_attachment(frame.plan, [](auto& each) {
-                                          return each.store == Store::dont_care;
-                                        });
-                               },
-                               {[](Frame& frame) {
-                                 const std::vector<ImageSpec> as_they_were = frame.plan.images;
-                                 store_attachments(frame);
-                                 frame.plan.images = as_they_were;
-                               }})),
+          need("transient", "transient attachments", middling,
+               [](const Frame& frame) {
+                 return frame.checks.has<KeepsBitsOnChip>() ||
+                        std::ranges::any_of(frame.plan.images, &ImageSpec::transient);
+               },
+               {[](Frame& frame) {
+                 const std::vector<Operation> as_they_were = frame.plan.operations;
+                 store_attachments(frame);
+                 frame.plan.operations = as_they_were;
+               }}),
+          need("store_dont_care", "the store operation DONT_CARE", middling,
+               [](const Frame& frame) {
+                 return frame.checks.has<KeepsBitsOnChip>() ||
+                        any_attachment(frame.plan,
+                                       [](auto& each) { return each.store == Store::dont_care; });
+               },
+               {[](Frame& frame) {
+                 const std::vector<ImageSpec> as_they_were = frame.plan.images;
+                 store_attachments(frame);
+                 frame.plan.images = as_they_were;
+               }}),
           need_of_ops(
               "load_dont_care", "the load operation DONT_CARE", middling,
               [](const Attachment& each) { return each.load == Load::dont_care; }, clear_instead),
           behind_others(need_of_ops(
               "load_contents", "the load operation LOAD", common,
               [](const Attachment& each) { return each.load == Load::load; }, clear_instead)),
-          keeping_picture(
-              with_cuts(need("load_clear", "the load operation CLEAR", common,
-                             [=](const Frame& frame) { return any_attachment(frame.plan, clears); },
-                             {[](Frame& frame) { clear_by_command(frame.plan); }}),
-                        {})),
+
+          with_cuts(need("load_clear", "the load operation CLEAR", common,
+                         [=](const Frame& frame) { return any_attachment(frame.plan, clears); },
+                         {[](Frame& frame) { clear_by_command(frame.plan); },
+                          [](Frame& frame) { clear_in_earlier_passes(frame.plan); },
+                          [](Frame& frame) {
+                            for_each_attachment(frame.plan, [](Attachment& each) {
+                              if (each.load == Load::clear) each.load = Load::load;
+                            });
+                          }}),
+                    {}),
           need("clear_attachments", "vkCmdClearAttachments", narrow,
                in_a_step([](auto&, auto&, const Step& step) {
                  return step.draws().size() < step.commands.size();
                }),
                {on_steps([](Pass&, Step& step) {
-                 for (Command& command : step.commands) {
-                   if (std::holds_alternative<ClearRect>(command)) drop(command);
-                 }
-               })}),
+                  for (Command& command : step.commands) {
+                    if (std::holds_alternative<ClearRect>(command)) drop(command);
+                  }
+                }),
+                [](Frame& frame) { clear_by_drawing(frame.plan); }}),
           need("render_area", "a partial render area", middling, in_a_pass(has_partial_area),
                {on_passes(use_whole_area), on_passes(use_scissors_instead)}),
           behind_others(need("scissor", "a partial scissor or render area", middling,
@@ -287,6 +293,13 @@ std::vector<Need> needs_of_reads() {
   };
   const Edit no_colour =
       on_steps([](Pass&, Step& step) { std::ranges::fill(step.inputs, kUnused); });
+  // The plain program that compares with a texture cannot do without its input, but its tree can.
+  const Edit no_colour_for_shadows = [=](Frame& frame) {
+    for_each_draw(frame.plan, [](Draw& draw) {
+      if (draw.program.meaning().name == "shadowed") draw.program = interpreted_probe(draw.program);
+    });
+    no_colour(frame);
+  };
   const Edit no_depth = on_steps([](Pass&, Step& step) { step.reads_depth = false; });
   return {
       need("overlapping_self_read", "overlapping self-reads within one draw", narrow,
@@ -300,16 +313,21 @@ std::vector<Need> needs_of_reads() {
                in_a_step([](auto&, auto&, const Step& step) { return step.reads_own_target(); }),
                {on_passes(read_into_other_targets)}),
           {}),
-      need("depth_read", "a read of depth in the pass", middling,
-           in_a_step(
-               [](auto&, auto&, const Step& step) { return step.reads_depth && has_reader(step); }),
-           {no_depth, dropping_readers(&Step::reads_depth)}),
-      need("attachment_read", "a read of an attachment in the pass", common,
-           in_a_step([](auto&, auto&, const Step& step) {
-             return has_reader(step) &&
-                    std::ranges::count(step.inputs, kUnused) < std::ssize(step.inputs);
-           }),
-           {no_colour, dropping_readers(nullptr)})};
+      with_last_resort(need("depth_read", "a read of depth in the pass", middling,
+                            in_a_step([](auto&, auto&, const Step& step) {
+                              return step.reads_depth && has_reader(step);
+                            }),
+                            {no_depth}),
+                       dropping_readers(&Step::reads_depth)),
+      with_last_resort(with_cuts(need("attachment_read", "a read of an attachment in the pass",
+                                      common, in_a_step([](auto&, auto&, const Step& step) {
+                                        return has_reader(step) &&
+                                               std::ranges::count(step.inputs, kUnused) <
+                                                   std::ssize(step.inputs);
+                                      }),
+                                      {no_colour, no_colour_for_shadows}),
+                                 {no_colour}),
+                       dropping_readers(nullptr))};
 }
 
 // The shape of a frame.
@@ -385,6 +403,30 @@ Edit keeping_one_pass(bool keeps_last) {
   };
 }
 
+Edit keeping_one_step(bool keeps_last) {
+  return on_steps([=](Pass& pass, Step& step) {
+    if (&step != (keeps_last ? &pass.steps.back() : &pass.steps.front())) drop(step);
+  });
+}
+
+Edit keeping_one_attachment(bool keeps_last) {
+  return on_passes([=](Plan& plan, Pass& pass) {
+    const std::vector<int> colours = plan.colours_of(pass);
+    for (const int view : colours) {
+      if (view != (keeps_last ? colours.back() : colours.front())) drop(plan.views[view]);
+    }
+  });
+}
+
+void draw_to_one_attachment(Plan& plan, Pass& pass) {
+  const std::vector<int> colours = plan.colours_of(pass);
+  if (colours.size() < 2) return;
+  for (Step& step : pass.steps) {
+    if (!step.outputs.empty() && !has_reader(step)) step.outputs = {colours[0]};
+  }
+  for (const int view : std::span(colours).subspan(1)) drop(plan.views[view]);
+}
+
 void keep_few_draws(Plan& plan, Pass& pass) {
   constexpr size_t kKeptAtEachEnd = 32;
   if (plan.repetition) plan.repetition->patches = {1, 1};
@@ -441,11 +483,12 @@ std::vector<Need> needs_of_shape() {
                          in_a_pass([](auto&, const Pass& pass) { return draws_in(pass) == 0; }),
                          {adding_a_draw(Cover::first_corner), adding_a_draw(Cover::last_corner)}),
                     {})),
-      keeping_picture(
-          with_cuts(need("several_subpasses", "several subpasses", shape,
-                         in_a_pass([](auto&, const Pass& pass) { return pass.steps.size() > 1; }),
-                         {[](Frame& frame) { split_passes(frame.plan); }}),
-                    {})),
+
+      with_cuts(need("several_subpasses", "several subpasses", shape,
+                     in_a_pass([](auto&, const Pass& pass) { return pass.steps.size() > 1; }),
+                     {[](Frame& frame) { split_passes(frame.plan); }, keeping_one_step(false),
+                      keeping_one_step(true)}),
+                {}),
       with_cuts(need("several_passes", "several passes", shape,
                      [](const Frame& frame) { return frame.plan.passes().size() > 1; },
                      {joined, keeping_one_pass(false), keeping_one_pass(true)}),
@@ -453,10 +496,8 @@ std::vector<Need> needs_of_shape() {
       need("several_attachments", "several colour attachments", shape,
            in_a_pass(
                [](const Plan& plan, const Pass& pass) { return plan.colours_of(pass).size() > 1; }),
-           {on_passes([](Plan& plan, Pass& pass) {
-             const std::vector<int> colours = plan.colours_of(pass);
-             for (size_t i = 1; i < colours.size(); ++i) drop(plan.views[colours[i]]);
-           })})};
+           {keeping_one_attachment(false), keeping_one_attachment(true),
+            on_passes(draw_to_one_attachment)})};
 }
 
 }  // namespace

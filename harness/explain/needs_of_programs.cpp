@@ -122,7 +122,7 @@ std::vector<Need> needs_of_programs() {
         clear_marks(editor, tree::kRelaxed);
         widen(editor);
       });
-  precision.keeps_picture = true;
+
   return {
       need_of_code(),
       precision,

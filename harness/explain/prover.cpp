@@ -119,8 +119,11 @@ std::vector<Seen> Prover::try_remedy(const Remedy& remedy, const FoundCause& cau
   for (size_t i = 0; i < seen.size(); ++i) {
     if (!frames[i]) continue;
     if (seen[i] == Seen::unjudged) seen[i] = first_judged(ways[i], inquiry);
-    if (seen[i] == Seen::unjudged)
-      seen[i] = try_on_stand_ins(remedy, *frames[i], *failures[i], inquiry);
+    // What a claim renders may not have obeyed.
+    if (seen[i] == Seen::unjudged || (has_failed(seen[i]) && !frames[i]->checks.claims.empty())) {
+      const Seen of_stand_in = try_on_stand_ins(remedy, *frames[i], *failures[i], inquiry);
+      if (of_stand_in != Seen::unjudged) seen[i] = of_stand_in;
+    }
     if (!has_failed(seen[i])) continue;
     // It may have another cause as well.
     const Frame rest = avoiding_causes(*frames[i], inquiry, &cause);

@@ -69,6 +69,18 @@ Reduction plain_programs(Plainness how) {
   };
 }
 
+// The other paths cut a pass in several, so there a frame can load what it seems not to.
+Reduction on_subpass(bool splits, bool reads_elsewhere) {
+  return [=](const Frame& frame) {
+    const Edit moved = [=](Frame& own) {
+      own.path = Path::subpass;
+      if (reads_elsewhere) need_named("self_read")->removals({})[0](own);
+      if (splits) split_passes(own.plan);
+    };
+    return frame.path == Path::subpass ? Edits{} : Edits{moved};
+  };
+}
+
 Edits dropped_operations(const Frame& frame) {
   Edits edits;
   for (size_t i = frame.plan.operations.size(); i-- > 0;)
@@ -243,6 +255,7 @@ const std::vector<Reduction>& fine_reductions() {
                                           }),
                                           cuts_of_needs(1),
                                           cuts_of_needs(2),
+                                          cuts_of_needs(3),
                                           for_draws(make_bare),
                                           plain_meshes(Cover::all),
                                           plain_meshes(Cover::half),
@@ -250,6 +263,9 @@ const std::vector<Reduction>& fine_reductions() {
                                           for_steps(offer_less_wiring),
                                           usual_formats,
                                           fewer_checks,
+                                          on_subpass(false, false),
+                                          on_subpass(true, false),
+                                          on_subpass(true, true),
                                           joined_passes,
                                           for_steps(offer_joining),
                                           smaller(true, true, true),

@@ -147,6 +147,7 @@ void relink(Frame& frame, const Layout* users_layout) {
   for (Operation& operation : plan.operations) {
     auto* dispatch = std::get_if<Dispatch>(&operation);
     if (!dispatch) continue;
+    if (dispatch->textures.empty() && !dispatch->program.interface().textures.empty()) continue;
     if (is_plain(dispatch->program)) fit_sample_reader(plan, *dispatch);
     if (dispatch->program.is_built() && dispatch->program.interface().buffer == BufferUse::none)
       dispatch->buffer = kUnused;

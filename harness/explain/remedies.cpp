@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "explain/trees.h"
+#include "plan/frame_text.h"
 
 namespace tileproof::explain {
 namespace {
@@ -19,6 +21,15 @@ Remedy other_path(Path path) {
           {text("Render on the path {}", name_of(path)), true},
           {[=](Frame& frame) { frame.path = path; }},
           [=](const Frame& frame) { return frame.path == path; }};
+}
+
+// An integer of 16 bits wraps, and one of 32 would give another picture.
+void compute_floats_in_full(Frame& frame) {
+  const auto wraps = [](const Program& each) {
+    return each.meaning().tree && has_short_integers(*each.meaning().tree);
+  };
+  if (std::ranges::none_of(programs_of(frame.plan), wraps))
+    need_named("precision")->removals({})[0](frame);
 }
 
 std::vector<Remedy> other_ways(const FoundCause& cause) {
@@ -59,10 +70,16 @@ std::vector<Remedy> other_ways(const FoundCause& cause) {
        {"Keep all state in the pipeline", true, needs("recorded.state") ? "recorded.state" : ""},
        {[](Frame& frame) { frame.recording.ways.state = way::State::static_state; }},
        [](const Frame& frame) { return frame.recording.ways.state == way::State::static_state; }});
+  if (needs("several_subpasses")) {
+    all.push_back({"separate_passes",
+                   {"Give each subpass a pass of its own", true, "several_subpasses"},
+                   on_plan(split_passes),
+                   lacking("several_subpasses")});
+  }
   if (needs("precision")) {
     all.push_back({"full_precision",
                    {"Compute in full precision", true, "precision"},
-                   need_named("precision")->removals({}),
+                   {compute_floats_in_full},
                    lacking("precision")});
   }
   return all;
@@ -87,9 +104,11 @@ Edit sparing_claims(const Edit& edit) {
 Remedy doing_without(const FoundCause& cause, const std::string& need) {
   const Need& own = *need_named(need);
   const Values values = values_of(cause, need);
+  std::vector<Edit> edits = own.removals(values);
+  if (own.last_resort) edits.push_back(own.last_resort);
   return {"without." + need,
           {"Do without " + title_of(cause, need), own.keeps_picture, need},
-          own.removals(values),
+          edits,
           [&own, values](const Frame& frame) { return !own.is_in(frame, values); }};
 }
 

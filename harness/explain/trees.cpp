@@ -42,24 +42,33 @@ bool keep_their_types(const std::vector<Scalar>& before, const std::vector<Scala
   return true;
 }
 
-bool only_moves(Op op) {
-  return (is_mover(op) && op != Op::Select && op != Op::VectorExtractDynamic &&
-          op != Op::VectorInsertDynamic) ||
-         op == Op::Bitcast || op == Op::constant || is_among(op, Op::variable, Op::parameter) ||
-         is_among(op, Op::chain, Op::store) || op == Op::read_attachment || op == Op::write_image ||
-         op == Op::leave || op == Op::give || op == Op::remark;
+// Whether it is there in any program, whatever that computes.
+bool is_plumbing(const Tree& tree, Id id, Id owner) {
+  const Node& node = tree[id];
+  const Op op = node.op;
+  if (op == Op::give) return tree[owner].op == Op::function;
+  if (op == Op::leave) return tree[owner].op == Op::choice;
+  if (op == Op::CompositeConstruct) return node.type.is_basic() && !node.type.is_matrix();
+  return is_among(op, Op::VectorShuffle, Op::CopyObject) || op == Op::Bitcast ||
+         op == Op::constant || is_among(op, Op::variable, Op::parameter) ||
+         is_among(op, Op::chain, Op::store) || op == Op::read_attachment || op == Op::remark;
 }
 
-// It follows from the pixel, the vertex or the invocation alone.
-std::vector<bool> positional_nodes(const Tree& tree) {
+// It follows from the pixel, the vertex or the invocation alone, and only says where to look.
+std::vector<bool> addresses_in(const Tree& tree) {
   std::vector<bool> found(tree.nodes.size());
   for (Id id = 0; id < tree.nodes.size(); ++id) {
     const Node& node = tree[id];
-    const bool is_source = node.op == Op::constant || node.op == Op::built_in ||
-                           node.storage == Storage::pushed ||
-                           (node.storage == Storage::input && node.type.rows % 2 == 1);
-    found[id] = is_source || (!node.inputs.empty() && !node.is_pointer() &&
+    const bool is_source =
+        node.op == Op::constant || node.op == Op::built_in || node.storage == Storage::input;
+    found[id] = is_source || (!node.inputs.empty() && !node.is_pointer() && node.blocks.empty() &&
                               std::ranges::all_of(node.inputs, [&](Id in) { return found[in]; }));
+  }
+  for (Id id = static_cast<Id>(tree.nodes.size()); id-- > 0;) {
+    const Node& node = tree[id];
+    if (found[id] || (node.op == Op::chain && tree[tree.root_of(id)].is_block())) continue;
+    for (size_t i = node.op == Op::write_image; i < node.inputs.size(); ++i)
+      found[node.inputs[i]] = false;
   }
   return found;
 }
@@ -103,9 +112,11 @@ Program retargeted(const Program& program, const Interface& wanted) {
   TreeEditor editor(std::ranges::any_of(own.nodes, is_gone) ? inlined(own) : own);
   const auto count = static_cast<Id>(editor.tree.nodes.size());
   for (Id id = 0; id < count; ++id) {
-    const Node& node = editor.tree[id];
-    if (node.op == Op::read_sample && !after.multisampled)
-      throw tree::InvalidTree("it has one sample");
+    Node& node = editor.tree.nodes[id];
+    if (node.op == Op::read_sample && !after.multisampled) {
+      node.op = Op::read_attachment;
+      node.inputs.resize(1);
+    }
     if (node.inputs.empty() || !is_gone(editor.tree[node.inputs[0]])) continue;
     node.type.rows == 4 ? editor.make_positional(id) : editor.make_constant(id, 1);
   }
@@ -145,6 +156,11 @@ bool has_short_types(const Tree& tree) {
   return std::ranges::any_of(tree.nodes, is_short, &Node::type);
 }
 
+bool has_short_integers(const Tree& tree) {
+  return std::ranges::any_of(
+      tree.nodes, [](const Node& node) { return node.type.is_integer() && is_short(node.type); });
+}
+
 void widen(TreeEditor& editor) {
   Tree& own = editor.tree;
   if (own.manner.controlled_bits == 16) own.manner = {own.manner.shape, own.manner.version};
@@ -169,14 +185,13 @@ void widen(TreeEditor& editor) {
 }
 
 std::set<std::string> operations_in(const Tree& tree) {
-  const std::vector<bool> is_positional = positional_nodes(tree);
-  std::set<std::string> of_data;
-  std::set<std::string> of_places;
+  const std::vector<bool> is_address = addresses_in(tree);
+  const std::vector<Id> owners = owners_in(tree);
+  std::set<std::string> names;
   for (Id id = 0; id < tree.nodes.size(); ++id) {
-    if (!only_moves(tree[id].op))
-      (is_positional[id] ? of_places : of_data).emplace(name_of(tree[id].op));
+    if (!is_address[id] && !is_plumbing(tree, id, owners[id])) names.emplace(name_of(tree[id].op));
   }
-  return of_data.empty() ? of_places : of_data;
+  return names;
 }
 
 }  // namespace tileproof::explain

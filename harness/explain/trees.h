@@ -20,6 +20,7 @@ void erase_stores_to(TreeEditor& editor, const std::function<bool(const tree::No
 void clear_marks(TreeEditor& editor, uint16_t marks);
 bool has_marks(const tree::Tree& tree, uint16_t marks);
 bool has_short_types(const tree::Tree& tree);
+bool has_short_integers(const tree::Tree& tree);
 void widen(TreeEditor& editor);
 
 // The names of those that do more than move values or find an invocation's place.

@@ -92,6 +92,18 @@ Trial trial_of(const Experiment& experiment) {
   return trial;
 }
 
+// One with too many samples unchecked shows wrong values, but a healthy device would not pass it.
+bool can_pass(Frame frame) {
+  if (!frame.checks.claims.empty() || large_size_in(frame.plan)) return true;
+  frame.plan.repetition.reset();
+  IdealBench ideal;
+  try {
+    return judge(frame, ideal).finding.cause.blame != Blame::suite;
+  } catch (const InvalidPlan&) {
+    return true;
+  }
+}
+
 CaseResult run_case(gpu::Renderer& renderer, size_t case_index, Scrutiny scrutiny,
                     const std::function<Trial()>& make_trial) {
   activity().case_index = static_cast<long>(case_index);
@@ -128,8 +140,14 @@ CaseResult Session::run(const Suite& suite, size_t case_index) {
 CaseResult Session::run(const Experiment& experiment, size_t number) {
   gpu::Renderer& renderer = state_->renderer;
   if (experiment.compiles_anew) renderer.forget_pipelines();
-  return run_case(renderer, number, experiment.is_dry ? Scrutiny::dry_run : Scrutiny::judged,
-                  [&] { return trial_of(experiment); });
+  std::optional<Trial> trial;
+  CaseResult result =
+      run_case(renderer, number, experiment.is_dry ? Scrutiny::dry_run : Scrutiny::judged,
+               [&] { return trial.emplace(trial_of(experiment)); });
+  if (result.cause.blame == Blame::driver && result.cause.basis &&
+      !can_pass(trial->entries()[0].frame))
+    record(breakdown(Blame::suite, Rule::valid_use, "the frame could pass on no device"), result);
+  return result;
 }
 
 CaseResult Session::rehearse(const Suite& suite, size_t case_index) {

@@ -94,7 +94,8 @@ class CasebookFiles {
       casebook.small_frames.clear();
     }
     casebook.explanation.finished = false;
-    saved_ = casebook.small_frames;
+    for (size_t i = 0; i < casebook.small_frames.size(); ++i)
+      saved_[casebook.explanation.causes[i].frame] = casebook.small_frames[i];
   }
 
   void save() {
@@ -103,11 +104,9 @@ class CasebookFiles {
     for (size_t i = 0; i < explanation.causes.size(); ++i) {
       FoundCause& cause = explanation.causes[i];
       explained.insert(cause.cases.begin(), cause.cases.end());
-      if (i == saved_.size()) paths_.push_back(free_path());
-      cause.frame = paths_[i];
-      if (i < saved_.size() && saved_[i] == casebook.small_frames[i]) continue;
-      saved_.resize(paths_.size());
-      save_frame(saved_[i] = casebook.small_frames[i], cause.frame);
+      if (cause.frame.empty()) cause.frame = free_path();
+      if (saved_[cause.frame] != casebook.small_frames[i])
+        save_frame(saved_[cause.frame] = casebook.small_frames[i], cause.frame);
     }
     remove_small_frame(folder_, kUnderWayPath);
     if (explanation.under_way)
@@ -120,6 +119,12 @@ class CasebookFiles {
         explanation.unexplained.push_back(name);
     }
     replace_file(text("{}/{}", folder_, kCausesFile), explanation_to_json(explanation));
+    // Those of causes that have turned out to be part of another.
+    std::erase_if(saved_, [&](const auto& each) {
+      const bool is_gone = !std::ranges::count(explanation.causes, each.first, &FoundCause::frame);
+      if (is_gone) remove_small_frame(folder_, each.first);
+      return is_gone;
+    });
   }
 
   Casebook casebook;
@@ -131,7 +136,6 @@ class CasebookFiles {
     if (!earlier || earlier->run != results_.id) return false;
     std::set<std::string> names;
     for (const Failure& each : casebook.failures) names.insert(each.name);
-    std::vector<std::string> paths;
     for (const FoundCause& cause : earlier->causes) {
       const Candidate frame =
           is_small_frame_path(cause.frame) ? shelf_.get(cause.frame) : Candidate();
@@ -146,9 +150,8 @@ class CasebookFiles {
         return false;
       }
       casebook.small_frames.push_back(*frame);
-      paths.push_back(cause.frame);
     }
-    paths_ = std::move(paths);
+
     casebook.explanation = *earlier;
     if (earlier->under_way) casebook.under_way = shelf_.get(kUnderWayPath);
     if (!casebook.under_way) casebook.explanation.under_way.reset();
@@ -157,7 +160,7 @@ class CasebookFiles {
 
   // A user may keep files of their own there.
   std::string free_path() const {
-    for (size_t number = paths_.size() + 1;; ++number) {
+    for (size_t number = 1;; ++number) {
       const std::string path = small_frame_path(number);
       if (!exists(folder_ + "/" + path) && !exists(folder_ + "/" + text_path_of(path))) return path;
     }
@@ -172,8 +175,7 @@ class CasebookFiles {
   const std::string& folder_;
   const Results& results_;
   FrameShelf shelf_;
-  std::vector<Frame> saved_;
-  std::vector<std::string> paths_;
+  std::map<std::string, Frame> saved_;
 };
 
 // Without it, only the variants of its programs that the frames hold can be tried.

@@ -50,6 +50,10 @@ void WorkerLaboratory::replace_worker() {
   is_open_ = false;
 }
 
+void WorkerLaboratory::start_afresh() {
+  if (is_open_) replace_worker();
+}
+
 void WorkerLaboratory::open_device() {
   for (int tries = 1; !is_open_;) {
     while (workers_.size() <= spares_) workers_.emplace_back(suite_, options_, mode_, cost_);

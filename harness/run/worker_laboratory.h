@@ -15,6 +15,7 @@ class WorkerLaboratory : public explain::Laboratory {
 
   std::vector<explain::Outcome> judge(const std::vector<Experiment>& experiments, Symptom expected,
                                       const std::string& mode) override;
+  void start_afresh() override;
   size_t width() const override { return options_.jobs; }
 
  private:

@@ -18,6 +18,7 @@ TAKEN_AWAY = {
     "resolve_in_pass": {"resolve_command"},
     "store_attachments": {"store_dont_care", "load_store_none"},
     "clear_by_command": {"load_clear"},
+    "separate_passes": {"several_subpasses"},
     "full_precision": {"precision"},
 }
 
