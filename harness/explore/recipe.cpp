@@ -160,8 +160,7 @@ bool suits(Feature feature, const Recipe& recipe) {
   }
 }
 
-void add_features(Recipe& recipe, Dice& dice) {
-  const int density = dice.pick({50, 100, 100, 150});
+void add_features(Recipe& recipe, Dice& dice, int density) {
   for (const Feature feature : every<Feature>()) {
     if (feature == Feature::phone_sized || !suits(feature, recipe)) continue;
     const auto listed = std::ranges::find(unusual_odds(), feature, &Odds::feature);
@@ -238,7 +237,7 @@ Recipe recipe_of(uint32_t seed) {
   recipe.features[static_cast<size_t>(Feature::phone_sized)] =
       recipe.genre == Genre::composed && family.one_in(70);
   Dice own(scramble(seed));
-  add_features(recipe, own);
+  add_features(recipe, own, family.pick({60, 100, 100, 150}));
   add_ways(recipe, own);
   return recipe;
 }
