@@ -23,6 +23,8 @@ class RenderPath {
   virtual bool orders_fragments() const { return false; }
   // Whether a colour resolve in a pass is told its mode. A render pass object has no place for one.
   virtual bool names_colour_resolve_modes() const { return false; }
+  // Whether a secondary command buffer can be told of samples that exist only on chip.
+  virtual bool secondaries_see_samples_on_chip() const { return true; }
   // What the device lacks for this path; or the device or the path, for this pass.
   virtual std::optional<Lack> missing_from(const Capabilities& /*device*/) const { return {}; }
   virtual std::optional<Lack> missing_for(const Capabilities& /*device*/, const Plan& /*plan*/,

@@ -173,6 +173,8 @@ class Support {
     need_extension(
         !pass.on_chip_samples || device_.single_sampled.multisampledRenderToSingleSampled,
         "VK_EXT_multisampled_render_to_single_sampled");
+    if (pass.on_chip_samples && ways_.has_secondaries() && !way_.secondaries_see_samples_on_chip())
+      refuse_on_path("secondary command buffers in a pass that multisamples on chip");
     need_feature(pass.view_mask == 0 || device_.multiview.multiview, "multiview");
   }
 

@@ -37,3 +37,15 @@ def test_they_are_valid_vulkan_and_blame_no_healthy_driver(tmp_path, ways):
     for case in cases:
         own_name = case["name"].partition("_as_")[0]
         assert case["status"] == "pass" or is_waived("lavapipe26", own_name), case["message"]
+
+
+def test_only_a_render_pass_object_has_secondaries_with_samples_on_chip(tmp_path):
+    options = "--filter", "Msaa.render_to_single_sampled/*_4x", "--recording", "secondary"
+    tileproof("run", "--out", tmp_path, *options, "--validate")
+    statuses = {case["traits"]["path"]: case["status"] for case in results_in(tmp_path)["cases"]}
+    assert statuses == {"subpass": "pass", "dynamic": "skip"}
+
+
+def test_validation_is_silent_on_a_render_area_whose_layout_stays(tmp_path):
+    options = "--filter", "Tile.generated/subpass_seed_341", "--recording", "by_render_pass,general"
+    assert tileproof("run", "--out", tmp_path, *options, "--validate").returncode == 0

@@ -12,6 +12,8 @@ class DynamicRendering : public RenderPath {
     return read() == Read::texture ? Cutting::at_every_read : Cutting::where_dynamic_rendering_must;
   }
   bool names_colour_resolve_modes() const override { return true; }
+  // They must have their views' samples (VUID-vkCmdExecuteCommands-pNext-06035).
+  bool secondaries_see_samples_on_chip() const override { return false; }
   std::optional<Lack> missing_from(const Capabilities& device) const override;
   Destination destination_of(PassCache& passes, const Scope& scope, size_t subpass) const override;
   std::vector<Target> targets_of(const Scope& scope, size_t subpass,
