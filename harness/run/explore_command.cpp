@@ -34,6 +34,8 @@ void inherit_exploration(const Results& earlier, const ExploreOptions& given,
   if (!earlier.explored) throw BadInput("the run is no exploration; `run --resume` finishes it");
   inherit_options(earlier, selection);
   const Selection& before = earlier.selection;
+  if (before.frames ? *before.frames < 1 : !(before.minutes > 0.0))
+    throw BadInput("the exploration's results.json does not say when it is to end");
   require_same("--seed", given.seed, std::optional(earlier.explored->seed));
   require_same("--frames", given.frames, before.frames);
   require_same("--minutes", given.minutes, before.minutes);

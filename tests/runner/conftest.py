@@ -18,7 +18,9 @@ def valid_results(folder):
     jsonschema.Draft202012Validator(SCHEMA).validate(results)
     modes = set(results["run"].get("rendering", {}).get("modes", []))
     lacks_a_mode = any(modes - case.get("modes", {}).keys() for case in results["cases"])
-    assert results["complete"] == (not results["not_run"] and not lacks_a_mode)
+    has_run_all = not results["not_run"] and not lacks_a_mode
+    # An exploration may have another round to come.
+    assert results["complete"] == has_run_all or (has_run_all and "explored" in results)
     return results
 
 

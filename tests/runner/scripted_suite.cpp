@@ -10,7 +10,7 @@
 // $SCRIPT.<line number>. A case is in vkCreateGraphicsPipelines, or in vkQueueSubmit after `gpu`,
 // or in no call after `outside`. A step such as `gmem:segv` happens only if $TU_DEBUG ends in that
 // word, and `judged:fail` not in a dry run. Each opening adds $TU_DEBUG as a line to
-// $SCRIPT.opened.
+// $SCRIPT.opened. A random frame follows the line of its seed's last digit, such as `seed_7`.
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -264,6 +264,9 @@ Suite::Suite(const SuiteSource& source) : state_(std::make_unique<State>()) {
     *state_ = {{{"Frame.file/" + path, {{"path", path}}}}, {"frame", frame}};
     return;
   }
+  for (const uint32_t seed : source.seeds)
+    state_->cases.push_back({text("Explore.frame/subpass_seed_{}", seed), {{"path", "subpass"}}});
+  if (!source.seeds.empty()) return;
   if (source.bundle_file) state_->layout = {"own", read_file(*source.bundle_file, 1)};
   for (const Line& line : script()) {
     const size_t slash = line[0].find('/');
@@ -335,7 +338,9 @@ CaseResult Session::rehearse(const Suite& suite, size_t case_index) {
 CaseResult Session::State::follow(const Suite& suite, size_t case_index, bool is_judged) {
   CaseResult result;
   std::unique_lock turn(gpu, std::defer_lock);
-  const std::vector<std::string> steps = next_steps(suite.cases()[case_index].name);
+  const std::string& name = suite.cases()[case_index].name;
+  const std::vector<std::string> steps =
+      next_steps(name.starts_with("Explore.") ? text("seed_{}", name.back()) : name);
   activity().case_index = static_cast<long>(case_index);
   activity().frame = 0;
   std::optional<InCall> call(std::in_place, "vkCreateGraphicsPipelines");

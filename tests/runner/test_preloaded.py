@@ -87,3 +87,12 @@ def test_a_worker_holds_no_lock_and_dies_with_the_supervisor(scripted, library):
         os.close(folder)
         os.kill(int(scripted.processes()[0]), signal.SIGKILL)
         process.communicate()
+
+
+def test_a_worker_gets_the_frames_of_each_round(scripted, library):
+    scripted.script({"seed_7": "skip"})
+    command = "explore", "--out", scripted.out, "--frames", 1050, "--overwrite"
+    assert scripted(*command, variables={"LD_PRELOAD": library}).returncode == 0
+    preloaded = scripted.results()["explored"]
+    scripted(*command)
+    assert preloaded == scripted.results()["explored"]

@@ -4,9 +4,11 @@
 
 #include <gtest/gtest.h>
 
+#include "gpu/spirv_edits.h"
 #include "ideal_device.h"
 #include "plan/probe.h"
 #include "program/library.h"
+#include "program/tree/builder.h"
 
 namespace tileproof {
 namespace {
@@ -57,6 +59,14 @@ TEST(Multiview, a_driver_may_not_mistake_the_mask_or_ignore_the_view_index) {
   EXPECT_TRUE(
       judged_with(frame, mistaking_draws([](Draw& draw) { draw.vertex_program = mesh_program(); }))
           .failed());
+}
+
+TEST(Multiview, a_program_that_reads_its_layer_has_the_version_for_that) {
+  for (const auto& [own, raised] : {std::pair{0, 3U}, {5, 5U}}) {
+    tree::Builder b({.inputs = {Scalar::real}, .outputs = {Scalar::real}}, {.version = own});
+    b.output(0).set(b.read(b.attachment(0)));
+    EXPECT_EQ(gpu::with_layer_of_view(b.finish().spirv(Read::texture))[1], 0x10000 | raised << 8);
+  }
 }
 
 }  // namespace

@@ -229,5 +229,15 @@ TEST(Probes, take_any_mix_of_up_to_eight_attachments) {
   expect_meanings_agree_with_trees(probe.frame(), "eight attachments");
 }
 
+TEST(ShaderOracle, an_integer_target_with_no_alpha_ignores_that_of_its_output) {
+  Probe probe({{Format::R8_UINT}});
+  probe.add_step({});
+  Frame frame = probe.frame();
+  programs::add_draw(frame.plan, probe.everywhere(),
+                     {[](Builder& b) { b.output(0).set(b.constant(tree::uint(4), 9)); }});
+  IdealDevice device;
+  EXPECT_EQ(judge(frame, device).staged.unchecked, 0U);
+}
+
 }  // namespace
 }  // namespace tileproof::tree
