@@ -50,7 +50,8 @@ Mesh random_lines(Dice& dice, Size target) {
     if (is_strip && piece > 0) mesh.restart();
     const double depth = random_depth(dice);
     // Along a row, where all shapes of a line agree, and then slanted.
-    const double row = dice.from(1, target.height / 2 - 2) + piece * (target.height / 2) + 0.5;
+    const int half = target.height / 2;
+    const double row = dice.from(1, half - 2) + piece * half + 0.5;
     mesh.vertex({dice.from(1, target.width / 4) + 0.5, row}, depth, 4 * piece);
     mesh.vertex({target.width - dice.from(1, target.width / 4) - 0.5, row}, depth, 4 * piece + 1);
     if (!is_strip && dice.one_in(2)) continue;

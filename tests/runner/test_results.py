@@ -62,7 +62,7 @@ def test_the_schema_describes_every_member(scripted, schema):
         "case": results["cases"],
         "lack": [case["lacks"] for case in results["cases"][2:]],
     }
-    assert set(results) == set(schema["properties"]) - {"dry_run", "halfway"}
+    assert set(results) == set(schema["properties"]) - {"dry_run", "halfway", "explored"}
     for name, objects in parts.items():
         described = set(schema["$defs"][name]["properties"])
         assert described - {"images_omitted", "unloaded_drivers"} == set().union(*objects)
