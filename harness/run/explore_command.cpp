@@ -113,14 +113,13 @@ class Exploration {
       indices = deal_round(0);
     } else {
       make_suite(std::min(std::max<uint64_t>(dealt(), 1), own_frames_) - 1);
-      const std::set<std::string> names(results_.selected.begin(), results_.selected.end());
       for (size_t index = 0; index < suite_->cases().size(); ++index) {
-        if (names.contains(suite_->cases()[index].name)) indices.push_back(index);
+        // A file has those with no result first, so each goes back to its place in the round.
+        const std::string& name = suite_->cases()[index].name;
+        if (std::erase(results_.selected, name) == 0) continue;
+        results_.selected.push_back(name);
+        indices.push_back(index);
       }
-      // A file lists those with no result first.
-      std::ranges::stable_partition(results_.selected, [&](const std::string& name) {
-        return results_.cases.contains(name);
-      });
     }
     Agenda agenda = take_up(*suite_, indices, earlier_, options_, folder_);
     agenda.deadline = deadline_;

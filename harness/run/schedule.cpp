@@ -221,10 +221,10 @@ void Schedule::give_up(const std::string& reason) {
 }
 
 std::vector<size_t> Schedule::take_unstarted() {
-  const auto rest = std::ranges::stable_partition(
-      waiting_, [&](size_t index) { return tallies_.contains(index); });
-  std::vector<size_t> taken(rest.begin(), rest.end());
-  waiting_.erase(rest.begin(), rest.end());
+  const auto is_unstarted = [&](size_t index) { return !tallies_.contains(index); };
+  std::vector<size_t> taken;
+  std::ranges::copy_if(waiting_, std::back_inserter(taken), is_unstarted);
+  std::erase_if(waiting_, is_unstarted);
   return taken;
 }
 
