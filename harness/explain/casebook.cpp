@@ -78,7 +78,8 @@ class Explainer {
     }
     prover_.gather(index, candidates);
     note_explained();
-    if (!cause.needs.empty()) prover_.prove(index, doing_without(cause, cause.needs[0]), false);
+    if (!cause.needs.empty())
+      prover_.prove(index, doing_without(cause, needs_to_do_without(cause)[0]), false);
     changed_();
   }
 
@@ -105,8 +106,11 @@ class Explainer {
           inquiry.rate_of(plainest, may_be_rare ? kTriesOfASmallFrame : kTriesAtFirst);
       if (rate.failures >= std::min(rate.tries, 2) && rate.failures > 0) return plainest;
     }
-    return seems_steady || inquiry.rate_of(frame, kTriesOfACase).failures > 0 ? Candidate(frame)
-                                                                              : std::nullopt;
+    // Where some failures have not come again, the rest are not likely to.
+    const int tries = std::max(kTriesOfACase >> gone_failures_, 2 * kTriesAtFirst);
+    if (seems_steady || inquiry.rate_of(frame, tries).failures > 0) return frame;
+    gone_failures_ += tries > 2 * kTriesAtFirst;
+    return {};
   }
 
   // With as few claims as it takes, and as repair would leave it. Otherwise any edit would seem to
@@ -163,14 +167,15 @@ class Explainer {
     cause.seconds = now() - start;
     causes_.push_back(std::move(cause));
     casebook_.small_frames.push_back(small);
+    const size_t known = causes_.size() - 1;
     const size_t index = merge_last();
     if (is_its_own) failure.small_frame = small;
     casebook_.explanation.under_way.reset();
 
-    // No remedy can show that it belongs there, but it was shrunk to that.
+    // No remedy has shown that it belongs there, but it was shrunk to that.
     const FoundCause& entered = causes_[index];
     if (is_its_own && !entered.any_frame &&
-        (entered.needs.empty() || !has_needs(*failure.frame(), entered)))
+        (index < known || entered.needs.empty() || !has_needs(*failure.frame(), entered)))
       prover_.add_case(causes_[index], failure);
     gather(index);
     return true;
@@ -218,6 +223,7 @@ class Explainer {
   std::set<std::string> explained_;
   std::set<std::tuple<Path, Symptom, bool>> plainest_tried_;
   std::map<Symptom, bool> has_tried_often_;
+  int gone_failures_ = 0;
 };
 
 }  // namespace

@@ -72,14 +72,23 @@ bool try_values(const Need& need, const Frame& frame, Inquiry& inquiry, Values& 
   return std::ranges::count(seen, Seen::pass) > 0;
 }
 
-void try_paths(const Frame& frame, Inquiry& inquiry, FoundCause& cause) {
+// A path may get round the small frame, and not round another that the same fault spoils.
+void try_paths(const Frame& frame, const std::vector<Removal>& removals, Inquiry& inquiry,
+               FoundCause& cause) {
   std::vector<Candidate> candidates;
   for (const Path path : every<Path>()) candidates.emplace_back(frame)->path = path;
   const std::vector<Seen> seen = inquiry.test(candidates);
   for (size_t i = 0; i < seen.size(); ++i) {
     if (seen[i] == Seen::unjudged) continue;
-    cause.paths[std::string(name_of(candidates[i]->path))] =
-        seen[i] == Seen::pass ? Status::pass : Status::fail;
+    const Path path = candidates[i]->path;
+    std::vector<Candidate> others;
+    for (const Removal& each : removals) {
+      if (seen[i] == Seen::pass && each.seen == Seen::same)
+        others.emplace_back(each.frame)->path = path;
+    }
+    const bool passes =
+        seen[i] == Seen::pass && std::ranges::count(inquiry.test(others), Seen::same) == 0;
+    cause.paths[std::string(name_of(path))] = passes ? Status::pass : Status::fail;
   }
 }
 
@@ -123,7 +132,7 @@ FoundCause diagnose(const Frame& frame, Inquiry& inquiry) {
   if (inquiry.symptom() != Symptom::wrong_values) inquiry.least_tries = kTriesWithoutANeed;
   const std::vector<Removal> removals = removals_from(frame, inquiry);
   std::set<const Need*> needs = needs_by(removals);
-  try_paths(frame, inquiry, cause);
+  try_paths(frame, removals, inquiry, cause);
   // A program that cannot do without its inputs has them as textures on that path.
   const Need* reading = need_named("attachment_read");
   const auto is_of_reading = [&](const Removal& each) {

@@ -102,11 +102,13 @@ std::vector<Need> needs_of_recording() {
 
 const std::vector<Need>& all_needs() {
   static const std::vector<Need> table = [] {
+    std::multimap<Breadth, Need> sorted;
+    for (const auto part : {needs_of_programs, needs_of_recording, needs_of_draws, needs_of_passes,
+                            needs_of_images}) {
+      for (const Need& each : part()) sorted.emplace(each.breadth, each);
+    }
     std::vector<Need> all;
-    for (const auto part :
-         {needs_of_programs, needs_of_recording, needs_of_draws, needs_of_passes, needs_of_images})
-      std::ranges::move(part(), std::back_inserter(all));
-    std::ranges::stable_sort(all, {}, &Need::breadth);
+    for (const auto& [breadth, each] : sorted) all.push_back(each);
     return all;
   }();
   return table;

@@ -140,7 +140,8 @@ void Prover::add_case(FoundCause& cause, const Failure& failure) const {
   cause.cases.push_back(failure.name);
 }
 
-// Nothing can be taken away from such a cause. One that comes and goes takes the cases that do too.
+// Nothing can be taken away from such a cause. A rare one takes only the cases that come and go
+// too.
 void Prover::gather_for_any_frame(FoundCause& cause,
                                   const std::vector<const Failure*>& candidates) {
   Inquiry inquiry = inquiry_into(cause, 1);
@@ -153,7 +154,8 @@ void Prover::gather_for_any_frame(FoundCause& cause,
           frame ? cause.paths.find(std::string(name_of(frame->path))) : cause.paths.end();
       if (path == cause.paths.end() || path->second == Status::pass) continue;
     }
-    if (!cause.rate || each->status == Status::flake || inquiry.test(each->frame()) == Seen::pass)
+    if (!cause.rate || 2 * cause.rate->failures > cause.rate->tries ||
+        each->status == Status::flake || inquiry.test(each->frame()) == Seen::pass)
       add_case(cause, *each);
   }
 }

@@ -112,6 +112,23 @@ Remedy doing_without(const FoundCause& cause, const std::string& need) {
           [&own, values](const Frame& frame) { return !own.is_in(frame, values); }};
 }
 
+// Beside operations, most needs are only how their error comes to be seen. Beside the name of a
+// program, it is the other way round.
+std::vector<std::string> needs_to_do_without(const FoundCause& cause) {
+  std::vector<std::string> needs = cause.needs;
+  if (!needs.empty() && needs[0] == kShaderCode) {
+    if (are_operations(values_of(cause, needs[0]))) {
+      std::erase_if(needs, [](const std::string& need) {
+        return need != kShaderCode && need != "precision" && need != "msaa";
+      });
+    } else if (needs.size() > 1 && need_named(needs[1])->breadth <= Breadth::middling) {
+      needs.erase(needs.begin());
+    }
+  }
+  needs.resize(std::min(needs.size(), kMostNeedsToDoWithout));
+  return needs;
+}
+
 std::vector<Remedy> remedies_for(const FoundCause& cause) {
   std::vector<Remedy> all;
   for (const Path path : every<Path>()) {
@@ -120,10 +137,13 @@ std::vector<Remedy> remedies_for(const FoundCause& cause) {
       all.push_back(other_path(path));
   }
   std::ranges::move(other_ways(cause), std::back_inserter(all));
-  for (size_t i = 0; i < std::min(cause.needs.size(), kMostNeedsToDoWithout); ++i)
-    all.push_back(doing_without(cause, cause.needs[i]));
-  std::ranges::stable_partition(all, [](const Remedy& each) { return each.proof.keeps_picture; });
-  return all;
+  for (const std::string& need : needs_to_do_without(cause))
+    all.push_back(doing_without(cause, need));
+  std::vector<Remedy> sorted;
+  for (const bool keeps_picture : {true, false})
+    std::ranges::copy_if(all, std::back_inserter(sorted),
+                         [=](auto& each) { return each.proof.keeps_picture == keeps_picture; });
+  return sorted;
 }
 
 std::vector<Frame> obeying(const Remedy& remedy, const Frame& frame, const Inquiry& inquiry) {

@@ -15,6 +15,8 @@ struct Remedy {
 
 // Those that might help, in the order in which they are listed.
 std::vector<Remedy> remedies_for(const FoundCause& cause);
+// The narrowest first.
+std::vector<std::string> needs_to_do_without(const FoundCause& cause);
 Remedy doing_without(const FoundCause& cause, const std::string& need);
 
 // The frame as an engine that obeys would draw it, in each way that can be made. One that obeys

@@ -61,6 +61,11 @@ FrameJob::FrameJob(Context& context, const Plan& plan, Path path, Recording reco
     }
   };
   const auto prepare_dispatch = [&](const Dispatch& dispatch) {
+    // An engine has the pipeline without that flag too, and a driver may mistake one for the other.
+    if (recording_.dispatches_in_parts) {
+      wanted.keys.push_back(key_of(dispatch, Read::texture));
+      wanted.places.push_back(&prepared_[&dispatch].pipeline);
+    }
     wanted.keys.emplace_back(key_of(dispatch, Read::texture)).takes_dispatch_base =
         recording_.dispatches_in_parts;
     wanted.places.push_back(&prepared_[&dispatch].pipeline);

@@ -58,26 +58,7 @@ Real clamped(const Channel& channel, Real x) {
   return channel.numeric == Numeric::snorm ? min(max(x, -1), 1) : saturate(x);
 }
 
-Real blend(const FormatInfo& format, const Outputs& outputs, const Target& target,
-           const std::array<float, 4>& constant, const TexelRange& texel, int c) {
-  const Channel& channel = format.channels[c];
-  const Real source = clamped(channel, outputs[c].real);
-  const Real destination = read(format, texel, c);
-  if (target.op == BlendOp::min) return min(source, destination);
-  if (target.op == BlendOp::max) return max(source, destination);
-  const Shares shares{clamped(channel, outputs[3].real), source, read(format, texel, 3),
-                      destination, constant[c]};
-  const Real incoming = weighted(channel, coarsened(channel, source),
-                                 c < 3 ? target.source : target.source_alpha, shares);
-  const Real kept =
-      weighted(channel, destination, c < 3 ? target.destination : target.destination_alpha, shares);
-  if (target.op == BlendOp::add) return incoming + kept;
-  return target.op == BlendOp::subtract ? incoming - kept : kept - incoming;
-}
-
-}  // namespace
-
-Real read(const FormatInfo& format, const TexelRange& texel, int c) {
+Real as_held(const FormatInfo& format, const TexelRange& texel, int c) {
   if (c >= format.channel_count) return {c == 3 ? 1.0 : 0.0, 0, kSingleUlp};
   const Channel& channel = format.channels[c];
   const double value = channel.decode(texel.ideal[c]);
@@ -96,6 +77,34 @@ Real read(const FormatInfo& format, const TexelRange& texel, int c) {
     error += std::abs(value) * kFixedFunctionError;
   }
   return range.widened(error);
+}
+
+Real blend(const FormatInfo& format, const Outputs& outputs, const Target& target,
+           const std::array<float, 4>& constant, const TexelRange& texel, int c) {
+  const Channel& channel = format.channels[c];
+  const Real source = clamped(channel, outputs[c].real);
+  const Real destination = as_held(format, texel, c);
+  if (target.op == BlendOp::min) return min(source, destination);
+  if (target.op == BlendOp::max) return max(source, destination);
+  const Shares shares{clamped(channel, outputs[3].real), source, as_held(format, texel, 3),
+                      destination, constant[c]};
+  const Real incoming = weighted(channel, coarsened(channel, source),
+                                 c < 3 ? target.source : target.source_alpha, shares);
+  const Real kept =
+      weighted(channel, destination, c < 3 ? target.destination : target.destination_alpha, shares);
+  if (target.op == BlendOp::add) return incoming + kept;
+  return target.op == BlendOp::subtract ? incoming - kept : kept - incoming;
+}
+
+}  // namespace
+
+Real read(const FormatInfo& format, const TexelRange& texel, int c) {
+  const Real held = as_held(format, texel, c);
+  const Channel& channel = format.channels[c];
+  // Vulkan states no precision for the conversion, and texture units widen these to a byte first.
+  const bool is_widened = c < format.channel_count && channel.numeric == Numeric::unorm &&
+                          channel.bits < 8 && 8 % channel.bits != 0;
+  return is_widened ? held.widened(1.0 / 255) : held;
 }
 
 void store(const Channel& channel, Real value, TexelRange& texel, int c) {

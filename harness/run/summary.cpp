@@ -145,7 +145,8 @@ std::string modes_in_words(const Rendering& rendering) {
 void print_causes(const Explanation& explanation, const std::string& folder, size_t most) {
   std::vector<const FoundCause*> causes;
   for (const FoundCause& each : explanation.causes) causes.push_back(&each);
-  std::ranges::stable_sort(causes, std::greater(), [](auto* each) { return each->cases.size(); });
+  std::ranges::sort(causes, {},
+                    [](auto* each) { return std::pair(-std::ssize(each->cases), each); });
   for (size_t i = 0; i < std::min(causes.size(), most); ++i) print_cause(*causes[i], folder);
   if (causes.size() > most) print_line(text("... and {} more", causes.size() - most));
   if (!causes.empty()) print_line("");
