@@ -14,6 +14,7 @@ namespace tileproof::explain {
 namespace {
 
 constexpr int kTriesAtFirst = 2;
+constexpr int kTriesToBeSteady = 5;
 constexpr int kTriesOfACase = 60;
 constexpr int kTriesOfASmallFrame = 400;
 // A frame may have several causes, which are found one after another.
@@ -51,12 +52,17 @@ class Explainer {
 
   void run() {
     for (size_t cause = 0; cause < causes_.size(); ++cause) gather(cause);
+    std::vector<Failure*> put_off;
     for (Failure& failure : casebook_.failures) {
-      for (int found = 0; found < kMostCausesOfACase && !explained_.contains(failure.name);
-           ++found) {
-        if (!investigate(failure)) break;
+      try {
+        explain(failure);
+      } catch (const PutOff&) {
+        casebook_.explanation.under_way.reset();
+        put_off.push_back(&failure);
       }
     }
+    has_patience_ = true;
+    for (Failure* failure : put_off) explain(*failure);
     for (size_t cause = 0; cause < causes_.size(); ++cause) {
       const Stopwatch watch(causes_[cause].seconds);
       for (const Remedy& remedy : remedies_for(causes_[cause])) prover_.prove(cause, remedy, true);
@@ -66,6 +72,19 @@ class Explainer {
   }
 
  private:
+  // A failure that comes and goes takes many times as long, so all others go first.
+  struct PutOff {};
+
+  void require_patience() const {
+    if (!has_patience_) throw PutOff{};
+  }
+
+  void explain(Failure& failure) {
+    for (int found = 0; found < kMostCausesOfACase && !explained_.contains(failure.name); ++found) {
+      if (!investigate(failure)) return;
+    }
+  }
+
   // Then it proves the narrowest remedy, so that there is advice however soon the time runs out.
   void gather(size_t index) {
     FoundCause& cause = causes_[index];
@@ -98,6 +117,7 @@ class Explainer {
     const Frame& frame = rest != *own && has_failed(inquiry.test(rest)) ? rest : *own;
     const bool seems_steady =
         failure.status != Status::flake && is_steady(inquiry.rate_of(frame, kTriesAtFirst));
+    if (!seems_steady) require_patience();
     if (plainest_tried_.emplace(frame.path, inquiry.symptom(), seems_steady).second) {
       const Frame plainest = plainest_frame(frame.path);
       const bool may_be_rare = !seems_steady && inquiry.symptom() != Symptom::hang &&
@@ -127,11 +147,13 @@ class Explainer {
     return false;
   }
 
-  static FoundCause shrink_and_diagnose(Frame& frame, Inquiry& inquiry) {
+  FoundCause shrink_and_diagnose(Frame& frame, Inquiry& inquiry) const {
     for (;;) {
+      if (inquiry.comes_and_goes()) require_patience();
       const int tries = inquiry.tries;
       shrink(frame, inquiry);
       if (inquiry.symptom() == Symptom::wrong_values) inquiry.try_afresh(frame);
+      if (!is_steady(inquiry.rate_of(frame, kTriesToBeSteady))) require_patience();
       const Rate rate = inquiry.rate_of(frame, kTriesOfASmallFrame);
       if (!is_steady(rate)) inquiry.allow_for(rate);
       // What seemed to pass may only have been lucky.
@@ -224,6 +246,7 @@ class Explainer {
   std::set<std::tuple<Path, Symptom, bool>> plainest_tried_;
   std::map<Symptom, bool> has_tried_often_;
   int gone_failures_ = 0;
+  bool has_patience_ = false;
 };
 
 }  // namespace
