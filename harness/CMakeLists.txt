@@ -61,7 +61,7 @@ own_unit(seeds explore/recipe.cpp explore/seeds.cpp)
 folder_library(tileproof_explain STATIC explain)
 target_link_libraries(tileproof_explain PUBLIC tileproof_explore)
 target_compile_options(tileproof_explain PRIVATE -O1)
-own_unit(needs explain/needs*.cpp)
+own_unit(needs explain/need*.cpp)
 own_unit(trees explain/tree*.cpp)
 own_unit(search explain/casebook.cpp explain/prover.cpp explain/diagnosis.cpp
   explain/inquiry.cpp explain/remedies.cpp explain/shrink.cpp)

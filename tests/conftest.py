@@ -5,6 +5,14 @@ import pytest
 from machine import tileproof
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """One worker waits for the whole run, while the others go on."""
+    for item in items:
+        if "whole_run" in item.fixturenames:
+            item.add_marker(pytest.mark.xdist_group("whole_run"))
+
+
 @pytest.fixture(scope="session")
 def whole_run(tmp_path_factory):
     """The folder of a run of every case on a driver, made once however many tests ask for it.

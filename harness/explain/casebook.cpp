@@ -14,7 +14,7 @@ namespace tileproof::explain {
 namespace {
 
 constexpr int kTriesAtFirst = 2;
-constexpr int kTriesToBeSteady = 5;
+constexpr int kTriesToBeSteady = 12;
 constexpr int kTriesOfACase = 60;
 constexpr int kTriesOfASmallFrame = 400;
 // A frame may have several causes, which are found one after another.
@@ -153,8 +153,13 @@ class Explainer {
       const int tries = inquiry.tries;
       shrink(frame, inquiry);
       if (inquiry.symptom() == Symptom::wrong_values) inquiry.try_afresh(frame);
-      if (!is_steady(inquiry.rate_of(frame, kTriesToBeSteady))) require_patience();
-      const Rate rate = inquiry.rate_of(frame, kTriesOfASmallFrame);
+      // Each try of a large frame takes a second on some devices.
+      const bool is_large = need_named("large_target")->is_in(frame, {});
+      Rate rate = inquiry.rate_of(frame, is_large ? 2 * kTriesAtFirst : kTriesToBeSteady);
+      if (!is_steady(rate)) {
+        require_patience();
+        rate = inquiry.rate_of(frame, kTriesOfASmallFrame);
+      }
       if (!is_steady(rate)) inquiry.allow_for(rate);
       // What seemed to pass may only have been lucky.
       if (inquiry.tries > 2 * tries) continue;

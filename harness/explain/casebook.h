@@ -17,7 +17,7 @@ struct Failure {
 
 // All that is known of a run's failures.
 struct Casebook {
-  std::vector<Failure> failures;  // The simplest first.
+  std::vector<Failure> failures;  // In the order in which they are looked into.
   Explanation explanation;
   std::vector<Frame> small_frames;  // One for each cause.
   Candidate under_way;

@@ -80,8 +80,8 @@ std::vector<Seen> Inquiry::test(const std::vector<Candidate>& candidates) {
 
 Rate Inquiry::rate_of(const Frame& frame, int most_tries) {
   // Each crash costs a new process, and each hang a timeout.
-  constexpr std::array kInARow{5, 5, 3, 1};
-  constexpr std::array kInAll{8, 6, 4, 2};
+  constexpr std::array kInARow{12, 5, 3, 1};
+  constexpr std::array kInAll{12, 6, 4, 2};
   const auto kind = static_cast<size_t>(symptom_);
   const Subject subject = subject_of(frame);
   const Notebook::Entry& entry = *subject.entry;

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "explain/need_parts.h"
 
 namespace tileproof::explain {
 namespace {
@@ -42,40 +43,6 @@ Need need_of_option(std::string name, std::string title, void (*forget)(Recordin
 
 }  // namespace
 
-Need need(std::string name, std::string title, Breadth breadth,
-          const std::function<bool(const Frame&)>& is_in, const std::vector<Edit>& removals) {
-  return {.name = std::move(name),
-          .title = std::move(title),
-          .breadth = breadth,
-          .is_in = [is_in](const Frame& frame, const Values&) { return is_in(frame); },
-          .removals = [removals](const Values&) { return removals; }};
-}
-
-bool is_meant(const Values& values, std::string_view value) {
-  return values.empty() || std::ranges::count(values, value) > 0;
-}
-
-Need need_with_values(std::string name, std::string title, Breadth breadth,
-                      const std::function<Values(const Frame&)>& values_in) {
-  const auto is_in = [values_in](const Frame& frame, const Values& meant) {
-    return std::ranges::any_of(values_in(frame),
-                               [&](const std::string& own) { return is_meant(meant, own); });
-  };
-  return {.name = std::move(name),
-          .title = std::move(title),
-          .breadth = breadth,
-          .is_in = is_in,
-          .values_in = values_in};
-}
-
-Edit on_draws(const std::function<void(Draw&)>& change) {
-  return [change](Frame& frame) { for_each_draw(frame.plan, change); };
-}
-
-Edit on_steps(const std::function<void(Pass&, Step&)>& change) {
-  return [change](Frame& frame) { for_each_step(frame.plan, change); };
-}
-
 std::vector<Need> needs_of_recording() {
   std::vector<Need> all{
       need_of_option("split_recording", "several command buffers or submissions",
@@ -103,8 +70,9 @@ std::vector<Need> needs_of_recording() {
 const std::vector<Need>& all_needs() {
   static const std::vector<Need> table = [] {
     std::multimap<Breadth, Need> sorted;
-    for (const auto part : {needs_of_programs, needs_of_recording, needs_of_draws, needs_of_passes,
-                            needs_of_images}) {
+    for (const auto part : {needs_of_programs, needs_of_recording, needs_of_draws,
+                            needs_of_resolves, needs_of_reads, needs_of_attachments, needs_of_shape,
+                            needs_of_transfers, needs_of_textures, needs_of_images}) {
       for (const Need& each : part()) sorted.emplace(each.breadth, each);
     }
     std::vector<Need> all;

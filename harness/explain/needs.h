@@ -46,19 +46,4 @@ const Need* need_named(std::string_view name);
 // Whether these values of kShaderCode are operations, and not the names of programs.
 bool are_operations(const Values& values);
 
-// For the files that list them.
-Need need(std::string name, std::string title, Breadth breadth,
-          const std::function<bool(const Frame&)>& is_in, const std::vector<Edit>& removals);
-// One that a frame has if it has any of the values that are meant.
-Need need_with_values(std::string name, std::string title, Breadth breadth,
-                      const std::function<Values(const Frame&)>& values_in);
-bool is_meant(const Values& values, std::string_view value);
-Edit on_draws(const std::function<void(Draw&)>& change);
-Edit on_steps(const std::function<void(Pass&, Step&)>& change);
-std::vector<Need> needs_of_recording();
-std::vector<Need> needs_of_programs();
-std::vector<Need> needs_of_draws();
-std::vector<Need> needs_of_passes();
-std::vector<Need> needs_of_images();
-
 }  // namespace tileproof::explain

@@ -3,7 +3,7 @@
 #include <set>
 #include <utility>
 
-#include "explain/needs.h"
+#include "explain/need_parts.h"
 #include "explain/plain.h"
 
 namespace tileproof::explain {

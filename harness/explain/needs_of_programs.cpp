@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "explain/needs.h"
+#include "explain/need_parts.h"
 #include "explain/plain.h"
 #include "explain/trees.h"
 #include "plan/frame_text.h"

@@ -74,8 +74,18 @@ std::vector<Failure> failures_in(const Results& results, FrameShelf& shelf) {
                            record.mode ? std::string(name_of(*record.mode)) : "",
                            [&shelf, path = record.frame] { return shelf.get(path); }});
   }
+  // The rules take turns, the most broken first, so that a short time explains the most cases.
+  std::map<std::string, int> totals;
+  for (const auto& [difficulty, failure] : sorted) ++totals[failure.cause.rule_id];
+  std::map<std::string, int> turns;
+  std::multimap<std::tuple<bool, int, int>, Failure> dealt;
+  for (auto& [difficulty, failure] : sorted) {
+    const std::string rule = failure.cause.rule_id;
+    dealt.emplace(std::tuple(std::get<0>(difficulty), turns[rule]++, -totals[rule]),
+                  std::move(failure));
+  }
   std::vector<Failure> all;
-  for (auto& [difficulty, failure] : sorted) all.push_back(std::move(failure));
+  for (auto& [place, failure] : dealt) all.push_back(std::move(failure));
   return all;
 }
 

@@ -185,6 +185,9 @@ def faults(
             metavar="NAME", help="Leave out a fault, or a group and the faults it witnesses."
         ),
     ] = None,
+    one_in: Annotated[
+        int, typer.Option(min=1, metavar="N", help="Try only every Nth of the chosen faults.")
+    ] = 1,
     build: BuildOption = CHECKOUT / "build",
     runner: RunnerOption = None,
     jobs: JobsOption = 2,
@@ -210,7 +213,7 @@ def faults(
 
         verdicts = []
         with ThreadPoolExecutor(jobs) as pool:
-            for verdict in pool.map(judge, chosen):
+            for verdict in pool.map(judge, chosen[::one_in]):
                 verdicts.append(verdict)
                 if os.isatty(2):
                     say(f"{verdict.fault.name}: {verdict.outcome}", err=True)
