@@ -196,8 +196,8 @@ TEST(Explain, it_goes_on_from_a_frame_that_is_half_shrunk) {
   EXPECT_EQ(casebook.explanation.causes.at(0).needs, (Names{"write_mask", "msaa"}));
 }
 
-generator::Row reversing_row() {
-  return generator::routine("", [](tree::Builder& b, tree::Value x, tree::Value y) {
+programs::Row reversing_row() {
+  return programs::routine("", [](tree::Builder& b, tree::Value x, tree::Value y) {
     const tree::Value sum = b.variable(x);
     b.count_to(3, [&](tree::Value i) { sum.set(sum * 5 + op(tree::Op::BitReverse, {y >> i})); });
     return max(sum, y);
@@ -210,14 +210,14 @@ TEST(Explain, a_program_is_shrunk_to_its_operation) {
       return each.meaning().tree && each.meaning().tree->has(tree::Op::BitReverse);
     });
   };
-  const Frame table = generator::table_frames({reversing_row()}, {.columns = 4})[0];
+  const Frame table = programs::table_frames({reversing_row()}, {.columns = 4})[0];
   const FoundCause cause = explained(miscompiles, {table}).explanation.causes.at(0);
   EXPECT_EQ(cause.needs, Names{"shader_code"});
   EXPECT_EQ(cause.values.at("shader_code"), Names{"BitReverse"});
 }
 
 TEST(Explain, a_loop_that_an_edit_has_made_endless_reaches_no_device) {
-  Frame table = generator::table_frames({reversing_row()}, {.columns = 4})[0];
+  Frame table = programs::table_frames({reversing_row()}, {.columns = 4})[0];
   require_defined_behaviour(table.plan);
   for_each_draw(table.plan, [](Draw& draw) {
     draw.program = with_tree_edited(draw.program, [](TreeEditor& editor) {
@@ -231,7 +231,7 @@ TEST(Explain, a_loop_that_an_edit_has_made_endless_reaches_no_device) {
 
 TEST(Explain, no_edit_changes_where_an_invocation_writes) {
   const Frame table =
-      generator::table_frames({reversing_row()}, {.stage = ShaderStage::compute, .columns = 4})[0];
+      programs::table_frames({reversing_row()}, {.stage = ShaderStage::compute, .columns = 4})[0];
   const Program program = table.plan.invocations()[0]->program;
   const Program simplest = with_tree_edited(program, [&](TreeEditor& editor) {
     for (const TreeEdit& edit : constant_values(*program.meaning().tree, 0)) edit(editor);
