@@ -53,11 +53,17 @@ class Explainer {
   void run() {
     for (size_t cause = 0; cause < causes_.size(); ++cause) gather(cause);
     std::vector<Failure*> put_off;
+    // What was under way goes on first, since the next would take its place.
+    for (Failure& failure : casebook_.failures) {
+      const std::optional<UnderWay>& earlier = casebook_.explanation.under_way;
+      has_patience_ = earlier && earlier->name == failure.name;
+      if (has_patience_) explain(failure);
+    }
+    has_patience_ = false;
     for (Failure& failure : casebook_.failures) {
       try {
         explain(failure);
       } catch (const PutOff&) {
-        casebook_.explanation.under_way.reset();
         put_off.push_back(&failure);
       }
     }
@@ -68,6 +74,7 @@ class Explainer {
       for (const Remedy& remedy : remedies_for(causes_[cause])) prover_.prove(cause, remedy, true);
       changed_();
     }
+    casebook_.explanation.under_way.reset();
     casebook_.explanation.finished = true;
   }
 
@@ -111,7 +118,8 @@ class Explainer {
     const Candidate own = failure.frame();
     if (!own) return {};
     const std::optional<UnderWay>& earlier = casebook_.explanation.under_way;
-    if (earlier && earlier->name == failure.name && inquiry.test(casebook_.under_way) == Seen::same)
+    if (earlier && earlier->name == failure.name &&
+        inquiry.rate_of(*casebook_.under_way, kTriesOfACase).failures > 0)
       return casebook_.under_way;
     const Frame rest = prover_.avoiding_causes(*own, inquiry);
     const Frame& frame = rest != *own && has_failed(inquiry.test(rest)) ? rest : *own;
@@ -119,7 +127,7 @@ class Explainer {
         failure.status != Status::flake && is_steady(inquiry.rate_of(frame, kTriesAtFirst));
     if (!seems_steady) require_patience();
     if (plainest_tried_.emplace(frame.path, inquiry.symptom(), seems_steady).second) {
-      const Frame plainest = plainest_frame(frame.path);
+      Frame plainest = plainest_frame(frame.path);
       const bool may_be_rare = !seems_steady && inquiry.symptom() != Symptom::hang &&
                                !std::exchange(has_tried_often_[inquiry.symptom()], true);
       const Rate rate =
@@ -196,13 +204,17 @@ class Explainer {
     casebook_.small_frames.push_back(small);
     const size_t known = causes_.size() - 1;
     const size_t index = merge_last();
-    if (is_its_own) failure.small_frame = small;
+    if (is_its_own) {
+      failure.small_frame = small;
+      causes_[index].shrunk.push_back(failure.name);
+    }
     casebook_.explanation.under_way.reset();
 
     // No remedy has shown that it belongs there, but it was shrunk to that.
     const FoundCause& entered = causes_[index];
+    const Candidate own = failure.frame();
     if (is_its_own && !entered.any_frame &&
-        (index < known || entered.needs.empty() || !has_needs(*failure.frame(), entered)))
+        (index < known || entered.needs.empty() || !own || !has_needs(*own, entered)))
       prover_.add_case(causes_[index], failure);
     gather(index);
     return true;
@@ -224,6 +236,8 @@ class Explainer {
       merged.frame = earlier.frame;
       merged.cases = earlier.cases;
       merged.cases.insert(merged.cases.end(), later.cases.begin(), later.cases.end());
+      merged.shrunk = earlier.shrunk;
+      merged.shrunk.insert(merged.shrunk.end(), later.shrunk.begin(), later.shrunk.end());
       merged.seconds = earlier.seconds + later.seconds;
       has_new_needs =
           !later.cases.empty() || std::tie(merged.needs, merged.values, merged.paths) !=

@@ -43,6 +43,7 @@ static void transfer(Archive& archive, FoundCause& cause) {
     members.optional("engine_shaders", &FoundCause::engine_shaders);
     members.required("seconds", &FoundCause::seconds);
     members.optional("untried", &FoundCause::untried);
+    members.optional("shrunk", &FoundCause::shrunk);
     members.required("cases", &FoundCause::cases);
   });
 }

@@ -52,6 +52,7 @@ struct FoundCause {
   double seconds = 0;
   // The remedies that have yet to be proved, and how many of its cases have passed with each.
   std::map<std::string, int> untried;
+  std::vector<std::string> shrunk;  // The cases that were shrunk to it.
 };
 
 // A frame that is half shrunk.

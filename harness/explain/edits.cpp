@@ -219,7 +219,9 @@ void turn_into_colour(Plan& plan, int image) {
 
 Size size_of(const Plan& plan) {
   if (plan.repetition) return plan.repetition->over;
-  if (!plan.passes().empty()) return plan.size_of(*plan.passes()[0]);
+  for (const Pass* pass : plan.passes()) {
+    if (!pass->attachments.empty()) return plan.size_of(*pass);
+  }
   return plan.images.empty() ? Size{1, 1} : plan.images[0].size;
 }
 

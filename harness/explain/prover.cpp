@@ -74,7 +74,9 @@ Frame Prover::avoiding_causes(Frame frame, const Inquiry& inquiry, const FoundCa
       if (&cause == spared || !has_needs(frame, cause)) break;
       const std::vector<Frame> ways = obeying(doing_without(cause, need), frame, inquiry);
       const auto keeps_needs = [&](const Frame& each) {
-        return !spared || has_needs(each, *spared);
+        return !spared || std::ranges::all_of(spared->needs, [&](const std::string& own) {
+          return has_need(each, *spared, own) || !has_need(frame, *spared, own);
+        });
       };
       if (const auto way = std::ranges::find_if(ways, keeps_needs); way != ways.end()) frame = *way;
     }
@@ -127,7 +129,8 @@ std::vector<Seen> Prover::try_remedy(const Remedy& remedy, const FoundCause& cau
     if (!has_failed(seen[i])) continue;
     // It may have another cause as well.
     const Frame rest = avoiding_causes(*frames[i], inquiry, &cause);
-    if (rest != *frames[i] && first_judged(obeying(remedy, rest, inquiry), inquiry) == Seen::pass)
+    if (rest != *frames[i] && first_judged(obeying(remedy, rest, inquiry), inquiry) == Seen::pass &&
+        has_failed(inquiry.test(rest)))
       seen[i] = Seen::pass;
   }
   return seen;
@@ -235,17 +238,16 @@ std::vector<Frame> Prover::random_frames_near(const FoundCause& cause) {
 }
 
 // A random frame can meet some other fault of the driver. It counts against the remedy if it breaks
-// a rule that the cause does, has the cause's other needs, and passes without them.
+// a rule that the cause does, has the cause's other needs, and passes without them. So do the
+// others, once they are a third of all.
 int Prover::random_frames_passing(const FoundCause& cause, const Remedy& remedy) {
   Inquiry inquiry = inquiry_into(cause, kMostTriesOfEach);
   std::set<std::string> rules{cause.rule_id};
   for (const Failure& each : casebook_.failures) {
     if (std::ranges::count(cause.cases, each.name)) rules.insert(each.cause.rule_id);
   }
-  const auto refutes = [&](const Frame& frame) {
+  const auto refutes = [&](const Frame& frame, const Frame& rest) {
     if (!rules.contains(inquiry.failure_of(frame).cause.rule_id)) return false;
-    const Frame rest = avoiding_causes(frame, inquiry, &cause);
-    if (rest != frame && inquiry.test(rest) == Seen::pass) return false;
     Frame bare = rest;
     for (const std::string& need : cause.needs) {
       if (need == remedy.proof.avoids) continue;
@@ -257,6 +259,7 @@ int Prover::random_frames_passing(const FoundCause& cause, const Remedy& remedy)
   };
   const std::vector<Frame> frames = random_frames_near(cause);
   int passed = 0;
+  int failed = 0;
   for (auto next = frames.begin(); next != frames.end() && passed < kRandomFramesWanted;) {
     std::vector<Candidate> batch;
     for (; next != frames.end() && passed + std::ssize(batch) < kRandomFramesWanted; ++next) {
@@ -266,10 +269,14 @@ int Prover::random_frames_passing(const FoundCause& cause, const Remedy& remedy)
     const std::vector<Seen> seen = inquiry.test(batch);
     for (size_t i = 0; i < seen.size(); ++i) {
       passed += seen[i] == Seen::pass;
-      if (seen[i] == Seen::same && refutes(*batch[i])) return 0;
+      if (!has_failed(seen[i])) continue;
+      const Frame rest = avoiding_causes(*batch[i], inquiry, &cause);
+      if (rest != *batch[i] && inquiry.test(rest) == Seen::pass) continue;
+      ++failed;
+      if (seen[i] == Seen::same && refutes(*batch[i], rest)) return 0;
     }
   }
-  return passed >= kRandomFramesNeeded ? passed : 0;
+  return passed >= kRandomFramesNeeded && passed >= 2 * failed ? passed : 0;
 }
 
 void Prover::prove(size_t index, const Remedy& remedy, bool are_all_known) {

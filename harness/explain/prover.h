@@ -16,8 +16,8 @@ class Prover {
   // Lists an untried remedy, or gives it up. Until all causes are known, a frame that still fails
   // may have another, so the remedy is then only put off.
   void prove(size_t cause, const Remedy& remedy, bool are_all_known);
-  // As an engine would draw it that avoids each cause whose needs it has. With `spared`, it still
-  // has that one's.
+  // As an engine would draw it that avoids each cause whose needs it has. With `spared`, it keeps
+  // those that it has of that one's.
   Frame avoiding_causes(Frame frame, const Inquiry& inquiry,
                         const FoundCause* spared = nullptr) const;
 

@@ -33,8 +33,8 @@ std::string text_path_of(const std::string& frame_path) {
 
 void remove_small_frame(const std::string& folder, const std::string& path) {
   if (!is_small_frame_path(path)) return;
-  for (const std::string& each : {path, text_path_of(path)})
-    unlink(text("{}/{}", folder, each).c_str());
+  unlink(text("{}/{}", folder, path).c_str());
+  if (path != kUnderWayPath) unlink(text("{}/{}", folder, text_path_of(path)).c_str());
 }
 
 void remove_explanation(const std::string& folder) {

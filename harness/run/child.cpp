@@ -118,6 +118,9 @@ Child::Child(const Body& body, double timeout, const std::optional<Errand>& erra
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) throw_start_error();
   channel_.emplace(Descriptor(ends[0]));
   Descriptor childs_socket(ends[1]);
+  // A large message must not wait for ever on a child that no longer reads.
+  const timeval longest_send{static_cast<time_t>(patience_)};
+  setsockopt(ends[0], SOL_SOCKET, SO_SNDTIMEO, &longest_send, sizeof longest_send);
   if (pipe2(ends.data(), O_CLOEXEC) != 0) throw_start_error();
   output_ = Descriptor(ends[0]);
   const Descriptor childs_output(ends[1]);

@@ -13,9 +13,12 @@ Exit conclude_run(const RunOptions& options, const Results& results) {
   const bool has_failures =
       std::ranges::any_of(results.cases, [](auto& each) { return is_failing(each.second.status); });
   std::optional<Explanation> explanation;
-  if (has_failures && !options.fail_fast && options.explain_seconds > 0 && !is_interrupted()) {
+  RunOptions explaining = options;
+  if (options.fail_fast || is_interrupted()) explaining.explain_seconds = 0;
+  // With no time, it still brings the causes of an earlier sitting up to date.
+  if (has_failures && (explaining.explain_seconds > 0 || explanation_in(options.out))) {
     try {
-      explanation = explain_run(options, results);
+      explanation = explain_run(explaining, results);
     } catch (const std::exception& error) {
       print_error_line(text("tileproof: explaining stopped: {}", error.what()));
       explanation = explanation_in(options.out);

@@ -19,7 +19,13 @@ Exit explain_command(RunOptions options) {
   Selection& selection = options.selection;
   if (!selection.device) selection.device = results.selection.device;
   selection.dry_run = results.selection.dry_run;
-  const Explanation explanation = explain_run(options, results);
+  Explanation explanation;
+  try {
+    explanation = explain_run(options, results);
+  } catch (const CannotRun&) {
+    folder.remove_reports();
+    throw;
+  }
   folder.remove_reports();
   if (explanation.causes.empty() && explanation.unexplained.empty()) {
     print_line("Nothing is failing, so there is nothing to explain");

@@ -152,9 +152,13 @@ class CasebookFiles {
       const auto is_within_cases = [&](const auto& each) {
         return each.second >= 0 && each.second <= std::ssize(cause.cases);
       };
+      const auto is_of_its_cases = [&](const auto& each) {
+        return is_within_cases(std::pair(0, each.second.failing_frames));
+      };
       const auto has_values = [](const auto& each) { return !each.second.empty(); };
       if (!frame || !std::ranges::all_of(cause.needs, explain::need_named) ||
           !std::ranges::all_of(cause.untried, is_within_cases) ||
+          !std::ranges::all_of(cause.proofs, is_of_its_cases) ||
           !std::ranges::all_of(cause.values, has_values) ||
           !std::ranges::all_of(cause.cases, [&](auto& name) { return names.erase(name) > 0; })) {
         return false;
@@ -162,6 +166,12 @@ class CasebookFiles {
       casebook.small_frames.push_back(*frame);
     }
 
+    for (Failure& failure : casebook.failures) {
+      for (size_t i = 0; i < earlier->causes.size(); ++i) {
+        if (std::ranges::count(earlier->causes[i].shrunk, failure.name))
+          failure.small_frame = casebook.small_frames[i];
+      }
+    }
     casebook.explanation = *earlier;
     if (earlier->under_way) casebook.under_way = shelf_.get(kUnderWayPath);
     if (!casebook.under_way) casebook.explanation.under_way.reset();
@@ -219,8 +229,14 @@ Explanation explain_run(const RunOptions& options, const Results& results) {
     for (const FoundCause& each : explanation.causes) explained += each.cases.size();
     show_progress(explained, casebook.failures.size(), casebook.failures.size(),
                   "explaining " + (explanation.under_way ? explanation.under_way->name : ""));
-    return is_interrupted() || now() - start > options.explain_seconds;
+    return is_interrupted() || now() - start >= options.explain_seconds;
   };
+  // Reading the frames of thousands of failures takes time too.
+  for (Failure& each : casebook.failures) {
+    each.frame = [&must_stop, read = each.frame] {
+      return must_stop() ? throw explain::OutOfTime{} : read();
+    };
+  }
   WorkerLaboratory laboratory(options, *results.device, must_stop);
   explain::Notebook notebook{laboratory, layout ? &*layout : nullptr, {}, explanation.experiments};
   const auto save = [&, earlier_seconds = explanation.seconds] {

@@ -56,6 +56,7 @@ void WorkerLaboratory::start_afresh() {
 
 void WorkerLaboratory::open_device() {
   for (int tries = 1; !is_open_;) {
+    if (must_stop_()) throw explain::OutOfTime{};
     while (workers_.size() <= spares_) workers_.emplace_back(suite_, options_, mode_, cost_);
     const WorkerHandle::Event event = wait();
     if (const auto* device = std::get_if<DeviceInfo>(&event)) {
