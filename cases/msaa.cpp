@@ -151,6 +151,17 @@ CASE(Msaa, post_process_subpass, on({Path::subpass, Path::raster_order}) * kMsaa
   add_step_after_resolve(t.verify(probe).plan, resolved);
 }
 
+// That subpass sees the resolve, though its samples are drawn to again and a copy then replaces it.
+CASE(Msaa, resolve_read_and_replaced, on({Path::subpass}), about("subpass_after_resolve")) {
+  Probe probe = edges({.depth = Format::D16_UNORM, .samples = 4});
+  const int resolved = probe.resolve(0, ResolveBy::in_pass);
+  probe.add_reading_step();
+  const int other = probe.add_image({"other", Format::R8G8B8A8_UNORM, probe.size()});
+  Plan& plan = t.verify(probe).plan;
+  add_step_after_resolve(plan, resolved);
+  plan.operations.emplace_back(Copy{{"replacing copy", other, resolved}});
+}
+
 // Control: averaging the G-buffer itself gives classes that no sample has.
 CASE(Msaa, control_averaged_classes, every_path() * kFourSamples, about("msaa")) {
   Frame& frame = t.verify({.scene = scenes::class_edges(),

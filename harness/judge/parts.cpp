@@ -183,7 +183,8 @@ class Division {
     part.last_operation = operation_;
     unite(part.planes, planes);
     unite(part.sources, textures_of(plan_, step));
-    unite(own_changes_, changes);
+    // It is also judged by a resolve that it only reads, so no later part may overwrite that.
+    unite(own_changes_, in_every_view(plan_, pass, planes));
   }
 
   const Plan& plan_;
