@@ -7,6 +7,7 @@ namespace {
 
 constexpr Format kPlainColour = Format::R8G8B8A8_UNORM;
 const Axis<uint8_t> kMaskWithHole{"view_mask", {{"second", 0b10}, {"gap", 0b101}}};
+const Axis<Rect> kAreaOfLevel{"area", {{"whole", {0, 0, 16, 16}}, {"part", {4, 0, 12, 16}}}};
 const Axis<ResolveBy> kFaceResolvedBy{
     "resolve", {{"in_pass", ResolveBy::in_pass}, {"command", ResolveBy::command}}};
 
@@ -64,11 +65,12 @@ CASE(Msaa, remapped_alpha_to_coverage, on({Path::subpass, Path::local_read}) * k
 }
 
 // Multisampling on chip resolves the render area into the level that is attached.
-CASE(Msaa, on_chip_at_a_level, both_kinds_of_pass(), about("render_to_single_sampled")) {
+CASE(Msaa, on_chip_at_a_level, both_kinds_of_pass() * kAreaOfLevel,
+     about("render_to_single_sampled")) {
   Probe probe({.formats = {kPlainColour}, .size = {16, 16}});
   probe.add_step({});
   probe.pass().on_chip_samples = 4;
-  probe.pass().area = Rect{4, 0, 12, 16};
+  probe.pass().area = t[kAreaOfLevel];
   Plan& plan = t.verify(probe).plan;
   plan.images[0].size = {32, 32};
   plan.images[0].levels = 3;
@@ -92,6 +94,16 @@ CASE(Engine, query_of_blended_discard, both_kinds_of_pass(), about("occlusion_qu
   Draw draw = probe.paint(probe.quad({3, 2, 30, 20}), {}, Effect::discard);
   draw.targets = {{.op = BlendOp::add}};
   draw.query = probe.add_query({"glow", true});
+  probe.add_step({draw});
+  t.verify(probe);
+}
+
+// A query around a draw that rasterizes nothing still ends, with a count of none.
+CASE(Engine, query_of_rasterizer_discard, on({Path::subpass}), about("occlusion_query")) {
+  Probe probe({.formats = {kPlainColour}});
+  Draw draw = probe.paint(probe.triangle(0));
+  draw.rasterizer_discard = true;
+  draw.query = probe.add_query({"unseen"});
   probe.add_step({draw});
   t.verify(probe);
 }

@@ -18,7 +18,7 @@ from tileproof_report.record import load
 def test_the_upgrade_from_lavapipe_22_to_26_passes_once_its_bugs_are_waived(whole_run, tmp_path):
     gate = "gate", whole_run("lavapipe22"), whole_run("lavapipe26"), "--out", tmp_path
     done = report(*gate)
-    assert (done.exit_code, sections(done)["BLOCKS New failures"]) == (1, 13)
+    assert (done.exit_code, sections(done)["BLOCKS New failures"]) == (1, 15)
     done = report(*gate, "--waivers", ROOT / "waivers/lavapipe-26.toml")
     assert done.exit_code == 0, done.output
     assert sections(done)["note Fixes"] >= 52
@@ -58,7 +58,7 @@ def without_failures(results):
     """The run as it would be if the driver's known bugs were mended."""
     cases = [
         passing(case["name"], traits=case["traits"])
-        if case["status"] in ("fail", "crash")
+        if case["status"] in ("fail", "crash", "timeout")
         else case
         for case in results["cases"]
     ]
