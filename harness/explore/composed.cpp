@@ -21,6 +21,19 @@ void add_side_pass(Sketch& sketch) {
   add_random_pass(sketch, add_side_target(sketch, "side", format), {.is_simple = true});
 }
 
+// Over what the last transfer or dispatch has made.
+void add_pass_over_result(Sketch& sketch) {
+  const Plan& plan = sketch.plan();
+  if (sketch.pictures.empty() || std::holds_alternative<Pass>(plan.operations.back())) return;
+  const int view = sketch.pictures.back();
+  const Size size = plan.size_of(view);
+  if (!is_color(plan.format_of(view)) || plan.image_of(view).samples > 1 ||
+      std::min(size.width, size.height) < 16)
+    return;
+  add_random_pass(sketch, {.size = size, .colours = {view}},
+                  {.is_first = false, .is_simple = true});
+}
+
 Repetition random_screen(Sketch& sketch) {
   Dice& dice = sketch.dice;
   const Plan& plan = sketch.plan();
@@ -45,6 +58,7 @@ void make_composed_frame(Sketch& sketch) {
                     {.is_first = number == 0, .is_last = is_last, .shadow_map = shadow_map});
     add_random_transfers(sketch, is_last ? 90 : 40);
   }
+  if (sketch.has(Feature::overdrawn)) add_pass_over_result(sketch);
   if (side_pass == count) add_side_pass(sketch);
   drop_unneeded_stores(sketch);
   if (sketch.has(Feature::phone_sized)) sketch.plan().repetition = random_screen(sketch);

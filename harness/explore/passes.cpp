@@ -26,7 +26,7 @@ class PassMaker {
   void add_all() {
     add_attachments();
     const bool ends_by_reading = order_.is_last && !order_.is_simple &&
-                                 (sketch_.has(Feature::transient) ||
+                                 (sketch_.has(Feature::transient) || sketch_.has(Feature::relay) ||
                                   sketch_.has(Feature::depth_read) || order_.shadow_map != kUnused);
     int count = order_.is_first && ends_by_reading ? 2 : 1;
     if (!order_.is_simple && sketch_.uses(Feature::subpasses, order_.is_first ? 90 : 50))
@@ -126,7 +126,8 @@ class PassMaker {
     std::erase(others, output);
     step.outputs = {output};
     if (!others.empty() && is_real(output) && is_real(others[0]) &&
-        !sketch_.has(Feature::phone_sized) && (is_sun || dice_.one_in(7))) {
+        !sketch_.has(Feature::phone_sized) &&
+        (is_sun || sketch_.uses(Feature::relay, 85) || dice_.one_in(7))) {
       step.inputs = {kUnused, others[0]};
       return Work::relaying;
     }
@@ -175,7 +176,11 @@ class PassMaker {
           (!is_colour && step.reads_depth))
         continue;
       const bool is_new = !std::ranges::count(sketch_.pictures, view);
-      if (is_new ? sketch_.uses(Feature::load_contents) : !dice_.one_in(5)) continue;
+      const bool may_load = is_colour || !pass_.on_chip_samples;
+      if (may_load && (is_new ? sketch_.uses(Feature::load_contents) : !dice_.one_in(5))) {
+        if (pass_.on_chip_samples) plan_.image_of(view).poison = Poison::flat;
+        continue;
+      }
       each.load = sketch_.uses(Feature::load_dont_care) ? Load::dont_care : Load::clear;
       if (is_colour && is_new && sketch_.uses(Feature::load_store_none, 25)) each.load = Load::none;
       if (each.load == Load::clear) {

@@ -38,6 +38,9 @@ Frame random_frame(uint32_t seed, Format depth_stencil_format) {
     case Genre::deferred: make_deferred_frame(sketch); break;
     case Genre::table: make_table_frame(sketch); break;
     case Genre::in_place: make_in_place_frame(sketch); break;
+    case Genre::specimens: make_specimen_frame(sketch); break;
+    case Genre::varyings: make_varying_frame(sketch); break;
+    case Genre::walk: make_walk_frame(sketch); break;
   }
   sketch.frame.path = sketch.recipe.path;
   sketch.frame.recording = random_recording(sketch);

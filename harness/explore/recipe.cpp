@@ -42,6 +42,8 @@ const std::vector<Odds>& unusual_odds() {
                                      {remapping, 25, {attachments}},
                                      {self_read, 25},
                                      {depth_read, 25, {depth}},
+                                     {relay, 6, {attachments}},
+                                     {overdrawn, 8},
                                      {render_area, 22},
                                      {clears, 25},
                                      {load_contents, 25},
@@ -88,6 +90,32 @@ const std::vector<Odds>& unusual_odds() {
   return all;
 }
 
+// Features that renderers use together, and that their own odds would seldom bring together.
+const std::vector<std::vector<Feature>>& themes() {
+  using enum Feature;
+  static const std::vector<std::vector<Feature>> all{
+      {attachments, formats, subpasses, relay, noise},
+      {attachments, subpasses, transient, relay, noise},
+      {attachments, depth, subpasses, depth_read, relay, slopes},
+      {msaa, on_chip, load_contents},
+      {msaa, alpha_to_coverage, write_masks, sample_mask},
+      {msaa, resolve_command, regions, layers},
+      {msaa, attachments, formats, depth, resolve_in_pass, depth_resolve, subpasses, empty_steps},
+      {msaa, perspective, textures, centroid},
+      {multiview, msaa, resolve_in_pass, depth, passes, subpasses},
+      {dispatches, blits, overdrawn},
+      {levels, layers, copies, blits, regions},
+      {depth, depth_only, passes, bias, invariant, slopes},
+      {depth, stencil, one_aspect, passes, load_store_none, store_dont_care},
+      {depth, many_draws, store_dont_care, blending},
+      {depth, queries, write_masks, subpasses},
+      {depth, lines, points, wide_strokes, strips},
+      {viewport, scissor, culling, strips},
+      {shadow_map, textures},
+      {formats, blending, write_masks, attachments}};
+  return all;
+}
+
 bool is_one_of(Feature feature, std::initializer_list<Feature> features) {
   return std::ranges::count(features, feature) > 0;
 }
@@ -104,19 +132,19 @@ bool can_repeat(Feature feature) {
   using enum Feature;
   return !is_one_of(
       feature,
-      {tiny,     long_sides,  rare_samples, on_chip,      multiview, many_attachments, levels,
-       layers,   cube,        side_pass,    render_area,  blits,     dispatches,       regions,
-       textures, shadow_map,  queries,      many_draws,   strips,    many_primitives,  lines,
-       points,   perspective, slopes,       unorm16,      viewport,  scissor,          bias,
-       clamp,    centroid,    programs,     after_resolve});
+      {tiny,     long_sides,  rare_samples, on_chip,       multiview, many_attachments, levels,
+       layers,   cube,        side_pass,    render_area,   blits,     dispatches,       regions,
+       textures, shadow_map,  queries,      many_draws,    strips,    many_primitives,  lines,
+       points,   perspective, slopes,       unorm16,       viewport,  scissor,          bias,
+       clamp,    centroid,    programs,     after_resolve, relay,     overdrawn});
 }
 
 // Such a pass has one step, which reads nothing and leaves no depth.
 bool suits_on_chip(Feature feature) {
   using enum Feature;
   return !is_one_of(feature, {one_aspect, depth_only, passes, subpasses, self_read, depth_read,
-                              load_contents, store_dont_care, load_store_none, transient,
-                              resolve_in_pass, resolve_command, shadow_map, invariant});
+                              relay, store_dont_care, load_store_none, transient, resolve_in_pass,
+                              resolve_command, shadow_map, invariant});
 }
 
 bool suits_genre(Feature feature, Genre genre) {
@@ -132,6 +160,30 @@ bool suits_genre(Feature feature, Genre genre) {
            blending,        write_masks,   discard,      depth_output, mediump,   split,
            location_gaps,   dispatch_parts});
     case Genre::in_place: return is_one_of(feature, {msaa, discard});
+    case Genre::varyings: return feature == msaa;
+    case Genre::walk:
+      return is_one_of(feature, {attachments,
+                                 depth,
+                                 stencil,
+                                 depth_only,
+                                 passes,
+                                 side_pass,
+                                 clears,
+                                 strips,
+                                 viewport,
+                                 scissor,
+                                 culling,
+                                 reversed_depth,
+                                 depth_tests,
+                                 bias,
+                                 stencil_masks,
+                                 two_sided,
+                                 rasterizer_discard,
+                                 blending,
+                                 write_masks,
+                                 discard,
+                                 split});
+    case Genre::specimens: return false;
     case Genre::table: break;
   }
   return feature == mediump;
@@ -145,6 +197,7 @@ bool suits(Feature feature, const Recipe& recipe) {
     return false;
   }
   switch (feature) {
+    case depth_only: return recipe.genre != Genre::walk || !recipe.has(phone_sized);
     case cube: return !recipe.has(long_sides);
     case remapping: return recipe.path != Path::tile_image;
     case after_resolve: return recipe.path != Path::tile_image && !recipe.has(multiview);
@@ -160,14 +213,26 @@ bool suits(Feature feature, const Recipe& recipe) {
   }
 }
 
+// A walk has depth, and much else to change.
+int percent_in_walk(Feature feature) {
+  using enum Feature;
+  if (feature == depth) return 100;
+  return is_one_of(feature, {depth_only, rasterizer_discard, strips, split}) ? 33 : 62;
+}
+
 void add_features(Recipe& recipe, Dice& dice, int density) {
+  std::vector<Feature> theme;
+  if (recipe.genre == Genre::composed && dice.percent(40)) theme = dice.pick(themes());
   for (const Feature feature : every<Feature>()) {
     if (feature == Feature::phone_sized || !suits(feature, recipe)) continue;
     const auto listed = std::ranges::find(unusual_odds(), feature, &Odds::feature);
     const Odds odds = listed == unusual_odds().end() ? Odds{feature, kUsualPercent} : *listed;
+    int percent = std::min(odds.percent * density / 100, 85);
+    if (recipe.genre == Genre::walk) percent = percent_in_walk(feature);
+    if (std::ranges::count(theme, feature)) percent = 95;
     recipe.features[static_cast<size_t>(feature)] =
         std::ranges::all_of(odds.needs, [&](Feature each) { return recipe.has(each); }) &&
-        dice.percent(std::min(odds.percent * density / 100, 85));
+        dice.percent(percent);
   }
 }
 
@@ -188,6 +253,14 @@ void add_ways(Recipe& recipe, Dice& dice) {
     ways.*member = dice.any<Kind>();
     if (is_modern || !needs_an_extension(ways)) recipe.ways = ways;
   });
+  // Only then does a driver have to remember anything.
+  if (recipe.genre == Genre::walk) {
+    using enum way::State;
+    if (!dice.one_in(4)) recipe.ways.binds = way::Binds::bound_once;
+    if (dice.one_in(4)) recipe.ways.buffers = way::Buffers::secondary;
+    recipe.ways.state = is_modern ? dice.pick({mixed_state, extended_state, extended_state3})
+                                  : dice.pick({dynamic_state, dynamic_state, mixed_state});
+  }
   // Only that generation has the mask.
   if (recipe.has(Feature::named_aspects)) recipe.ways.commands = way::Commands::commands2;
 }
@@ -199,8 +272,13 @@ Enum by_shares(Dice& dice, const std::array<std::pair<Enum, int>, kCount>& perce
       ->first;
 }
 
-constexpr std::array<std::pair<Genre, int>, 4> kGenrePercents{
-    {{Genre::composed, 80}, {Genre::deferred, 7}, {Genre::table, 11}, {Genre::in_place, 2}}};
+constexpr std::array<std::pair<Genre, int>, 7> kGenrePercents{{{Genre::composed, 58},
+                                                               {Genre::deferred, 5},
+                                                               {Genre::table, 18},
+                                                               {Genre::in_place, 2},
+                                                               {Genre::specimens, 8},
+                                                               {Genre::varyings, 2},
+                                                               {Genre::walk, 7}}};
 constexpr std::array<std::pair<Path, int>, 6> kPathPercents{{{Path::subpass, 47},
                                                              {Path::sampled, 18},
                                                              {Path::dynamic, 12},
@@ -235,7 +313,8 @@ Recipe recipe_of(uint32_t seed) {
   recipe.is_portable =
       (recipe.path == Path::subpass || recipe.path == Path::sampled) && family.percent(65);
   recipe.features[static_cast<size_t>(Feature::phone_sized)] =
-      recipe.genre == Genre::composed && family.one_in(70);
+      (recipe.genre == Genre::composed && family.one_in(50)) ||
+      (recipe.genre == Genre::walk && family.one_in(5));
   Dice own(scramble(seed));
   add_features(recipe, own, family.pick({60, 100, 100, 150}));
   add_ways(recipe, own);

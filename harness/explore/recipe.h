@@ -10,8 +10,9 @@
 namespace tileproof::explore {
 
 // Passes and other operations put together freely, a G-buffer with its lighting, a table of a
-// shader's operations, or routines in the place of a deferred frame's stages.
-TILEPROOF_ENUM(Genre, composed, deferred, table, in_place)
+// shader's operations, routines in the place of a deferred frame's stages, a program of
+// specimens, what passes between two stages, or a long run of draws.
+TILEPROOF_ENUM(Genre, composed, deferred, table, in_place, specimens, varyings, walk)
 
 // A feature comes after those that it depends on.
 // clang-format off
@@ -19,10 +20,11 @@ TILEPROOF_ENUM(Feature,
   phone_sized, tiny, long_sides, odd_size, msaa, rare_samples, on_chip, multiview,
   attachments, many_attachments, formats, rare_formats, levels, layers, cube, other_format_view,
   depth, stencil, one_aspect, rare_depth_format, depth_only,
-  passes, side_pass, subpasses, remapping, self_read, depth_read, empty_steps, render_area, clears,
-  load_contents, load_dont_care, store_dont_care, load_store_none, transient,
+  passes, side_pass, subpasses, remapping, self_read, depth_read, relay, empty_steps, render_area,
+  clears, load_contents, load_dont_care, store_dont_care, load_store_none, transient,
   resolve_in_pass, depth_resolve, after_resolve, resolve_command,
-  copies, blits, dispatches, regions, textures, shadow_map, queries, many_draws, many_primitives,
+  copies, blits, dispatches, overdrawn, regions, textures, shadow_map, queries,
+  many_draws, many_primitives,
   strips, lines, points, wide_strokes, perspective, slopes, unorm16, viewport, scissor, culling,
   reversed_depth, depth_tests, bias, clamp, bounds, stencil_masks, two_sided, invariant,
   sample_mask, alpha_to_coverage, rasterizer_discard, blending, write_masks,

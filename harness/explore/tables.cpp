@@ -13,51 +13,94 @@ using namespace programs;
 
 namespace {
 
+constexpr size_t kOperationRows = 120;
+constexpr size_t kStructureRows = 10;
+
 Width random_width(Sketch& sketch) {
-  if (sketch.dares(40)) return sketch.dice.pick({Width::float16, Width::int16});
+  if (sketch.dares(35)) return sketch.dice.pick({Width::float16, Width::float16, Width::int16});
   return sketch.has(Feature::mediump) ? Width::mediump : Width::highp;
 }
 
-std::vector<Row> few_of(std::vector<Row> rows, Dice& dice) {
-  dice.shuffle(rows);
-  rows.resize(std::min<size_t>(rows.size(), dice.from(8, 20)));
+void add_some(std::vector<Row>& rows, std::vector<Row> more, size_t count, Dice& dice) {
+  dice.shuffle(more);
+  more.resize(std::min(more.size(), count));
+  std::ranges::move(more, back_inserter(rows));
+}
+
+// Of all families at once, so that each row has the same chance.
+std::vector<Row> operation_rows(Dice& dice, Width width) {
+  const Numbers numbers(width);
+  std::vector<Row> all;
+  for (const Family family : every<Family>()) {
+    if (family != Family::chains && has_rows(family, width))
+      std::ranges::move(rows_of(family, width, Extent::full), back_inserter(all));
+  }
+  std::vector<Row> rows = chain_rows(numbers, dice.next(), 6);
+  add_some(rows, std::move(all), kOperationRows, dice);
+  if (width == Width::highp) {
+    add_some(rows, precise_rows(32), 2, dice);
+  } else {
+    add_some(rows, mixed_width_rows(numbers), 10, dice);
+  }
+  return rows;
+}
+
+std::vector<Row> structure_rows(Dice& dice, size_t count) {
+  std::vector<Row> all;
+  for (const Structure structure : every<Structure>())
+    std::ranges::move(rows_of(structure), back_inserter(all));
+  std::vector<Row> rows;
+  add_some(rows, std::move(all), count, dice);
+  if (dice.one_in(3)) add_some(rows, specialization_rows(), 1, dice);
   return rows;
 }
 
 std::vector<Row> random_rows(Sketch& sketch, TableSetting& setting) {
+  using enum FloatControl;
   Dice& dice = sketch.dice;
   const Width width = random_width(sketch);
   const int bits = width == Width::float16 ? 16 : 32;
-  if (setting.stage == ShaderStage::fragment && sketch.dares(12)) {
-    setting.manner = {Shape::ssa, 3, static_cast<FloatControl>(dice.from(1, 6)), bits};
+  if (setting.stage == ShaderStage::fragment && sketch.dares(18)) {
+    const FloatControl control = dice.one_in(3) ? dice.pick({denormals, flushing, to_even, to_zero})
+                                                : dice.pick({specials, strict, strict});
+    setting.manner = {Shape::ssa, 3, control, bits};
     setting.source = Source::buffer;
-    return few_of(control_rows(setting.manner.control, bits), dice);
+    return control_rows(control, bits);
   }
-  const int kind = dice.below(20);
-  if (kind < 3) {
+  const int kind = dice.below(100);
+  if (kind < 6) {
     const bool discards = setting.stage == ShaderStage::fragment && dice.one_in(3);
     const std::optional<Op> how = discards ? std::optional(random_discard(sketch)) : std::nullopt;
     const uint32_t seed = dice.next();
     return {random_row(seed, {dice.from(6, 14), how})};
   }
-  if (kind < 5) return {random_routine(dice), random_routine(dice)};
-  if (kind < 8) return chain_rows(Numbers(width), dice.next(), 12);
-  if (kind == 8 && width == Width::highp) return few_of(precise_rows(bits), dice);
-  if (kind == 8 || (kind == 9 && width != Width::highp)) {
-    const Numbers numbers(width);
-    return few_of(dice.one_in(4) ? narrow_call_rows(numbers) : mixed_width_rows(numbers), dice);
-  }
-  std::vector<Family> families = every<Family>();
-  std::erase_if(families,
-                [&](Family each) { return each == Family::chains || !has_rows(each, width); });
-  return few_of(rows_of(dice.pick(families), width, Extent::full), dice);
+  if (kind < 10) return {crowded_row(dice.from(40, 56))};
+  if (kind < 38) return structure_rows(dice, kStructureRows);
+  if (kind < 41 && width == Width::float16 && dice.one_in(2)) return precise_rows(bits);
+  if (kind < 41 && width != Width::highp) return narrow_call_rows(Numbers(width));
+  return operation_rows(dice, width);
+}
+
+// The one with more of the rows is the likelier.
+const Frame& by_size(Dice& dice, const std::vector<Frame>& frames) {
+  const auto nodes_in = [](const Frame& frame) {
+    std::set<const Tree*> trees;
+    for (const Invocation* each : frame.plan.invocations())
+      trees.insert(&*each->program.meaning().tree);
+    size_t nodes = 1;
+    for (const Tree* each : trees) nodes += each->nodes.size();
+    return nodes;
+  };
+  const size_t first = nodes_in(frames.front());
+  return std::cmp_less(dice.below(first + nodes_in(frames.back())), first) ? frames.front()
+                                                                           : frames.back();
 }
 
 }  // namespace
 
 void make_table_frame(Sketch& sketch) {
   Dice& dice = sketch.dice;
-  if (dice.one_in(12)) return add_generated_dispatch(sketch);
+  if (dice.one_in(9)) return add_generated_dispatch(sketch);
   TableSetting setting{.stage = dice.one_in(2) ? ShaderStage::fragment : dice.any<ShaderStage>(),
                        .manner = random_manner(sketch),
                        .columns = 16,
@@ -66,15 +109,16 @@ void make_table_frame(Sketch& sketch) {
   const std::vector<Row> rows = random_rows(sketch, setting);
   const std::vector<Frame> frames = table_frames(rows, setting);
   if (frames.empty()) return add_generated_dispatch(sketch);
-  sketch.frame = dice.pick(frames);
+  sketch.frame = by_size(dice, frames);
 }
 
 void make_in_place_frame(Sketch& sketch) {
   Dice& dice = sketch.dice;
   const std::optional<Op> discards =
       sketch.has(Feature::discard) ? std::optional(random_discard(sketch)) : std::nullopt;
-  const std::array<std::vector<Row>, 3> stages{
-      {{random_routine(dice)}, {random_routine(dice)}, {random_routine(dice, discards)}}};
+  std::array<std::vector<Row>, 3> stages{
+      {{random_routine(dice)}, {random_routine(dice)}, structure_rows(dice, 2)}};
+  stages[2].push_back(random_routine(dice, discards));
   sketch.frame = in_place(stages, sketch.has(Feature::msaa) ? 4 : 1, random_manner(sketch));
 }
 

@@ -144,9 +144,14 @@ Targets add_main_targets(Sketch& sketch) {
   if (sketch.has(Feature::attachments)) count = dice.pick({2, 2, 2, 3, 3, 4});
   if (sketch.has(Feature::many_attachments)) count = dice.pick({5, 6, 7, 8, 8});
   if (sketch.has(Feature::shadow_map)) count = std::max(count, 2);
+  if (sketch.recipe.genre == Genre::walk && sketch.has(Feature::depth_only)) count = 0;
   for (int i = 0; i < count; ++i) {
     wanted.name = text("colour {}", i);
     wanted.format = random_colour_format(sketch);
+    // It keeps all the bits of what a step relays.
+    if (i == 0 && sketch.has(Feature::relay))
+      wanted.format =
+          targets.samples > 1 ? Format::R16G16B16A16_SFLOAT : Format::R32G32B32A32_SFLOAT;
     const int view = targets.colours.emplace_back(add_random_image(sketch, wanted));
     if (wanted.format == Format::R8G8B8A8_UNORM && sketch.uses(Feature::other_format_view))
       add_view_of_other_format(sketch.plan(), view);

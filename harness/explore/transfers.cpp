@@ -54,7 +54,8 @@ class TransferMaker {
   }
 
   void add_dispatch() {
-    if (sketch_.uses(Feature::programs)) return add_generated_dispatch(sketch_);
+    if (sketch_.uses(Feature::programs) || sketch_.uses(Feature::overdrawn, 80))
+      return add_generated_dispatch(sketch_);
     const std::optional<int> view = picture_where([&](int each) {
       return std::ranges::none_of(plan_.buffers, [&](const Buffer& buffer) {
         return buffer.name.ends_with(plan_.views[each].name);

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <map>
 #include <set>
 
 #include "explain/needs.h"
@@ -57,6 +58,18 @@ TEST(Explore, an_ideal_device_passes_them) {
     const Finding finding = judge(frame, device).finding;
     EXPECT_EQ(finding.status, Status::pass) << seed << ": " << sentence(finding);
   }
+}
+
+TEST(Explore, an_ideal_device_passes_some_of_each_genre_both_small_and_large) {
+  std::map<std::pair<Genre, bool>, int> counts;
+  for (const uint32_t seed : seeds_of(2, {.count = 500})) {
+    const Recipe recipe = recipe_of(seed);
+    if (++counts[{recipe.genre, recipe.has(Feature::phone_sized)}] > 3) continue;
+    const Finding finding = judged_with(on_a_few_cells(explored_frame(seed)));
+    EXPECT_EQ(finding.status, Status::pass) << seed << ": " << sentence(finding);
+  }
+  // Composed frames and walks come in both sizes.
+  EXPECT_EQ(counts.size(), every<Genre>().size() + 2);
 }
 
 TEST(Explore, most_show_a_lost_draw_in_what_they_keep) {
