@@ -217,6 +217,7 @@ bool suits(Feature feature, const Recipe& recipe) {
 int percent_in_walk(Feature feature) {
   using enum Feature;
   if (feature == depth) return 100;
+  if (feature == stencil) return 80;
   return is_one_of(feature, {depth_only, rasterizer_discard, strips, split}) ? 33 : 62;
 }
 

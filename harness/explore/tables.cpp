@@ -13,8 +13,8 @@ using namespace programs;
 
 namespace {
 
-constexpr size_t kOperationRows = 120;
-constexpr size_t kStructureRows = 10;
+constexpr size_t kOperationRows = 160;
+constexpr size_t kStructureRows = 16;
 
 Width random_width(Sketch& sketch) {
   if (sketch.dares(35)) return sketch.dice.pick({Width::float16, Width::float16, Width::int16});
@@ -74,10 +74,10 @@ std::vector<Row> random_rows(Sketch& sketch, TableSetting& setting) {
     const uint32_t seed = dice.next();
     return {random_row(seed, {dice.from(6, 14), how})};
   }
-  if (kind < 10) return {crowded_row(dice.from(40, 56))};
-  if (kind < 38) return structure_rows(dice, kStructureRows);
-  if (kind < 41 && width == Width::float16 && dice.one_in(2)) return precise_rows(bits);
-  if (kind < 41 && width != Width::highp) return narrow_call_rows(Numbers(width));
+  if (kind < 9) return {crowded_row(dice.from(40, 44))};
+  if (kind < 40) return structure_rows(dice, kStructureRows);
+  if (kind < 43 && width == Width::float16 && dice.one_in(2)) return precise_rows(bits);
+  if (kind < 43 && width != Width::highp) return narrow_call_rows(Numbers(width));
   return operation_rows(dice, width);
 }
 
@@ -100,7 +100,7 @@ const Frame& by_size(Dice& dice, const std::vector<Frame>& frames) {
 
 void make_table_frame(Sketch& sketch) {
   Dice& dice = sketch.dice;
-  if (dice.one_in(9)) return add_generated_dispatch(sketch);
+  if (dice.one_in(7)) return add_generated_dispatch(sketch);
   TableSetting setting{.stage = dice.one_in(2) ? ShaderStage::fragment : dice.any<ShaderStage>(),
                        .manner = random_manner(sketch),
                        .columns = 16,

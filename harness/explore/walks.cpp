@@ -96,8 +96,8 @@ class Walker {
       if (number == 6 || number == 10) {
         if (turns) draw.depth.test = number == 6 || dice_.one_in(2) ? opposite : Compare::always;
         if (!turns) add_clear(targets_.depth);
-      } else if (targets_.stencil != kUnused && dice_.one_in(3)) {
-        draw.stencil = dice_.one_in(3) ? StencilState{Compare::always, 3, StencilOp::replace}
+      } else if (targets_.stencil != kUnused && dice_.one_in(2)) {
+        draw.stencil = dice_.one_in(4) ? StencilState{Compare::always, 3, StencilOp::replace}
                                        : StencilState{Compare::equal, 3};
       }
       add(draw);
