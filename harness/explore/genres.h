@@ -15,5 +15,8 @@ void make_walk_frame(Sketch& sketch);
 void make_specimen_frame(Sketch& sketch);
 void make_varying_frame(Sketch& sketch);
 void make_walk_frame(Sketch& sketch);
+void make_specimen_frame(Sketch& sketch);
+void make_varying_frame(Sketch& sketch);
+void make_walk_frame(Sketch& sketch);
 
 }  // namespace tileproof::explore

@@ -229,6 +229,10 @@ void add_features(Recipe& recipe, Dice& dice, int density) {
     const auto listed = std::ranges::find(unusual_odds(), feature, &Odds::feature);
     const Odds odds = listed == unusual_odds().end() ? Odds{feature, kUsualPercent} : *listed;
     int percent = std::min(odds.percent * density / 100, 85);
+    // It is what these paths are for.
+    if (feature == Feature::self_read &&
+        (recipe.path == Path::raster_order || recipe.path == Path::tile_image))
+      percent = 70;
     if (recipe.genre == Genre::walk) percent = percent_in_walk(feature);
     if (std::ranges::count(theme, feature)) percent = 95;
     recipe.features[static_cast<size_t>(feature)] =

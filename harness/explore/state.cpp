@@ -49,15 +49,17 @@ class StateMaker {
     DepthState& state = draw_.depth;
     if (sketch_.uses(Feature::bounds))
       state.bounds = {{dice_.pick({0.0F, 0.25F, 0.375F}), dice_.pick({0.625F, 0.75F, 1.0F})}};
-    if (dice_.one_in(7)) return;
+    // Or else a step with no colour might leave nothing to see.
+    const bool must_write = step_.outputs.empty() && step_.commands.empty();
+    if (dice_.one_in(7) && !must_write) return;
     state.test = sketch_.has(Feature::reversed_depth)
                      ? dice_.pick({Compare::greater, Compare::greater_or_equal})
                      : dice_.pick({Compare::less, Compare::less, Compare::less_or_equal});
     if (sketch_.uses(Feature::depth_tests))
       state.test =
           dice_.one_in(2) ? dice_.pick({Compare::less, Compare::greater}) : dice_.any<Compare>();
-    state.write =
-        !step_.reads_depth && freedom_.spared != plan_.depth_of(pass_) && !dice_.one_in(5);
+    state.write = !step_.reads_depth && freedom_.spared != plan_.depth_of(pass_) &&
+                  (!dice_.one_in(5) || must_write);
     const bool can_be_a_ramp = !freedom_.keeps_mesh && !writes_own_depth() &&
                                draw_.mesh->corner_count() == 3 && !sketch_.has(Feature::tiny);
     if (can_be_a_ramp && sketch_.uses(Feature::bias)) {

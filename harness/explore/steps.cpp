@@ -201,9 +201,14 @@ class CommandMaker {
         !reads_loosely &&
         (order_.work == Work::gathering || path == Path::raster_order || path == Path::tile_image);
     const bool is_generated = order_.work == Work::computing;
-    const Mesh mesh = dice_.one_in(6)
-                          ? covering_mesh(sketch_, size_)
-                          : random_mesh(sketch_, size_, {true, !may_overlap, is_generated});
+    Mesh mesh = dice_.one_in(6) ? covering_mesh(sketch_, size_)
+                                : random_mesh(sketch_, size_, {true, !may_overlap, is_generated});
+    if (may_overlap && order_.work == Work::folding && !sketch_.has(Feature::tiny) &&
+        dice_.one_in(2)) {
+      FlatMesh pair(size_);
+      for (const uint32_t material : {1, 2}) add_random_triangle(dice_, size_, pair, material);
+      mesh = pair.mesh();
+    }
     // Its own triangles would read what it has blended.
     freedom.may_be_rough &= order_.work == Work::gathering || !may_overlap;
     if (is_generated) return add_generated_draw(sketch_, mesh, true, freedom);

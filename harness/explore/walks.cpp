@@ -64,6 +64,13 @@ class Walker {
   void walk_through_state() {
     begin_pass(targets_, Load::clear);
     Draw draw = with_random_state();
+    // Much of this lasts through the walk, so it must not hide the draws.
+    draw.cull = Cull::none;
+    draw.scissor.reset();
+    draw.back_stencil.reset();
+    draw.depth.test = sketch_.has(Feature::reversed_depth) ? Compare::greater : Compare::less;
+    draw.depth.write = true;
+    if (draw.stencil) draw.stencil->test = Compare::always;
     const int count = dice_.from(16, 28);
     for (int number = 0; number < count; ++number) {
       if (number == count / 2 && sketch_.has(Feature::passes)) {
@@ -72,13 +79,13 @@ class Walker {
         begin_pass(targets_, Load::load);
       }
       if (sketch_.uses(Feature::clears, 15)) add_clear(dice_.pick(sketch_.pass().attachments).view);
-      const Draw other = with_random_state();
-      dice_.pick(dice_.one_in(5) ? heavy_borrowings() : light_borrowings())(draw, other);
-      if (dice_.one_in(2)) dice_.pick(light_borrowings())(draw, other);
       draw.rasterizer_discard = sketch_.uses(Feature::rasterizer_discard, 10);
       draw.mesh = slope_in_cell(number);
       add(draw);
       if (dice_.one_in(12)) sketch_.step().commands.emplace_back(sketch_.step().commands.back());
+      const Draw other = with_random_state();
+      dice_.pick(dice_.one_in(5) ? heavy_borrowings() : light_borrowings())(draw, other);
+      if (dice_.one_in(2)) dice_.pick(light_borrowings())(draw, other);
     }
   }
 

@@ -75,7 +75,7 @@ TEST(Explore, an_ideal_device_passes_some_of_each_genre_both_small_and_large) {
 TEST(Explore, most_show_a_lost_draw_in_what_they_keep) {
   int frames = 0;
   int changed = 0;
-  for (const uint32_t seed : small_seeds(60)) {
+  for (const uint32_t seed : small_seeds(200)) {
     Plan plan = explored_frame(seed).plan;
     if (plan.steps().empty() || plan.steps()[0]->draws().empty()) continue;
     const Capture whole = ideal_capture(plan);
