@@ -60,7 +60,8 @@ void CheckWriter::add_rows(const std::string& address, const gpu::FetchedRows& f
     const Channel& carrier = layout.channels[c];
     const Channel& channel = lanes[c].channel;
     // A float from a shader is taken back to its code, where that is simple and safe.
-    const bool is_rounded = carrier.bits == 32 && carrier.is_float() && channel.numeric == Numeric::unorm && channel.bits <= 16;
+    const bool is_rounded = carrier.bits == 32 && carrier.is_float() &&
+                            channel.numeric == Numeric::unorm && channel.bits <= 16;
     const Channel& shown = is_rounded ? channel : carrier;
     std::vector<std::string> all;
     for (const Area& area : areas_) {

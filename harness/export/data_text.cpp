@@ -56,7 +56,9 @@ class HostWriter {
   }
 
   void fill(size_t at, char byte, size_t count) {
-    if (count > 0) to_.add(text("std::memset({}, {:#x}, {});", address_text(base_, offset_ + at), static_cast<uint8_t>(byte), count));
+    if (count > 0)
+      to_.add(text("std::memset({}, {:#x}, {});", address_text(base_, offset_ + at),
+                   static_cast<uint8_t>(byte), count));
   }
 
   void put(size_t first, size_t end) {

@@ -40,17 +40,20 @@ Frame with_plain_poison(Frame frame) {
   Plan& plan = frame.plan;
   std::set<int> sampled;
   for (const Invocation* invocation : plan.invocations()) {
-    for (const Texture& texture : invocation->textures) sampled.insert(plan.views[texture.view].image);
+    for (const Texture& texture : invocation->textures)
+      sampled.insert(plan.views[texture.view].image);
   }
   const auto is_drawn_or_resolved = [&](int image) {
     return std::ranges::any_of(plan.passes(), [&](const Pass* pass) {
-      return std::ranges::any_of(plan.planes_of(*pass), [&](int plane) { return plan.planes()[plane].image == image; });
+      return std::ranges::any_of(plan.planes_of(*pass),
+                                 [&](int plane) { return plan.planes()[plane].image == image; });
     });
   };
   for (int image = 0; image < std::ssize(plan.images); ++image) {
     ImageSpec& spec = plan.images[image];
     spec.poison_period = Size{5, 3};
-    if (spec.poison == Poison::pattern && !sampled.contains(image) && is_drawn_or_resolved(image)) spec.poison = Poison::flat;
+    if (spec.poison == Poison::pattern && !sampled.contains(image) && is_drawn_or_resolved(image))
+      spec.poison = Poison::flat;
   }
   return frame;
 }

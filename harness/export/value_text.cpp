@@ -99,11 +99,14 @@ std::string ValueWriter::structure_text(const ApiValue& value) {
   for (size_t i = 0; i < value.parts.size(); ++i) {
     const std::string_view member = value.type->members[i].name;
     // These say too much to be left out.
-    const bool is_shown = goes_by_place || member == "loadOp" || member == "storeOp" || member == "descriptorType" || member == "type";
+    const bool is_shown = goes_by_place || member == "loadOp" || member == "storeOp" ||
+                          member == "descriptorType" || member == "type";
     if (value.parts[i].is_zero() && !is_shown) continue;
     const std::string own = text_of(value.parts[i], member);
     constexpr std::string_view kTypePrefix = "VK_STRUCTURE_TYPE_";
-    members.push_back(goes_by_place ? own : member == "sType" ? text("TYPE({})", own.substr(kTypePrefix.size())) : text(".{} = {}", member, own));
+    members.push_back(goes_by_place       ? own
+                      : member == "sType" ? text("TYPE({})", own.substr(kTypePrefix.size()))
+                                          : text(".{} = {}", member, own));
   }
   return text("{{{}}}", joined(members));
 }
@@ -159,7 +162,8 @@ std::string ValueWriter::text_of(const ApiValue& value, std::string_view member)
         names.push_back(spelling(each->name, each->providers));
       if (value.bits == 0 && type.kind == ApiKind::flags) return "0";
       // Those of barriers and buffers come again and again.
-      if (names.size() > 4) return listing_.constant(type_name(type), snake_case(type.name), "",
+      if (names.size() > 4)
+        return listing_.constant(type_name(type), snake_case(type.name), "",
                                  " = " + joined(names, " | "));
       return names.empty() ? text("{}({})", type.name, value.bits) : joined(names, " | ");
     }
