@@ -8,7 +8,6 @@
 #include "explain/plain.h"
 #include "explain/prover.h"
 #include "explain/shrink.h"
-#include "judge/rules.h"
 
 namespace tileproof::explain {
 namespace {
@@ -19,12 +18,6 @@ constexpr int kTriesOfACase = 60;
 constexpr int kTriesOfASmallFrame = 400;
 // A frame may have several causes, which are found one after another.
 constexpr int kMostCausesOfACase = 3;
-
-Symptom likely_symptom_of(const Failure& failure) {
-  if (failure.cause.rule_id != id_of(Rule::renders)) return Symptom::wrong_values;
-  if (failure.status == Status::fail) return Symptom::error;
-  return failure.status == Status::timeout ? Symptom::hang : Symptom::crash;
-}
 
 bool is_steady(const Rate& rate) { return rate.failures > 0 && rate.failures == rate.tries; }
 
@@ -186,7 +179,7 @@ class Explainer {
   // False if nothing more can be learnt from it.
   bool investigate(Failure& failure) {
     const double start = now();
-    Inquiry first(notebook_, likely_symptom_of(failure), std::nullopt, failure.mode);
+    Inquiry first(notebook_, failure.symptom(), std::nullopt, failure.mode);
     Candidate frame = starting_point(failure, first);
     if (!frame) return false;
     const bool is_its_own = *frame != plainest_frame(frame->path);

@@ -13,6 +13,8 @@ struct Failure {
   std::function<Candidate()> frame;
   // What it has been shrunk to, if it has.
   Candidate small_frame;
+
+  Symptom symptom() const { return symptom_of(status, cause); }
 };
 
 // All that is known of a run's failures.

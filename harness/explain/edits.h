@@ -46,6 +46,8 @@ void join_passes(Plan& plan, size_t first, size_t second);
 void clear_by_command(Plan& plan);
 void clear_in_earlier_passes(Plan& plan);
 void clear_by_drawing(Plan& plan);
+// Passes come first that clear each level and layer of the attached images that have several.
+void clear_subresources_first(Plan& plan);
 // Of colour alone.
 void resolve_by_command(Plan& plan);
 void resolve_in_pass(Plan& plan);

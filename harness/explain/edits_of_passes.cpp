@@ -1,10 +1,12 @@
 // Other ways to the same picture.
 #include <algorithm>
 #include <bit>
+#include <set>
 
 #include "base/text.h"
 #include "explain/edits.h"
 #include "explain/plain.h"
+#include "plan/levels.h"
 #include "plan/shapes.h"
 
 namespace tileproof::explain {
@@ -109,6 +111,26 @@ void clear_in_earlier_passes(Plan& plan) {
     operations.push_back(std::move(operation));
   }
   plan.operations = std::move(operations);
+}
+
+void clear_subresources_first(Plan& plan) {
+  std::set<int> images;
+  for_each_attachment(plan, [&](Attachment& each) { images.insert(plan.views[each.view].image); });
+  std::vector<Operation> passes;
+  for (const Plane& plane : plan.planes()) {
+    if (!images.contains(plane.image)) continue;
+    const ImageSpec& image = plan.images[plane.image];
+    if (image.levels * image.layers == 1 || plane.format != image.format) continue;
+    const auto first = std::ranges::find(plan.views, plane.image, &View::image);
+    const int view = plan.add_view(first - plan.views.begin(), plane.level, plane.layer);
+    const bool is_colour = is_color(plane.format);
+    const Step step{.name = plan.unused_name(text("poison {}", passes.size())),
+                    .outputs = is_colour ? std::vector{view} : std::vector<int>{},
+                    .has_depth = !is_colour};
+    passes.emplace_back(
+        Pass{{{view, Load::clear, Store::store, poison_value(plane.format)}}, {step}});
+  }
+  plan.operations.insert(plan.operations.begin(), passes.begin(), passes.end());
 }
 
 // Of colour, only the area stays the same.

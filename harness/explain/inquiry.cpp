@@ -37,17 +37,26 @@ std::optional<Seen> Inquiry::verdict_on(const Notebook::Entry& entry) const {
   return entry.passes >= std::max(tries, least_tries) ? std::optional(Seen::pass) : std::nullopt;
 }
 
-void Inquiry::run(const std::vector<const Subject*>& subjects) {
+void Inquiry::run(const std::vector<const Subject*>& subjects, int most_tries) {
+  const auto room = static_cast<int>(notebook_.laboratory.width() / subjects.size());
+  const bool is_fatal = symptom_ != Symptom::wrong_values;
   std::vector<Experiment> experiments;
+  std::vector<Notebook::Entry*> entries;
   for (const Subject* each : subjects) {
-    // A pipeline that is kept would not show a compiler that fails now and then.
-    experiments.push_back(
-        {each->json, symptom_ != Symptom::wrong_values && each->entry->passes > 0});
+    const Notebook::Entry& entry = *each->entry;
+    const int so_far = entry.passes + entry.failures;
+    // Each crash costs a new process, so only a frame that keeps passing is tried ever more often.
+    const int bold = is_fatal ? (entry.failures > 0 ? 1 : entry.passes) : so_far;
+    for (int left = std::max(std::min({room, bold, most_tries - so_far}), 1); left > 0; --left) {
+      // A pipeline that is kept would not show a compiler that fails now and then.
+      experiments.push_back({each->json, is_fatal && entry.passes > 0});
+      entries.push_back(each->entry);
+    }
   }
   std::vector<Outcome> outcomes = notebook_.laboratory.judge(experiments, symptom_, mode_);
   notebook_.experiments += std::ssize(outcomes);
   for (size_t i = 0; i < outcomes.size(); ++i) {
-    Notebook::Entry& entry = *subjects[i]->entry;
+    Notebook::Entry& entry = *entries[i];
     entry.passes += outcomes[i].passed;
     entry.is_unjudged = !outcomes[i].passed && !outcomes[i].symptom;
     if (outcomes[i].symptom) {
@@ -70,7 +79,7 @@ std::vector<Seen> Inquiry::test(const std::vector<Candidate>& candidates) {
         open.push_back(&each);
     }
     if (open.empty()) break;
-    run(open);
+    run(open, std::max(tries, least_tries));
   }
   std::vector<Seen> seen;
   for (const Subject& each : subjects)
@@ -87,7 +96,8 @@ Rate Inquiry::rate_of(const Frame& frame, int most_tries) {
   const Notebook::Entry& entry = *subject.entry;
   while (!entry.is_unjudged && entry.passes + entry.failures < most_tries &&
          entry.failures < (entry.passes == 0 ? kInARow : kInAll)[kind]) {
-    run({&subject});
+    const int enough = entry.passes == 0 ? std::min(kInARow[kind], most_tries) : most_tries;
+    run({&subject}, enough);
   }
   return {entry.failures, entry.passes + entry.failures};
 }
@@ -95,7 +105,7 @@ Rate Inquiry::rate_of(const Frame& frame, int most_tries) {
 void Inquiry::try_afresh(const Frame& frame) {
   const Subject subject = subject_of(frame);
   notebook_.laboratory.start_afresh();
-  run({&subject});
+  run({&subject}, 1);
 }
 
 const Outcome& Inquiry::failure_of(const Frame& frame) { return subject_of(frame).entry->failure; }

@@ -67,7 +67,8 @@ class Inquiry {
 
   Subject subject_of(const Frame& frame);
   std::optional<Seen> verdict_on(const Notebook::Entry& entry) const;
-  void run(const std::vector<const Subject*>& subjects);
+  // Each may be tried several times at once, but not past `most_tries`.
+  void run(const std::vector<const Subject*>& subjects, int most_tries);
 
   Notebook& notebook_;
   Symptom symptom_;

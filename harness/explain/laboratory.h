@@ -1,6 +1,7 @@
 #pragma once
 
 #include "explain/causes.h"
+#include "judge/rules.h"
 #include "judge/suite.h"
 
 namespace tileproof::explain {
@@ -13,6 +14,13 @@ struct Outcome {
   Cause cause;
   std::string message;
 };
+
+// Of a case that has failed. One that comes and goes is taken for a crash if it did not render.
+inline Symptom symptom_of(Status status, const Cause& cause) {
+  if (cause.rule_id != id_of(Rule::renders)) return Symptom::wrong_values;
+  if (status == Status::fail) return Symptom::error;
+  return status == Status::timeout ? Symptom::hang : Symptom::crash;
+}
 
 struct OutOfTime {};
 

@@ -63,6 +63,13 @@ std::vector<Need> needs_of_recording() {
            {[](Frame& frame) { frame.recording.named_aspects = NamedAspects::all; }})};
   Ways::for_each_kind(
       [&](std::string_view kind, auto member) { all.push_back(need_of_way(kind, member)); });
+  // With no usage for transfers, passes poison the images. Those may be what the fault needs.
+  Need& usage = *std::ranges::find(all, "recorded.usage", &Need::name);
+  const Edit usual = usage.removals({})[0];
+  usage.removals = [=](const Values&) {
+    return std::vector{usual,
+                       all_of({usual, [](Frame& frame) { clear_subresources_first(frame.plan); }})};
+  };
   for (Need& each : all) each.keeps_picture = true;
   return all;
 }

@@ -7,7 +7,6 @@
 #include "explain/plain.h"
 #include "explain/shrink.h"
 #include "explore/random_frame.h"
-#include "judge/rules.h"
 #include "plan/frame_text.h"
 
 namespace tileproof::explain {
@@ -30,8 +29,8 @@ Seen first_judged(const std::vector<Frame>& frames, Inquiry& inquiry) {
 }
 
 bool fails_in_its_way(const Failure& failure, const FoundCause& cause) {
-  const bool has_wrong_values = failure.cause.rule_id != id_of(Rule::renders);
-  return failure.mode == cause.mode && has_wrong_values == (cause.symptom == Symptom::wrong_values);
+  return failure.mode == cause.mode &&
+         (failure.symptom() == Symptom::wrong_values) == (cause.symptom == Symptom::wrong_values);
 }
 
 // So many that the device is kept busy, and so few that little is lost when the time runs out.
@@ -60,6 +59,16 @@ bool is_slow(const Frame& frame, const FoundCause& cause) {
 using Failures = std::span<const Failure* const>;
 
 }  // namespace
+
+Prover::Prover(Casebook& casebook, Notebook& notebook) : casebook_(casebook), notebook_(notebook) {
+  for (const Failure& each : casebook.failures) failures_by_name_[each.name] = &each;
+}
+
+std::vector<const Failure*> Prover::members_of(const FoundCause& cause) const {
+  std::vector<const Failure*> members;
+  for (const std::string& name : cause.cases) members.push_back(failures_by_name_.at(name));
+  return members;
+}
 
 Inquiry Prover::inquiry_into(const FoundCause& cause, int most_tries) const {
   Inquiry inquiry(notebook_, cause.symptom, std::nullopt, cause.mode);
@@ -194,18 +203,15 @@ void Prover::gather(size_t index, const std::vector<const Failure*>& candidates)
 
 bool Prover::mends_cases(FoundCause& cause, const Remedy& remedy) {
   int& done = cause.untried.at(remedy.name);
-  std::map<std::string_view, const Failure*> by_name;
-  for (const Failure& each : casebook_.failures) by_name[each.name] = &each;
-  std::vector<const Failure*> members;
-  for (const std::string& name : std::span(cause.cases).subspan(done))
-    members.push_back(by_name.at(name));
+  const std::vector<const Failure*> members = members_of(cause);
   Inquiry inquiry = inquiry_into(cause, kMostTriesOfEach);
-  in_batches<const Failure*>(members, notebook_.laboratory.width(), [&](Failures batch) {
-    const bool are_mended = std::ranges::count(try_remedy(remedy, cause, batch, inquiry),
-                                               Seen::pass) == std::ssize(batch);
-    if (are_mended) done += std::ssize(batch);
-    return are_mended;
-  });
+  in_batches<const Failure*>(
+      std::span(members).subspan(done), notebook_.laboratory.width(), [&](Failures batch) {
+        const bool are_mended = std::ranges::count(try_remedy(remedy, cause, batch, inquiry),
+                                                   Seen::pass) == std::ssize(batch);
+        if (are_mended) done += std::ssize(batch);
+        return are_mended;
+      });
   return done == std::ssize(cause.cases);
 }
 
@@ -243,9 +249,7 @@ std::vector<Frame> Prover::random_frames_near(const FoundCause& cause) {
 int Prover::random_frames_passing(const FoundCause& cause, const Remedy& remedy) {
   Inquiry inquiry = inquiry_into(cause, kMostTriesOfEach);
   std::set<std::string> rules{cause.rule_id};
-  for (const Failure& each : casebook_.failures) {
-    if (std::ranges::count(cause.cases, each.name)) rules.insert(each.cause.rule_id);
-  }
+  for (const Failure* each : members_of(cause)) rules.insert(each->cause.rule_id);
   const auto refutes = [&](const Frame& frame, const Frame& rest) {
     if (!rules.contains(inquiry.failure_of(frame).cause.rule_id)) return false;
     Frame bare = rest;

@@ -8,7 +8,7 @@ namespace tileproof::explain {
 // Tries remedies on failing frames, and on fresh ones.
 class Prover {
  public:
-  Prover(Casebook& casebook, Notebook& notebook) : casebook_(casebook), notebook_(notebook) {}
+  Prover(Casebook& casebook, Notebook& notebook);
 
   // Adds to a cause the cases that have its needs, and pass without one of them.
   void gather(size_t cause, const std::vector<const Failure*>& candidates);
@@ -22,6 +22,7 @@ class Prover {
                         const FoundCause* spared = nullptr) const;
 
  private:
+  std::vector<const Failure*> members_of(const FoundCause& cause) const;
   Inquiry inquiry_into(const FoundCause& cause, int most_tries) const;
   // For each: pass, unjudged if the remedy cannot be tried on it, or how it still fails.
   std::vector<Seen> try_remedy(const Remedy& remedy, const FoundCause& cause,
@@ -36,6 +37,7 @@ class Prover {
 
   Casebook& casebook_;
   Notebook& notebook_;
+  std::map<std::string_view, const Failure*> failures_by_name_;
   std::vector<Frame> random_frames_;
 };
 

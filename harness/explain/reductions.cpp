@@ -11,6 +11,7 @@ namespace tileproof::explain {
 namespace {
 
 constexpr size_t kMostPrimitivesOneByOne = 64;
+constexpr size_t kEntriesOfAShortBuffer = 64;
 
 using Edits = std::vector<Edit>;
 
@@ -101,6 +102,36 @@ Edits usual_formats(const Frame& frame) {
     const Format format = frame.plan.images[i].format;
     if (is_color(format) && format != Format::R8G8B8A8_UNORM)
       edits.emplace_back([i](Frame& own) { set_format(own.plan, i, Format::R8G8B8A8_UNORM); });
+  }
+  return edits;
+}
+
+// The reference refuses a frame that then reads past the end.
+Edits shorter_buffers(const Frame& frame) {
+  Edits edits;
+  for (size_t i = 0; i < frame.plan.buffers.size(); ++i) {
+    const std::vector<Codes>& entries = *frame.plan.buffers[i].entries;
+    if (entries.size() <= kEntriesOfAShortBuffer) continue;
+    const Shared<std::vector<Codes>> start =
+        std::vector(entries.begin(), entries.begin() + entries.size() / 4);
+    edits.emplace_back([=](Frame& own) { own.plan.buffers[i].entries = start; });
+  }
+  return edits;
+}
+
+Edits emptier_buffers(const Frame& frame) {
+  constexpr size_t kRuns = 16;
+  Edits edits;
+  for (size_t i = 0; i < frame.plan.buffers.size(); ++i) {
+    const size_t count = frame.plan.buffers[i].entries->size();
+    for (size_t run = 0; count > 4 * kEntriesOfAShortBuffer && run < kRuns; ++run) {
+      edits.emplace_back([=](Frame& own) {
+        std::vector<Codes> entries = *own.plan.buffers[i].entries;
+        std::fill(entries.begin() + count * run / kRuns,
+                  entries.begin() + count * (run + 1) / kRuns, Codes{});
+        own.plan.buffers[i].entries = std::move(entries);
+      });
+    }
   }
   return edits;
 }
@@ -238,6 +269,11 @@ const std::vector<Reduction>& coarse_reductions() {
           add([i](Plan&, Step& own) { drop(own.commands[i]); });
       }),
       for_draws(make_interpreted)};
+  return all;
+}
+
+const std::vector<Reduction>& last_reductions() {
+  static const std::vector<Reduction> all{shorter_buffers, emptier_buffers};
   return all;
 }
 

@@ -33,8 +33,9 @@ class Shrinker {
       } else {
         reduce_all();
       }
-      if (frame_ == before) return;
+      if (frame_ == before) break;
     }
+    if (plans_of(frame_).size() == 1) reduce_repeatedly(last_reductions());
   }
 
  private:
@@ -43,12 +44,16 @@ class Shrinker {
     size_t end;
   };
 
+  void reduce_repeatedly(const std::vector<Reduction>& reductions) {
+    for (const Reduction& each : reductions) {
+      while (reduce(each) && made_one_edit_) continue;
+    }
+  }
+
   void reduce_all() {
     for (const Reduction& each : coarse_reductions()) reduce(each);
     reduce_programs(emptied_cases, true);
-    for (const Reduction& each : fine_reductions()) {
-      while (reduce(each) && made_one_edit_) continue;
-    }
+    reduce_repeatedly(fine_reductions());
     const std::vector<TreeReduction> of_trees{
         erased_statements,
         [](const tree::Tree& own) { return hoisted_blocks(own, false); },
@@ -154,6 +159,13 @@ class Shrinker {
 
 }  // namespace
 
-void shrink(Frame& frame, Inquiry& inquiry) { Shrinker(frame, inquiry).run(); }
+// A step that is missed only leaves the frame larger, so it takes fewer tries than a need does.
+void shrink(Frame& frame, Inquiry& inquiry) {
+  constexpr int kShareOfTries = 3;
+  const int tries =
+      std::exchange(inquiry.tries, (inquiry.tries + kShareOfTries - 1) / kShareOfTries);
+  Shrinker(frame, inquiry).run();
+  inquiry.tries = tries;
+}
 
 }  // namespace tileproof::explain

@@ -30,6 +30,7 @@ class Submitter {
         resources_(resources),
         turn_(turn),
         ways_(job.ways()),
+        spans_command_buffers_(job.recording().split == Split::command_buffer),
         frame_(device_, resources, job) {}
   Submitter(const Submitter&) = delete;
   Submitter& operator=(const Submitter&) = delete;
@@ -42,8 +43,9 @@ class Submitter {
   Capture run(const StripReader& reader) {
     const bool runs_again = ways_.submits != way::Submits::once;
     if (runs_again) turn_.take();
-    const KnownFalseAlarm last_frames_reads(
-        runs_again && ways_.has_events() && ways_.memory == way::Memory::aliased,
+    const KnownFalseAlarm earlier_buffers_reads(
+        ways_.has_events() &&
+            (spans_command_buffers_ || (runs_again && ways_.memory == way::Memory::aliased)),
         {"SYNC-HAZARD-WRITE-AFTER-READ"});
     if (ways_.submits == way::Submits::in_flight) {
       post_frames_in_flight();
@@ -116,6 +118,7 @@ class Submitter {
   FrameResources& resources_;
   Turn& turn_;
   const Ways& ways_;
+  const bool spans_command_buffers_;
   DeviceFrame frame_;
   std::vector<Handle<VkSemaphore>> semaphores_;
   std::deque<Recorded> posted_;

@@ -10,6 +10,7 @@ namespace {
 constexpr int kSerialCases = 16;
 constexpr int kHangsInGroup = 4;
 constexpr int kHangsInRun = 12;
+constexpr int kExploredFramesForEachHang = 10;
 
 // Of a case's attempts, the first of the gravest kind is kept.
 int gravity(Status status) {
@@ -25,6 +26,7 @@ Schedule::Schedule(const Suite& suite, const std::vector<size_t>& indices,
       jobs_(options.jobs),
       repeat_(options.selection.repeat.value_or(1)),
       timeout_(options.timeout),
+      is_exploring_(!options.selection.seeds.empty()),
       decided_(std::move(decided)),
       waiting_(indices.begin(), indices.end()) {}
 
@@ -201,10 +203,15 @@ void Schedule::decide(size_t index) {
       (!quickest_pass_ || record.seconds < quickest_pass_->tally.kept->seconds)) {
     quickest_pass_ = {index, tally};
   }
+  ++decided_count_;
   decided_(index, std::move(record));
 }
 
 void Schedule::limit_hangs(size_t index) {
+  // Random frames have little in common, so one that hangs says nothing of the next.
+  if (is_exploring_ &&
+      (hangs_ < kHangsInRun || hangs_ * kExploredFramesForEachHang <= decided_count_))
+    return;
   const std::string hanging = group(index);
   if (hangs_ >= kHangsInRun) {
     const std::string reason = text("the driver hung {} times", hangs_);

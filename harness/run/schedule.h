@@ -112,6 +112,7 @@ class Schedule {
   size_t jobs_;
   const int repeat_;
   const double timeout_;
+  const bool is_exploring_;
   const Decided decided_;
 
   std::deque<size_t> waiting_;
@@ -122,6 +123,7 @@ class Schedule {
   bool running_alone_ = false;
   bool worker_is_fresh_ = true;
   int serial_cases_left_ = 0;
+  int decided_count_ = 0;
   int hangs_ = 0;
   std::map<std::string, int> hangs_in_group_;
   std::optional<std::string> gave_up_;

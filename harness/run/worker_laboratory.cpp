@@ -4,7 +4,6 @@
 #include <set>
 
 #include "base/errors.h"
-#include "judge/rules.h"
 #include "run/device_text.h"
 
 namespace tileproof {
@@ -25,11 +24,7 @@ RunOptions for_experiments(RunOptions options) {
 explain::Outcome outcome_of(const CaseRecord& record) {
   if (!is_failing(record.status)) return {.passed = record.status != Status::skip};
   if (record.cause.blame != Blame::driver) return {};
-  const Symptom symptom = record.cause.rule_id != id_of(Rule::renders) ? Symptom::wrong_values
-                          : record.status == Status::fail              ? Symptom::error
-                          : record.status == Status::timeout           ? Symptom::hang
-                                                                       : Symptom::crash;
-  return {false, symptom, record.cause, record.message};
+  return {false, explain::symptom_of(record.status, record.cause), record.cause, record.message};
 }
 
 }  // namespace
