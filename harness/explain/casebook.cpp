@@ -14,6 +14,7 @@ namespace {
 
 constexpr int kTriesAtFirst = 2;
 constexpr int kTriesToBeSteady = 12;
+constexpr int kTriesOfAFrequentFailure = 5;
 constexpr int kTriesOfACase = 60;
 constexpr int kTriesOfASmallFrame = 400;
 // A frame may have several causes, which are found one after another.
@@ -54,9 +55,11 @@ class Explainer {
     }
     has_patience_ = false;
     for (Failure& failure : casebook_.failures) {
+      const double start = now();
       try {
         explain(failure);
       } catch (const PutOff&) {
+        seconds_put_off_[failure.name] = now() - start;
         put_off.push_back(&failure);
       }
     }
@@ -72,11 +75,12 @@ class Explainer {
   }
 
  private:
-  // A failure that comes and goes takes many times as long, so all others go first.
+  // A failure that comes seldom takes many times as long, so all others go first.
   struct PutOff {};
 
-  void require_patience() const {
-    if (!has_patience_) throw PutOff{};
+  void put_off_if_rare(const Rate& rate, const Inquiry& inquiry) const {
+    const int tries_for_each = inquiry.symptom() == Symptom::hang ? 1 : kTriesOfAFrequentFailure;
+    if (!has_patience_ && rate.failures * tries_for_each < std::max(rate.tries, 1)) throw PutOff{};
   }
 
   void explain(Failure& failure) {
@@ -116,9 +120,9 @@ class Explainer {
       return casebook_.under_way;
     const Frame rest = prover_.avoiding_causes(*own, inquiry);
     const Frame& frame = rest != *own && has_failed(inquiry.test(rest)) ? rest : *own;
-    const bool seems_steady =
-        failure.status != Status::flake && is_steady(inquiry.rate_of(frame, kTriesAtFirst));
-    if (!seems_steady) require_patience();
+    const Rate at_first = inquiry.rate_of(frame, kTriesAtFirst);
+    const bool seems_steady = failure.status != Status::flake && is_steady(at_first);
+    put_off_if_rare(at_first, inquiry);
     if (plainest_tried_.emplace(frame.path, inquiry.symptom(), seems_steady).second) {
       Frame plainest = plainest_frame(frame.path);
       const bool may_be_rare = !seems_steady && inquiry.symptom() != Symptom::hang &&
@@ -150,7 +154,6 @@ class Explainer {
 
   FoundCause shrink_and_diagnose(Frame& frame, Inquiry& inquiry) const {
     for (;;) {
-      if (inquiry.comes_and_goes()) require_patience();
       const int tries = inquiry.tries;
       shrink(frame, inquiry);
       if (inquiry.symptom() == Symptom::wrong_values) inquiry.try_afresh(frame);
@@ -158,7 +161,7 @@ class Explainer {
       const bool is_large = need_named("large_target")->is_in(frame, {});
       Rate rate = inquiry.rate_of(frame, is_large ? 2 * kTriesAtFirst : kTriesToBeSteady);
       if (!is_steady(rate)) {
-        require_patience();
+        put_off_if_rare(rate, inquiry);
         rate = inquiry.rate_of(frame, kTriesOfASmallFrame);
       }
       if (!is_steady(rate)) inquiry.allow_for(rate);
@@ -178,7 +181,7 @@ class Explainer {
 
   // False if nothing more can be learnt from it.
   bool investigate(Failure& failure) {
-    const double start = now();
+    const double start = now() - std::exchange(seconds_put_off_[failure.name], 0);
     Inquiry first(notebook_, failure.symptom(), std::nullopt, failure.mode);
     Candidate frame = starting_point(failure, first);
     if (!frame) return false;
@@ -255,6 +258,7 @@ class Explainer {
   const std::function<void()>& changed_;
   Prover prover_;
   std::set<std::string> explained_;
+  std::map<std::string, double> seconds_put_off_;
   std::set<std::tuple<Path, Symptom, bool>> plainest_tried_;
   std::map<Symptom, bool> has_tried_often_;
   int gone_failures_ = 0;

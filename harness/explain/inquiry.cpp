@@ -17,7 +17,7 @@ size_t Inquiry::width() const {
 }
 
 Inquiry::Subject Inquiry::subject_of(const Frame& frame) {
-  std::string json = frame_to_json(frame);
+  std::string json = frame_on_one_line(frame);
   Notebook::Entry& entry = notebook_.entries[digest(bytes_of(json), digest(bytes_of(mode_)))];
   return {std::move(json), &entry};
 }
@@ -37,25 +37,33 @@ std::optional<Seen> Inquiry::verdict_on(const Notebook::Entry& entry) const {
   return entry.passes >= std::max(tries, least_tries) ? std::optional(Seen::pass) : std::nullopt;
 }
 
+// Where there is much room, tries that may turn out to be wanted cost no time.
+int Inquiry::copies_of(const Notebook::Entry& entry, int room, int most_tries) const {
+  const int so_far = entry.passes + entry.failures;
+  const int wanted = std::min({room, so_far, most_tries - so_far});
+  if (symptom_ == Symptom::hang) return 1;
+  if (symptom_ == Symptom::wrong_values)
+    return so_far == 0 ? std::min(room / 2, std::max(most_tries, notebook_.confirmations)) : wanted;
+  // A rate counts each try, and a crash would cut short those beside it.
+  return entry.failures > 0 ? 1 : std::max(wanted, room / 2);
+}
+
 void Inquiry::run(const std::vector<const Subject*>& subjects, int most_tries) {
   const auto room = static_cast<int>(notebook_.laboratory.width() / subjects.size());
-  const bool is_fatal = symptom_ != Symptom::wrong_values;
   std::vector<Experiment> experiments;
   std::vector<Notebook::Entry*> entries;
   for (const Subject* each : subjects) {
-    const Notebook::Entry& entry = *each->entry;
-    const int so_far = entry.passes + entry.failures;
-    // Each crash costs a new process, so only a frame that keeps passing is tried ever more often.
-    const int bold = is_fatal ? (entry.failures > 0 ? 1 : entry.passes) : so_far;
-    for (int left = std::max(std::min({room, bold, most_tries - so_far}), 1); left > 0; --left) {
-      // A pipeline that is kept would not show a compiler that fails now and then.
-      experiments.push_back({each->json, is_fatal && entry.passes > 0});
-      entries.push_back(each->entry);
-    }
+    const int copies = std::max(copies_of(*each->entry, room, most_tries), 1);
+    // A pipeline that is shared would not show a compiler that fails now and then.
+    const bool compiles_anew =
+        symptom_ != Symptom::wrong_values && each->entry->passes + copies > 1;
+    experiments.insert(experiments.end(), copies, {each->json, compiles_anew});
+    entries.insert(entries.end(), copies, each->entry);
   }
   std::vector<Outcome> outcomes = notebook_.laboratory.judge(experiments, symptom_, mode_);
-  notebook_.experiments += std::ssize(outcomes);
   for (size_t i = 0; i < outcomes.size(); ++i) {
+    if (outcomes[i].was_left_out) continue;
+    ++notebook_.experiments;
     Notebook::Entry& entry = *entries[i];
     entry.passes += outcomes[i].passed;
     entry.is_unjudged = !outcomes[i].passed && !outcomes[i].symptom;
@@ -105,7 +113,7 @@ Rate Inquiry::rate_of(const Frame& frame, int most_tries) {
 void Inquiry::try_afresh(const Frame& frame) {
   const Subject subject = subject_of(frame);
   notebook_.laboratory.start_afresh();
-  run({&subject}, 1);
+  run({&subject}, 0);
 }
 
 const Outcome& Inquiry::failure_of(const Frame& frame) { return subject_of(frame).entry->failure; }

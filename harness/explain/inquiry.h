@@ -67,7 +67,8 @@ class Inquiry {
 
   Subject subject_of(const Frame& frame);
   std::optional<Seen> verdict_on(const Notebook::Entry& entry) const;
-  // Each may be tried several times at once, but not past `most_tries`.
+  int copies_of(const Notebook::Entry& entry, int room, int most_tries) const;
+  // Each may be tried several times at once. `most_tries` is how many it can need in all.
   void run(const std::vector<const Subject*>& subjects, int most_tries);
 
   Notebook& notebook_;

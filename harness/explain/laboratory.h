@@ -13,6 +13,8 @@ struct Outcome {
   std::optional<Symptom> symptom;
   Cause cause;
   std::string message;
+  // A copy of one that has crashed is left out, as it would only cost another process.
+  bool was_left_out = false;
 };
 
 // Of a case that has failed. One that comes and goes is taken for a crash if it did not render.

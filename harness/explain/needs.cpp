@@ -74,10 +74,11 @@ std::vector<Need> needs_of_recording() {
   return all;
 }
 
+// A way of recording comes before shader code, which beside one is only how its damage shows.
 const std::vector<Need>& all_needs() {
   static const std::vector<Need> table = [] {
     std::multimap<Breadth, Need> sorted;
-    for (const auto part : {needs_of_programs, needs_of_recording, needs_of_draws,
+    for (const auto part : {needs_of_recording, needs_of_programs, needs_of_draws,
                             needs_of_resolves, needs_of_reads, needs_of_attachments, needs_of_shape,
                             needs_of_transfers, needs_of_textures, needs_of_images}) {
       for (const Need& each : part()) sorted.emplace(each.breadth, each);

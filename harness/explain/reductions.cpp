@@ -136,6 +136,21 @@ Edits emptier_buffers(const Frame& frame) {
   return edits;
 }
 
+// A view of a level or layer that has become an image of its own still goes by its old place.
+Edits truer_names(const Frame& frame) {
+  Edits edits;
+  for (int view = 0; view < std::ssize(frame.plan.views); ++view) {
+    const ImageSpec& image = frame.plan.image_of(view);
+    const std::string& name = frame.plan.views[view].name;
+    const size_t place = name.find(" level ");
+    if (image.levels * image.layers > 1 || place == name.npos) continue;
+    edits.emplace_back([view, plain = name.substr(0, place)](Frame& own) {
+      own.plan.views[view].name = own.plan.unused_name(plain);
+    });
+  }
+  return edits;
+}
+
 Edits fewer_checks(const Frame& frame) {
   Edits edits;
   if (!frame.checks.before_storage.empty())
@@ -273,7 +288,7 @@ const std::vector<Reduction>& coarse_reductions() {
 }
 
 const std::vector<Reduction>& last_reductions() {
-  static const std::vector<Reduction> all{shorter_buffers, emptier_buffers};
+  static const std::vector<Reduction> all{shorter_buffers, emptier_buffers, truer_names};
   return all;
 }
 

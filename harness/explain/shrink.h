@@ -13,7 +13,7 @@ using Reduction = std::function<std::vector<Edit>(const Frame&)>;
 // Those that take whole parts away, and those that only pay once little is left.
 const std::vector<Reduction>& coarse_reductions();
 const std::vector<Reduction>& fine_reductions();
-// They leave no room for any other, and only make an export shorter.
+// Those that make room for no other, and only make the frame easier to read.
 const std::vector<Reduction>& last_reductions();
 
 // The frames that may show the same failure with no claim, or with only one; the simplest first.

@@ -37,7 +37,7 @@ void add_pass_over_result(Sketch& sketch) {
 Repetition random_screen(Sketch& sketch) {
   Dice& dice = sketch.dice;
   const Plan& plan = sketch.plan();
-  Repetition screen{.over = dice.pick<Size>({{1600, 720}, {720, 1600}, {1334, 790}}),
+  Repetition screen{.over = dice.pick<Size>({{1600, 720}, {720, 1600}, {1334, 790}, {2400, 1080}}),
                     .patches = dice.pick<Size>({{1, 1}, {6, 4}, {12, 9}})};
   if (plan.passes().size() == plan.operations.size() && dice.one_in(4))
     screen.area = dice.part_of(whole(screen.over));

@@ -29,6 +29,13 @@ Recording random_recording(Sketch& sketch) {
   return recording;
 }
 
+// The claim is about the first pass, whose first subpass has none before it to be kept apart from.
+void ask_about_merging(Frame& frame) {
+  const std::vector<Step>& steps = frame.plan.passes()[0]->steps;
+  if (steps.size() > 1 && !frame.recording.keeps_apart(steps[0].name))
+    frame.checks.claims.push_back({MergesAsTold{}});
+}
+
 }  // namespace
 
 Frame random_frame(uint32_t seed, Format depth_stencil_format) {
@@ -44,6 +51,7 @@ Frame random_frame(uint32_t seed, Format depth_stencil_format) {
   }
   sketch.frame.path = sketch.recipe.path;
   sketch.frame.recording = random_recording(sketch);
+  if (sketch.has(Feature::unmerged)) ask_about_merging(sketch.frame);
   return std::move(sketch.frame);
 }
 

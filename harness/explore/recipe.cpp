@@ -82,8 +82,9 @@ const std::vector<Odds>& unusual_odds() {
                                      {depth_output, 15, {depth}},
                                      {centroid, 15, {msaa}},
                                      {programs, 16},
+                                     {other_samples, 60, {msaa, passes, programs}},
                                      {mediump, 35},
-                                     {unmerged, 2, {subpasses}},
+                                     {unmerged, 5, {subpasses}},
                                      {location_gaps, 20},
                                      {dispatch_parts, 35, {dispatches}},
                                      {named_aspects, 8}};
@@ -102,6 +103,7 @@ const std::vector<std::vector<Feature>>& themes() {
       {msaa, resolve_command, regions, layers},
       {msaa, attachments, formats, depth, resolve_in_pass, depth_resolve, subpasses, empty_steps},
       {msaa, perspective, textures, centroid},
+      {msaa, attachments, passes, programs, other_samples},
       {multiview, msaa, resolve_in_pass, depth, passes, subpasses},
       {dispatches, blits, overdrawn},
       {levels, layers, copies, blits, regions},
@@ -201,6 +203,9 @@ bool suits(Feature feature, const Recipe& recipe) {
     case cube: return !recipe.has(long_sides);
     case remapping: return recipe.path != Path::tile_image;
     case after_resolve: return recipe.path != Path::tile_image && !recipe.has(multiview);
+    case unmerged: return recipe.path == Path::subpass || recipe.path == Path::raster_order;
+    case other_samples:
+      return recipe.path != Path::tile_image && !recipe.has(multiview) && !recipe.has(on_chip);
     case location_gaps: return recipe.path == Path::local_read;
     case wide_strokes: return recipe.has(lines) || recipe.has(points);
     // With 8 samples, some lie so near a pixel's edges that those must not snap.

@@ -28,7 +28,7 @@ TILEPROOF_ENUM(Feature,
   strips, lines, points, wide_strokes, perspective, slopes, unorm16, viewport, scissor, culling,
   reversed_depth, depth_tests, bias, clamp, bounds, stencil_masks, two_sided, invariant,
   sample_mask, alpha_to_coverage, rasterizer_discard, blending, write_masks,
-  discard, early_tests, depth_output, centroid, noise, programs, mediump,
+  discard, early_tests, depth_output, centroid, noise, programs, other_samples, mediump,
   split, unmerged, location_gaps, dispatch_parts, named_aspects)
 // clang-format on
 

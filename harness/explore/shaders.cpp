@@ -28,7 +28,9 @@ class DrawWriter {
         has_vertex_program_(dice_.one_in(3)),
         has_derivatives_(dice_.one_in(3)),
         supplies_(sketch, limits()),
-        shows_varying_(has_vertex_program_ && may_be_rough && dice_.one_in(2)) {}
+        shows_varying_(has_vertex_program_ && may_be_rough && dice_.one_in(2)),
+        reads_other_samples_(reads && has_settled_inputs() &&
+                             sketch.uses(Feature::other_samples, 90)) {}
 
   Draw& add(const Mesh& mesh) {
     Shading shading = supplies_.shading();
@@ -74,15 +76,32 @@ class DrawWriter {
     v.out(real(4), kShadesLocation).set(at * v.constant(real(4), {0.4, 0.3, -0.45, -0.2}) + 0.5);
   }
 
+  // Only an earlier pass leaves all the samples of a pixel for each of its fragments to see.
+  bool has_settled_inputs() const {
+    return is_multisampled_ && pass_.steps.size() == 1 &&
+           std::ranges::all_of(pass_.attachments, [&](const Attachment& each) {
+             return !step_.reads(each.view) ||
+                    (!step_.writes(each.view) && each.load == Load::load);
+           });
+  }
+
+  Value read(Builder& b, int index) const {
+    const Value attachment = b.attachment(index);
+    if (!reads_other_samples_) return b.read(attachment);
+    const Value next =
+        (b.built_in(BuiltIn::SampleId).get() + 1) & (plan_.samples_of(pass_, step_) - 1);
+    return b.apply(Op::read_sample, attachment.type().part(0), {attachment, next});
+  }
+
   // Whatever the rounding, the levels and the bins of depth stay apart.
   std::optional<Value> read_input(Builder& b, int index) const {
     const int view = step_.inputs[index];
     if (view == kUnused) return {};
     const Format format = plan_.format_of(view);
     const bool is_settled = !step_.writes(view) && has_plain_bits(format);
-    if (is_settled || info(format).is_integer()) return codes_of(b.read(b.attachment(index)));
+    if (is_settled || info(format).is_integer()) return codes_of(read(b, index));
     if (sketch_.is_rough(view) || !info(format).held_exactly) return {};
-    return (b.read(b.attachment(index)) * 7 + 0.5).to(Kind::uint);
+    return (read(b, index) * 7 + 0.5).to(Kind::uint);
   }
 
   bool has_depth_in_bins() const {
@@ -185,6 +204,7 @@ class DrawWriter {
   const bool has_derivatives_;
   Supplies supplies_;
   bool shows_varying_;
+  const bool reads_other_samples_;
 };
 
 }  // namespace

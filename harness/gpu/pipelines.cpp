@@ -2,6 +2,7 @@
 
 #include "base/phase_clock.h"
 #include "gpu/compile.h"
+#include "gpu/own_pipelines.h"
 
 namespace tileproof::gpu {
 namespace {
@@ -9,6 +10,8 @@ namespace {
 // A software driver keeps about two megabytes for each pipeline.
 constexpr size_t kPipelinesKeptOnCpu = 72;
 constexpr size_t kPipelinesKept = 1024;
+
+thread_local std::optional<Memo<PipelineKey, CompiledPipeline>> own_pipelines;
 
 }  // namespace
 
@@ -21,6 +24,12 @@ VkRenderingInputAttachmentIndexInfo LocalReadMaps::input_info() const {
   return {VK_STRUCTURE_TYPE_RENDERING_INPUT_ATTACHMENT_INDEX_INFO, nullptr, count_of(input_indices),
           input_indices.data(), depth_index == VK_ATTACHMENT_UNUSED ? nullptr : &depth_index};
 }
+
+OwnPipelines::OwnPipelines(bool applies) {
+  if (applies) own_pipelines.emplace(kPipelinesKeptOnCpu);
+}
+
+OwnPipelines::~OwnPipelines() { own_pipelines.reset(); }
 
 PipelineKey PipelineKey::of_compute(const Program& program) {
   return {.program = program, .bindings = Bindings::of(program.interface(), Read::texture, {})};
@@ -69,7 +78,8 @@ std::vector<Pipeline> Pipelines::get(const std::vector<PipelineKey>& keys) {
   };
   std::vector<Pipeline> all;
   all.reserve(keys.size());
-  for (const PipelineKey& key : keys) all.push_back(pipelines_.get(key, make));
+  for (const PipelineKey& key : keys)
+    all.push_back((own_pipelines ? *own_pipelines : pipelines_).get(key, make));
   return all;
 }
 

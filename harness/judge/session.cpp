@@ -4,6 +4,7 @@
 #include "base/errors.h"
 #include "base/heap.h"
 #include "deferred/bundle.h"
+#include "gpu/own_pipelines.h"
 #include "gpu/renderer.h"
 #include "judge/attempt.h"
 #include "judge/ideal.h"
@@ -139,7 +140,7 @@ CaseResult Session::run(const Suite& suite, size_t case_index) {
 
 CaseResult Session::run(const Experiment& experiment, size_t number) {
   gpu::Renderer& renderer = state_->renderer;
-  if (experiment.compiles_anew) renderer.forget_pipelines();
+  const gpu::OwnPipelines own(experiment.compiles_anew);
   std::optional<Trial> trial;
   CaseResult result =
       run_case(renderer, number, experiment.is_dry ? Scrutiny::dry_run : Scrutiny::judged,

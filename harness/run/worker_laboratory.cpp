@@ -84,6 +84,15 @@ std::vector<explain::Outcome> WorkerLaboratory::judge(const std::vector<Experime
   std::set<size_t> running;
   // After a fault with several in flight, those run alone.
   size_t suspects = 0;
+  const auto end_with = [&](const Fault& fault, size_t index) {
+    outcomes[index] = outcome_of(fault.attempt_of(static_cast<long>(index)));
+    std::erase_if(waiting, [&](size_t other) {
+      return outcomes[other].was_left_out = experiments[other].frame == experiments[index].frame;
+    });
+  };
+  // A failure of any kind is tried afresh once, and each crash takes a worker.
+  const size_t wanted = expected == Symptom::crash ? kMostSpareWorkers : 1;
+  spares_ = std::max(spares_, std::min(width() / kJobsForEachSpare, wanted));
   while (!waiting.empty() || !running.empty()) {
     open_device();
     WorkerHandle& worker = workers_.front();
@@ -102,20 +111,17 @@ std::vector<explain::Outcome> WorkerLaboratory::judge(const std::vector<Experime
       if (running.size() > 1 && fault->status == Status::crash &&
           running.erase(fault->named_case) > 0) {
         // It may not come again.
-        outcomes[fault->named_case] = outcome_of(fault->attempt_of(fault->named_case));
         waiting.insert(waiting.begin(), running.begin(), running.end());
+        end_with(*fault, fault->named_case);
       } else if (running.size() == 1) {
-        outcomes[*running.begin()] =
-            outcome_of(fault->attempt_of(static_cast<long>(*running.begin())));
         suspects -= suspects > 0;
+        end_with(*fault, *running.begin());
       } else {
         waiting.insert(waiting.begin(), running.begin(), running.end());
         suspects = running.size();
       }
       running.clear();
       replace_worker();
-      if (fault->blame == Blame::driver)
-        spares_ = std::min(width() / kJobsForEachSpare, kMostSpareWorkers);
     }
   }
   return outcomes;

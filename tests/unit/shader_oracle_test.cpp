@@ -57,6 +57,7 @@ TEST(ShaderOracle, knows_nothing_that_spirv_leaves_undefined) {
            {Op::Pow, real(), {-2, 2}},
            {Op::Atan2, real(), {0, -1}},
            {Op::FMul, real(), {1e30, 1e30}},
+           {Op::FMix, real().with_bits(16), {-4096, 65504, 0.75}},
            {Op::FDiv, real(), {1, 0}},
            {Op::SmoothStep, real(), {1, 1, 1}},
            {Op::IsNan, real(), {std::nan("")}}}) {

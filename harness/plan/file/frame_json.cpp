@@ -290,12 +290,18 @@ class FrameJson {
 }  // namespace
 }  // namespace frame_file
 
-std::string frame_to_json(const Frame& frame, const std::string& origin) {
+static std::string written(const Frame& frame, const std::string& origin, size_t width) {
   const auto describe = [&](Archive& archive) {
     frame_file::FrameJson(archive, const_cast<Frame&>(frame)).describe(origin);
   };
-  return write_json(describe, frame_file::kLineWidth) + '\n';
+  return write_json(describe, width);
 }
+
+std::string frame_to_json(const Frame& frame, const std::string& origin) {
+  return written(frame, origin, frame_file::kLineWidth) + '\n';
+}
+
+std::string frame_on_one_line(const Frame& frame) { return written(frame, "", SIZE_MAX); }
 
 Frame frame_from_json(std::string_view json) {
   constexpr ReadingRules kRules{.most_values = 1'000'000};

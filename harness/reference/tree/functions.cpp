@@ -156,6 +156,13 @@ class Functions {
                            loose_.subtract(number(3), loose_.multiply(number(2), t)));
   }
 
+  // Its formula may be regrouped as x + a (y - x), where the difference can overflow.
+  Cell mix(const Cell& x, const Cell& y, const Cell& share) const {
+    if (!loose_.subtract(y, x).is_known) return {};
+    return loose_.add(loose_.multiply(x, loose_.subtract(number(1), share)),
+                      loose_.multiply(y, share));
+  }
+
   Cell power(const Cell& x, const Cell& y) const {
     // At 0 its formula goes through infinity, which nothing promises. Ours takes 0 for a denormal.
     if (orders_of(x, number(0)) == 2 && orders_of(y, number(0)) == 4)
@@ -196,8 +203,7 @@ class Functions {
       case FMul: return f_.multiply(a, b);
       case FDiv: return f_.divide(a, b);
       case Fma: return loose_.add(loose_.multiply(a, b), c);
-      case FMix:
-        return loose_.add(loose_.multiply(a, loose_.subtract(number(1), c)), loose_.multiply(b, c));
+      case FMix: return mix(a, b, c);
       case QuantizeToF16: return f_.quantized(a);
       case IsNan:
       case IsInf:

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from tileproof_lab.errors import ToolError
 from tileproof_lab.simulation import (
     TARGET_SHARE,
+    Case,
     Fault,
     Suite,
     choose,
@@ -19,34 +19,39 @@ SAMPLE = 40
 FRAMES = 1000
 
 
-def failing_anyway(suite: Suite, base: str, options: list[str], out: Path) -> set[str]:
-    run = suite.run(base, *options, command="explore", out=out / f"healthy-{base or 'driver'}")
-    if not run.complete:
-        raise ToolError("the healthy driver did not finish exploring")
-    return {case.name for case in run.failing}
+class Explorer:
+    def __init__(self, suite: Suite, options: list[str], out: Path) -> None:
+        self.suite = suite
+        self.options = [*options, "--fail-fast", "--resume"]
+        self.out = out
+        self.failing_anyway: dict[tuple[str, str], bool] = {}
 
+    def is_excused(self, fault: Fault, case: Case) -> bool:
+        """Whether its frame fails without the fault too. Every fault meets the same frames."""
+        if case.frame and (fault.base, case.name) not in self.failing_anyway:
+            run = self.suite.run(fault.base, "--frame", str(self.out / fault.name / case.frame))
+            self.failing_anyway[fault.base, case.name] = bool(run.failing)
+        return self.failing_anyway.get((fault.base, case.name), True)
 
-def explore(
-    suite: Suite, fault: Fault, excused: set[str], options: list[str], out: Path
-) -> tuple[bool, str]:
-    """Whether the fault is caught, and by which frame or why not."""
-    options = [*options, "--fail-fast", "--resume"]
-    triggered = False
-    seen = 0
-    # Each sitting stops at a new failure, and the next goes on if that was none of this fault's.
-    while True:
-        run = suite.run(fault.name, *options, command="explore", out=out / fault.name)
-        triggered |= run.triggered
-        own = [case for case in run.failing if case.name not in excused]
-        if caught := [case.name for case in own if case.wrong and case.blame == "driver"]:
-            return True, caught[0]
-        if run.complete and own:
-            return False, f"only {own[0]}"
-        if run.complete:
-            return False, "no frame noticed" if triggered else "no frame met its trigger"
-        if len(run.failing) == seen:
-            return False, "the run did not finish"
-        seen = len(run.failing)
+    def explore(self, fault: Fault) -> tuple[bool, str]:
+        """Whether the fault is caught, and by which frame or why not."""
+        folder = self.out / fault.name
+        triggered = False
+        seen = 0
+        # Each sitting stops at a new failure, and the next goes on if that was not this fault's.
+        while True:
+            run = self.suite.run(fault.name, *self.options, command="explore", out=folder)
+            triggered |= run.triggered
+            own = [case for case in run.failing if not self.is_excused(fault, case)]
+            if caught := [case.name for case in own if case.wrong and case.blame == "driver"]:
+                return True, caught[0]
+            if run.complete and own:
+                return False, f"only {own[0]}"
+            if run.complete:
+                return False, "no frame noticed" if triggered else "no frame met its trigger"
+            if len(run.failing) == seen:
+                return False, "the run did not finish"
+            seen = len(run.failing)
 
 
 def score_exploration(
@@ -68,15 +73,7 @@ def score_exploration(
     options = ["--seed", str(seed), "--frames", str(frames)]
     count = 0
     with folder_for_results(out) as folder, ThreadPoolExecutor(jobs) as pool:
-        # These are first in the queue, so no fault waits for one that has not started.
-        excused = {
-            base: pool.submit(failing_anyway, suite, base, options, folder)
-            for base in {fault.base for fault in chosen}
-        }
-        outcomes = pool.map(
-            lambda fault: explore(suite, fault, excused[fault.base].result(), options, folder),
-            chosen,
-        )
+        outcomes = pool.map(Explorer(suite, options, folder).explore, chosen)
         for fault, (is_caught, remark) in zip(chosen, outcomes, strict=True):
             count += is_caught
             say(f"{fault.name:40} {'caught' if is_caught else 'MISSED'}  {remark}")
