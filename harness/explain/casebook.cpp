@@ -120,7 +120,9 @@ class Explainer {
       return casebook_.under_way;
     const Frame rest = prover_.avoiding_causes(*own, inquiry);
     const Frame& frame = rest != *own && has_failed(inquiry.test(rest)) ? rest : *own;
-    const Rate at_first = inquiry.rate_of(frame, kTriesAtFirst);
+    // Only wrong values can come by chance, and each crash costs a process.
+    const Rate at_first =
+        inquiry.rate_of(frame, inquiry.symptom() == Symptom::crash ? 1 : kTriesAtFirst);
     const bool seems_steady = failure.status != Status::flake && is_steady(at_first);
     put_off_if_rare(at_first, inquiry);
     if (plainest_tried_.emplace(frame.path, inquiry.symptom(), seems_steady).second) {

@@ -19,21 +19,35 @@ struct Removal {
   Seen seen = Seen::unjudged;
 };
 
-std::vector<Removal> removals_from(const Frame& frame, Inquiry& inquiry) {
-  std::vector<Removal> removals;
+void try_all(std::vector<Removal>& removals, Inquiry& inquiry) {
   std::vector<Candidate> candidates;
+  for (const Removal& each : removals) candidates.push_back(each.frame);
+  const std::vector<Seen> seen = inquiry.test(candidates);
+  for (size_t i = 0; i < seen.size(); ++i) removals[i].seen = seen[i];
+}
+
+std::vector<Removal> removals_from(const Frame& frame, Inquiry& inquiry) {
+  std::vector<Removal> firsts;
+  std::vector<Removal> others;
   for (const Need& each : all_needs()) {
     if (!each.is_in(frame, {})) continue;
     for (const Edit& edit : each.removals({})) {
       Candidate without = inquiry.edited(frame, edit);
       if (!without || each.is_in(*without, {})) continue;
-      candidates.push_back(without);
-      removals.push_back({&each, std::move(without)});
+      const bool is_first = firsts.empty() || firsts.back().need != &each;
+      (is_first ? firsts : others).push_back({&each, std::move(without)});
     }
   }
-  const std::vector<Seen> seen = inquiry.test(candidates);
-  for (size_t i = 0; i < seen.size(); ++i) removals[i].seen = seen[i];
-  return removals;
+  try_all(firsts, inquiry);
+  // One that fails shows that the trait is no need, and another crash would add nothing to that.
+  if (inquiry.symptom() != Symptom::wrong_values) {
+    std::erase_if(others, [&](const Removal& each) {
+      return std::ranges::find(firsts, each.need, &Removal::need)->seen == Seen::same;
+    });
+  }
+  try_all(others, inquiry);
+  std::ranges::move(others, std::back_inserter(firsts));
+  return firsts;
 }
 
 std::set<const Need*> needs_by(const std::vector<Removal>& removals) {

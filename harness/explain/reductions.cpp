@@ -12,6 +12,7 @@ namespace {
 
 constexpr size_t kMostPrimitivesOneByOne = 64;
 constexpr size_t kEntriesOfAShortBuffer = 64;
+constexpr int kLeastSide = 4;
 
 using Edits = std::vector<Edit>;
 
@@ -244,8 +245,13 @@ void make_interpreted(const Plan& /*plan*/, Draw& draw) {
     draw.program = interpreted_probe(draw.program);
 }
 
+Edits smallest(const Frame& frame) {
+  const Size size = size_of(frame.plan);
+  const Size least{std::min(size.width, kLeastSide), std::min(size.height, kLeastSide)};
+  return least == size ? Edits{} : Edits{[=](Frame& own) { resize(own.plan, least, true); }};
+}
+
 Reduction smaller(bool scales, bool is_across, bool is_down) {
-  constexpr int kLeastSide = 4;
   return [=](const Frame& frame) {
     const auto halved = [=](int side, bool is_halved) {
       return is_halved && side > kLeastSide ? std::max(side / 2, kLeastSide) : side;
@@ -319,6 +325,7 @@ const std::vector<Reduction>& fine_reductions() {
                                           on_subpass(true, true),
                                           joined_passes,
                                           for_steps(offer_joining),
+                                          smallest,
                                           smaller(true, true, true),
                                           smaller(false, true, true),
                                           smaller(true, true, false),

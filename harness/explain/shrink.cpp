@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <numeric>
 #include <utility>
 
 #include "explain/plain.h"
@@ -39,10 +40,7 @@ class Shrinker {
   }
 
  private:
-  struct Part {
-    size_t first;
-    size_t end;
-  };
+  using Part = std::vector<size_t>;  // Of a list of edits.
 
   void reduce_repeatedly(const std::vector<Reduction>& reductions) {
     for (const Reduction& each : reductions) {
@@ -111,14 +109,17 @@ class Shrinker {
     const size_t finest = goes_to_single_edits || count <= 2 * kMostParts ? 1 : count / kMostParts;
     std::vector<bool> is_kept(count);
     std::deque<Part> parts;
-    if (count > 0) parts.push_back({0, count});
-    const auto split = [&](Part part) {
-      if (part.end - part.first <= finest) return;
-      const size_t middle = (part.first + part.end) / 2;
-      parts.insert(parts.end(), {{part.first, middle}, {middle, part.end}});
+    if (count > 0) {
+      Part& all = parts.emplace_back(count);
+      std::iota(all.begin(), all.end(), 0);
+    }
+    const auto split = [&](const Part& part) {
+      if (part.size() <= finest) return;
+      const auto middle = part.begin() + std::ssize(part) / 2;
+      parts.insert(parts.end(), {Part(part.begin(), middle), Part(middle, part.end())});
     };
-    const auto keep = [](std::vector<bool> chosen, Part part) {
-      std::fill(chosen.begin() + part.first, chosen.begin() + part.end, true);
+    const auto keep = [](std::vector<bool> chosen, const Part& part) {
+      for (const size_t edit : part) chosen[edit] = true;
       return chosen;
     };
     bool has_changed = false;
@@ -139,10 +140,14 @@ class Shrinker {
       }
       const std::vector<Seen> seen = inquiry_.test(candidates);
       const size_t first = std::ranges::find(seen, Seen::same) - seen.begin();
+      // Others that it fails with are likely to go together.
+      Part others;
       for (size_t i = 0; i < seen.size(); ++i) {
         if (seen[i] != Seen::same) split(tried[i]);
-        if (seen[i] == Seen::same && i != first) parts.push_front(tried[i]);
+        if (seen[i] == Seen::same && i != first)
+          others.insert(others.end(), tried[i].begin(), tried[i].end());
       }
+      if (!others.empty()) parts.push_front(std::move(others));
       if (first == seen.size()) continue;
       is_kept = keep(is_kept, tried[first]);
       earlier_.push_back(std::exchange(frame_, std::move(*candidates[first])));
