@@ -103,7 +103,7 @@ class Shrinker {
   }
 
   // Makes as many of so many edits as the frame still fails with: all, or else each half, and so
-  // on.
+  // on, down to as many as can be tried at once.
   bool choose(size_t count, bool goes_to_single_edits,
               const std::function<Candidate(const std::vector<bool>&)>& with) {
     const size_t finest = goes_to_single_edits || count <= 2 * kMostParts ? 1 : count / kMostParts;
@@ -115,6 +115,10 @@ class Shrinker {
     }
     const auto split = [&](const Part& part) {
       if (part.size() <= finest) return;
+      if (finest == 1 && part.size() <= inquiry_.width()) {
+        for (const size_t edit : part) parts.push_back({edit});
+        return;
+      }
       const auto middle = part.begin() + std::ssize(part) / 2;
       parts.insert(parts.end(), {Part(part.begin(), middle), Part(middle, part.end())});
     };
