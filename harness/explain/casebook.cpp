@@ -156,7 +156,7 @@ class Explainer {
 
   FoundCause shrink_and_diagnose(Frame& frame, Inquiry& inquiry) const {
     for (;;) {
-      const int tries = inquiry.tries;
+      const bool came_and_went = inquiry.comes_and_goes();
       shrink(frame, inquiry);
       if (inquiry.symptom() == Symptom::wrong_values) inquiry.try_afresh(frame);
       // Each try of a large frame takes a second on some devices.
@@ -167,8 +167,8 @@ class Explainer {
         rate = inquiry.rate_of(frame, kTriesOfASmallFrame);
       }
       if (!is_steady(rate)) inquiry.allow_for(rate);
-      // What seemed to pass may only have been lucky.
-      if (inquiry.tries > 2 * tries) continue;
+      // What seemed to pass may only have been lucky. Each further round would make it rarer still.
+      if (!came_and_went && inquiry.comes_and_goes()) continue;
       FoundCause cause = diagnose(frame, inquiry);
       if (inquiry.has_wavered() && !inquiry.comes_and_goes()) {
         inquiry.allow_for({1, 4});

@@ -100,11 +100,13 @@ Rate Inquiry::rate_of(const Frame& frame, int most_tries) {
   constexpr std::array kInARow{12, 5, 3, 1};
   constexpr std::array kInAll{12, 6, 4, 2};
   const auto kind = static_cast<size_t>(symptom_);
+  const bool must_show_a_pass = comes_and_goes() && symptom_ != Symptom::hang;
+  const int in_a_row = kInARow[must_show_a_pass ? 0 : kind];
   const Subject subject = subject_of(frame);
   const Notebook::Entry& entry = *subject.entry;
   while (!entry.is_unjudged && entry.passes + entry.failures < most_tries &&
-         entry.failures < (entry.passes == 0 ? kInARow : kInAll)[kind]) {
-    const int enough = entry.passes == 0 ? std::min(kInARow[kind], most_tries) : most_tries;
+         entry.failures < (entry.passes == 0 ? in_a_row : kInAll[kind])) {
+    const int enough = entry.passes == 0 ? std::min(in_a_row, most_tries) : most_tries;
     run({&subject}, enough);
   }
   return {entry.failures, entry.passes + entry.failures};

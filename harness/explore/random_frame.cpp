@@ -1,5 +1,7 @@
 #include "explore/random_frame.h"
 
+#include <algorithm>
+
 #include "explore/genres.h"
 
 namespace tileproof::explore {
@@ -32,7 +34,8 @@ Recording random_recording(Sketch& sketch) {
 // The claim is about the first pass, whose first subpass has none before it to be kept apart from.
 void ask_about_merging(Frame& frame) {
   const std::vector<Step>& steps = frame.plan.passes()[0]->steps;
-  if (steps.size() > 1 && !frame.recording.keeps_apart(steps[0].name))
+  const bool can_have_claims = std::ranges::none_of(frame.plan.passes(), &Pass::view_mask);
+  if (can_have_claims && steps.size() > 1 && !frame.recording.keeps_apart(steps[0].name))
     frame.checks.claims.push_back({MergesAsTold{}});
 }
 
