@@ -20,6 +20,14 @@ CASE(Multiview, narrow_clear, both_kinds_of_pass() * kMaskWithHole, about("multi
   }
 }
 
+// Depth is resolved in the layer of each view.
+CASE(Multiview, depth_resolve, both_kinds_of_pass(), about("multiview")) {
+  Probe probe({.formats = {kPlainColour}, .depth = Format::D16_UNORM, .samples = 4});
+  probe.add_step({});
+  probe.resolve(probe.depth(), ResolveBy::in_pass);
+  t.verify(with_multiview(probe.frame(), 0b11));
+}
+
 // A triangle that must be clipped still goes to each view's own layer.
 CASE(Multiview, clipped_triangle, both_kinds_of_pass(), about("multiview")) {
   Probe probe({.formats = {kPlainColour}, .size = {16, 16}});

@@ -27,13 +27,17 @@ struct StageModule {
     }
     specialization = {count_of(entries), entries.data(), entries.size() * sizeof(Specialization),
                       interface.specialization.data()};
-    if (!entries.empty()) info.pSpecializationInfo = &specialization;
+    if (entries.empty()) return;
+    info.pSpecializationInfo = &specialization;
+    misfolded.emplace(true, std::initializer_list<std::string_view>{"-pSpecializationInfo-06849"});
   }
 
   Handle<VkShaderModule> module;
   std::vector<VkSpecializationMapEntry> entries;
   VkSpecializationInfo specialization;
   VkPipelineShaderStageCreateInfo info;
+  // Layer 1.4.341 can fold a composite into one that names a later constant.
+  std::optional<KnownFalseAlarm> misfolded;
 };
 
 std::vector<uint32_t> fragment_spirv(const PipelineKey& key) {

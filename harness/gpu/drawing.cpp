@@ -124,7 +124,7 @@ void record_draw(Encoder& encoder, const Draw& draw, const FrameJob::Prepared& p
   set_state(encoder, state, level, samples);
   bind_mesh(encoder, vertices, mesh, level);
   push_constants(encoder, *pipeline->layout, constants_of(draw, draw.mesh->transform));
-  // Layer 1.4.341 forgets the formats and samples of a pipeline that makes no fragments.
+  // Layer 1.4.341 forgets the formats, samples and views of a pipeline that makes no fragments.
   const KnownFalseAlarm formats(
       state.discards && !sets_extended_state(level),
       {"-colorAttachmentCount-06179", "-08914", "-08917", "-07285", "-07286", "-07287"});

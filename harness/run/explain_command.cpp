@@ -18,6 +18,7 @@ Exit explain_command(RunOptions options) {
   const Results results = folder.read().results;
   Selection& selection = options.selection;
   if (!selection.device) selection.device = results.selection.device;
+  selection.validate = results.selection.validate;
   selection.dry_run = results.selection.dry_run;
   Explanation explanation;
   try {

@@ -17,7 +17,9 @@ constexpr double kSlownessOfAHang = 5;
 
 // The cases are not needed, and the files that they came from may be gone.
 RunOptions for_experiments(RunOptions options) {
-  options.selection = {.dry_run = options.selection.dry_run, .device = options.selection.device};
+  options.selection = {.validate = options.selection.validate,
+                       .dry_run = options.selection.dry_run,
+                       .device = options.selection.device};
   return options;
 }
 

@@ -62,6 +62,16 @@ def test_explaining_later_changes_no_result_and_goes_on(out):
     assert (out / "results.json").read_bytes() == before
 
 
+@pytest.mark.parametrize("seconds", [0, 60])
+def test_a_validated_run_is_explained_at_once_or_later(tmp_path, seconds):
+    options = "--filter", "Subresource.one_aspect_copy/subpass_1x", "--validate", "--out", tmp_path
+    assert tileproof("run", *options, "--explain-seconds", seconds).returncode == 1
+    if not seconds:
+        assert explain(tmp_path, fault=None).returncode == 1
+    [cause] = causes_in(tmp_path)["causes"]
+    assert "copy" in cause["needs"]
+
+
 def test_fail_fast_explains_nothing(tmp_path):
     options = *NOTHING_DRAWN, "--fail-fast", "--explain-seconds", 60, "--out", tmp_path
     assert tileproof("run", *options, fault="draws_nothing").returncode == 1
