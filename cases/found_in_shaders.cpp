@@ -1,7 +1,5 @@
 // The small frames of miscompilations that exploring found. docs/driver-bugs.md lists them.
 #include "generator/hosts.h"
-#include "generator/operations.h"
-#include "generator/table.h"
 #include "shader_axes.h"
 
 namespace tileproof {
@@ -9,8 +7,6 @@ namespace {
 
 using namespace programs;
 
-const Axis<Width> kIntegerWidth = axis_of<Width>("numbers").where(
-    [](Width width) { return width == Width::highp || width == Width::int16; });
 const Axis<bool> kIsIndexed{"body", {{"product", false}, {"indexed", true}}};
 
 constexpr Size kFourByFour{4, 4};
@@ -21,23 +17,6 @@ Frame frame_shaded_by(const Shading& shading, const Mesh& mesh) {
   Frame frame = probe.frame();
   add_draw(frame.plan, mesh, shading);
   return frame;
-}
-
-// Whether a value has reached its limit, which a compiler turns into one comparison.
-SHADER_CASE(limit_reached, alone() * kIntegerWidth) {
-  std::vector<Row> rows;
-  for (const Kind kind : {Kind::sint, Kind::uint}) {
-    const Operand operand{Numbers(t[kIntegerWidth]).of(kind)};
-    const auto add = [&](const char* topic, Value (*body)(Value)) {
-      rows.push_back(
-          {topic, {operand}, [=](Builder&, const Values& x) { return subject(body(x[0])); }});
-    };
-    add("min(a, 16) == 16", [](Value a) { return min(a, 16) == 16; });
-    add("min(a, 16) != 16", [](Value a) { return min(a, 16) != 16; });
-    add("max(a, 16) == 16", [](Value a) { return max(a, 16) == 16; });
-    add("max(a, 16) != 16", [](Value a) { return max(a, 16) != 16; });
-  }
-  verify_table(t, rows, {.columns = 32});
 }
 
 // A count ends the loop in one column, and a test that never changes ends it at once in the others.

@@ -82,6 +82,25 @@ SHADER_CASE(narrow_parameters, alone() * kLesserWidth) {
                {.manner = {Shape::plain}, .columns = 32});
 }
 
+// Whether a value has reached its limit, which a compiler turns into one comparison.
+SHADER_CASE(limit_reached, alone() * kWidth.where([](Width width) {
+  return width == Width::highp || width == Width::int16;
+})) {
+  std::vector<Row> rows;
+  for (const Kind kind : {Kind::sint, Kind::uint}) {
+    const Operand operand{Numbers(t[kWidth]).of(kind)};
+    const auto add = [&](const char* topic, Value (*body)(Value)) {
+      rows.push_back(
+          {topic, {operand}, [=](Builder&, const Values& x) { return subject(body(x[0])); }});
+    };
+    add("min(a, 16) == 16", [](Value a) { return min(a, 16) == 16; });
+    add("min(a, 16) != 16", [](Value a) { return min(a, 16) != 16; });
+    add("max(a, 16) == 16", [](Value a) { return max(a, 16) == 16; });
+    add("max(a, 16) != 16", [](Value a) { return max(a, 16) != 16; });
+  }
+  verify_table(t, rows, {.columns = 32});
+}
+
 SHADER_CASE(operands_from_uniforms, alone()) {
   verify_table(t, brief_rows(Width::highp),
                {.source = Source::uniform, .columns = 16, .seed = 250});

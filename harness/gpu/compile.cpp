@@ -27,18 +27,19 @@ struct StageModule {
     }
     specialization = {count_of(entries), entries.data(), entries.size() * sizeof(Specialization),
                       interface.specialization.data()};
-    if (entries.empty()) return;
-    info.pSpecializationInfo = &specialization;
-    misfolded.emplace(true, std::initializer_list<std::string_view>{"-pSpecializationInfo-06849"});
+    if (!entries.empty()) info.pSpecializationInfo = &specialization;
   }
 
   Handle<VkShaderModule> module;
   std::vector<VkSpecializationMapEntry> entries;
   VkSpecializationInfo specialization;
   VkPipelineShaderStageCreateInfo info;
-  // Layer 1.4.341 can fold a composite into one that names a later constant.
-  std::optional<KnownFalseAlarm> misfolded;
 };
+
+// Layer 1.4.341 can fold a composite into one that names a later constant.
+KnownFalseAlarm minding_folded_constants(bool is_specialized) {
+  return {is_specialized, {"-pSpecializationInfo-06849"}};
+}
 
 std::vector<uint32_t> fragment_spirv(const PipelineKey& key) {
   const std::span<const uint32_t> spirv = key.program.spirv(key.read);
@@ -114,6 +115,7 @@ Handle<VkPipeline> compile_compute(const Device& device, const PipelineKey& key,
                                    .stage = shader.info,
                                    .layout = layout};
   if (key.takes_dispatch_base) info.flags = VK_PIPELINE_CREATE_DISPATCH_BASE_BIT;
+  const KnownFalseAlarm folded = minding_folded_constants(!shader.entries.empty());
   VkPipeline pipeline = VK_NULL_HANDLE;
   device.vk.CreateComputePipelines(device, cache, 1, &info, nullptr, &pipeline);
   return {device, pipeline, device.vk.DestroyPipeline};
@@ -204,6 +206,8 @@ Handle<VkPipeline> compile_graphics(const Device& device, const PipelineKey& key
   // This rule is only for pipelines without that structure, which layer 1.4.341 overlooks.
   const KnownFalseAlarm remapped(!maps.input_indices.empty(),
                                  {"VUID-VkGraphicsPipelineCreateInfo-renderPass-09652"});
+  const KnownFalseAlarm folded =
+      minding_folded_constants(!vertex.entries.empty() || !fragment.entries.empty());
   VkPipeline pipeline = VK_NULL_HANDLE;
   device.vk.CreateGraphicsPipelines(device, cache, 1, &info, nullptr, &pipeline);
   return {device, pipeline, device.vk.DestroyPipeline};

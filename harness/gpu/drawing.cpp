@@ -127,7 +127,7 @@ void record_draw(Encoder& encoder, const Draw& draw, const FrameJob::Prepared& p
   // Layer 1.4.341 forgets the formats, samples and views of a pipeline that makes no fragments.
   const KnownFalseAlarm formats(
       state.discards && !sets_extended_state(level),
-      {"-colorAttachmentCount-06179", "-08914", "-08917", "-07285", "-07286", "-07287"});
+      {"-06178", "-06179", "-08914", "-08917", "-07285", "-07286", "-07287"});
   const KnownFalseAlarm descriptors = minding_lost_descriptors(encoder.ways());
   encoder.ways().is_indirect() ? draw_indirectly(encoder, mesh) : draw_directly(encoder, mesh);
 }

@@ -36,7 +36,8 @@ if "--frame" in options:
     failing = [("Frame.file/any", status)]
 if "--caselist" in options:
     failing = [(n, script.get("status", "pass")) for n in given("--caselist").read_text().split()]
-cases = [dict(name=n, status=s, blame="driver", message="", frame="own.json") for n, s in failing]
+frame = lambda name: name[-1] + ".json" if statuses else "own.json"
+cases = [dict(name=n, status=s, blame="driver", message="", frame=frame(n)) for n, s in failing]
 (out / "results.json").write_text(json.dumps(dict(complete=complete, cases=cases)))
 if "--explain-seconds" in options and "causes" in script:
     usual = dict(frame="small.json", cases=[cases[0]["name"]], remedies=[], seconds=2)
@@ -176,13 +177,13 @@ def test_a_witness_brings_its_like_on_each_path():
     ("healthy", "faulty", "code", "said"),
     [
         ([], ["pass", "fail"], 0, "caught Explore.frame/subpass_seed_1"),
-        (["fail"], ["fail", "pass", "fail"], 0, "caught Explore.frame/subpass_seed_2"),
-        (["fail"], ["fail"], 1, "MISSED no frame met its trigger"),
+        (["0.json"], ["fail", "pass", "fail"], 0, "caught Explore.frame/subpass_seed_2"),
+        (["0.json"], ["fail"], 1, "MISSED no frame met its trigger"),
         ([], ["crash"], 1, "MISSED only Explore.frame/subpass_seed_0: crash"),
     ],
 )
 def test_exploring_catches_by_a_frame_that_passes_otherwise(lab, healthy, faulty, code, said):
-    got, output = lab({"": {"explored": healthy}, MASK: {"explored": faulty}}, "exploration", MASK)
+    got, output = lab({"": {"unmended": healthy}, MASK: {"explored": faulty}}, "exploration", MASK)
     assert said in output
     assert got == code
 
