@@ -64,12 +64,11 @@ class Explainer {
       }
     }
     has_patience_ = true;
+    // These may take all the time that is left.
+    const auto is_open = [&](const Failure* each) { return !explained_.contains(each->name); };
+    if (std::ranges::any_of(put_off, is_open)) prove_remedies(false);
     for (Failure* failure : put_off) explain(*failure);
-    for (size_t cause = 0; cause < causes_.size(); ++cause) {
-      const Stopwatch watch(causes_[cause].seconds);
-      for (const Remedy& remedy : remedies_for(causes_[cause])) prover_.prove(cause, remedy, true);
-      changed_();
-    }
+    prove_remedies(true);
     casebook_.explanation.under_way.reset();
     casebook_.explanation.finished = true;
   }
@@ -81,6 +80,15 @@ class Explainer {
   void put_off_if_rare(const Rate& rate, const Inquiry& inquiry) const {
     const int tries_for_each = inquiry.symptom() == Symptom::hang ? 1 : kTriesOfAFrequentFailure;
     if (!has_patience_ && rate.failures * tries_for_each < std::max(rate.tries, 1)) throw PutOff{};
+  }
+
+  void prove_remedies(bool are_all_known) {
+    for (size_t cause = 0; cause < causes_.size(); ++cause) {
+      const Stopwatch watch(causes_[cause].seconds);
+      for (const Remedy& remedy : remedies_for(causes_[cause]))
+        prover_.prove(cause, remedy, are_all_known);
+      changed_();
+    }
   }
 
   void explain(Failure& failure) {

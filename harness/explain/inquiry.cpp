@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/bytes.h"
+#include "explain/needs.h"
 #include "explain/repair.h"
 #include "plan/frame_file.h"
 
@@ -19,7 +20,11 @@ size_t Inquiry::width() const {
 Inquiry::Subject Inquiry::subject_of(const Frame& frame) {
   std::string json = frame_on_one_line(frame);
   Notebook::Entry& entry = notebook_.entries[digest(bytes_of(json), digest(bytes_of(mode_)))];
-  return {std::move(json), &entry};
+  const auto has = [&](const char* need) { return need_named(need)->is_in(frame, {}); };
+  return {
+      std::move(json), &entry,
+      symptom_ == Symptom::hang &&
+          std::ranges::any_of(std::array{"large_target", "many_draws", "many_primitives"}, has)};
 }
 
 // Nothing while it takes more tries.
@@ -57,7 +62,7 @@ void Inquiry::run(const std::vector<const Subject*>& subjects, int most_tries) {
     // A pipeline that is shared would not show a compiler that fails now and then.
     const bool compiles_anew =
         symptom_ != Symptom::wrong_values && each->entry->passes + copies > 1;
-    experiments.insert(experiments.end(), copies, {each->json, compiles_anew});
+    experiments.insert(experiments.end(), copies, {each->json, compiles_anew, each->may_be_slow});
     entries.insert(entries.end(), copies, each->entry);
   }
   std::vector<Outcome> outcomes = notebook_.laboratory.judge(experiments, symptom_, mode_);

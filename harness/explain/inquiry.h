@@ -63,6 +63,7 @@ class Inquiry {
   struct Subject {
     std::string json;
     Notebook::Entry* entry = nullptr;
+    bool may_be_slow = false;
   };
 
   Subject subject_of(const Frame& frame);

@@ -42,18 +42,31 @@ bool has_scissor(const Plan& plan, const Pass& pass) {
   });
 }
 
-void use_whole_area(Plan& plan, Pass& pass) {
+// A clear that stands in for the load operation must go on covering the area.
+void widen_area(const Plan& plan, Pass& pass) {
+  for (Step& step : pass.steps) {
+    for (Command& command : step.commands) {
+      auto* clear = std::get_if<ClearRect>(&command);
+      if (clear && clear->area == pass.area &&
+          pass.attachment(clear->view)->load == Load::dont_care)
+        clear->area = whole(plan.size_of(pass));
+    }
+  }
   pass.area.reset();
+}
+
+void use_whole_area(Plan& plan, Pass& pass) {
+  widen_area(plan, pass);
   if (plan.repetition) plan.repetition->area.reset();
 }
 
-void use_scissors_instead(Plan& /*plan*/, Pass& pass) {
+void use_scissors_instead(Plan& plan, Pass& pass) {
   for (Step& step : pass.steps) {
     for (Draw* draw : step.draws()) {
       if (!draw->scissor) draw->scissor = pass.area;
     }
   }
-  pass.area.reset();
+  widen_area(plan, pass);
 }
 
 void use_no_scissors(Plan& plan, Pass& pass) {

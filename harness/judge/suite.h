@@ -64,6 +64,7 @@ class Suite {
 struct Experiment {
   std::string frame;  // As a frame file has it.
   bool compiles_anew = false;
+  bool may_be_slow = false;  // On a healthy device, so that it needs the whole timeout.
   bool is_dry = false;
 };
 

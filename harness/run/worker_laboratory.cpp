@@ -98,7 +98,10 @@ std::vector<explain::Outcome> WorkerLaboratory::judge(const std::vector<Experime
   while (!waiting.empty() || !running.empty()) {
     open_device();
     WorkerHandle& worker = workers_.front();
-    worker.set_timeout(timeout_for(expected));
+    const auto may_be_slow = [&](size_t index) { return experiments[index].may_be_slow; };
+    const bool needs_time =
+        std::ranges::any_of(waiting, may_be_slow) || std::ranges::any_of(running, may_be_slow);
+    worker.set_timeout(needs_time ? options_.timeout : timeout_for(expected));
     for (; !waiting.empty() && running.size() < (suspects > 0 ? 1 : width()); waiting.pop_front()) {
       worker.start_experiment(waiting.front(), experiments[waiting.front()]);
       running.insert(waiting.front());

@@ -123,6 +123,46 @@ TEST(Explain, two_faults_are_two_causes_even_in_one_frame) {
   EXPECT_EQ(cases, 3U);
 }
 
+TEST(Explain, a_slow_frame_is_not_taken_for_the_hang) {
+  struct SlowDevice : PredicateDevice {
+    SlowDevice() : PredicateDevice({}) {}
+    std::vector<Outcome> judge(const std::vector<Experiment>& experiments, Symptom /*expected*/,
+                               const std::string& /*mode*/) override {
+      std::vector<Outcome> outcomes;
+      for (const Experiment& each : experiments) {
+        const Frame frame = frame_from_json(each.frame);
+        const bool is_large = frame_has(frame, "large_target");
+        const bool hangs = is_large && (frame_has(frame, "write_mask") || !each.may_be_slow);
+        outcomes.push_back(hangs ? Outcome{false, Symptom::hang, {Blame::driver}} : Outcome{true});
+      }
+      return outcomes;
+    }
+  } device;
+  Frame frame = busy_frame(1, true, false);
+  frame.plan.repetition = {{1600, 720}};
+  Casebook casebook = casebook_of({frame}, Status::timeout);
+  casebook.failures[0].cause.rule_id = id_of(Rule::renders);
+  Notebook notebook{device};
+  explain_failures(casebook, notebook, [] {});
+  const Names& needs = casebook.explanation.causes.at(0).needs;
+  EXPECT_EQ(std::set(needs.begin(), needs.end()),
+            (std::set<std::string>{"write_mask", "large_target"}));
+}
+
+TEST(Explain, a_clear_in_place_of_a_load_grows_with_the_render_area) {
+  Frame frame = plainest_frame(Path::subpass);
+  auto& pass = std::get<Pass>(frame.plan.operations[0]);
+  pass.area = {0, 1, 2, 2};
+  pass.attachments[0].load = Load::dont_care;
+  std::vector<Command>& commands = pass.steps[0].commands;
+  commands.insert(commands.begin(), ClearRect{pass.attachments[0].view, *pass.area});
+  for (const Edit& edit : need_named("render_area")->removals({})) {
+    const Plan plan = repaired(frame, edit, nullptr).value().plan;
+    const Pass& widened = *plan.passes()[0];
+    EXPECT_EQ(std::get<ClearRect>(widened.steps[0].commands[0]).area, whole(plan.size_of(widened)));
+  }
+}
+
 TEST(Explain, a_remedy_that_a_fresh_frame_refutes_is_not_listed) {
   const auto fails = [](const Frame& frame) {
     const auto is_met = [&](const char* need) { return frame_has(frame, need); };
