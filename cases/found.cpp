@@ -156,6 +156,23 @@ CASE(Geometry, bounds_before_depth_fail, both_kinds_of_pass(), about("depth_boun
   t.verify(probe);
 }
 
+// Every test of a sample at once, with many attachments.
+CASE(Geometry, bounds_among_all_tests, on({Path::subpass}), about("depth_bounds")) {
+  Probe probe({.formats = {6, kPlainColour},
+               .depth = t.depth_stencil_format(),
+               .samples = 4,
+               .size = {4, 4}});
+  probe.attachment(probe.stencil()).clear = {129};
+  Draw draw = probe.paint(probe.everywhere(), {.test = Compare::less, .bounds = {{0.375, 0.625}}},
+                          Effect::discard);
+  draw.stencil = {Compare::greater_or_equal, 129, StencilOp::decrement,
+                  StencilOp::increment_and_clamp};
+  draw.back_stencil = {.reference = 198, .on_pass = StencilOp::replace};
+  draw.clockwise = true;
+  probe.add_step({draw});
+  t.verify(probe);
+}
+
 // A sample mask also holds with one sample, of which only its lowest bit speaks.
 CASE(Geometry, mask_of_one_sample, both_kinds_of_pass(), about("sample_mask")) {
   Probe probe({.formats = {kPlainColour}});

@@ -19,13 +19,15 @@ Frame frame_shaded_by(const Shading& shading, const Mesh& mesh) {
   return frame;
 }
 
-// A count ends the loop in one column, and a test that never changes ends it at once in the others.
+// A count ends the loop in some columns, and a test that never changes ends it at once in the rest.
 SHADER_CASE(loop_with_two_tests, alone() * kIsIndexed) {
   const bool is_indexed = t[kIsIndexed];
   const auto fragment = [=](Builder& b) {
     const Value column = b.pixel()[0];
     const Value sum = b.variable(join({column, column, column, column}));
     const Value place = b.variable(join({sum.get()[2], sum.get()[0]}).to(Kind::real));
+    const Value weights = b.variable(b.constant(tree::matrix(2, 2), 0));
+    weights[0].set(b.constant(real(2), 1));
     const Value rounds = b.variable(b.constant(tree::uint(), 0));
     b.loop_at_least_once(
         [&] {
@@ -34,10 +36,13 @@ SHADER_CASE(loop_with_two_tests, alone() * kIsIndexed) {
           const Value picked = b.variable(b.constant(tree::uint(4), 200))[column].get();
           sum.set(join({picked, picked, picked, picked}));
         },
-        [&] { return rounds < 2 && place[column & 1] < 1; });
+        [&] {
+          if (is_indexed) return rounds < 2 && place[column & 1] < 1;
+          return rounds < 2 && weights[column % 2][0].get().to(Kind::sint) == 1;
+        });
     b.output(0).set(sum.get().to(Kind::real) / 255);
   };
-  t.verify(frame_shaded_by({fragment},
+  t.verify(frame_shaded_by({.fragment = fragment, .manner = {Shape::plain, 0}},
                            FlatMesh(kFourByFour).triangle({0, 0}, {8, 0}, {0, 8}, 0.5).mesh()));
 }
 

@@ -32,10 +32,13 @@ def test_a_driver_is_blamed_only_for_its_known_bugs(whole_run, driver):
     assert {c["blame"] for c in failing(folder)} == {"driver"}
     fatal = {c["name"]: c["status"] for c in failing(folder) if c["status"] != "fail"}
     known = {
-        "Visibility.last_attachment_unmapped/local_read": "crash",
-        "Engine.query_of_rasterizer_discard/subpass": "timeout",
+        "lavapipe26": {"Geometry.bounds_among_all_tests/subpass": "crash"},
+        "swiftshader": {
+            "Visibility.last_attachment_unmapped/local_read": "crash",
+            "Engine.query_of_rasterizer_discard/subpass": "timeout",
+        },
     }
-    assert fatal == (known if driver == "swiftshader" else {})
+    assert fatal == known.get(driver, {})
     # SwiftShader's average in the wrong format lies between the samples, as Vulkan's bound asks.
     by_our_bounds = [c for c in having("fail", folder) if c["basis"] != "spec"]
     assert all("recorded.mutable_format" in c["traits"] for c in by_our_bounds)
