@@ -197,7 +197,8 @@ std::string title_of(const FoundCause& cause, const std::string& need) {
 }
 
 std::string title_of(const FoundCause& cause) {
-  if (cause.needs.empty()) return cause.any_frame ? "any frame" : "no trait that can be tested";
+  if (cause.any_frame) return cause.rate ? "any frame, now and then" : "any frame";
+  if (cause.needs.empty()) return "no trait that can be tested";
   std::vector<std::string> titles;
   for (const std::string& need : cause.needs) titles.push_back(title_of(cause, need));
   return listed(titles, "and");

@@ -16,6 +16,34 @@ Edit dropping_resolves(const std::function<bool(const Plan&, const Step&, size_t
   });
 }
 
+// On these paths all the steps of a pass are one rendering, and so one subpass to the driver.
+bool joins_steps(Path path) { return path == Path::local_read || path == Path::tile_image; }
+
+bool has_several_resolves(const Frame& frame) {
+  return std::ranges::any_of(frame.plan.passes(), [&](const Pass* pass) {
+    size_t count = 0;
+    return std::ranges::any_of(pass->steps, [&](const Step& step) {
+      count = step.resolves.size() + (joins_steps(frame.path) ? count : 0);
+      return count > 1;
+    });
+  });
+}
+
+Edit keeping_one_resolve(bool is_first) {
+  return [=](Frame& frame) {
+    on_passes([&](Plan&, Pass& pass) {
+      std::vector<StepResolve>* kept = nullptr;
+      for (Step& step : pass.steps) {
+        std::vector<StepResolve>& own = step.resolves;
+        if (own.empty()) continue;
+        own = {is_first ? own.front() : own.back()};
+        if (kept && joins_steps(frame.path)) (is_first ? own : *kept).clear();
+        if (!own.empty()) kept = &own;
+      }
+    })(frame);
+  };
+}
+
 bool resolves_depth(const Plan& plan, const Step& step, size_t index) {
   return is_depth(plan.format_of(step.resolves[index].from));
 }
@@ -29,12 +57,8 @@ bool reads_a_resolve(const Plan& /*plan*/, const Pass& pass, const Step& step) {
 std::vector<Need> needs_of_resolves() {
   using enum Breadth;
   const Edit none = dropping_resolves([](auto&, auto&, size_t) { return true; });
-  return {need("several_resolves", "several resolves in one subpass", narrow,
-               in_a_step([](auto&, auto&, const Step& step) { return step.resolves.size() > 1; }),
-               {dropping_resolves([](auto&, auto&, size_t index) { return index > 0; }),
-                dropping_resolves([](auto&, auto& step, size_t index) {
-                  return index + 1 < step.resolves.size();
-                })}),
+  return {need("several_resolves", "several resolves in one subpass", narrow, has_several_resolves,
+               {keeping_one_resolve(true), keeping_one_resolve(false)}),
           need("depth_resolve", "a depth resolve", narrow,
                in_a_step([](auto& plan, auto&, const Step& step) {
                  return std::ranges::any_of(step.resolves, [&](auto& each) {

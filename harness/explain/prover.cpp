@@ -244,22 +244,24 @@ std::vector<Frame> Prover::random_frames_near(const FoundCause& cause) {
 }
 
 // A random frame can meet some other fault of the driver. It counts against the remedy if it breaks
-// a rule that the cause does, has the cause's other needs, and passes without them. So do the
-// others, once they are a third of all.
+// a rule that the cause does, has the cause's other needs, and passes without each of them. So do
+// the others, once they outnumber those that pass.
 int Prover::random_frames_passing(const FoundCause& cause, const Remedy& remedy) {
   Inquiry inquiry = inquiry_into(cause, kMostTriesOfEach);
   std::set<std::string> rules{cause.rule_id};
   for (const Failure* each : members_of(cause)) rules.insert(each->cause.rule_id);
   const auto refutes = [&](const Frame& frame, const Frame& rest) {
     if (!rules.contains(inquiry.failure_of(frame).cause.rule_id)) return false;
-    Frame bare = rest;
+    std::vector<Candidate> lesser;
     for (const std::string& need : cause.needs) {
       if (need == remedy.proof.avoids) continue;
       if (!has_need(frame, cause, need)) return false;
-      const std::vector<Frame> ways = obeying(doing_without(cause, need), bare, inquiry);
-      if (!ways.empty()) bare = ways[0];
+      std::vector<Frame> ways = obeying(doing_without(cause, need), rest, inquiry);
+      if (!ways.empty() && ways[0] != rest) lesser.emplace_back(std::move(ways[0]));
     }
-    return bare == rest ? cause.needs.empty() : inquiry.test(bare) == Seen::pass;
+    const std::vector<Seen> seen = inquiry.test(lesser);
+    return cause.needs.empty() ||
+           (std::ranges::count(seen, Seen::pass) > 0 && std::ranges::none_of(seen, has_failed));
   };
   const std::vector<Frame> frames = random_frames_near(cause);
   int passed = 0;
@@ -280,7 +282,7 @@ int Prover::random_frames_passing(const FoundCause& cause, const Remedy& remedy)
       if (seen[i] == Seen::same && refutes(*batch[i], rest)) return 0;
     }
   }
-  return passed >= kRandomFramesNeeded && passed >= 2 * failed ? passed : 0;
+  return passed >= kRandomFramesNeeded && passed >= failed ? passed : 0;
 }
 
 void Prover::prove(size_t index, const Remedy& remedy, bool are_all_known) {

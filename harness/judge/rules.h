@@ -11,8 +11,9 @@
     "render area stay as they were [framebuffer-color-write-mask, fragops-scissor, " \
     "renderpass-load-operations].") \
   X(clear, \
-    "A clear sets every sample of its area, in order with the draws around it " \
-    "[renderpass-load-operations, clears-inside].") \
+    "A clear sets every sample of its area, in order with the draws around it. A later draw " \
+    "changes only the samples that it covers within its scissor, and only as its tests and masks " \
+    "allow [renderpass-load-operations, clears-inside, fragops].") \
   X(output, \
     "A covered sample that passes its tests stores the shader's output, computed within the " \
     "precision tables and rounded to a neighbouring code [interfaces-fragmentoutput, " \

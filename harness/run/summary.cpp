@@ -71,7 +71,9 @@ std::string paths_with(const FoundCause& cause, Status wanted) {
 
 void print_cause(const FoundCause& cause, const std::string& folder) {
   const std::string in_mode = cause.mode.empty() ? "" : text(", in {} rendering", cause.mode);
-  print_line(text("cause of {}: {}{}", cases(cause.cases.size()), shortened(cause.title), in_mode));
+  const std::string whose = cause.cases.empty() ? "further cause of " + cases(cause.shrunk.size())
+                                                : "cause of " + cases(cause.cases.size());
+  print_line(text("{}: {}{}", whose, shortened(cause.title), in_mode));
   print_line("  " + shortened(cause.message));
   if (cause.rate)
     print_line(text("  it comes and goes: {} of {} tries failed", cause.rate->failures,

@@ -8,7 +8,7 @@ from typing import Literal
 
 from tileproof_report.avoid import Avoid, things_to_avoid, warnings_in
 from tileproof_report.case import EXPLORED, PATHS, Case, path_in
-from tileproof_report.causes import Cause, causes_of, in_path_order
+from tileproof_report.causes import Cause, cases_in, causes_of, in_path_order
 from tileproof_report.merging import could_merge
 from tileproof_report.packing import WrongFunction
 from tileproof_report.record import Record
@@ -210,7 +210,7 @@ def _judge_path(
 def _verdict(
     record: Record, paths: list[PathAdvice], ship: PathAdvice | None, causes: list[Cause]
 ) -> tuple[Verdict, str, str]:
-    failing = sum(len(cause.cases) for cause in causes)
+    failing = len(cases_in(causes))
     of_suite = sum(c.status != "skip" and c.group != EXPLORED for c in record.cases.values())
     checked = of_suite + record.random_frames
     scope = counted(checked, "case" if of_suite or not checked else "random frame") + " checked"
@@ -220,7 +220,7 @@ def _verdict(
     tally = (
         f"Failing: {failing:,} of {scope}, on {affected}." if failing else f"No failure in {scope}."
     )
-    of_driver = sum(case.faults_driver for cause in causes for case in cause.cases)
+    of_driver = sum(case.faults_driver for case in cases_in(causes))
     if of_driver < failing:
         tally += f" Not the driver's fault: {failing - of_driver:,}."
     if unexplained := sum(len(cause.cases) for cause in causes if cause.is_unexplained):
@@ -254,7 +254,7 @@ def _verdict(
 def _verdict_on_function(
     function: WrongFunction, causes: list[Cause], of_the_rest: Verdict
 ) -> tuple[Verdict, str, str]:
-    blames = Counter(case.blame for cause in causes for case in cause.cases)
+    blames = Counter(case.blame for case in cases_in(causes))
     summary = (
         f"It disagrees with the declared layout before anything is stored, which explains "
         f"{counted(blames['layout'], 'failure')}. That is no verdict on the driver; "

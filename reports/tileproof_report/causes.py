@@ -71,6 +71,11 @@ def in_path_order(paths: Iterable[str]) -> list[str]:
     return sorted(set(paths), key=lambda path: ((*PATHS, path).index(path), path))
 
 
+def cases_in(causes: Iterable[Cause]) -> list[Case]:
+    """Each once, since a case may have two causes."""
+    return list({case.name: case for cause in causes for case in cause.cases}.values())
+
+
 def causes_of(record: Record) -> list[Cause]:
     """Those that were found come first, and of each kind the largest."""
     failing = {name: case for name, case in record.cases.items() if case.failing}
@@ -78,10 +83,11 @@ def causes_of(record: Record) -> list[Cause]:
         return []
     causes = []
     for found, folder in merged_causes(record):
-        cases = [failing.pop(name) for name in found.cases]
+        cases = [failing[name] for name in found.cases]
         title = sentence_case(found.title)
         causes.append(Cause(title, cases, _affected(found, cases), [folder], found))
-    causes += _without_a_cause(failing.values(), record)
+    explained = {case.name for case in cases_in(causes)}
+    causes += _without_a_cause((c for c in failing.values() if c.name not in explained), record)
     _withdraw_bad_paths(causes)
     for cause in causes:
         cause.cases.sort(key=lambda case: -SEVERITY[case.status])

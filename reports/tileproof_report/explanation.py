@@ -52,6 +52,7 @@ class FoundCause(BaseModel):
     any_frame: bool = False
     engine_shaders: bool = False
     cases: Annotated[list[str], Field(max_length=MOST_CASES, fail_fast=True)]
+    shrunk: Annotated[list[str], Field(max_length=MOST_CASES, fail_fast=True, exclude=True)] = []
 
     @model_validator(mode="after")
     def _remedies_are_proved(self) -> Self:

@@ -43,7 +43,9 @@ def _parts(record: Record) -> Iterator[_Part]:
 
     for run, (explanation, folder) in record.explanations.items():
         for cause in explanation.causes:
-            standing = [name for name in dict.fromkeys(cause.cases) if stands(name, run)]
+            # One whose frames all have another cause too shares the cases that it was found in.
+            names = dict.fromkeys(cause.cases or cause.shrunk)
+            standing = [name for name in names if stands(name, run)]
             # A night that ran out of time before its proofs says nothing against a later one's.
             if standing or explanation.finished:
                 yield _Part(cause, run, folder, standing)

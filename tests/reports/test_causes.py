@@ -67,6 +67,15 @@ def test_a_stale_or_damaged_file_is_named_and_explains_nothing(tmp_path, spoil, 
     assert complaint in done.stderr
 
 
+def test_a_cause_that_only_shares_a_case_still_counts(tmp_path):
+    further = cause([], "blit", remedies=[], shrunk=[PARITY], paths={"subpass": "fail"})
+    content = explained(two_failures(), cause([PARITY, OTHER], "msaa"), further)
+    advice = advise(load(write(tmp_path / "farm", content)))
+    assert [len(each.cases) for each in advice.causes] == [2, 1]
+    assert "subpass" in advice.paths_that_are("unsafe")
+    assert "Failing: 2 of" in report("html", tmp_path / "farm").output
+
+
 def test_explaining_that_did_not_finish_is_said_to(tmp_path):
     write(tmp_path, explained(two_failures(), cause([PARITY], "msaa"), finished=False))
     report("html", tmp_path)

@@ -175,6 +175,32 @@ TEST(Explain, a_remedy_that_a_fresh_frame_refutes_is_not_listed) {
   EXPECT_EQ(cause.remedies, Names{"without.msaa"});
 }
 
+TEST(Explain, another_bug_that_shares_a_broad_need_refutes_no_remedy) {
+  const auto fails = [](const Frame& frame) {
+    const bool is_the_cause = with_all({"write_mask", "blending", "depth_test"})(frame);
+    return is_the_cause || with_all({"depth_test", "msaa"})(frame);
+  };
+  const FoundCause cause = explained(fails, {busy_frame(1, true, true)}).explanation.causes.at(0);
+  EXPECT_EQ(cause.remedies.size(), 3U);
+}
+
+TEST(Explain, resolves_of_steps_that_are_one_rendering_are_several) {
+  Probe probe({.samples = 4});
+  for (const int attachment : {0, 1}) {
+    probe.add_step({});
+    probe.resolve(attachment, ResolveBy::in_pass);
+  }
+  Frame frame = probe.frame();
+  frame.path = Path::subpass;
+  EXPECT_FALSE(frame_has(frame, "several_resolves"));
+  frame.path = Path::local_read;
+  EXPECT_TRUE(frame_has(frame, "several_resolves"));
+  for (const Edit& edit : need_named("several_resolves")->removals({})) {
+    const Frame lesser = repaired(frame, edit, nullptr).value();
+    EXPECT_TRUE(frame_has(lesser, "resolve_in_pass") && !frame_has(lesser, "several_resolves"));
+  }
+}
+
 TEST(Explain, a_path_is_a_remedy_only_if_every_failing_frame_passes_there) {
   const auto fails = [](const Frame& frame) {
     const bool spares = frame.path == Path::dynamic ||

@@ -9,6 +9,7 @@ from typing import Literal
 from tileproof_report.advice import Advice, PathState, Verdict
 from tileproof_report.avoid import Avoid
 from tileproof_report.case import FAILING, MEASURED, Case
+from tileproof_report.causes import cases_in
 from tileproof_report.coverage import judges_too_little
 from tileproof_report.fleet.gaps import gaps_in, place_of
 from tileproof_report.fleet.history import Outcome, outcomes_of
@@ -115,7 +116,7 @@ class Summary:
 
 
 def summarise(record: Record, advice: Advice, report: str, files: list[Path]) -> Summary:
-    faults = [case for cause in advice.causes for case in cause.cases if case.faults_driver]
+    faults = [case for case in cases_in(advice.causes) if case.faults_driver]
     folders = sorted({str(file.parent) for file in files})
     measurements, coverage = record.measurements, record.coverage
     unneeded: dict[str, object] = {"extensions": [], "features": {}, "limits": {}}
@@ -131,7 +132,7 @@ def summarise(record: Record, advice: Advice, report: str, files: list[Path]) ->
             record.failed_attempts or coverage.unfinished or coverage.missing_shards
         ),
         gaps=gaps_in(record, place_of(folders)),
-        failing=sum(len(cause.cases) for cause in advice.causes),
+        failing=len(cases_in(advice.causes)),
         flakes={case.name for case in faults if case.status == "flake"},
         measured=measurements.started if measurements else "",
         timed=measurements.timed_cases() if measurements else set(),
