@@ -1,7 +1,6 @@
 #include "explain/prover.h"
 
 #include <algorithm>
-#include <set>
 #include <utility>
 
 #include "explain/plain.h"
@@ -243,26 +242,35 @@ std::vector<Frame> Prover::random_frames_near(const FoundCause& cause) {
   return near;
 }
 
-// A random frame can meet some other fault of the driver. It counts against the remedy if it breaks
-// a rule that the cause does, has the cause's other needs, and passes without each of them. So do
-// the others, once they outnumber those that pass.
+// A random frame can meet some other fault of the driver. Its failure is the cause's if it passes
+// without a narrow need that leads the cause. Broad needs are shared by many faults, so then it
+// must break a rule that the cause does, have all its other needs, and pass without each.
+bool Prover::refutes(const Frame& frame, const Frame& rest, const FoundCause& cause,
+                     const Remedy& remedy, Inquiry& inquiry) const {
+  const auto without = [&](const std::string& need) {
+    const std::vector<Frame> ways = obeying(doing_without(cause, need), rest, inquiry);
+    return ways.empty() || ways[0] == rest ? Candidate() : ways[0];
+  };
+  if (!cause.needs.empty() && need_named(cause.needs[0])->breadth == Breadth::narrow &&
+      inquiry.test(without(cause.needs[0])) == Seen::pass)
+    return true;
+  const std::string& rule = inquiry.failure_of(frame).cause.rule_id;
+  const auto breaks_it = [&](const Failure* each) { return each->cause.rule_id == rule; };
+  if (rule != cause.rule_id && std::ranges::none_of(members_of(cause), breaks_it)) return false;
+  std::vector<Candidate> lesser;
+  for (const std::string& need : cause.needs) {
+    if (need == remedy.proof.avoids) continue;
+    if (!has_need(frame, cause, need)) return false;
+    lesser.push_back(without(need));
+  }
+  const std::vector<Seen> seen = inquiry.test(lesser);
+  return cause.needs.empty() ||
+         (std::ranges::count(seen, Seen::pass) > 0 && std::ranges::none_of(seen, has_failed));
+}
+
+// Failures that seem to be other faults' count against it too, once they outnumber the passes.
 int Prover::random_frames_passing(const FoundCause& cause, const Remedy& remedy) {
   Inquiry inquiry = inquiry_into(cause, kMostTriesOfEach);
-  std::set<std::string> rules{cause.rule_id};
-  for (const Failure* each : members_of(cause)) rules.insert(each->cause.rule_id);
-  const auto refutes = [&](const Frame& frame, const Frame& rest) {
-    if (!rules.contains(inquiry.failure_of(frame).cause.rule_id)) return false;
-    std::vector<Candidate> lesser;
-    for (const std::string& need : cause.needs) {
-      if (need == remedy.proof.avoids) continue;
-      if (!has_need(frame, cause, need)) return false;
-      std::vector<Frame> ways = obeying(doing_without(cause, need), rest, inquiry);
-      if (!ways.empty() && ways[0] != rest) lesser.emplace_back(std::move(ways[0]));
-    }
-    const std::vector<Seen> seen = inquiry.test(lesser);
-    return cause.needs.empty() ||
-           (std::ranges::count(seen, Seen::pass) > 0 && std::ranges::none_of(seen, has_failed));
-  };
   const std::vector<Frame> frames = random_frames_near(cause);
   int passed = 0;
   int failed = 0;
@@ -279,7 +287,7 @@ int Prover::random_frames_passing(const FoundCause& cause, const Remedy& remedy)
       const Frame rest = avoiding_causes(*batch[i], inquiry, &cause);
       if (rest != *batch[i] && inquiry.test(rest) == Seen::pass) continue;
       ++failed;
-      if (seen[i] == Seen::same && refutes(*batch[i], rest)) return 0;
+      if (seen[i] == Seen::same && refutes(*batch[i], rest, cause, remedy, inquiry)) return 0;
     }
   }
   return passed >= kRandomFramesNeeded && passed >= failed ? passed : 0;

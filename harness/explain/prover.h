@@ -31,6 +31,9 @@ class Prover {
                         Inquiry& inquiry) const;
   void gather_for_any_frame(FoundCause& cause, const std::vector<const Failure*>& candidates);
   bool mends_cases(FoundCause& cause, const Remedy& remedy);
+  // `rest` is that failing random frame, less the other causes that are known.
+  bool refutes(const Frame& frame, const Frame& rest, const FoundCause& cause, const Remedy& remedy,
+               Inquiry& inquiry) const;
   // 0 if one refutes the remedy, or too few can be judged.
   int random_frames_passing(const FoundCause& cause, const Remedy& remedy);
   std::vector<Frame> random_frames_near(const FoundCause& cause);
