@@ -55,6 +55,10 @@ bool is_slow(const Frame& frame, const FoundCause& cause) {
          words > (needs(kShaderCode) ? 2 : 1) * kMostWords;
 }
 
+bool is_led_by_a_narrow_need(const FoundCause& cause) {
+  return !cause.needs.empty() && need_named(cause.needs[0])->breadth == Breadth::narrow;
+}
+
 using Failures = std::span<const Failure* const>;
 
 }  // namespace
@@ -251,8 +255,7 @@ bool Prover::refutes(const Frame& frame, const Frame& rest, const FoundCause& ca
     const std::vector<Frame> ways = obeying(doing_without(cause, need), rest, inquiry);
     return ways.empty() || ways[0] == rest ? Candidate() : ways[0];
   };
-  if (!cause.needs.empty() && need_named(cause.needs[0])->breadth == Breadth::narrow &&
-      inquiry.test(without(cause.needs[0])) == Seen::pass)
+  if (is_led_by_a_narrow_need(cause) && inquiry.test(without(cause.needs[0])) == Seen::pass)
     return true;
   const std::string& rule = inquiry.failure_of(frame).cause.rule_id;
   const auto breaks_it = [&](const Failure* each) { return each->cause.rule_id == rule; };
@@ -269,11 +272,13 @@ bool Prover::refutes(const Frame& frame, const Frame& rest, const FoundCause& ca
 }
 
 // Failures that seem to be other faults' count against it too, once they outnumber the passes.
+// Another fault can hide this one, so a third is enough among the frames with its narrow need.
 int Prover::random_frames_passing(const FoundCause& cause, const Remedy& remedy) {
   Inquiry inquiry = inquiry_into(cause, kMostTriesOfEach);
   const std::vector<Frame> frames = random_frames_near(cause);
   int passed = 0;
   int failed = 0;
+  int margin_with_need = 0;
   for (auto next = frames.begin(); next != frames.end() && passed < kRandomFramesWanted;) {
     std::vector<Candidate> batch;
     for (; next != frames.end() && passed + std::ssize(batch) < kRandomFramesWanted; ++next) {
@@ -282,15 +287,19 @@ int Prover::random_frames_passing(const FoundCause& cause, const Remedy& remedy)
     }
     const std::vector<Seen> seen = inquiry.test(batch);
     for (size_t i = 0; i < seen.size(); ++i) {
+      const bool has_it =
+          is_led_by_a_narrow_need(cause) && has_need(*batch[i], cause, cause.needs[0]);
       passed += seen[i] == Seen::pass;
+      margin_with_need += has_it && seen[i] == Seen::pass;
       if (!has_failed(seen[i])) continue;
       const Frame rest = avoiding_causes(*batch[i], inquiry, &cause);
       if (rest != *batch[i] && inquiry.test(rest) == Seen::pass) continue;
       ++failed;
+      margin_with_need -= has_it ? 2 : 0;
       if (seen[i] == Seen::same && refutes(*batch[i], rest, cause, remedy, inquiry)) return 0;
     }
   }
-  return passed >= kRandomFramesNeeded && passed >= failed ? passed : 0;
+  return passed >= kRandomFramesNeeded && passed >= failed && margin_with_need >= 0 ? passed : 0;
 }
 
 void Prover::prove(size_t index, const Remedy& remedy, bool are_all_known) {

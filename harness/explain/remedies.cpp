@@ -113,7 +113,7 @@ Remedy doing_without(const FoundCause& cause, const std::string& need) {
 }
 
 // Beside operations, most needs are only how their error comes to be seen. Beside the name of a
-// program, it is the other way round.
+// program, or a way of recording, it is the other way round.
 std::vector<std::string> needs_to_do_without(const FoundCause& cause) {
   std::vector<std::string> needs = cause.needs;
   if (!needs.empty() && needs[0] == kShaderCode) {
@@ -124,6 +124,8 @@ std::vector<std::string> needs_to_do_without(const FoundCause& cause) {
     } else if (needs.size() > 1 && need_named(needs[1])->breadth <= Breadth::middling) {
       needs.erase(needs.begin());
     }
+  } else {
+    std::erase(needs, kShaderCode);
   }
   needs.resize(std::min(needs.size(), kMostNeedsToDoWithout));
   return needs;
