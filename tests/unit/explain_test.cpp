@@ -139,7 +139,7 @@ TEST(Explain, a_slow_frame_is_not_taken_for_the_hang) {
     }
   } device;
   Frame frame = busy_frame(1, true, false);
-  frame.plan.repetition = {{1600, 720}};
+  frame.plan.repetition = Repetition{.over = {1600, 720}};
   Casebook casebook = casebook_of({frame}, Status::timeout);
   casebook.failures[0].cause.rule_id = id_of(Rule::renders);
   Notebook notebook{device};
