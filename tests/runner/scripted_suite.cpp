@@ -10,7 +10,7 @@
 // $SCRIPT.<line number>. A case is in vkCreateGraphicsPipelines, or in vkQueueSubmit after `gpu`,
 // or in no call after `outside`. A step such as `gmem:segv` happens only if $TU_DEBUG ends in that
 // word, and `judged:fail` not in a dry run. Each opening adds $TU_DEBUG as a line to
-// $SCRIPT.opened. A random frame follows the line of its seed's last digit, such as `seed_7`.
+// $SCRIPT.opened. A random frame with no line follows that of its seed's last digit, as `seed_7`.
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -339,8 +339,9 @@ CaseResult Session::State::follow(const Suite& suite, size_t case_index, bool is
   CaseResult result;
   std::unique_lock turn(gpu, std::defer_lock);
   const std::string& name = suite.cases()[case_index].name;
-  const std::vector<std::string> steps =
-      next_steps(name.starts_with("Explore.") ? text("seed_{}", name.back()) : name);
+  std::vector<std::string> steps = next_steps(name);
+  if (steps.empty() && name.starts_with("Explore."))
+    steps = next_steps(text("seed_{}", name.back()));
   activity().case_index = static_cast<long>(case_index);
   activity().frame = 0;
   std::optional<InCall> call(std::in_place, "vkCreateGraphicsPipelines");

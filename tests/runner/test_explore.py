@@ -98,13 +98,15 @@ def test_fail_fast_stops_it_and_a_crash_has_its_frame(scripted, explore):
     assert f" run --frame {scripted.out / crash['frame']} " in crash["reproduce"]
 
 
-@pytest.mark.parametrize(("digits", "is_complete"), [("0", True), ("0123456789", False)])
-def test_only_frequent_hangs_stop_it(scripted, explore, digits, is_complete):
-    scripted.script({f"seed_{digit}": "hang" for digit in digits})
-    explore("--frames", 60, "--timeout", 1)
+@pytest.mark.parametrize(("one_in", "is_complete"), [(12, True), (5, False)])
+def test_only_frequent_hangs_stop_it(scripted, explore, one_in, is_complete):
+    explore("--frames", 160)
+    names = [case["name"] for case in scripted.results()["cases"]]
+    scripted.script(dict.fromkeys(names[one_in - 1 :: one_in], "hang"))
+    explore("--frames", 160, "--timeout", 1, "--overwrite")
     results = scripted.results()
     assert results["complete"] == is_complete
-    assert sum(case["status"] == "timeout" for case in results["cases"]) > 4
+    assert (scripted.statuses().count("timeout") == 13) == is_complete
 
 
 def test_a_failure_with_no_frame_is_reproduced_by_exploring(scripted, explore):
