@@ -9,8 +9,9 @@ add_custom_command(OUTPUT keep_old_tiles.inc
 file(GLOB sources CONFIGURE_DEPENDS faults/*.cpp intercept/*.cpp mutants/*.cpp)
 add_library(tileproof_layer_code OBJECT
   ${sources} access_chains.cpp bins.cpp catalogue.cpp control_flow.cpp float_rules.cpp formats.cpp
-  kept_calls.cpp own_descriptors.cpp pass.cpp pipeline.cpp recorder.cpp recorder_in_pass.cpp
-  saved_contents.cpp shader_values.cpp spirv_module.cpp state.cpp keep_old_tiles.inc)
+  kept_calls.cpp own_descriptors.cpp pass.cpp pipeline.cpp promotion.cpp recorder.cpp
+  recorder_in_pass.cpp saved_contents.cpp shader_values.cpp spirv_code.cpp spirv_module.cpp
+  state.cpp keep_old_tiles.inc)
 target_include_directories(tileproof_layer_code PUBLIC . PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(tileproof_layer_code PUBLIC VK_NO_PROTOTYPES)
 # The driver's time dwarfs the layer's, so the quicker build is worth more than quicker code.

@@ -52,7 +52,7 @@ class JumpFinder {
   explicit JumpFinder(const Shader& shader) : blocks_(blocks_of(shader)) {}
 
   // Call it on each instruction in turn.
-  std::vector<GuardedJump> jumps_at(const Code& code, const Instruction& instruction) {
+  std::vector<GuardedJump> jumps_at(const Instruction& instruction) {
     if (instruction.op == OpFunction) loops_.clear();
     if (instruction.op == OpLoopMerge) loops_.push_back(instruction);
     if (instruction.op == OpLabel) {
@@ -66,8 +66,7 @@ class JumpFinder {
     for (const bool side : {true, false}) {
       const Jump jump = follow(instruction.operands[side ? 1 : 2], rejoins);
       if (jump == Jump::none) continue;
-      found.push_back({jump, side, !rejoins, static_cast<uint32_t>(loops_.size()),
-                       code.in_function == code.shader.entry_function()});
+      found.push_back({jump, side, !rejoins, static_cast<uint32_t>(loops_.size())});
     }
     return found;
   }
@@ -96,8 +95,8 @@ class JumpFinder {
 
 bool never_take(Shader& shader, bool (*chosen)(const GuardedJump&)) {
   JumpFinder finder(shader);
-  const bool changed = shader.rewrite([&](Code& code, Instruction& branch) {
-    for (const GuardedJump& jump : finder.jumps_at(code, branch)) {
+  const bool changed = shader.rewrite([&](Code&, Instruction& branch) {
+    for (const GuardedJump& jump : finder.jumps_at(branch)) {
       if (!chosen(jump)) continue;
       branch.operands[0] =
           shader.declare(jump.on_true ? OpConstantFalse : OpConstantTrue, shader.bool_type(), {});
@@ -113,7 +112,7 @@ void limit_loops(Shader& shader) {
   JumpFinder finder(shader);
   Id counter = 0;
   shader.rewrite([&](Code& code, Instruction& branch) {
-    for (const GuardedJump& jump : finder.jumps_at(code, branch)) {
+    for (const GuardedJump& jump : finder.jumps_at(branch)) {
       if (!jump.loops || (jump.jump != Jump::loop_break && jump.jump != Jump::early_return)) {
         continue;
       }

@@ -13,7 +13,6 @@ struct GuardedJump {
   bool on_true = false;
   bool is_loop_test = false;  // The branch has no selection of its own.
   uint32_t loops = 0;         // How many it is inside.
-  bool in_entry_function = false;
 };
 
 // Makes the branches that `chosen` picks go the other way. Loops still end.

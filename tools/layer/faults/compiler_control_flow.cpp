@@ -60,7 +60,7 @@ void bound_loops(Shader& shader) {
     }
     return true;
   };
-  const Id tests = add_private(shader, shader.uint_type());
+  const Id tests = shader.add_private(shader.zero(shader.uint_type()));
   rewrite_branches(shader, [&](Code& code, Instruction& branch, Id) {
     if (branch.op != Op::OpBranchConditional) return false;
     const bool side = leaves(branch.operands[1]);
@@ -190,7 +190,7 @@ bool lose_last_column(Shader& shader, const Graph& graph) {
       Id& argument = in.operands[at];
       const Instruction& type = graph.type_of(argument);
       if (type.op != Op::OpTypeMatrix) continue;
-      const Value column = zero(shader, type.operands[0]);
+      const Value column = shader.zero(type.operands[0]);
       argument = code.with_lane(graph.value(argument), type.operands[1] - 1, column).id;
       changed = true;
     }

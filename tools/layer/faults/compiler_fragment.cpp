@@ -60,7 +60,7 @@ bool misplace_uniform_varying(Pipeline& pipeline) {
       const Place place = graph.place(in.operands[0]);
       return place.storage == StorageClass::Input && shader.is_float32(in.type) &&
              std::ranges::count(moved, slot(shader, place.root)) &&
-             become(in, zero(shader, in.type).id);
+             become(in, shader.zero(in.type).id);
     });
   });
 }
@@ -74,7 +74,7 @@ bool stop_demoted_lanes(Shader& shader, const Graph& graph) {
   if (std::ranges::none_of(shader.body, demotes)) return false;
   const Id entry = std::ranges::find(shader.head, Op::OpEntryPoint, &Instruction::op)->operands[1];
   const Value yes{shader.bool_type(), shader.declare(Op::OpConstantTrue, shader.bool_type(), {})};
-  const Id demoted = add_private(shader, yes.type);
+  const Id demoted = shader.add_private(shader.zero(yes.type));
   bool may_be_demoted = false;
   return shader.rewrite([&](Code& code, Instruction& in) {
     if (in.op == Op::OpFunction) may_be_demoted = in.id != entry;
@@ -84,7 +84,7 @@ bool stop_demoted_lanes(Shader& shader, const Graph& graph) {
     if (!may_be_demoted || (!derives && in.op != Op::OpImageSampleImplicitLod)) return false;
     Id& given = in.operands[derives ? 0 : 1];
     const Value own = graph.value(given);
-    given = code.select(code.load(demoted), zero(shader, own.type), own).id;
+    given = code.select(code.load(demoted), shader.zero(own.type), own).id;
     return true;
   });
 }
@@ -96,7 +96,7 @@ bool compare_with_offset(Shader& shader, const Graph& graph) {
     const bool compares =
         in.op == Op::OpImageSampleDrefImplicitLod || in.op == Op::OpImageSampleDrefExplicitLod;
     if (!compares || !has_image_operand(in, 3, spv::ImageOperandsMask::ConstOffset)) return false;
-    in.operands[2] = zero(shader, graph.value(in.operands[2]).type).id;
+    in.operands[2] = shader.zero(graph.value(in.operands[2]).type).id;
     return true;
   });
 }

@@ -194,7 +194,7 @@ bool skip_fill_for_x(Shader& shader, const Graph& graph) {
         graph.source(in.operands[1]).op == Op::OpUndef) {
       continue;
     }
-    in.operands[1] = zero(shader, in.type).id;
+    in.operands[1] = shader.zero(in.type).id;
     changed = true;
   }
   return changed;
