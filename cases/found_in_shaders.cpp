@@ -7,8 +7,6 @@ namespace {
 
 using namespace programs;
 
-const Axis<bool> kIsIndexed{"body", {{"product", false}, {"indexed", true}}};
-
 constexpr Size kFourByFour{4, 4};
 
 Frame frame_shaded_by(const Shading& shading, const Mesh& mesh) {
@@ -19,30 +17,52 @@ Frame frame_shaded_by(const Shading& shading, const Mesh& mesh) {
   return frame;
 }
 
+struct LoopLocals {
+  Value column;
+  Value sum;
+  Value place;
+  Value weights;
+  Value rounds;
+};
+
+LoopLocals declare_loop_locals(Builder& b) {
+  const Value column = b.pixel()[0];
+  const Value sum = b.variable(join({column, column, column, column}));
+  const Value place = b.variable(join({sum.get()[2], sum.get()[0]}).to(Kind::real));
+  const Value weights = b.variable(b.constant(tree::matrix(2, 2), 0));
+  weights[0].set(b.constant(real(2), 1));
+  return {column, sum, place, weights, b.variable(b.constant(tree::uint(), 0))};
+}
+
+void loop_with_product(Builder& b) {
+  const LoopLocals own = declare_loop_locals(b);
+  b.loop_at_least_once(
+      [&] {
+        own.rounds.set(own.rounds + 1);
+        own.sum.set(own.sum * 7);
+      },
+      [&] { return own.rounds < 2 && own.weights[own.column % 2][0].get().to(Kind::sint) == 1; });
+  b.output(0).set(own.sum.get().to(Kind::real) / 255);
+}
+
+void loop_with_index(Builder& b) {
+  const LoopLocals own = declare_loop_locals(b);
+  b.loop_at_least_once(
+      [&] {
+        own.rounds.set(own.rounds + 1);
+        const Value picked = b.variable(b.constant(tree::uint(4), 200))[own.column].get();
+        own.sum.set(join({picked, picked, picked, picked}));
+      },
+      [&] { return own.rounds < 2 && own.place[own.column & 1] < 1; });
+  b.output(0).set(own.sum.get().to(Kind::real) / 255);
+}
+
+const Axis<Writer> kLoopBody{"body",
+                             {{"product", loop_with_product}, {"indexed", loop_with_index}}};
+
 // A count ends the loop in some columns, and a test that never changes ends it at once in the rest.
-SHADER_CASE(loop_with_two_tests, alone() * kIsIndexed) {
-  const bool is_indexed = t[kIsIndexed];
-  const auto fragment = [=](Builder& b) {
-    const Value column = b.pixel()[0];
-    const Value sum = b.variable(join({column, column, column, column}));
-    const Value place = b.variable(join({sum.get()[2], sum.get()[0]}).to(Kind::real));
-    const Value weights = b.variable(b.constant(tree::matrix(2, 2), 0));
-    weights[0].set(b.constant(real(2), 1));
-    const Value rounds = b.variable(b.constant(tree::uint(), 0));
-    b.loop_at_least_once(
-        [&] {
-          rounds.set(rounds + 1);
-          if (!is_indexed) return sum.set(sum * 7);
-          const Value picked = b.variable(b.constant(tree::uint(4), 200))[column].get();
-          sum.set(join({picked, picked, picked, picked}));
-        },
-        [&] {
-          if (is_indexed) return rounds < 2 && place[column & 1] < 1;
-          return rounds < 2 && weights[column % 2][0].get().to(Kind::sint) == 1;
-        });
-    b.output(0).set(sum.get().to(Kind::real) / 255);
-  };
-  t.verify(frame_shaded_by({.fragment = fragment, .manner = {Shape::plain, 0}},
+SHADER_CASE(loop_with_two_tests, alone() * kLoopBody) {
+  t.verify(frame_shaded_by({.fragment = t[kLoopBody], .manner = {Shape::plain, 0}},
                            FlatMesh(kFourByFour).triangle({0, 0}, {8, 0}, {0, 8}, 0.5).mesh()));
 }
 
