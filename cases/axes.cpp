@@ -68,6 +68,11 @@ Axis<Precision> precisions_of(const Layout& layout) {
   return kPrecision.where([&](Precision p) { return std::ranges::count(layout.precisions, p); });
 }
 
+Axis<Format> depth_formats_of(const Layout& layout) {
+  return kDepthFormat.where(
+      [&](Format each) { return has_stencil(each) || !layout.class_in_stencil(); });
+}
+
 Axis<int> samples_of(const Layout& layout, const Axis<int>& axis) {
   return axis.where([&](int n) { return n == 1 || std::ranges::count(layout.samples, n); });
 }

@@ -24,6 +24,8 @@ Ways ways_of(std::initializer_list<std::string_view> words);
 
 Axis<Format> formats(std::initializer_list<Format> wanted);
 Axis<Precision> precisions_of(const Layout& layout);
+// Those that can hold what it keeps in stencil.
+Axis<Format> depth_formats_of(const Layout& layout);
 // Those of an axis's sample counts that a layout lists.
 Axis<int> samples_of(const Layout& layout, const Axis<int>& axis = kMsaa);
 // The ways in which a layout's decals can be drawn; none if it has no field for them.

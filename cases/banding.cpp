@@ -55,7 +55,7 @@ const std::vector<Golden> kHighlightGoldens = [] {
 std::vector<double> roughness_for(const Layout& layout) {
   double least = layout.precisions.front() == Precision::highp ? 0.01 : 0.095;
   for (const Field& field : layout.fields) {
-    if (field.role_for(0) != Role::smoothness) continue;
+    if (field.role_for(0) != Role::smoothness && field.role_for(0) != Role::roughness) continue;
     const Component& component = field.components[0];
     const Channel& channel = layout.channel_of(component.slices[0]);
     least += component.is_whole_channel ? channel.step(0.95) : 1.0 / all_ones(component.bits);

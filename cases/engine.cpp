@@ -23,9 +23,12 @@ void add_pre_pass(Plan& plan, bool has_own_pass) {
     surface->depth = {Compare::equal, false};
   }
   if (has_own_pass) {
-    const int depth = plan.depth_of(pass);
-    const Pass own{{*pass.attachment(depth)}, {step}};
-    pass.attachments[depth].load = Load::load;
+    Pass own{.steps = {step}};
+    for (Attachment& each : pass.attachments) {
+      if (is_color(plan.format_of(each.view))) continue;
+      own.attachments.push_back(each);
+      each.load = Load::load;
+    }
     plan.operations.insert(plan.operations.begin(), own);
   } else {
     pass.steps.insert(pass.steps.begin(), step);
@@ -36,14 +39,19 @@ void add_pre_pass(Plan& plan, bool has_own_pass) {
 // Glass is blended over the light, behind some surfaces and before others, and writes no depth.
 void add_transparency(Plan& plan) {
   Probe maker({.size = plan.size_of(kLighting)});
-  Step step{.name = "transparency", .outputs = {kLighting}, .has_depth = true};
+  std::vector<Step>& steps = plan.passes().back()->steps;
+  Step step{.name = "transparency", .outputs = steps.back().outputs, .has_depth = true};
   for (const int layer : {5, 3, 1}) {
     Draw glass = maker.paint(maker.triangle(layer, layer), kDepthTestOnly);
-    glass.targets = {{kAllChannels, BlendOp::add, layer == 3 ? Factor::one : Factor::alpha,
-                      Factor::one_minus_alpha, Factor::zero, Factor::one}};
+    glass.targets.resize(step.outputs.size());
+    glass.targets.back() = {kAllChannels,
+                            BlendOp::add,
+                            layer == 3 ? Factor::one : Factor::alpha,
+                            Factor::one_minus_alpha,
+                            Factor::zero,
+                            Factor::one};
     step.commands.emplace_back(glass);
   }
-  std::vector<Step>& steps = plan.passes().back()->steps;
   step.resolves = std::exchange(steps.back().resolves, {});
   steps.push_back(step);
   finish_probe_draws(plan);
@@ -52,8 +60,10 @@ void add_transparency(Plan& plan) {
 // Two pipelines give an invariant position exactly the same depth, in every sample.
 LAYOUT_CASE(Engine, depth_pre_pass, every_path() * kOwnPass * samples_of(layout, kOneOrFourSamples),
             quick({"1x"}), about("invariant_position")) {
+  // A layout's encodings may leave more open at silhouettes, so it gets fewer of those a pixel.
+  const Size size = t.layout().is_builtin ? Size{48, 30} : Size{96, 60};
   Frame frame = t.frame({.layout = &t.layout(),
-                         .scene = scenes::gallery({48, 30}),
+                         .scene = scenes::gallery(size),
                          .samples = t[kOneOrFourSamples],
                          .depth_format = Format::D16_UNORM});
   add_pre_pass(frame.plan, t[kOwnPass]);

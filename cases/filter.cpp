@@ -54,9 +54,9 @@ CASE(Filter, dispatch, every_path() * kOneOrFourSamples, quick({"1x"})) {
 
 // Control: between class 5 (byte 176) and class 0 (byte 16), a linear filter gives classes 4 and 1.
 CASE(Filter, control_linear, every_path()) {
-  Scene scene = scenes::cells({{.class_id = kHair, .normal = {0, 0, 1}, .occlusion = 16 / 31.0},
-                               {.class_id = kLit, .normal = {0, 0, 1}, .occlusion = 16 / 31.0}},
-                              2, {8, 8});
+  Scene scene = scene_of_cells({{.class_id = kHair, .normal = {0, 0, 1}, .occlusion = 16 / 31.0},
+                                {.class_id = kLit, .normal = {0, 0, 1}, .occlusion = 16 / 31.0}},
+                               2, {8, 8});
   Frame nearest = t.frame({.scene = scene, .decoded_field = index_of(t.layout(), Role::class_id)});
   Frame linear = nearest;
   add_enlarging_pass(nearest, kPackedBytes, Filter::nearest);

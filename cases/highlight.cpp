@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "plan/shapes.h"
+#include "scenes.h"
 
 namespace tileproof::highlight {
 namespace {
@@ -47,7 +48,7 @@ Scene scene(const Vec3& centre, const std::vector<double>& roughnesses) {
 }
 
 bool can_unquantise(const Layout& layout) {
-  return layout.field_with(Role::normal) && layout.attachments.size() < 7;
+  return has_plain_normal(layout) && layout.attachments.size() < 7;
 }
 
 Layout with_float_normals(Layout layout) {
@@ -57,6 +58,8 @@ Layout with_float_normals(Layout layout) {
   for (Field& field : layout.fields) {
     if (field.role != Role::normal) continue;
     field.encoding = Encoding::normal;
+    field.is_signed = false;
+    field.rounding.reset();
     field.components.clear();
     for (int c = 0; c < 3; ++c) field.components.push_back({{{attachment, c, 0, 32}}, 32, true});
   }

@@ -1,5 +1,6 @@
 // Normals over the whole sphere, from the geometry shader to the lighting shader.
 #include "axes.h"
+#include "deferred/value_sweep.h"
 #include "scenes.h"
 
 namespace tileproof {
@@ -19,17 +20,10 @@ const Axis<NormalStorage> kNormalStorage{"normals",
                                           {"snorm16", {"normal_snorm", {1.0 / 32767, 0.0013}}},
                                           {"fp16", {"normal_fp16", {0x1p-10, 0.0295}}}}};
 
-// Even directions, then the axes, the diagonals and each side of the fold.
 const Shared<std::vector<Vec3>>& directions() {
   static const Shared<std::vector<Vec3>> all = [] {
     constexpr size_t kCount = 64 * 64;
-    constexpr std::array kSteps{-1.0, -1e-3, 0.0, 1e-3, 1.0};
-    std::vector<Vec3> list;
-    for (int i = 0; i < 125; ++i) {
-      const Vec3 direction{kSteps[i % 5], kSteps[i / 5 % 5], kSteps[i / 25]};
-      const auto is_long = [](double part) { return part * part == 1; };
-      if (std::ranges::any_of(direction, is_long)) list.push_back(normalized(direction));
-    }
+    std::vector<Vec3> list = awkward_directions();
     const size_t even = kCount - list.size();
     for (size_t i = 0; i < even; ++i) list.push_back(even_direction(i, even));
     return list;
@@ -41,7 +35,7 @@ DeferredFrame decoding(const Layout& layout) {
   static const Scene scene = [] {
     std::vector<Material> materials;
     for (const Vec3& direction : *directions()) materials.push_back({.normal = direction});
-    return scenes::cells(std::move(materials), 64);
+    return scene_of_cells(std::move(materials), 64);
   }();
   return {.layout = &layout, .scene = scene, .decoded_field = index_of(layout, Role::normal)};
 }
@@ -58,7 +52,7 @@ CASE(Normal, angular_error, every_path() * kNormalStorage, quick({"10bit", "16bi
 
 // A user's encoding is held to the reference, and its error is stated.
 LAYOUT_CASE(Normal, own_normals,
-            only_if(!layout.is_builtin && layout.field_with(Role::normal), every_path())) {
+            only_if(!layout.is_builtin && has_plain_normal(layout), every_path())) {
   t.verify(decoding(t.layout())).expect(as_well_as({}));
 }
 

@@ -51,7 +51,7 @@ CASE(Precision, varyings, every_path() * kVaryings, quick({"relaxed_output", "re
 
 // A highp varying keeps enough bits for a 16-bit normal.
 CASE(Precision, highp_varyings, every_path(), quick()) {
-  Scene scene = scenes::cells({{}}, 1, {32, 16});
+  Scene scene = scene_of_cells({{}}, 1, {32, 16});
   scene.objects = {
       {FlatMesh(scene.size)
            .curved_quad(
@@ -117,7 +117,7 @@ CASE(Precision, smooth_highlight, every_path() * kPrecision) {
   std::vector<Material> materials(64, {.albedo = {1, 1, 1}, .normal = normal, .smoothness = 0.25});
   materials[27].smoothness = 1 - roughness;
   materials[27].metallic = 1;
-  DeferredFrame frame{.scene = scenes::cells(materials, 8, {2, 2}), .precision = t[kPrecision]};
+  DeferredFrame frame{.scene = scene_of_cells(materials, 8, {2, 2}), .precision = t[kPrecision]};
   // Bright enough for the rough cells to be stored, and dim enough for the highlight.
   frame.scene.lights = {{normal, 1.0 / 256}};
   frame.scene.view = normal;

@@ -20,7 +20,7 @@ Scene shared_channel_sweep() {
                          .anisotropy = shared,
                          .unused = shared});
   }
-  Scene scene = scenes::cells(std::move(materials), kSteps, {4, 4});
+  Scene scene = scene_of_cells(std::move(materials), kSteps, {4, 4});
   // One light from the front, for the highlights, and one from behind, for the leaves.
   scene.lights = {{{0.5, 0.1, 1}}, {{-0.9, 0, -0.3}}};
   scene.shadow = Shadow::none;

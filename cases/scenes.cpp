@@ -78,21 +78,13 @@ Scene overlap() {
   return seen_in_perspective({128, 80}, std::move(mesh));
 }
 
-Scene cells(std::vector<Material> materials, int columns, Size cell) {
-  const auto count = static_cast<int>(materials.size());
-  const Size size{columns * cell.width, (count + columns - 1) / columns * cell.height};
-  return {.size = size,
-          .objects = {{FlatMesh(size).grid(cell, count, 0.5)}},
-          .materials = std::move(materials)};
-}
-
 Scene every_packed_byte() {
   std::vector<Material> materials = varied_materials(256);
   for (uint32_t byte = 0; byte < materials.size(); ++byte) {
     materials[byte].class_id = byte / 32;
     materials[byte].occlusion = byte % 32 / 31.0;
   }
-  return cells(std::move(materials), 16, {3, 2});
+  return scene_of_cells(std::move(materials), 16, {3, 2});
 }
 
 Scene class_edges() {

@@ -13,6 +13,12 @@ inline size_t index_of(const Layout& layout, Role role) {
   return layout.field_with(role) - layout.fields.data();
 }
 
+// One that every surface has.
+inline bool has_plain_normal(const Layout& layout) {
+  const Field* field = layout.field_with(Role::normal);
+  return field && field->when.empty();
+}
+
 }  // namespace tileproof
 
 namespace tileproof::scenes {
@@ -27,8 +33,6 @@ Scene every_packed_byte();
 Scene class_edges();
 // Opaque triangles at distinct depths, each an object of its own, from far to near.
 Scene layers();
-// One flat cell for each material, row by row.
-Scene cells(std::vector<Material> materials, int columns, Size cell = {1, 1});
 
 // Three decals that overlap one another, by the given methods in turn.
 std::vector<Decal> stacked_decals(Size size, const std::vector<DecalMethod>& methods);

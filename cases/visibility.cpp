@@ -63,10 +63,35 @@ CASE(Visibility, discard, every_path() * kDiscard * kDepthWrite, quick(), about(
 }
 
 // Lighting reads depth at its own pixel, and rebuilds the position from it.
-LAYOUT_CASE(Visibility, position_from_depth, every_path() * kDepthFormat, about("depth_read")) {
+LAYOUT_CASE(Visibility, position_from_depth, every_path() * depth_formats_of(layout),
+            about("depth_read")) {
   t.verify({.scene = scenes::gallery({64, 40}),
             .depth_format = t[kDepthFormat],
             .position_from_depth = true});
+}
+
+bool has_class_in_depth(const Layout& layout) {
+  return std::ranges::any_of(layout.fields, &Field::copied_to_depth);
+}
+
+// A shader copies the class into depth, and each lighting draw finds its pixels by an EQUAL test.
+LAYOUT_CASE(Visibility, class_in_depth,
+            only_if(has_class_in_depth(layout),
+                    every_path() * samples_of(layout, kOneOrFourSamples))) {
+  std::vector<Material> every_class = *scenes::every_packed_byte().materials;
+  for (uint32_t i = 0; i < every_class.size(); ++i) every_class[i].class_id = i;
+  for (const Scene& scene : {scenes::class_edges(), scene_of_cells(every_class, 16, {2, 2})}) {
+    DeferredFrame frame{.layout = &t.layout(),
+                        .scene = scene,
+                        .samples = t[kOneOrFourSamples],
+                        .class_depth_test = Compare::equal};
+    const Plan selecting = t.verify(lower(frame)).plan;
+    frame.class_depth_test = Compare::less;
+    t.verify(lower(frame))
+        .expect(JudgedAlike{
+            selecting,
+            "class / 255 must be the same depth from a vertex as from a fragment shader"});
+  }
 }
 
 // What a shader wrote to depth is what a later step reads, in each sample.

@@ -1,8 +1,7 @@
 import fcntl
-import os
 
 import pytest
-from machine import tileproof
+from machine import shared_folder, tileproof
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -19,9 +18,7 @@ def whole_run(tmp_path_factory):
 
     A test that asks for another driver than lavapipe 26 is marked `other_drivers`.
     """
-    shared = tmp_path_factory.getbasetemp()
-    if "PYTEST_XDIST_WORKER" in os.environ:
-        shared = shared.parent
+    shared = shared_folder(tmp_path_factory)
 
     def run(driver):
         folder = shared / f"whole-{driver}"

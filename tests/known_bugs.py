@@ -9,6 +9,9 @@ from tileproof_report.gate.waivers import read_waivers
 
 FILES = {"lavapipe26": "lavapipe-26", "lavapipe22": "lavapipe-22", "swiftshader": "swiftshader"}
 
+# lavapipe compiles for the host, and this crash comes with some processors and not with others.
+ON_SOME_HOSTS = {"Geometry.bounds_among_all_tests/subpass"}
+
 
 def other(driver):
     return pytest.param(driver, marks=pytest.mark.other_drivers)

@@ -39,5 +39,11 @@ def tileproof(*arguments, driver="lavapipe26", fault=None):
     )
 
 
+def shared_folder(tmp_path_factory):
+    """One for all of pytest's workers."""
+    own = tmp_path_factory.getbasetemp()
+    return own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+
+
 def results_in(folder):
     return json.loads((folder / "results.json").read_text())

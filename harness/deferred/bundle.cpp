@@ -17,6 +17,7 @@ Layout read_bundle(Bytes bytes, const std::string& file_name, std::shared_ptr<co
     const BundleFile file = open_bundle(bytes);
     Layout layout;
     std::vector<ProgramEntry> programs;
+    std::vector<ProgramEntry> generated;
     const auto manifest = [&](Archive& archive) {
       archive.members("manifest", [&] {
         archive.member({"layout", "", true}, [&] { transfer(archive, layout); });
@@ -24,6 +25,7 @@ Layout read_bundle(Bytes bytes, const std::string& file_name, std::shared_ptr<co
           programs = read_programs_of_format_1(archive, layout);
         } else {
           archive.member({"programs", "", true}, [&] { transfer(archive, programs); });
+          archive.member({"generated_programs"}, [&] { transfer(archive, generated); });
         }
       });
     };
@@ -31,6 +33,12 @@ Layout read_bundle(Bytes bytes, const std::string& file_name, std::shared_ptr<co
       read_json(file.manifest, manifest, {.refuses_unknown_members = false});
     } catch (const BadInput& error) {
       throw BadInput(text("the bundle's manifest is damaged: {}", error.what()));
+    }
+    if (!generated.empty() && !layout.functions.empty()) {
+      Layout twin = layout;
+      twin.engine_functions = false;
+      twin.programs = {std::move(generated), file.spirv, owner};
+      layout.generated = std::make_shared<const Layout>(std::move(twin));
     }
     layout.programs = {std::move(programs), file.spirv, std::move(owner)};
     return layout;

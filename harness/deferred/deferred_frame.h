@@ -39,11 +39,17 @@ struct DeferredFrame {
   std::optional<Split> split;  // Gives each stage a pass of its own.
   // Replaces lighting by a picture of this field, as the lighting shader decodes it.
   std::optional<size_t> decoded_field;
+  // Or of what comes back of that field, a custom one, from the function that packs in this stage.
+  std::optional<Stage> own_round_trip_from;
+  // Lighting has a pass of its own, whose depth attachment takes the class. With `equal` it draws
+  // once for each class above 0, and with `less` once for them all.
+  std::optional<Compare> class_depth_test;
   std::optional<Repetition> repetition;  // Of the scene, which is then one cell.
 };
 
 // The lighting target's view. The G-buffer's follow it, and then depth.
 inline constexpr int kLighting = 0;
+constexpr int view_of(const Slice& slice) { return slice.attachment + 1; }
 
 // Its plan, with a checkpoint after each stage and the layout's fields as lanes. A program that the
 // layout's bundle lacks stays wanted.

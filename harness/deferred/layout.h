@@ -16,7 +16,14 @@ struct Layout : Packing {
   bool position_from_depth = false;
   Library programs;
   bool is_builtin = false;  // Its bundle is inside the runner.
+  // The names of the engine's own, by what they stand in for: pack, unpack or repack.
+  std::map<std::string, std::string> functions;
+  // The same with generated functions in place of the engine's. Bundles of format 1 have none.
+  std::shared_ptr<const Layout> generated;
 };
+
+// With this depth format, if its class is in stencil and it names none.
+Layout with_stencil_of(Layout layout, Format depth_stencil_format);
 
 // Reading refuses an unsound one.
 void transfer(Archive& archive, Layout& layout);

@@ -1,7 +1,8 @@
 #include <algorithm>
-#include <numeric>
 
+#include "deferred/class_selection.h"
 #include "deferred/deferred_frame.h"
+#include "deferred/field_lanes.h"
 #include "plan/link.h"
 #include "plan/shapes.h"
 #include "program/meanings.h"
@@ -12,8 +13,8 @@ namespace {
 constexpr Vec4 kBackground{0.0078125, 0.01171875, 0.0234375, 1};
 // Behind every surface and in front of the cleared depth, so that lighting skips the background.
 constexpr double kLightDepth = 0.998;
-constexpr uint8_t kSurfaceStencil = 0x41;
 constexpr uint8_t kAlpha = 8;
+constexpr const char* kClassToDepth = "class to depth";
 constexpr int kMaterials = 0;  // The buffer.
 
 template <class... Numbers>
@@ -25,10 +26,12 @@ class Lowering {
  public:
   explicit Lowering(const DeferredFrame& frame)
       : frame_(frame), scene_(frame.scene), layout_(*frame.layout), packing_(*frame.layout) {
-    all_slots_.resize(layout_.attachments.size() + 1);
-    std::iota(all_slots_.begin(), all_slots_.end(), 0);
-    gbuffer_ = all_slots_;
-    gbuffer_[kLighting] = kUnused;
+    for (int each = 0; each < std::ssize(layout_.attachments); ++each)
+      gbuffer_.push_back(view_of({each}));
+    colours_ = gbuffer_;
+    colours_.insert(colours_.begin() + layout_.lighting_location, kLighting);
+    gbuffer_.insert(gbuffer_.begin() + layout_.lighting_location, kUnused);
+    only_light_ = views_holding(lighting_channels());
   }
 
   Frame frame() const {
@@ -39,12 +42,15 @@ class Lowering {
     plan.buffers = {{"materials", material_entries()}};
     std::vector<Step> steps{geometry()};
     if (!frame_.decals.empty()) steps.push_back(decals());
+    if (frame_.class_depth_test) steps.push_back(class_to_depth());
     if (has_ambient()) steps.push_back(ambient());
     for (const Step& step : steps) result.checks.checkpoints.push_back(step.name);
-    steps.push_back(frame_.decoded_field ? decode() : main_light());
+    steps.push_back(frame_.own_round_trip_from ? own_round_trip()
+                    : frame_.decoded_field     ? decode()
+                                               : main_light());
     add_passes(std::move(steps), plan);
     link(plan, layout_.programs);
-    add_fields(result.checks);
+    add_field_lanes(frame_, has_ambient(), result);
     if (!frame_.decoded_field) {
       result.checks.light = kLighting;
       add_resolve(plan, kLighting, frame_.resolve);
@@ -66,8 +72,9 @@ class Lowering {
                       .transient = transient});
     };
     if (frame_.decoded_field) {
-      add("decoded " + layout_.fields[*frame_.decoded_field].name, Format::R32G32B32A32_SFLOAT,
-          false);
+      add((frame_.own_round_trip_from ? "round trip of " : "decoded ") +
+              layout_.fields[*frame_.decoded_field].name,
+          Format::R32G32B32A32_SFLOAT, false);
     } else {
       add("lighting", layout_.lighting_format,
           frame_.transient && frame_.resolve == ResolveBy::in_pass);
@@ -75,17 +82,35 @@ class Lowering {
     for (const Layout::Target& target : layout_.attachments) {
       add(target.name, target.format, frame_.transient && !target.stored);
     }
-    // D16 is the one depth format that every device has.
-    add("depth", frame_.depth_format.value_or(layout_.depth_format.value_or(Format::D16_UNORM)),
-        frame_.transient);
+    add("depth", depth_format(), frame_.transient);
+    if (frame_.class_depth_test) add("class as depth", Format::D16_UNORM, false);
   }
+
+  Format depth_format() const {
+    // D16 is the one depth format that every device has.
+    const Format own = layout_.depth_format.value_or(Format::D16_UNORM);
+    const Format wanted = frame_.depth_format.value_or(own);
+    return layout_.class_in_stencil() && !has_stencil(wanted) ? own : wanted;
+  }
+
+  int depth_view() const { return static_cast<int>(colours_.size()); }
 
   void add_passes(std::vector<Step> steps, Plan& plan) const {
     Pass blank;
-    for (int view = 0; view < std::ssize(plan.views); ++view) blank.attachments.push_back({view});
+    for (const int view : colours_) blank.attachments.push_back({view});
+    const int class_view =
+        static_cast<int>(plan.views.size()) - frame_.class_depth_test.has_value();
+    for (int view = depth_view(); view < class_view; ++view) blank.attachments.push_back({view});
     for (Step& step : steps) {
       step.has_depth = true;
-      if (plan.operations.empty() || frame_.split) plan.operations.emplace_back(blank);
+      const bool starts_lighting = step.name == kClassToDepth;
+      if (starts_lighting) {
+        blank.attachments.resize(colours_.size());
+        blank.attachments.push_back({class_view});
+      }
+      if (plan.operations.empty() || frame_.split || starts_lighting)
+        plan.operations.emplace_back(blank);
+      if (starts_lighting) plan.passes().back()->attachments.back().load = Load::clear;
       plan.passes().back()->steps.push_back(std::move(step));
     }
     for (Attachment& each : plan.passes().front()->attachments) {
@@ -96,33 +121,6 @@ class Lowering {
     for (Attachment& each : plan.passes().back()->attachments) {
       if (plan.image_of(each.view).transient) each.store = Store::dont_care;
     }
-  }
-
-  void add_fields(Checks& checks) const {
-    checks.packed_views.assign(all_slots_.begin() + 1, all_slots_.end());
-    for (const Field& field : layout_.fields) {
-      const bool before = field.is_held_after(Stage::geometry);
-      const bool after = has_ambient() && field.is_held_after(Stage::ambient);
-      for (size_t i = 0; (before || after) && i < field.components.size(); ++i) {
-        FieldLane& lane = checks.lanes.emplace_back(lane_of(field, i));
-        if (!before) lane.from = "ambient";
-        if (!after && has_ambient()) lane.until = "ambient";
-      }
-    }
-  }
-
-  FieldLane lane_of(const Field& field, size_t index) const {
-    const Component& component = field.components[index];
-    FieldLane lane{.field = field.name,
-                   .kind = component.is_whole_channel ? LaneKind::channel
-                           : field.is_integer()       ? LaneKind::integer
-                                                      : LaneKind::packed};
-    if (field.components.size() > 1) lane.component = (field.is_normal() ? "xyzw" : "rgba")[index];
-    if (field.role == Role::class_id) lane.labels = layout_.classes;
-    for (const Slice& slice : component.slices) {
-      lane.parts.push_back({slice.slot(), slice.channel, slice.shift, slice.bits});
-    }
-    return lane;
   }
 
   std::vector<Codes> material_entries() const {
@@ -143,23 +141,37 @@ class Lowering {
   Draw lighting_draw(const char* name, Rect area) const {
     Draw result = draw_of(Program::wanted_reader(meaning(name)),
                           FlatMesh(scene_.size).quad(area, kLightDepth));
-    if (frame_.stencil_masked) {
-      result.stencil = {Compare::equal, kSurfaceStencil};
+    if (const uint8_t mark = surface_mark(frame_)) {
+      result.stencil = {Compare::equal, mark};
     } else {
       result.depth.test = Compare::greater;
     }
     return result;
   }
 
-  std::vector<int> slots_holding(uint32_t channels) const {
-    std::vector<int> slots = all_slots_;
-    for (int& slot : slots) slot = channels_in_slot(channels, slot) ? slot : kUnused;
-    while (!slots.empty() && slots.back() == kUnused) slots.pop_back();
-    return slots;
+  uint32_t lighting_channels() const {
+    return uint32_t{kAllChannels} << (4 * layout_.lighting_location);
+  }
+
+  // By location.
+  std::vector<int> views_holding(uint32_t channels) const {
+    std::vector<int> views = colours_;
+    for (size_t slot = 0; slot < views.size(); ++slot) {
+      if (!channels_in_slot(channels, slot)) views[slot] = kUnused;
+    }
+    while (!views.empty() && views.back() == kUnused) views.pop_back();
+    return views;
+  }
+
+  // For a draw whose only output that needs any is the light.
+  std::vector<Target> with_light(const Target& target) const {
+    std::vector<Target> targets(layout_.lighting_location);
+    targets.push_back(target);
+    return targets;
   }
 
   Step geometry() const {
-    Step step{.name = "geometry", .outputs = all_slots_};
+    Step step{.name = "geometry", .outputs = colours_};
     const Program vertex_program =
         common_program({.name = std::string(kMeshMeaning), .precision = frame_.varyings});
     for (const Object& object : scene_.objects) {
@@ -167,10 +179,9 @@ class Lowering {
       surface.vertex_program = vertex_program;
       surface.buffer = kMaterials;
       surface.depth = kOpaque;
-      if (frame_.stencil_masked) {
-        surface.stencil = {Compare::always, kSurfaceStencil, StencilOp::replace};
-      }
-      step.commands.emplace_back(std::move(surface));
+      if (const uint8_t mark = surface_mark(frame_))
+        surface.stencil = {Compare::always, mark, StencilOp::replace};
+      add_for_own_classes(frame_, surface, step);
     }
     return step;
   }
@@ -181,7 +192,7 @@ class Lowering {
     const uint32_t changed = blendable_decal_channels(layout_, decal.colour_only);
     const uint32_t colour = blendable_decal_channels(layout_, true);
     uint32_t carriers = 0;
-    for (const int slot : all_slots_) {
+    for (size_t slot = 0; slot < colours_.size(); ++slot) {
       Target& target = result.targets.emplace_back(Target{channels_in_slot(changed, slot)});
       if (target.mask == 0) continue;
       const bool alpha_is_free = !(target.mask & kAlpha);
@@ -209,7 +220,7 @@ class Lowering {
   }
 
   Step decals() const {
-    Step step{.name = "decal", .outputs = slots_holding(decal_channels(false))};
+    Step step{.name = "decal", .outputs = views_holding(decal_channels(false))};
     auto material = static_cast<uint32_t>(scene_.materials->size());
     for (const Decal& decal : frame_.decals) {
       const bool fetches = decal.method == DecalMethod::fetch;
@@ -222,9 +233,16 @@ class Lowering {
       const uint32_t channels =
           fetches ? decal_channels(decal.colour_only) : set_blending(decal, result);
       result.constants = {{"opacity", {decal.opacity}}, {"channels", values(channels)}};
-      step.commands.emplace_back(std::move(result));
+      add_for_each_class(frame_, result, step);
     }
     return step;
+  }
+
+  Step class_to_depth() const {
+    Draw copy = draw_of(Program::wanted_reader(meaning("class_to_depth", Effect::depth_output)),
+                        FlatMesh(scene_.size).quad(whole(scene_.size), kLightDepth));
+    copy.depth = {Compare::always, true};
+    return {.name = kClassToDepth, .inputs = gbuffer_, .commands = {copy}};
   }
 
   Step ambient() const {
@@ -234,21 +252,26 @@ class Lowering {
     result.constants = {{"intensity", {scene_.ambient}},
                         {"shadow", values(scene_.shadow)},
                         {"channels", values(channels)}};
-    return {.name = "ambient",
-            .outputs = slots_holding(channels | kAllChannels),
-            .inputs = gbuffer_,
-            .commands = {result}};
+    if (std::ranges::any_of(layout_.fields, [](auto& each) { return each.lies_in(kInLighting); }))
+      result.targets = with_light({.op = BlendOp::add, .destination_alpha = Factor::zero});
+    Step step{.name = "ambient",
+              .outputs = views_holding(channels | lighting_channels()),
+              .inputs = gbuffer_};
+    add_light_for_each_class(frame_, result, step);
+    return step;
   }
 
   Step main_light() const {
+    const bool needs_depth = frame_.position_from_depth || layout_.position_from_depth;
     Step step{.name = "main light",
-              .outputs = {kLighting},
+              .outputs = only_light_,
               .inputs = gbuffer_,
-              .reads_depth = frame_.position_from_depth || layout_.position_from_depth};
+              .reads_depth = needs_depth && !frame_.class_depth_test};
     for (const Light& light : scene_.lights) {
       Draw result = lighting_draw("light", light.area.value_or(whole(scene_.size)));
       const Vec3 to_light = normalized(light.direction);
-      result.targets = {{.op = BlendOp::add}};
+      result.targets = with_light({.op = BlendOp::add});
+      if (needs_depth && frame_.class_depth_test) result.textures = {{depth_view()}};
       result.constants = {
           {"to_light", {to_light.begin(), to_light.end()}},
           {"intensity", {light.intensity}},
@@ -256,7 +279,7 @@ class Lowering {
           {"spread", {scene_.spread}},
           {"centre", {scene_.size.width / 2.0, scene_.size.height / 2.0}},
           {"depth_to_distance", values(scene_.depth_to_distance[0], scene_.depth_to_distance[1])}};
-      step.commands.emplace_back(std::move(result));
+      add_light_for_each_class(frame_, result, step);
     }
     return step;
   }
@@ -264,15 +287,31 @@ class Lowering {
   Step decode() const {
     Draw result = lighting_draw("decode", whole(scene_.size));
     result.constants["field"] = values(*frame_.decoded_field);
-    return {.name = "decoding", .outputs = {kLighting}, .inputs = gbuffer_, .commands = {result}};
+    Step step{.name = "decoding", .outputs = only_light_, .inputs = gbuffer_};
+    add_for_each_class(frame_, result, step);
+    return step;
+  }
+
+  Step own_round_trip() const {
+    Step step{.name = "round trip", .outputs = only_light_};
+    for (const Object& object : scene_.objects) {
+      Draw draw = draw_of(Program::wanted(meaning("own_round_trip")), object.mesh);
+      draw.buffer = kMaterials;
+      draw.constants = {{"field", values(*frame_.decoded_field)},
+                        {"repacks", values(frame_.own_round_trip_from == Stage::ambient)}};
+      add_for_own_classes(frame_, draw, step);
+    }
+    return step;
   }
 
   const DeferredFrame& frame_;
   const Scene& scene_;
   const Layout& layout_;
   Shared<Packing> packing_;
-  std::vector<int> all_slots_;
+  // Views by location.
+  std::vector<int> colours_;
   std::vector<int> gbuffer_;
+  std::vector<int> only_light_;
 };
 
 }  // namespace
@@ -291,7 +330,7 @@ KeepsBitsOnChip keeps_bits_on_chip(const Plan& lowered, const Layout& layout) {
 
 uint32_t blendable_decal_channels(const Packing& packing, bool colour_only) {
   return packing.channels_holding([&](const Field& field, const Component& component) {
-    return field.decals && component.is_whole_channel &&
+    return field.decals && field.when.empty() && component.is_whole_channel &&
            (!colour_only || field.role == Role::albedo);
   });
 }

@@ -6,7 +6,8 @@
 // What a deferred frame shows.
 namespace tileproof {
 
-// A field's value: an integer in the first entry, unorm components, or a normal's direction.
+// A field's value: an integer in the first entry, components, or a normal's direction. One
+// with the role depth holds what is added to the fragment's.
 using FieldValue = Vec4;
 
 struct Material {
@@ -34,8 +35,9 @@ struct Light {
   std::optional<Rect> area;
 };
 
-// The ambient program's constant `shadow`. A sweep goes through values that need rounding.
-enum class Shadow { none = 0, bars = 1, sweep = 2 };
+// The ambient program's constant `shadow`. A sweep goes through values that need rounding, and
+// a wide one through some that need clamping too.
+enum class Shadow { none = 0, bars = 1, sweep = 2, wide_sweep = 4 };
 
 struct Scene {
   Size size;
@@ -49,6 +51,13 @@ struct Scene {
   std::array<float, 2> depth_to_distance{4, 1.25};
 };
 
+// One flat cell for each material, row by row.
+Scene scene_of_cells(std::vector<Material> materials, int columns, Size cell = {1, 1});
+
+// As far as the packing has room for it.
+uint32_t class_of(const Packing& packing, const Material& material);
+// A value of an integer for which a condition on it holds, made from another.
+uint32_t matching(const Match& match, uint32_t code);
 // Adds a material as the programs' buffer holds it: an entry for each field.
 void add_entries(const Packing& packing, const Material& material, std::vector<Codes>& entries);
 

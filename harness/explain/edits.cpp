@@ -134,6 +134,20 @@ void for_each_attachment(Plan& plan, const std::function<void(Attachment&)>& vis
   for (Pass* pass : plan.passes()) std::ranges::for_each(pass->attachments, visit);
 }
 
+void for_each_program(Plan& plan, const std::function<void(Program&)>& visit) {
+  for_each_invocation(plan, [&](Invocation& each) { visit(each.program); });
+  for_each_draw(plan, [&](Draw& draw) { visit(draw.vertex_program); });
+}
+
+void for_each_clear_value(Plan& plan, const std::function<void(int, Vec4&)>& visit) {
+  for_each_attachment(plan, [&](Attachment& each) { visit(each.view, each.clear); });
+  for_each_step(plan, [&](Pass&, Step& step) {
+    for (Command& command : step.commands) {
+      if (auto* clear = std::get_if<ClearRect>(&command)) visit(clear->view, clear->value);
+    }
+  });
+}
+
 bool any_step(const Plan& plan, const std::function<bool(const Pass&, const Step&)>& holds) {
   return std::ranges::any_of(plan.passes(), [&](const Pass* pass) {
     return std::ranges::any_of(pass->steps, [&](const Step& step) { return holds(*pass, step); });
@@ -174,12 +188,7 @@ void set_format(Plan& plan, int image, Format format) {
       if (view != kUnused && plan.views[view].image == image)
         value = in_other_format(value, before, format);
     };
-    for_each_attachment(plan, [&](Attachment& each) { convert(each.view, each.clear); });
-    for_each_step(plan, [&](Pass&, Step& step) {
-      for (Command& command : step.commands) {
-        if (auto* clear = std::get_if<ClearRect>(&command)) convert(clear->view, clear->value);
-      }
-    });
+    for_each_clear_value(plan, convert);
     return;
   }
   if (has_two_aspects(format) && !has_two_aspects(before))
@@ -205,11 +214,8 @@ void turn_into_colour(Plan& plan, int image) {
     for (const Attachment& each : pass.attachments) {
       if (is_its(each.view) && step.has_depth) step.outputs.push_back(each.view);
     }
-    for (Command& command : step.commands) {
-      if (auto* clear = std::get_if<ClearRect>(&command)) convert(clear->view, clear->value);
-    }
   });
-  for_each_attachment(plan, [&](Attachment& each) { convert(each.view, each.clear); });
+  for_each_clear_value(plan, convert);
   for (View& view : plan.views) {
     if (view.image == image && std::exchange(view.is_stencil, false) != keeps_stencils_views)
       drop(view);

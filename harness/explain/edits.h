@@ -20,6 +20,9 @@ void for_each_step(Plan& plan, const std::function<void(Pass&, Step&)>& visit);
 void for_each_draw(Plan& plan, const std::function<void(Draw&)>& visit);
 void for_each_invocation(Plan& plan, const std::function<void(Invocation&)>& visit);
 void for_each_attachment(Plan& plan, const std::function<void(Attachment&)>& visit);
+void for_each_program(Plan& plan, const std::function<void(Program&)>& visit);
+// Of attachments and of commands. The view of a dropped command is kUnused.
+void for_each_clear_value(Plan& plan, const std::function<void(int view, Vec4&)>& visit);
 bool any_step(const Plan& plan, const std::function<bool(const Pass&, const Step&)>& holds);
 bool any_draw(const Plan& plan, const std::function<bool(const Draw&)>& holds);
 bool any_attachment(const Plan& plan, const std::function<bool(const Attachment&)>& holds);

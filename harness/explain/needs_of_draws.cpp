@@ -1,6 +1,5 @@
 // State and meshes.
 #include <algorithm>
-#include <set>
 #include <utility>
 
 #include "explain/need_parts.h"
@@ -107,12 +106,7 @@ void turn_depths_round(Frame& frame) {
   const auto turn = [&](int view, Vec4& value) {
     if (view != kUnused && is_depth(plan.format_of(view))) value[0] = 1 - value[0];
   };
-  for_each_attachment(plan, [&](Attachment& each) { turn(each.view, each.clear); });
-  for_each_step(plan, [&](Pass&, Step& step) {
-    for (Command& command : step.commands) {
-      if (auto* clear = std::get_if<ClearRect>(&command)) turn(clear->view, clear->value);
-    }
-  });
+  for_each_clear_value(plan, turn);
   const DrawChange turn_mesh = on_mesh([](Mesh& mesh) {
     if (mesh.transform == kIdentity) {
       for (Vertex& vertex : mesh.vertices) vertex.position[2] = 1 - vertex.position[2];
@@ -128,18 +122,6 @@ void turn_depths_round(Frame& frame) {
     draw.depth.slope_bias *= -1;
     draw.depth.constant_bias *= -1;
     draw.depth.bias_clamp *= -1;
-  });
-}
-
-bool changes_direction(const Frame& frame) {
-  return std::ranges::any_of(frame.plan.passes(), [](const Pass* pass) {
-    std::set<int> directions;
-    for (const Step& step : pass->steps) {
-      for (const Draw* draw : step.draws()) {
-        if (draw->depth.write) directions.insert(direction_of(draw->depth));
-      }
-    }
-    return directions.contains(-1) && directions.contains(1);
   });
 }
 
@@ -163,7 +145,8 @@ std::vector<Need> needs_of_depth_and_stencil() {
                      draw.depth.slope_bias = draw.depth.constant_bias = draw.depth.bias_clamp = 0;
                    }}),
       need("depth_direction_change", "a change of depth direction within a pass", narrow,
-           changes_direction, {in_one_direction}),
+           in_a_pass([](auto&, const Pass& pass) { return pass.changes_depth_direction(); }),
+           {in_one_direction}),
       need("reversed_depth", "reversed depth", middling,
            [](const Frame& frame) { return any_draw(frame.plan, writes_reversed); },
            {turn_depths_round, in_one_direction}),

@@ -107,12 +107,12 @@ Need need_of_depth_format() {
   own.variants = [](const Frame& frame) {
     const bool needs_stencil =
         in_an_image([](auto& each) { return has_two_aspects(each.format); })(frame);
-    // Depth of 24 bits is always given the usage for transfers, so it would be two changes.
+    // A format that brings the usage for transfers with it would be two changes.
     const bool minds_usage = frame.recording.ways.usage == way::Usage::least_usage;
     std::vector<Need::Variant> all;
     for (const Format format : kDepthFormats) {
       if (needs_stencil && !has_stencil(format)) continue;
-      if (minds_usage && info(format).channels[0].bits == 24) continue;
+      if (minds_usage && is_read_back_only_by_transfer(format)) continue;
       all.push_back(
           {std::string(info(format).name), reformatting(has_format_among({}, is_depth), format)});
     }

@@ -35,10 +35,7 @@ Need need_of_effect(std::string name, std::string title, Breadth breadth, const 
   const auto is_in = [=](const Frame& frame) {
     return std::ranges::any_of(programs_of(frame.plan), has_it);
   };
-  const auto removal = [=](Frame& frame) {
-    for_each_invocation(frame.plan, [&](Invocation& each) { change(each.program); });
-    for_each_draw(frame.plan, [&](Draw& draw) { change(draw.vertex_program); });
-  };
+  const auto removal = [=](Frame& frame) { for_each_program(frame.plan, change); };
   return need(std::move(name), std::move(title), breadth, is_in, {removal});
 }
 

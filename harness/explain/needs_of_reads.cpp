@@ -3,19 +3,13 @@
 
 #include "explain/need_parts.h"
 #include "explain/plain.h"
-#include "plan/facets.h"
+#include "plan/traits.h"
 #include "program/probes.h"
 
 namespace tileproof::explain {
 namespace {
 
-bool overlaps(const Plan& plan, const Pass& pass, const Step& step, const Command& command) {
-  if (!step.reads_own_target(command)) return false;
-  const Draw& draw = std::get<Draw>(command);
-  return overlaps_itself(*draw.mesh, draw.viewport_in(plan.size_of(pass)));
-}
-
-// Each run of such draws gets a step of its own, and a new target.
+// Each run of draws that read their own target gets a step of its own, and a new target.
 void read_into_other_targets(Plan& plan, Pass& pass) {
   std::vector<Step> steps;
   for (const Step& step : pass.steps) {
@@ -56,7 +50,7 @@ std::vector<Need> needs_of_reads() {
     return on_passes([=](Plan& plan, Pass& pass) {
       for (Step& step : pass.steps) {
         for (Command& command : step.commands) {
-          if (!overlaps(plan, pass, step, command)) continue;
+          if (!is_overlapping_self_read(plan, pass, step, command)) continue;
           std::get<Draw>(command).mesh = plain_mesh(keeps_last ? Cover::half : Cover::all);
         }
       }
@@ -75,8 +69,9 @@ std::vector<Need> needs_of_reads() {
   return {
       need("overlapping_self_read", "overlapping self-reads within one draw", narrow,
            in_a_step([](auto& plan, auto& pass, const Step& step) {
-             return std::ranges::any_of(
-                 step.commands, [&](auto& each) { return overlaps(plan, pass, step, each); });
+             return std::ranges::any_of(step.commands, [&](auto& each) {
+               return is_overlapping_self_read(plan, pass, step, each);
+             });
            }),
            {on_overlaps(false), on_overlaps(true)}),
       with_cuts(

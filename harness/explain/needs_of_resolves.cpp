@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "explain/need_parts.h"
+#include "plan/path_traits.h"
 
 namespace tileproof::explain {
 namespace {
@@ -15,9 +16,6 @@ Edit dropping_resolves(const std::function<bool(const Plan&, const Step&, size_t
     }
   });
 }
-
-// On these paths all the steps of a pass are one rendering, and so one subpass to the driver.
-bool joins_steps(Path path) { return path == Path::local_read || path == Path::tile_image; }
 
 bool has_several_resolves(const Frame& frame) {
   return std::ranges::any_of(frame.plan.passes(), [&](const Pass* pass) {

@@ -10,17 +10,6 @@
 namespace tileproof::explain {
 namespace {
 
-size_t draws_in(const Pass& pass) {
-  size_t count = 0;
-  for (const Step& step : pass.steps) count += step.draws().size();
-  return count;
-}
-
-bool is_in_order(const Pass& pass, std::vector<int> views) {
-  std::erase(views, kUnused);
-  return std::ranges::is_sorted(views, {}, [&](int view) { return pass.attachment(view); });
-}
-
 void put_in_order(Plan& /*plan*/, Pass& pass) {
   const auto sort = [&](std::vector<int>& views) {
     std::erase(views, kUnused);
@@ -31,7 +20,7 @@ void put_in_order(Plan& /*plan*/, Pass& pass) {
       continue;
     const std::vector<int> before = step.outputs;
     sort(step.outputs);
-    if (step.inputs == before || !is_in_order(pass, step.inputs)) sort(step.inputs);
+    if (step.inputs == before || pass.reorders(step.inputs)) sort(step.inputs);
     for (Draw* draw : step.draws()) {
       std::vector<Target> targets;
       for (const int view : step.outputs)
@@ -74,7 +63,7 @@ void use_throughout(Plan& plan, Pass& pass) {
 
 Edit adding_a_draw(Cover cover) {
   return on_passes([=](Plan&, Pass& pass) {
-    if (draws_in(pass) == 0) pass.steps[0].commands.emplace_back(plain_draw(cover));
+    if (pass.draw_count() == 0) pass.steps[0].commands.emplace_back(plain_draw(cover));
   });
 }
 
@@ -114,7 +103,7 @@ void draw_to_one_attachment(Plan& plan, Pass& pass) {
 void keep_few_draws(Plan& plan, Pass& pass) {
   constexpr size_t kKeptAtEachEnd = 32;
   if (plan.repetition) plan.repetition->patches = {1, 1};
-  const size_t count = draws_in(pass);
+  const size_t count = pass.draw_count();
   size_t number = 0;
   for (Step& step : pass.steps) {
     for (Command& command : step.commands) {
@@ -133,57 +122,58 @@ std::vector<Need> needs_of_shape() {
       for (size_t earlier = 0; earlier < i; ++earlier) join_passes(frame.plan, earlier, i);
     }
   };
-  return {
-      need("multiview", "multiview", narrow,
-           in_a_pass([](auto&, const Pass& pass) { return pass.view_mask != 0; }),
-           {on_steps([](Pass& pass, Step& step) {
-             pass.view_mask = 0;
-             for (Draw* draw : step.draws()) {
-               if (draw->vertex_program.meaning().style == kStereoStyle)
-                 draw->vertex_program = mesh_program();
-             }
-           })}),
-      need("many_draws", "passes of many draws", middling,
-           in_a_pass([](const Plan& plan, const Pass& pass) {
-             return draws_in(pass) * (plan.repetition ? plan.repetition->patches.pixels() : 1) >=
-                    kManyDraws;
-           }),
-           {on_passes(keep_few_draws)}),
-      with_cuts(need("preserved_attachments", "preserved attachments", middling,
-                     in_a_pass([](const Plan& plan, const Pass& pass) {
-                       return std::ranges::any_of(pass.attachments, [&](auto& each) {
-                         return is_preserved(plan, pass, each.view);
-                       });
-                     }),
-                     {on_passes(use_throughout)}),
-                {}),
-      with_cuts(need("attachment_remapping", "remapped attachments", middling,
-                     in_a_step([](auto&, auto& pass, const Step& step) {
-                       return !is_in_order(pass, step.outputs) || !is_in_order(pass, step.inputs) ||
-                              std::ranges::count(step.outputs, kUnused) > 0;
-                     }),
-                     {on_passes(put_in_order), on_passes(fill_gaps)}),
-                {on_passes(put_in_order)}),
-      behind_others(
-          with_cuts(need("empty_pass", "a pass with no draws", common,
-                         in_a_pass([](auto&, const Pass& pass) { return draws_in(pass) == 0; }),
-                         {adding_a_draw(Cover::first_corner), adding_a_draw(Cover::last_corner)}),
-                    {})),
+  return {need("multiview", "multiview", narrow,
+               in_a_pass([](auto&, const Pass& pass) { return pass.view_mask != 0; }),
+               {on_steps([](Pass& pass, Step& step) {
+                 pass.view_mask = 0;
+                 for (Draw* draw : step.draws()) {
+                   if (draw->vertex_program.meaning().style == kStereoStyle)
+                     draw->vertex_program = mesh_program();
+                 }
+               })}),
+          need("many_draws", "passes of many draws", middling,
+               in_a_pass([](const Plan& plan, const Pass& pass) {
+                 return pass.draw_count() *
+                            (plan.repetition ? plan.repetition->patches.pixels() : 1) >=
+                        kManyDraws;
+               }),
+               {on_passes(keep_few_draws)}),
+          with_cuts(need("preserved_attachments", "preserved attachments", middling,
+                         in_a_pass([](const Plan& plan, const Pass& pass) {
+                           return std::ranges::any_of(pass.attachments, [&](auto& each) {
+                             return is_preserved(plan, pass, each.view);
+                           });
+                         }),
+                         {on_passes(use_throughout)}),
+                    {}),
+          with_cuts(need("attachment_remapping", "remapped attachments", middling,
+                         in_a_step([](auto&, auto& pass, const Step& step) {
+                           return pass.reorders(step.outputs) || pass.reorders(step.inputs) ||
+                                  std::ranges::count(step.outputs, kUnused) > 0;
+                         }),
+                         {on_passes(put_in_order), on_passes(fill_gaps)}),
+                    {on_passes(put_in_order)}),
+          behind_others(with_cuts(
+              need("empty_pass", "a pass with no draws", common,
+                   in_a_pass([](auto&, const Pass& pass) { return pass.draw_count() == 0; }),
+                   {adding_a_draw(Cover::first_corner), adding_a_draw(Cover::last_corner)}),
+              {})),
 
-      with_cuts(need("several_subpasses", "several subpasses", shape,
-                     in_a_pass([](auto&, const Pass& pass) { return pass.steps.size() > 1; }),
-                     {[](Frame& frame) { split_passes(frame.plan); }, keeping_one_step(false),
-                      keeping_one_step(true)}),
-                {}),
-      with_cuts(need("several_passes", "several passes", shape,
-                     [](const Frame& frame) { return frame.plan.passes().size() > 1; },
-                     {joined, keeping_one_pass(false), keeping_one_pass(true)}),
-                {}),
-      need("several_attachments", "several colour attachments", shape,
-           in_a_pass(
-               [](const Plan& plan, const Pass& pass) { return plan.colours_of(pass).size() > 1; }),
-           {keeping_one_attachment(false), keeping_one_attachment(true),
-            on_passes(draw_to_one_attachment)})};
+          with_cuts(need("several_subpasses", "several subpasses", shape,
+                         in_a_pass([](auto&, const Pass& pass) { return pass.steps.size() > 1; }),
+                         {[](Frame& frame) { split_passes(frame.plan); }, keeping_one_step(false),
+                          keeping_one_step(true)}),
+                    {}),
+          with_cuts(need("several_passes", "several passes", shape,
+                         [](const Frame& frame) { return frame.plan.passes().size() > 1; },
+                         {joined, keeping_one_pass(false), keeping_one_pass(true)}),
+                    {}),
+          need("several_attachments", "several colour attachments", shape,
+               in_a_pass([](const Plan& plan, const Pass& pass) {
+                 return plan.colours_of(pass).size() > 1;
+               }),
+               {keeping_one_attachment(false), keeping_one_attachment(true),
+                on_passes(draw_to_one_attachment)})};
 }
 
 }  // namespace tileproof::explain

@@ -5,6 +5,7 @@
 #include "explain/plain.h"
 #include "explain/repair.h"
 #include "explain/trees.h"
+#include "plan/additions.h"
 #include "plan/link.h"
 #include "plan/probe.h"
 #include "program/meanings.h"
@@ -23,6 +24,7 @@ Program from_a_library(const Meaning& meaning, const Layout* users_layout, const
   };
   std::optional<Program> found = common_programs().find(meaning, fit);
   if (!found && users_layout) found = from(*users_layout);
+  if (!found && users_layout && users_layout->generated) found = from(*users_layout->generated);
   constexpr std::string_view kEnding = ".bundle";
   for (const EmbeddedFile& file : embedded_files()) {
     if (found || !file.name.ends_with(kEnding) || file.name.starts_with("common")) continue;
@@ -89,20 +91,6 @@ void fit_vertex_program(Draw& draw) {
       draw.vertex_program.interface().buffer == BufferUse::none) {
     draw.buffer = kUnused;
   }
-}
-
-void fit_sample_reader(Plan& plan, Dispatch& dispatch) {
-  constexpr uint32_t kGroupSide = 8;
-  const int view = dispatch.textures[0].view;
-  const Size size = plan.size_of(view);
-  const auto samples = static_cast<uint32_t>(plan.image_of(view).samples);
-  dispatch.groups = {(size.width + kGroupSide - 1) / kGroupSide,
-                     (size.height + kGroupSide - 1) / kGroupSide, samples};
-  Buffer& buffer = plan.buffers[dispatch.buffer];
-  buffer.entries = std::vector(size.pixels() * samples, buffer.entries->front());
-  buffer.format = info(plan.format_of(view)).is_integer() ? Format::R32G32B32A32_UINT
-                                                          : Format::R32G32B32A32_SFLOAT;
-  dispatch.program = Program::wanted(dispatch.program.meaning());
 }
 
 // Some frames make a channel narrow on purpose, as for alpha to coverage.

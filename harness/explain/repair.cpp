@@ -182,7 +182,10 @@ std::function<int(int)> keep_only(std::vector<Item>& items, const std::set<int>&
 void renumber_checks(Checks& checks, const std::function<int(int)>& moved) {
   const auto is_lost = [&](int& view) { return (view = moved(view)) == kUnused; };
   std::erase_if(checks.lanes, [&](FieldLane& lane) {
-    return std::ranges::count_if(lane.parts, is_lost, &FieldLane::Part::view) > 0;
+    auto lost = std::ranges::count_if(lane.parts, is_lost, &FieldLane::Part::view);
+    for (FieldLane::Condition& condition : lane.when)
+      lost += std::ranges::count_if(condition.parts, is_lost, &FieldLane::Part::view);
+    return lost > 0;
   });
   std::erase_if(checks.likenesses,
                 [&](Likeness& each) { return is_lost(each.view) || is_lost(each.original); });

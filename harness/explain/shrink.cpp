@@ -77,11 +77,6 @@ class Shrinker {
     });
   }
 
-  static void for_each_program(Plan& plan, const std::function<void(Program&)>& visit) {
-    for_each_invocation(plan, [&](Invocation& each) { visit(each.program); });
-    for_each_draw(plan, [&](Draw& draw) { visit(draw.vertex_program); });
-  }
-
   void reduce_programs(const TreeReduction& reduction, bool goes_to_single_edits) {
     for (const Program& program : programs_of(frame_.plan)) {
       if (!program.meaning().tree || is_plain(program)) continue;

@@ -15,10 +15,6 @@ using tree::Storage;
 using tree::Tree;
 using tree::Type;
 
-bool is_short(const Type& type) {
-  return type.is_basic() ? type.bits == 16 : std::ranges::any_of(type.members, is_short);
-}
-
 void widen_type(Type& type) {
   type.bits = 32;
   std::ranges::for_each(type.members, widen_type);
@@ -153,19 +149,20 @@ bool has_marks(const Tree& tree, uint16_t marks) {
 }
 
 bool has_short_types(const Tree& tree) {
-  return std::ranges::any_of(tree.nodes, is_short, &Node::type);
+  return std::ranges::any_of(tree.nodes, &Type::holds_shorts, &Node::type);
 }
 
 bool has_short_integers(const Tree& tree) {
-  return std::ranges::any_of(
-      tree.nodes, [](const Node& node) { return node.type.is_integer() && is_short(node.type); });
+  return std::ranges::any_of(tree.nodes, [](const Node& node) {
+    return node.type.is_integer() && node.type.holds_shorts();
+  });
 }
 
 void widen(TreeEditor& editor) {
   Tree& own = editor.tree;
   if (own.manner.controlled_bits == 16) own.manner = {own.manner.shape, own.manner.version};
   for (Node& node : own.nodes) {
-    if (!is_short(node.type)) continue;
+    if (!node.type.holds_shorts()) continue;
     if (node.op == Op::specialized || node.is_block())
       throw tree::InvalidTree("the plan gives it numbers of 16 bits");
     if (node.op == Op::constant) {

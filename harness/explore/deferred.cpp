@@ -6,6 +6,7 @@
 #include "explore/meshes.h"
 #include "explore/targets.h"
 #include "plan/multiview.h"
+#include "plan/path_traits.h"
 
 namespace tileproof::explore {
 namespace {
@@ -121,8 +122,7 @@ void make_deferred_frame(Sketch& sketch) {
     frame = with_multiview(std::move(frame), 0b11);
     return;
   }
-  const Path path = sketch.recipe.path;
-  if (deferred.transient && path != Path::sampled && path != Path::dynamic)
+  if (deferred.transient && read_on(sketch.recipe.path) != Read::texture)
     frame.expect(keeps_bits_on_chip(frame.plan, *deferred.layout));
   else
     add_later_work(sketch, deferred);

@@ -102,15 +102,11 @@ class StoreDropper {
     return views;
   }
 
-  static bool starts_afresh(const Attachment& attachment) {
-    return attachment.load == Load::clear || attachment.load == Load::dont_care;
-  }
-
   bool can_be_transient(int image) const {
     const std::vector<int> views = attached_views_of(image);
     const auto stays_on_chip = [&](int view) {
       const std::vector<Use> uses = uses_of(view);
-      return starts_afresh(*uses[0].attachment) && !is_shown(plan_, *uses.back().pass, view) &&
+      return uses[0].attachment->starts_afresh() && !is_shown(plan_, *uses.back().pass, view) &&
              std::ranges::all_of(uses, [&](const Use& use) {
                return use.pass->area == uses[0].pass->area && use.attachment->load != Load::none;
              });
@@ -143,7 +139,7 @@ class StoreDropper {
       return;
     }
     const std::vector<Use> later = uses_of(view, number + 1);
-    const bool is_wanted_later = !later.empty() && (!starts_afresh(*later[0].attachment) ||
+    const bool is_wanted_later = !later.empty() && (!later[0].attachment->starts_afresh() ||
                                                     later[0].pass->area != pass.area);
     if (!is_wanted_later && !is_needed_in_memory(plan_, plan_.views[view].image) &&
         sketch_.uses(Feature::store_dont_care))

@@ -12,11 +12,5 @@ void make_in_place_frame(Sketch& sketch);
 void make_specimen_frame(Sketch& sketch);
 void make_varying_frame(Sketch& sketch);
 void make_walk_frame(Sketch& sketch);
-void make_specimen_frame(Sketch& sketch);
-void make_varying_frame(Sketch& sketch);
-void make_walk_frame(Sketch& sketch);
-void make_specimen_frame(Sketch& sketch);
-void make_varying_frame(Sketch& sketch);
-void make_walk_frame(Sketch& sketch);
 
 }  // namespace tileproof::explore

@@ -1,6 +1,5 @@
 // Each operation on a texture, with seeded operands.
 
-#include "explore/ingredients.h"
 #include "explore/specimens.h"
 #include "plan/probe.h"
 

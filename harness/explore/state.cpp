@@ -142,11 +142,7 @@ class StateMaker {
 
   // A narrow channel gets only 0 and 1, for which coverage is defined.
   void add_alpha_to_coverage() {
-    uint32_t narrow = 0b1000;
-    for (size_t location = 0; location < step_.outputs.size(); ++location) {
-      if (const int view = step_.outputs[location]; view != kUnused)
-        narrow |= uint32_t{narrow_channels(plan_.format_of(view))} << (4 * location);
-    }
+    const uint32_t narrow = 0b1000 | narrow_channels(plan_, step_);
     draw_.alpha_to_coverage = true;
     draw_.constants["narrow_channels"] = {static_cast<double>(narrow)};
   }

@@ -6,6 +6,7 @@
 #include "explore/targets.h"
 #include "explore/textures.h"
 #include "plan/additions.h"
+#include "plan/path_traits.h"
 #include "program/library.h"
 #include "program/meanings.h"
 #include "program/probes.h"
@@ -196,10 +197,8 @@ class CommandMaker {
   }
 
   void add_reader(Freedom freedom, bool reads_loosely) {
-    const Path path = sketch_.recipe.path;
     const bool may_overlap =
-        !reads_loosely &&
-        (order_.work == Work::gathering || path == Path::raster_order || path == Path::tile_image);
+        !reads_loosely && (order_.work == Work::gathering || orders_fragments(sketch_.recipe.path));
     const bool is_generated = order_.work == Work::computing;
     Mesh mesh = dice_.one_in(6) ? covering_mesh(sketch_, size_)
                                 : random_mesh(sketch_, size_, {true, !may_overlap, is_generated});

@@ -27,10 +27,11 @@ constexpr double kMostSecondsOfAHang = 10;
 
 void require_small(size_t count, size_t most, std::string_view things) {
   if (count <= most) return;
-  throw BadInput(text(
-      "the frame is too large to be a readable program: it has {} {}, and the most is {}; "
-      "`tileproof explain` shrinks the failures of a run to small frames, in its folder's causes/",
-      with_commas(count), things, with_commas(most)));
+  throw BadInput(
+      text("the frame is too large to be a readable program: it has {} {}, and the most is {}; "
+           "`tileproof explain` shrinks a driver's failures to small frames, in the run's causes/, "
+           "and `tileproof run --frame` runs any frame as it is",
+           with_commas(count), things, with_commas(most)));
 }
 
 Frame chosen_rendering(const Frame& frame, const Choice& choice, const DeviceInfo& device) {

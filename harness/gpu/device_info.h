@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "plan/format.h"
+
 namespace tileproof {
 
 // A device and its driver, as results.json records them. Strings are the driver's own bytes.
@@ -28,5 +30,10 @@ struct DeviceInfo {
   std::string simulation;  // What the fault layer simulates; empty on an untouched driver.
   std::vector<std::string> unloaded_drivers;  // The loader's reason for each that failed beside it.
 };
+
+inline Format depth_stencil_format_of(const DeviceInfo& device) {
+  const bool has_d32 = device.depth_stencil_format == info(Format::D32_SFLOAT_S8_UINT).name;
+  return has_d32 ? Format::D32_SFLOAT_S8_UINT : Format::D24_UNORM_S8_UINT;
+}
 
 }  // namespace tileproof

@@ -55,7 +55,7 @@ FrameJob::FrameJob(Context& context, const Plan& plan, Path path, Recording reco
   }
   Wanted wanted;
   const auto prepare_pass = [&](const Pass& pass) {
-    scopes_[&pass] = gpu::scopes_of(plan_, pass, recording_, path_.cutting());
+    scopes_[&pass] = scopes_on(path, plan_, pass, recording_);
     for (const Scope& scope : scopes_[&pass]) {
       for (size_t i = 0; i < scope.subpasses.size(); ++i) prepare(context, scope, i, wanted);
     }

@@ -101,8 +101,7 @@ VkImageUsageFlags usage_of(const Plan& plan, int image, Read read, const Needs& 
   // The read-only layout of depth and stencil is for attachments, also when it is only sampled.
   add(ways.layouts == way::Layouts::read_only && !is_color(spec.format), attachment);
   add(needs.is_storage, VK_IMAGE_USAGE_STORAGE_BIT);
-  // A float cannot carry 24 bits of depth, so a shader would read back other codes than a transfer.
-  const bool needs_transfer = spec.samples == 1 && info(spec.format).channels[0].bits == 24;
+  const bool needs_transfer = spec.samples == 1 && is_read_back_only_by_transfer(spec.format);
   add(!is_least || is_source || needs_transfer, VK_IMAGE_USAGE_TRANSFER_SRC_BIT);
   add(!is_least || needs.is_target || !needs.is_attached || shows_a_pattern(plan, image),
       VK_IMAGE_USAGE_TRANSFER_DST_BIT);
@@ -148,8 +147,7 @@ bool is_replaced_at_once(const Plan& plan, int plane) {
     for (const int index : pass.view_indices()) {
       for (const Attachment& each : pass.attachments) {
         if (plan.plane_of(each.view, index) != plane) continue;
-        return is_whole && plan.uses(pass, each.view) &&
-               (each.load == Load::clear || each.load == Load::dont_care);
+        return is_whole && plan.uses(pass, each.view) && each.starts_afresh();
       }
     }
     if (is_among(plan.planes_of(pass))) return is_whole;

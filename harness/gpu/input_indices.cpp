@@ -2,21 +2,17 @@
 
 #include <algorithm>
 
+#include "program/module_words.h"
+
 namespace tileproof::gpu {
 namespace {
 
 // Of maxPerStageDescriptorInputAttachments (limits-required).
 constexpr size_t kInputsOfEveryDevice = 4;
 
-bool reorders_inputs(const Pass& pass, const Step& step) {
-  std::vector<int> views = step.inputs;
-  std::erase(views, kUnused);
-  return !std::ranges::is_sorted(views, {}, [&](int view) { return pass.attachment(view); });
-}
-
 bool keeps_gaps(const Pass& pass, const Step& step) {
   return step.inputs.size() + step.reads_depth <= kInputsOfEveryDevice &&
-         reorders_inputs(pass, step);
+         pass.reorders(step.inputs);
 }
 
 }  // namespace
@@ -40,16 +36,14 @@ std::vector<int> views_by_input_index(const Plan& plan, const Pass& pass, const 
 
 std::vector<uint32_t> with_input_indices(std::span<const uint32_t> spirv,
                                          std::span<const uint32_t> slots_by_index) {
-  constexpr size_t kHeaderWords = 5;
   constexpr uint32_t kDecorateWithOneLiteral = 4 << 16 | 71;
   constexpr uint32_t kInputAttachmentIndex = 43;
   std::vector<uint32_t> words(spirv.begin(), spirv.end());
-  // A program's modules have passed looks_like_spirv, so each instruction is whole.
-  for (size_t at = kHeaderWords; at < words.size(); at += words[at] >> 16) {
-    if (words[at] != kDecorateWithOneLiteral || words[at + 2] != kInputAttachmentIndex) continue;
-    const auto found = std::ranges::find(slots_by_index, words[at + 3]);
+  for (const auto each : InstructionsOf(std::span(words))) {
+    if (each[0] != kDecorateWithOneLiteral || each[2] != kInputAttachmentIndex) continue;
+    const auto found = std::ranges::find(slots_by_index, each[3]);
     if (found != slots_by_index.end())
-      words[at + 3] = static_cast<uint32_t>(found - slots_by_index.begin());
+      each[3] = static_cast<uint32_t>(found - slots_by_index.begin());
   }
   return words;
 }

@@ -15,8 +15,7 @@ bool may_change(const Scope& scope, std::span<const Scope::Subpass> subpasses, i
   const Plan& plan = *scope.plan;
   const auto uses = [&](const Scope::Subpass& each) { return plan.uses(*each.step, view); };
   const bool is_first_use = std::none_of(scope.subpasses.data(), subpasses.data(), uses);
-  if (is_first_use && (attached->load == Load::clear || attached->load == Load::dont_care))
-    return true;
+  if (is_first_use && attached->starts_afresh()) return true;
   return std::ranges::any_of(subpasses, [&](const Scope::Subpass& each) {
     const auto writes = [&](const Command& command) {
       return plan.may_write(*each.step, command, view);
@@ -82,13 +81,6 @@ const RenderPath& render_path(Path path) {
 std::optional<Lack> unless(bool is_present, LackKind kind, const char* name) {
   return is_present ? std::nullopt : std::optional(Lack{kind, name});
 }
-
-std::vector<Scope> scopes_on(Path path, const Plan& plan, const Pass& pass,
-                             const Recording& recording) {
-  return scopes_of(plan, pass, recording, render_path(path).cutting());
-}
-
-bool reads_textures(Path path) { return render_path(path).read() == Read::texture; }
 
 bool names_colour_resolve_modes(Path path) {
   return render_path(path).names_colour_resolve_modes();

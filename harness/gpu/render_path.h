@@ -3,6 +3,7 @@
 #include "gpu/scope.h"
 #include "gpu/vulkan.h"
 #include "plan/lack.h"
+#include "plan/path_traits.h"
 
 namespace tileproof::gpu {
 
@@ -17,10 +18,8 @@ class RenderPath {
  public:
   virtual ~RenderPath() = default;
 
-  virtual Read read() const = 0;
-  virtual Cutting cutting() const = 0;
-  // Whether the triangles of one draw see what one another write.
-  virtual bool orders_fragments() const { return false; }
+  virtual Path path() const = 0;
+  Read read() const { return read_on(path()); }
   // Whether a colour resolve in a pass is told its mode. A render pass object has no place for one.
   virtual bool names_colour_resolve_modes() const { return false; }
   // Whether a secondary command buffer can be told of samples that exist only on chip.

@@ -1,4 +1,5 @@
 #include "gpu/scope.h"
+#include "plan/path_traits.h"
 
 #include <algorithm>
 
@@ -18,6 +19,7 @@ std::vector<int> read_while_attached(const Plan& plan, const Pass& pass, const S
   return views;
 }
 
+// An instance for the step, and another for each draw that reads its own target.
 void cut_at_reads(Scope blank, const Step& step, std::vector<Scope>& scopes) {
   const Plan& plan = *blank.plan;
   const Step& first_step = blank.pass->steps.front();
@@ -39,7 +41,7 @@ void cut_at_reads(Scope blank, const Step& step, std::vector<Scope>& scopes) {
   scopes.back().subpasses[0].resolves = step.resolves;
 }
 
-// Whether a step can share an instance that resolves at its end with the steps before it.
+// Dynamic rendering resolves only as an instance ends, and has one sample count.
 bool can_join(const Scope& scope, const Step& step) {
   const Plan& plan = *scope.plan;
   const auto disturbs = [&](const StepResolve& resolve) {
@@ -97,24 +99,26 @@ std::vector<StepResolve> Scope::resolves() const {
   return all;
 }
 
-std::vector<Scope> scopes_of(const Plan& plan, const Pass& pass, const Recording& recording,
-                             Cutting cutting) {
+std::vector<Scope> scopes_on(Path path, const Plan& plan, const Pass& pass,
+                             const Recording& recording) {
   const Scope blank{&plan, &pass, &recording};
   std::vector<Scope> scopes;
   for (const Step& step : pass.steps) {
-    if (cutting == Cutting::at_every_read) {
+    if (reads_textures(path)) {
       cut_at_reads(blank, step, scopes);
       continue;
     }
-    if (scopes.empty() || (cutting != Cutting::none && !can_join(scopes.back(), step))) {
+    if (scopes.empty() || (joins_steps(path) && !can_join(scopes.back(), step))) {
       scopes.push_back(blank);
     }
     scopes.back().subpasses.push_back({&step, step.commands, step.resolves});
   }
   for (const Attachment& each : pass.attachments) {
-    share_out(each, cutting == Cutting::at_every_read, scopes);
+    share_out(each, reads_textures(path), scopes);
   }
   return scopes;
 }
+
+bool reads_textures(Path path) { return read_on(path) == Read::texture; }
 
 }  // namespace tileproof::gpu

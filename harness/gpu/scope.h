@@ -30,18 +30,6 @@ struct Scope {
   std::vector<StepResolve> resolves() const;
 };
 
-// How a pass is cut into instances.
-enum class Cutting {
-  none,
-  // Dynamic rendering resolves only as an instance ends, and has one sample count.
-  where_dynamic_rendering_must,
-  // An instance for each step, and another for each draw that reads its own target.
-  at_every_read,
-};
-
-std::vector<Scope> scopes_of(const Plan& plan, const Pass& pass, const Recording& recording,
-                             Cutting cutting);
-
 // The instances that a path makes of a pass, and how it reads. These need no device.
 std::vector<Scope> scopes_on(Path path, const Plan& plan, const Pass& pass,
                              const Recording& recording);

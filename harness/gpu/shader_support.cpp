@@ -3,6 +3,7 @@
 #include <spirv/unified1/spirv.hpp11>
 
 #include "base/text.h"
+#include "program/module_words.h"
 #include "program/tree/tree.h"
 
 namespace tileproof::gpu {
@@ -108,22 +109,19 @@ std::optional<Lack> missing_for(const Capabilities& device, const tree::Tree& tr
 }  // namespace
 
 std::optional<Lack> missing_for(const Capabilities& device, const Program& program, Read read) {
-  constexpr size_t kHeaderWords = 5;
   const std::span<const uint32_t> words = program.spirv(read);
   if (words.empty()) return {};
   std::optional<Lack> lack = missing_for_version(device, words[1] >> 8 & 0xff);
   if (!lack) lack = missing_for_stores(device, program.interface());
   const SharedTree& tree = program.meaning().tree;
   if (!lack && tree) lack = missing_for(device, *tree);
-  // A program's modules have passed looks_like_spirv, so each instruction is whole.
-  for (size_t at = kHeaderWords, count = 0; !lack && at < words.size(); at += count) {
-    count = words[at] >> spv::WordCountShift;
-    const auto op = static_cast<spv::Op>(words[at] & spv::OpCodeMask);
-    if (op == spv::Op::OpDecorate) break;
-    if (op == spv::Op::OpCapability && count == 2)
-      lack = missing_for(device, static_cast<spv::Capability>(words[at + 1]));
-    if (op == spv::Op::OpExecutionMode && count == 4)
-      lack = missing_for(device, static_cast<spv::ExecutionMode>(words[at + 2]), words[at + 3]);
+  for (const auto each : InstructionsOf(words)) {
+    const auto op = static_cast<spv::Op>(each[0] & spv::OpCodeMask);
+    if (lack || op == spv::Op::OpDecorate) break;
+    if (op == spv::Op::OpCapability && each.size() == 2)
+      lack = missing_for(device, static_cast<spv::Capability>(each[1]));
+    if (op == spv::Op::OpExecutionMode && each.size() == 4)
+      lack = missing_for(device, static_cast<spv::ExecutionMode>(each[2]), each[3]);
   }
   return lack;
 }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <list>
 
+#include "program/module_words.h"
+
 namespace tileproof::gpu {
 namespace {
 
@@ -48,13 +50,10 @@ struct Instruction {
 
 class EditedModule {
  public:
-  // A program's modules have passed looks_like_spirv, so each instruction is whole.
   explicit EditedModule(std::span<const uint32_t> spirv)
-      : header_(spirv.begin(), spirv.begin() + kHeaderWords) {
-    for (size_t at = kHeaderWords; at < spirv.size(); at += spirv[at] >> 16) {
-      const auto operands = spirv.subspan(at + 1, (spirv[at] >> 16) - 1);
-      code.push_back({static_cast<uint16_t>(spirv[at]), {operands.begin(), operands.end()}});
-    }
+      : header_(spirv.begin(), spirv.begin() + kSpirvHeaderWords) {
+    for (const auto each : InstructionsOf(spirv))
+      code.push_back({static_cast<uint16_t>(each[0]), {each.begin() + 1, each.end()}});
   }
 
   uint32_t minor_version() const { return header_[1] >> 8 & 0xff; }
@@ -98,8 +97,6 @@ class EditedModule {
   std::list<Instruction> code;
 
  private:
-  static constexpr size_t kHeaderWords = 5;
-
   std::vector<uint32_t> header_;
 };
 

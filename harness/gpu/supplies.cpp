@@ -3,7 +3,6 @@
 #include <cstring>
 #include <set>
 
-#include "gpu/arguments.h"
 #include "gpu/transfers.h"
 
 namespace tileproof::gpu {

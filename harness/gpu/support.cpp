@@ -217,7 +217,7 @@ class Support {
           command,
           [&](const Draw& draw) {
             require(pass, step, draw);
-            if (step.reads_own_target(command) && !way_.orders_fragments() &&
+            if (step.reads_own_target(command) && !orders_fragments(way_.path()) &&
                 overlaps_itself(*draw.mesh, draw.viewport_in(plan_.size_of(pass)))) {
               refuse_on_path("order between the triangles of a draw that reads its own target");
             }

@@ -7,7 +7,9 @@
 #include "base/errors.h"
 #include "base/phase_clock.h"
 #include "base/text.h"
+#include "judge/engine_blame.h"
 #include "judge/rehearsal.h"
+#include "plan/frame_text.h"
 #include "plan/traits.h"
 #include "plan/validate.h"
 
@@ -50,8 +52,16 @@ class Attempt {
         judge_entry(trial_.entries()[i]);
       } catch (const Unsupported&) {
         if (!trial_.entries()[i].is_optional) throw;
+      } catch (const DriverError& error) {
+        record(error.is_out_of_memory ? breakdown(Blame::host, Rule::resources, error.what())
+                                      : breakdown(Blame::driver, Rule::renders, error.what()),
+               result_);
+        result_.cause.call = error.call;
       }
     }
+    const Frame& last = trial_.entries()[result_.frame].frame;
+    if (result_.cause.blame == Blame::driver && holds_engine_shaders(last))
+      blame_engine(last, trial_.generated_twin_of(result_.frame), trial_.layout(), bench_, result_);
     if (result_.status != Status::fail && !is_dry_) trial_.conclude(result_.metrics);
     if (!has_judged_) return;
     result_.metrics["checked_samples"] = static_cast<double>(checked_);
@@ -74,6 +84,9 @@ class Attempt {
     // Advice goes by traits, and transience had no part in a failure that came before the twins.
     if (judged.finding.failed() && !is_from_a_twin(judged.finding))
       result_.traits = trial_.traits(Twins::left_out);
+    // The frames with generated functions have said what there is to warn of in the device.
+    if (!judged.finding.failed() && trial_.layout().generated && holds_engine_shaders(entry.frame))
+      return;
     if (judged.finding.status > result_.status) record(std::move(judged.finding), result_);
   }
 
@@ -147,11 +160,6 @@ CaseResult attempt(const std::function<Trial()>& make_trial, Bench& bench, Scrut
             .lacks = missing.lack,
             .message = missing.what(),
             .traits = std::move(result.traits)};
-  } catch (const DriverError& error) {
-    record(error.is_out_of_memory ? breakdown(Blame::host, Rule::resources, error.what())
-                                  : breakdown(Blame::driver, Rule::renders, error.what()),
-           result);
-    result.cause.call = error.call;
   } catch (const std::logic_error& error) {
     record(breakdown(Blame::suite, Rule::valid_use,
                      text("a fault in tileproof, not the driver: {}", error.what())),

@@ -27,11 +27,12 @@ TILEPROOF_ENUM(Blame, driver, layout, suite, host)
 struct Cause {
   std::optional<Blame> blame;  // Every failure has one.
   std::optional<Basis> basis;
-  std::string rule_id;  // One of judge/rules.h.
-  std::string field;    // A field of the layout, or else a view.
-  std::string step;     // The step or operation of the plan after which it was seen.
-  std::string on_path;  // Where it was seen, if that is not the case's own path.
-  std::string call;     // The Vulkan command that failed, crashed or hung.
+  std::string rule_id;   // One of judge/rules.h.
+  std::string field;     // A field of the layout, or else a view.
+  std::string step;      // The step or operation of the plan after which it was seen.
+  std::string on_path;   // Where it was seen, if that is not the case's own path.
+  std::string call;      // The Vulkan command that failed, crashed or hung.
+  std::string function;  // Of the engine's: pack, unpack or repack.
 
   bool operator==(const Cause&) const = default;
 };

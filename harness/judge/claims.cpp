@@ -55,8 +55,14 @@ class ClaimChecker {
   }
 
   Finding check(const JudgedAlike& claim) {
-    return judge_in_stages(plan_, claim.plan, frame_.checks, bench_, frame_.path, frame_.recording)
-        .finding;
+    Finding finding =
+        judge_in_stages(plan_, claim.plan, frame_.checks, bench_, frame_.path, frame_.recording)
+            .finding;
+    if (finding.failed() && !claim.counted_on.empty()) {
+      finding.seen = text("{}: {}", claim.counted_on, sentence(finding));
+      finding.cite(Basis::contract, Rule::one_picture);
+    }
+    return finding;
   }
 
   Finding check(const OneColour& claim) const {

@@ -168,7 +168,8 @@ class Comparer {
     const bool is_undefined = std::ranges::any_of(lane.parts, [&](const Lane::Part& part) {
       return (outcome[part.image].state.undefined >> part.channel) & 1;
     });
-    const int64_t codes = is_undefined ? 0 : excess(lane, outcome);
+    const bool is_held = lane.is_held([&](int image) { return outcome[image].ideal; });
+    const int64_t codes = is_undefined || !is_held ? 0 : excess(lane, outcome);
     if (codes == 0) return Fit::right;
     if (comparison_.allows_nan_where_unbounded && is_nan_with_no_bound(lane, outcome))
       return Fit::right;
@@ -189,8 +190,7 @@ class Comparer {
   // The legal outcome that the sample comes closest to, or null if it is not checked.
   const Expected::Outcome* closest_outcome(size_t texel) {
     for (int image = 0; image < std::ssize(actual_); ++image) {
-      if (!has(image)) continue;
-      got_[image] = actual_[image]->codes(texel);
+      if (has(image)) got_[image] = actual_[image]->codes(texel);
       likeliest_[image] = expected_.images[image].range(texel);
     }
     const auto others = expected_.alternatives.find(texel);

@@ -98,9 +98,6 @@ std::string sentence(const Finding& finding) {
   if (finding.in_large_frame)
     words = text("{}: {}", words_for(*finding.in_large_frame, finding), words);
   if (!cause.on_path.empty()) words = text("on the {} path, {}", cause.on_path, words);
-  if (finding.status == Status::warn && finding.involves_engine_functions) {
-    words += "; if RoundTrip.before_storage fails, the engine's function did it";
-  }
   return words;
 }
 

@@ -69,7 +69,6 @@ struct Finding {
   Status status = Status::pass;  // pass, warn or fail
   Cause cause;
   std::variant<std::string, Mismatch> seen;  // A claim puts what it saw in its own words.
-  bool involves_engine_functions = false;
   size_t bad_pixels = 0;
   std::array<size_t, 2> first_pixel{};
   double worst_error = 0;  // In codes or display levels, beyond what is allowed.

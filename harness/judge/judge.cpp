@@ -19,23 +19,6 @@ namespace {
 
 constexpr double kMostUnchecked = 0.02;
 
-bool runs_engine_functions(const Plan& plan) {
-  return std::ranges::any_of(plan.invocations(), [](const Invocation* each) {
-    const auto& packing = each->program.meaning().packing;
-    return packing && (*packing)->engine_functions;
-  });
-}
-
-// Wrong values may be the engine's doing, and before storage they can be nobody else's.
-Finding minding_engine_functions(const Frame& frame, Finding finding) {
-  if (finding.cause.field.empty() || !runs_engine_functions(frame.plan)) return finding;
-  finding.involves_engine_functions = true;
-  if (!finding.failed() || finding.cause.rule_id == id_of(Rule::packed_bits)) return finding;
-  finding.cite(Basis::contract, Rule::engine_functions);
-  if (!frame.checks.before_storage.empty()) finding.cause.blame = Blame::layout;
-  return finding;
-}
-
 // A control passes only if the check saw the damage, and in the field that was predicted.
 Finding outcome_of(const Control& control, const Finding& damage, Metrics& metrics) {
   if (damage.failed() && (control.field.empty() || damage.cause.field == control.field)) {
@@ -58,8 +41,7 @@ Staged stages_on(const Frame& frame, Bench& bench) {
 
 Finding finding_of(const Check& check, const Frame& frame, Bench& bench, Judged& judged) {
   Finding finding = check_claim(check.claim, frame, bench, judged);
-  return check.control ? outcome_of(*check.control, finding, judged.metrics)
-                       : minding_engine_functions(frame, std::move(finding));
+  return check.control ? outcome_of(*check.control, finding, judged.metrics) : finding;
 }
 
 // Anyone can write a claim that is simply untrue, and no driver must answer for that.
@@ -84,7 +66,7 @@ Judged judge_all_at_once(const Frame& frame, Bench& bench) {
   Judged judged;
   if (frame.checks.against_reference) {
     const Staged& staged = judged.staged = stages_on(frame, bench);
-    if (!judged.finding.note(minding_engine_functions(frame, staged.finding))) return judged;
+    if (!judged.finding.note(staged.finding)) return judged;
     if (!judged.finding.note(check_queries(frame.plan, staged))) return judged;
     if (!staged.checks_anything) {
       judged.finding =

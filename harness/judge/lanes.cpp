@@ -22,21 +22,36 @@ std::vector<FieldLane> field_lanes(const Checks& checks) {
   return all;
 }
 
-// Nothing unless all its parts lie within the planes.
+// Empty unless all of them lie within the planes.
+std::vector<Lane::Part> parts_within(const Plan& plan, const std::vector<FieldLane::Part>& parts,
+                                     std::span<const int> planes) {
+  std::vector<Lane::Part> within;
+  for (const auto [view, channel, shift, bits] : parts) {
+    const auto found = std::ranges::find(planes, plan.plane_of(view));
+    if (found == planes.end()) return {};
+    within.push_back({static_cast<int>(found - planes.begin()), channel, shift, bits});
+  }
+  return within;
+}
+
 void add_lane(const Plan& plan, const FieldLane& from, std::span<const int> planes,
               std::vector<Lane>& lanes) {
   Lane lane{.name = from.component.empty() ? from.field : text("{}.{}", from.field, from.component),
             .kind = from.kind,
+            .parts = parts_within(plan, from.parts, planes),
             .channel = {Numeric::uint},
             .whole = from.field,
             .is_field = true,
             .labels = from.labels};
+  if (lane.parts.empty()) return;
   for (const auto [view, channel, shift, bits] : from.parts) {
-    const auto found = std::ranges::find(planes, plan.plane_of(view));
-    if (found == planes.end()) return;
-    lane.parts.push_back({static_cast<int>(found - planes.begin()), channel, shift, bits});
     lane.channel.bits += bits;
     if (from.kind == LaneKind::channel) lane.channel = info(plan.format_of(view)).channels[channel];
+  }
+  // Work that leaves a condition's bits out only moves texels, whatever they hold.
+  for (const auto& [parts, match] : from.when) {
+    Lane::Condition condition{parts_within(plan, parts, planes), match};
+    if (!condition.parts.empty()) lane.when.push_back(std::move(condition));
   }
   lanes.push_back(std::move(lane));
 }

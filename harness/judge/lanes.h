@@ -17,6 +17,11 @@ struct Lane {
     int bits = 0;
   };
 
+  struct Condition {
+    std::vector<Part> parts;
+    Match match;
+  };
+
   std::string name;
   LaneKind kind = LaneKind::channel;
   std::vector<Part> parts;  // Least significant first.
@@ -24,10 +29,22 @@ struct Lane {
   std::string whole;        // The field or the view that it is part of.
   bool is_field = false;
   std::vector<std::string> labels;
+  std::vector<Condition> when;
 
   // `codes_of` gives the channels of an image at the sample in question.
   template <class CodesOf>
   uint32_t code(CodesOf codes_of) const {
+    return join(parts, codes_of);
+  }
+
+  template <class CodesOf>
+  bool is_held(CodesOf codes_of) const {
+    return std::ranges::all_of(
+        when, [&](const Condition& each) { return each.match.holds(join(each.parts, codes_of)); });
+  }
+
+  template <class CodesOf>
+  static uint32_t join(const std::vector<Part>& parts, CodesOf codes_of) {
     uint32_t joined = 0;
     int position = 0;
     for (const Part& part : parts) {

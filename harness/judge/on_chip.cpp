@@ -90,7 +90,7 @@ Finding keeps_bits_on_chip(const Frame& frame, const KeepsBitsOnChip& claim, con
   std::vector<int> inputs;
   for (const TransientTwin& twin : transient_twins(plan, claim)) {
     const Capture capture = bench.render(twin.plan, frame.path, frame.recording);
-    add_pieces(capture.planes[plan.plane_of(step.outputs[0])], twin.picks, slots);
+    add_pieces(capture.planes[plan.plane_of(step.only_output())], twin.picks, slots);
     const Pass& pass = *twin.plan.passes().back();
     area = plan.area_of(pass);
     inputs = plan.views_read(pass, step);

@@ -63,8 +63,8 @@
     "A clear must give one code everywhere, or packed values differ from pixel to pixel; Vulkan " \
     "lets each pixel round either way [fundamentals-fpfixedconv].") \
   X(engine_functions, \
-    "The engine's pack and unpack functions must agree with the declared layout. If the layout " \
-    "passes without them on this device, the functions are wrong and not the driver.") \
+    "The engine's pack and unpack functions must agree with the declared layout, and bring a " \
+    "custom field back within its stated error.") \
   /* These only ever warn. */ \
   X(nearest_code, \
     "Normals are most precise when rounded to the nearest code; Vulkan allows either neighbour " \

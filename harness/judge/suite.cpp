@@ -1,11 +1,14 @@
 #include "judge/suite.h"
 
+#include <set>
+
 #include "base/errors.h"
 #include "base/files.h"
 #include "explore/random_frame.h"
 #include "explore/recipe.h"
 #include "judge/case.h"
 #include "plan/frame_file.h"
+#include "plan/frame_text.h"
 
 namespace tileproof {
 namespace {
@@ -41,31 +44,32 @@ struct Suite::State {
     std::function<void(Trial&)> body;
   };
 
-  void add_cases(bool is_for_users_layout);
+  void add_cases();
   void add_frame(const std::string& file, std::optional<Path> path);
   void add_random_frames(const std::vector<uint32_t>& seeds);
 
   std::vector<std::string> ways;
-  Layout users_layout;
-  const Layout* layout = &users_layout;
+  std::optional<Layout> users_layout;
+  std::map<Format, Layout> users_layout_on;  // A device with this depth-stencil format.
   LayoutIdentity identity;
   std::vector<CaseInfo> cases;
   std::vector<Entry> entries;  // One for each of the cases.
 };
 
-void Suite::State::add_cases(bool is_for_users_layout) {
-  identity = {layout->name, layout->hash};
+void Suite::State::add_cases() {
   // By name, because the order in which files register their cases is the linker's choice.
   std::vector<CaseDefinition> sorted = definitions();
   std::ranges::sort(sorted, {}, [](const CaseDefinition& each) {
     return std::pair(each.group, std::string_view(each.name));
   });
   for (const CaseDefinition& definition : sorted) {
-    if (is_for_users_layout && !definition.takes_any_layout) continue;
-    const Listing listing = definition.listing(*layout);
+    const bool is_for_users_layout = users_layout && definition.takes_any_layout;
+    const Listing listing =
+        definition.listing(is_for_users_layout ? *users_layout : builtin_layout("compact"));
     for (const Variant& variant : listing.variants) {
       CaseInfo& info = cases.emplace_back(describe(definition.name, variant, ways));
       info.topic = listing.topic;
+      info.takes_any_layout = definition.takes_any_layout;
       // A user's layout has few cases, and other variants than those that a case names.
       info.quick = is_for_users_layout ? !listing.is_slow && (variant.path == Path::sampled ||
                                                               variant.path == Path::subpass)
@@ -90,7 +94,6 @@ void Suite::State::add_frame(const std::string& file, std::optional<Path> path) 
 }
 
 void Suite::State::add_random_frames(const std::vector<uint32_t>& seeds) {
-  identity = {layout->name, layout->hash};
   for (const uint32_t seed : seeds) {
     const Variant variant{explore::recipe_of(seed).path, {{"seed", text("seed_{}", seed)}}};
     cases.push_back(describe("Explore.frame", variant, ways));
@@ -106,13 +109,16 @@ Suite::Suite(const SuiteSource& source) : state_(std::make_unique<State>()) {
     state_->add_frame(*source.frame_file, source.path);
     return;
   }
+  const Layout& layout = source.bundle_file
+                             ? state_->users_layout.emplace(load_bundle(*source.bundle_file))
+                             : builtin_layout("compact");
+  state_->identity = {layout.name, layout.hash};
   if (source.bundle_file) {
-    state_->users_layout = load_bundle(*source.bundle_file);
-  } else {
-    state_->layout = &builtin_layout("compact");
+    for (const Format format : {Format::D24_UNORM_S8_UINT, Format::D32_SFLOAT_S8_UINT})
+      state_->users_layout_on[format] = with_stencil_of(layout, format);
   }
   if (source.seeds.empty()) {
-    state_->add_cases(source.bundle_file.has_value());
+    state_->add_cases();
   } else {
     state_->add_random_frames(source.seeds);
   }
@@ -124,18 +130,44 @@ const std::vector<CaseInfo>& Suite::cases() const { return state_->cases; }
 
 LayoutIdentity Suite::layout() const { return state_->identity; }
 
+std::optional<UsersLayout> Suite::users_layout() const {
+  if (!state_->users_layout) return {};
+  const Layout& layout = *state_->users_layout;
+  UsersLayout facts{.samples = layout.samples, .functions = layout.functions};
+  for (const Precision each : layout.precisions) facts.precisions.emplace_back(name_of(each));
+  std::set formats{layout.lighting_format};
+  for (const Layout::Target& each : layout.attachments) formats.insert(each.format);
+  for (const Format each : formats) facts.formats.emplace_back(info(each).name);
+  if (!layout.depth_format) return facts;
+  std::set depth_formats{*layout.depth_format};
+  if (std::ranges::any_of(layout.fields, &Field::copied_to_depth))
+    depth_formats.insert(Format::D16_UNORM);
+  for (const Format each : depth_formats) facts.depth_formats.emplace_back(info(each).name);
+  return facts;
+}
+
 Trial Suite::trial(size_t case_index, const DeviceInfo& device) const {
   const auto& [variant, body] = state_->entries[case_index];
-  const bool has_d32 = device.depth_stencil_format == info(Format::D32_SFLOAT_S8_UINT).name;
-  Trial trial(variant, *state_->layout,
-              has_d32 ? Format::D32_SFLOAT_S8_UINT : Format::D24_UNORM_S8_UINT);
+  const Format format = depth_stencil_format_of(device);
+  const bool is_users = state_->users_layout && cases()[case_index].takes_any_layout;
+  const Layout& layout = is_users ? state_->users_layout_on.at(format) : builtin_layout("compact");
+  // The device is judged with generated functions, and only then the engine's functions on it.
+  Trial trial(variant, layout.generated ? *layout.generated : layout, format);
   body(trial);
+  if (layout.generated) {
+    trial.begin_again_with(layout);
+    body(trial);
+  }
   trial.record_in(state_->ways);
   return trial;
 }
 
 Traits Suite::traits(size_t case_index, const DeviceInfo& device) const {
   return trial(case_index, device).traits();
+}
+
+bool Suite::runs_engine_functions(size_t case_index, size_t frame, const DeviceInfo& device) const {
+  return holds_engine_shaders(trial(case_index, device).entries().at(frame).frame);
 }
 
 size_t Suite::frame_count(size_t case_index, const DeviceInfo& device) const {

@@ -17,6 +17,7 @@ struct CaseInfo {
   Traits options;     // The variant's, `path` among them. They outrank the traits of its frames.
   std::string topic;  // The technique that the case is about, if an engine can do without it.
   bool quick = false;
+  bool takes_any_layout = false;
   std::string plain_name = name;  // Without the ways of recording that a run asks for.
 };
 
@@ -25,9 +26,20 @@ struct LayoutIdentity {
   std::string hash;
 };
 
+// What a user's layout renders with, by which reports tell the failures that touch it.
+struct UsersLayout {
+  std::vector<int> samples;
+  std::vector<std::string> precisions;
+  std::vector<std::string> formats;        // Of colour.
+  std::vector<std::string> depth_formats;  // Empty if it leaves that open.
+  std::map<std::string, std::string> functions;
+
+  bool operator==(const UsersLayout&) const = default;
+};
+
 // Where a run's cases come from: the built-in suite if nothing is given.
 struct SuiteSource {
-  std::optional<std::string> bundle_file;  // The cases that apply to its layout.
+  std::optional<std::string> bundle_file;  // Its layout, for the cases that take any.
   std::optional<std::string> frame_file;   // One case, Frame.file/<path>.
   std::optional<Path> path;                // In place of the one that the frame file names.
   std::vector<std::string> ways;  // Of recording, in place of each frame's own of their kinds.
@@ -46,10 +58,13 @@ class Suite {
   const std::vector<CaseInfo>& cases() const;
   // For a frame file: the name "frame", and a hash of what the file holds.
   LayoutIdentity layout() const;
+  std::optional<UsersLayout> users_layout() const;
 
   // A case's frames are made before any of them runs, and depend only on the case and the device's
   // description. So these also serve a case that crashed, in a process with no driver.
   Traits traits(size_t case_index, const DeviceInfo& device) const;
+  // A case has passed the same frame with generated functions before it gets to such a one.
+  bool runs_engine_functions(size_t case_index, size_t frame, const DeviceInfo& device) const;
   size_t frame_count(size_t case_index, const DeviceInfo& device) const;
   std::string frame_file(size_t case_index, size_t frame, const DeviceInfo& device) const;
 

@@ -2,7 +2,7 @@
 
 #include <stdexcept>
 
-#include "gpu/scope.h"
+#include "plan/path_traits.h"
 #include "plan/traits.h"
 
 namespace tileproof {
@@ -17,7 +17,7 @@ const std::string& Trial::label(const std::string& axis) const {
 Frame Trial::frame(DeferredFrame deferred) const {
   if (!deferred.layout) deferred.layout = layout_;
   Frame lowered = lower(deferred);
-  if (gpu::reads_textures(path())) return lowered;
+  if (read_on(path()) == Read::texture) return lowered;
   // An older bundle still runs what it ran, and RoundTrip.on_chip says that it lacks this.
   const KeepsBitsOnChip claim = keeps_bits_on_chip(lowered.plan, *deferred.layout);
   if (claim.program.is_built() || deferred.layout->is_builtin) lowered.expect(claim);
@@ -53,6 +53,7 @@ void Trial::conclude(Metrics& metrics) const {
 Traits Trial::traits(Twins twins) const {
   Traits traits;
   for (const Entry& entry : entries_) add_traits(entry.frame, traits, twins);
+  if (!layout_->is_builtin) traits["users_layout"] = "yes";
   return traits;
 }
 

@@ -32,6 +32,18 @@ struct Trial {
   Path path() const { return variant_.path; }
   // `compact`, or the user's.
   const Layout& layout() const { return *layout_; }
+  // The frames that are asked for from now on repeat those so far, with this layout's own
+  // functions.
+  void begin_again_with(const Layout& layout) {
+    layout_ = &layout;
+    generated_count_ = entries_.size();
+  }
+  // Null unless that entry is such a repetition.
+  const Frame* generated_twin_of(size_t entry) const {
+    return generated_count_ > 0 && entry >= generated_count_
+               ? &entries_[entry - generated_count_].frame
+               : nullptr;
+  }
   // One that the device has.
   Format depth_stencil_format() const { return depth_stencil_format_; }
 
@@ -74,6 +86,7 @@ struct Trial {
   const Layout* layout_;
   Format depth_stencil_format_;
   std::deque<Entry> entries_;
+  size_t generated_count_ = 0;
   Metrics metrics_;
   std::function<void(Metrics&)> conclusion_;
 };

@@ -158,7 +158,10 @@ Measurements measure(const Request& request, const Layout& layout, const Announc
   {
     announce({"opening the device"});
     gpu::Renderer renderer(request.device.value_or(""), request.validate, /*profiling=*/true);
-    Survey(renderer, measurements, announce).run(layout, keep);
+    Survey(renderer, measurements, announce)
+        .run(with_stencil_of(layout.generated ? *layout.generated : layout,
+                             depth_stencil_format_of(renderer.device())),
+             keep);
     keep(measurements);
     announce({"closing the device"});
   }

@@ -9,6 +9,7 @@
 #include "judge/judge.h"
 #include "measure/draws.h"
 #include "measure/heats.h"
+#include "plan/frame_text.h"
 #include "plan/repetition.h"
 #include "plan/validate.h"
 
@@ -116,6 +117,9 @@ void judge_pictures(gpu::Renderer& renderer, Turns& turns, int frames, Timing& t
     timing.status = Timing::Status::wrong;
     timing.message = sentence(judged.finding);
     timing.cause = judged.finding.cause;
+    // Only a bundle of format 1 has no generated functions to measure with.
+    if (timing.cause.blame == Blame::driver && holds_engine_shaders(frame))
+      timing.cause.blame = Blame::layout;
     return;
   }
 }

@@ -118,22 +118,31 @@ int add_step_after_resolve(Plan& plan, int resolved) {
 }
 
 int add_dispatch(Plan& plan, int view) {
-  constexpr uint32_t kGroupSide = 8;
   constexpr Codes kPoisonEntry{0x42280000, 0x42280000, 0x42280000, 0x42280000};
-  const Size size = plan.size_of(view);
-  const auto samples = static_cast<uint32_t>(plan.image_of(view).samples);
-  const bool is_integer = info(plan.format_of(view)).is_integer();
-  plan.buffers.push_back({"samples of " + plan.views[view].name,
-                          std::vector(size.pixels() * samples, kPoisonEntry),
-                          is_integer ? Format::R32G32B32A32_UINT : Format::R32G32B32A32_SFLOAT});
+  plan.buffers.push_back(
+      {"samples of " + plan.views[view].name, std::vector<Codes>(1, kPoisonEntry)});
   const int buffer = static_cast<int>(plan.buffers.size()) - 1;
-  const auto groups = [](int side) { return (side + kGroupSide - 1) / kGroupSide; };
-  plan.operations.emplace_back(Dispatch{
+  Dispatch dispatch{
       {.program = Program::wanted({"read_samples"}), .textures = {{view}}, .buffer = buffer},
-      plan.unused_name("dispatch over " + plan.views[view].name),
-      {groups(size.width), groups(size.height), samples}});
+      plan.unused_name("dispatch over " + plan.views[view].name)};
+  fit_sample_reader(plan, dispatch);
+  plan.operations.emplace_back(std::move(dispatch));
   link(plan, common_programs());
   return buffer;
+}
+
+void fit_sample_reader(Plan& plan, Dispatch& dispatch) {
+  constexpr uint32_t kGroupSide = 8;
+  const int view = dispatch.textures[0].view;
+  const Size size = plan.size_of(view);
+  const auto samples = static_cast<uint32_t>(plan.image_of(view).samples);
+  dispatch.groups = {(size.width + kGroupSide - 1) / kGroupSide,
+                     (size.height + kGroupSide - 1) / kGroupSide, samples};
+  Buffer& buffer = plan.buffers[dispatch.buffer];
+  buffer.entries = std::vector(size.pixels() * samples, buffer.entries->front());
+  buffer.format = info(plan.format_of(view)).is_integer() ? Format::R32G32B32A32_UINT
+                                                          : Format::R32G32B32A32_SFLOAT;
+  dispatch.program = Program::wanted(dispatch.program.meaning());
 }
 
 }  // namespace tileproof

@@ -21,6 +21,8 @@ int add_outline(Frame& frame, int view, bool gathers = false);
 int add_step_after_resolve(Plan& plan, int resolved);
 // A dispatch that copies each sample to a buffer. Returns the buffer.
 int add_dispatch(Plan& plan, int view);
+// Makes such a dispatch's groups and buffer suit its texture. Its program is then only wanted.
+void fit_sample_reader(Plan& plan, Dispatch& dispatch);
 
 // A draw with the usual vertex program and the default state.
 Draw draw_of(Program program, Shared<Mesh> mesh);

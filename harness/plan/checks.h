@@ -22,6 +22,13 @@ struct FieldLane {
     bool operator==(const Part&) const = default;
   };
 
+  struct Condition {
+    std::vector<Part> parts;  // Of an integer.
+    Match match;
+
+    bool operator==(const Condition&) const = default;
+  };
+
   std::string field;
   std::string component;  // Such as "x", if the field has several.
   LaneKind kind = LaneKind::channel;
@@ -29,6 +36,7 @@ struct FieldLane {
   std::vector<std::string> labels;  // Names of the values 0, 1, 2…
   std::string from;                 // The step that writes it, if its bits held another before.
   std::string until;                // The step that gives its bits to another.
+  std::vector<Condition> when;      // Its bits hold it only at samples where all of these hold.
 
   bool operator==(const FieldLane&) const = default;
 };

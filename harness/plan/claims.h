@@ -37,6 +37,7 @@ struct SameBits {
 // Another plan with the same images gives what the reference allows for this one.
 struct JudgedAlike {
   Plan plan;
+  std::string counted_on;  // Why engines expect that, if Vulkan does not promise it.
 
   bool operator==(const JudgedAlike&) const = default;
 };

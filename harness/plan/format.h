@@ -77,6 +77,10 @@ inline bool is_depth(Format format) { return info(format).has_depth; }
 inline bool has_stencil(Format format) { return info(format).has_stencil; }
 inline bool has_two_aspects(Format format) { return is_depth(format) && has_stencil(format); }
 inline bool is_color(Format format) { return !is_depth(format) && !has_stencil(format); }
+// A float cannot carry 24 bits of depth, so a shader would read back other codes than a transfer.
+inline bool is_read_back_only_by_transfer(Format format) {
+  return info(format).channels[0].bits == 24;
+}
 
 // The least and the most that a unit of constant depth bias may be, for a triangle that reaches
 // this depth (primsrast-depth-bias-computation).

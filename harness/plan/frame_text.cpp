@@ -7,6 +7,8 @@
 #include "base/text.h"
 #include "base/visit.h"
 #include "plan/draw_text.h"
+#include "plan/path_traits.h"
+#include "plan/traits.h"
 #include "program/text/assembly.h"
 #include "program/text/source.h"
 
@@ -23,6 +25,11 @@ std::string first_lines(const std::string& all, size_t most) {
   if (lines.size() <= most) return all;
   return text("{}\n... {} more lines are left out\n", joined(std::span(lines).first(most), "\n"),
               with_commas(lines.size() - most));
+}
+
+bool is_engine_shader(const Program& program) {
+  const auto& packing = program.meaning().packing;
+  return packing && (*packing)->engine_functions;
 }
 
 class Outline {
@@ -211,10 +218,7 @@ class Outline {
   }
 
   const Module& module_of(const Program& program) const {
-    const Read read = frame_.path == Path::tile_image                                ? Read::tile
-                      : frame_.path == Path::sampled || frame_.path == Path::dynamic ? Read::texture
-                                                                                     : Read::input;
-    const auto found = std::ranges::find(program.modules(), read, &Module::read);
+    const auto found = std::ranges::find(program.modules(), read_on(frame_.path), &Module::read);
     return found == program.modules().end() ? program.modules()[0] : *found;
   }
 
@@ -231,19 +235,10 @@ std::string frame_text(const Frame& frame) { return Outline(frame).run(true); }
 
 std::string outline_of(const Frame& frame) { return Outline(frame).run(false); }
 
-bool is_engine_shader(const Program& program) {
-  const auto& packing = program.meaning().packing;
-  return packing && (*packing)->engine_functions;
-}
-
 bool holds_engine_shaders(const Frame& frame) {
-  const auto holds = [](const Plan& plan) {
-    return std::ranges::any_of(programs_of(plan), is_engine_shader);
-  };
-  return holds(frame.plan) || std::ranges::any_of(frame.checks.claims, [&](const Check& check) {
-           const Plan* other = other_plan_of(check.claim);
-           return other && holds(*other);
-         });
+  return std::ranges::any_of(plans_of(frame), [](const Plan* plan) {
+    return std::ranges::any_of(programs_of(*plan), is_engine_shader);
+  });
 }
 
 std::vector<Program> programs_of(const Plan& plan) {

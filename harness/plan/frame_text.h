@@ -12,7 +12,6 @@ std::string frame_text(const Frame& frame);
 // The same with no programs.
 std::string outline_of(const Frame& frame);
 
-bool is_engine_shader(const Program& program);
 bool holds_engine_shaders(const Frame& frame);
 // Each once, in the order of their first use.
 std::vector<Program> programs_of(const Plan& plan);

@@ -43,6 +43,15 @@ uint8_t narrow_channels(Format format) {
   return narrow;
 }
 
+uint32_t narrow_channels(const Plan& plan, const Step& step) {
+  uint32_t narrow = 0;
+  for (size_t location = 0; location < step.outputs.size(); ++location) {
+    if (step.outputs[location] == kUnused) continue;
+    narrow |= uint32_t{narrow_channels(plan.format_of(step.outputs[location]))} << (4 * location);
+  }
+  return narrow;
+}
+
 uint32_t integer_step(Format format) {
   int bits = 32;
   for (int c = 0; c < info(format).channel_count; ++c) {

@@ -9,6 +9,8 @@ inline constexpr uint32_t kTopLevel = 7;
 
 // The channels too narrow for eight levels, which take only the two end points.
 uint8_t narrow_channels(Format format);
+// The same for a step's outputs, with four bits for each location.
+uint32_t narrow_channels(const Plan& plan, const Step& step);
 // The distance between levels in an integer format: the widest that fits.
 uint32_t integer_step(Format format);
 Vec4 level_value(Format format, const Codes& levels);

@@ -1,6 +1,7 @@
 #include "plan/plan.h"
 
 #include <algorithm>
+#include <set>
 
 #include "base/text.h"
 #include "base/visit.h"
@@ -49,6 +50,10 @@ bool reads_attachments(const Command& command) {
       [](const ClearRect&) { return false; });
 }
 
+int Step::only_output() const {
+  return std::ssize(outputs) - std::ranges::count(outputs, kUnused) == 1 ? outputs.back() : kUnused;
+}
+
 bool Step::writes(int view) const { return view != kUnused && std::ranges::count(outputs, view); }
 
 bool Step::reads(int view) const { return view != kUnused && std::ranges::count(inputs, view); }
@@ -84,6 +89,27 @@ bool Pass::resolves_into(int view) const {
   return std::ranges::any_of(steps, [&](const Step& step) {
     return std::ranges::count(step.resolves, view, &StepResolve::to) > 0;
   });
+}
+
+bool Pass::reorders(std::vector<int> views) const {
+  std::erase(views, kUnused);
+  return !std::ranges::is_sorted(views, {}, [&](int view) { return attachment(view); });
+}
+
+size_t Pass::draw_count() const {
+  size_t count = 0;
+  for (const Step& step : steps) count += step.draws().size();
+  return count;
+}
+
+bool Pass::changes_depth_direction() const {
+  std::set<int> directions;
+  for (const Step& step : steps) {
+    for (const Draw* draw : step.draws()) {
+      if (draw->depth.write) directions.insert(direction_of(draw->depth));
+    }
+  }
+  return directions.contains(-1) && directions.contains(1);
 }
 
 void Plan::leave_uncommitted() {

@@ -69,6 +69,7 @@ struct Attachment {
   Store store = Store::store;
   Vec4 clear{};
 
+  bool starts_afresh() const { return load == Load::clear || load == Load::dont_care; }
   bool operator==(const Attachment&) const = default;
 };
 
@@ -104,6 +105,8 @@ struct Step {
   std::vector<Command> commands;
   std::vector<StepResolve> resolves;
 
+  // At whichever location. kUnused if it has none, or several.
+  int only_output() const;
   bool writes(int view) const;
   bool reads(int view) const;
   bool reads_own_target(const Command& command) const;
@@ -126,6 +129,11 @@ struct Pass {
   std::vector<int> view_indices() const;
   const Attachment* attachment(int view) const;
   bool resolves_into(int view) const;
+  // Whether these views, less any gaps, are in another order than its attachments.
+  bool reorders(std::vector<int> views) const;
+  size_t draw_count() const;
+  // Whether it writes depth both where the lesser wins and where the greater does.
+  bool changes_depth_direction() const;
   bool operator==(const Pass&) const = default;
 };
 

@@ -19,15 +19,15 @@ constexpr uint32_t kSeedsPerDraw = 1 << 18;
 // The probes' shaders serve every format of a kind, and learn the rest from these constants.
 void describe_formats(const Plan& plan, const Step& step, Draw& draw) {
   if (!draw.program.interface().constant("integer_step")) return;
-  uint32_t narrow = 0;
-  for (size_t location = 0; location < step.outputs.size(); ++location) {
-    if (step.outputs[location] == kUnused) continue;
-    narrow |= uint32_t{narrow_channels(plan.format_of(step.outputs[location]))} << (4 * location);
-  }
+  const uint32_t narrow = narrow_channels(plan, step);
   draw.constants.emplace("narrow_channels", std::vector<double>{static_cast<double>(narrow)});
   uint32_t step_of_integers = integer_step(Format::R32_UINT);
+  const bool has_integers = std::ranges::any_of(step.outputs, [&](int view) {
+    return view != kUnused && info(plan.format_of(view)).is_integer();
+  });
   for (const ImageSpec& image : plan.images) {
-    if (info(image.format).is_integer())
+    // A layout may have integers too narrow for levels, beside which a probe only paints light.
+    if (info(image.format).is_integer() && (has_integers || integer_step(image.format) > 0))
       step_of_integers = std::min(step_of_integers, integer_step(image.format));
   }
   draw.constants["integer_step"] = {static_cast<double>(step_of_integers)};

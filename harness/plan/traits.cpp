@@ -1,7 +1,6 @@
 #include "plan/traits.h"
 
 #include <algorithm>
-#include <set>
 
 #include "base/text.h"
 #include "base/visit.h"
@@ -71,33 +70,15 @@ class TraitFinder {
     flag("integer_resolve", info(plan_.format_of(source)).is_integer());
   }
 
-  static bool is_reordered(const Pass& pass, std::vector<int> views) {
-    std::erase(views, kUnused);
-    return !std::ranges::is_sorted(views, {}, [&](int view) { return pass.attachment(view); });
-  }
-
-  void note_draws(const Pass& pass) {
-    size_t draws = 0;
-    std::set<int> directions;
-    for (const Step& step : pass.steps) {
-      for (const Draw* draw : step.draws()) {
-        ++draws;
-        if (draw->depth.write) directions.insert(direction_of(draw->depth));
-      }
-    }
-    flag("many_draws", draws >= kManyDraws);
-    flag("depth_direction_change", directions.contains(-1) && directions.contains(1));
-  }
-
   void note(const Pass& pass) {
     flag("render_area", plan_.area_of(pass) != whole(plan_.size_of(pass)));
     flag("render_to_single_sampled", pass.on_chip_samples.has_value());
     note_samples(pass.on_chip_samples.value_or(1));
-    note_draws(pass);
+    flag("many_draws", pass.draw_count() >= kManyDraws);
+    flag("depth_direction_change", pass.changes_depth_direction());
     flag("multiview", pass.view_mask != 0);
     flag("stencil_only", plan_.stencil_of(pass) != kUnused && plan_.depth_of(pass) == kUnused);
-    flag("empty_pass",
-         std::ranges::all_of(pass.steps, [](const Step& step) { return step.draws().empty(); }));
+    flag("empty_pass", pass.draw_count() == 0);
     for (const auto& [view, load, store, clear] : pass.attachments) {
       if (!plan_.uses(pass, view)) continue;
       flag("preserved_attachments", is_preserved(plan_, pass, view));
@@ -109,8 +90,7 @@ class TraitFinder {
     for (const Step& step : pass.steps) {
       flag("self_read", step.reads_own_target());
       flag("depth_read", step.reads_depth);
-      flag("attachment_remapping",
-           is_reordered(pass, step.outputs) || is_reordered(pass, step.inputs));
+      flag("attachment_remapping", pass.reorders(step.outputs) || pass.reorders(step.inputs));
       flag("subpass_after_resolve",
            std::ranges::any_of(step.inputs, [&](int view) { return pass.resolves_into(view); }));
       for (const StepResolve& resolve : step.resolves)
@@ -120,9 +100,7 @@ class TraitFinder {
             command,
             [&](const Draw& draw) {
               note(draw);
-              flag("overlapping_self_read",
-                   step.reads_own_target(command) &&
-                       overlaps_itself(*draw.mesh, draw.viewport_in(plan_.size_of(pass))));
+              flag("overlapping_self_read", is_overlapping_self_read(plan_, pass, step, command));
             },
             [&](const ClearRect&) { flag("clear_attachments", true); });
       }
@@ -181,6 +159,13 @@ bool is_preserved(const Plan& plan, const Pass& pass, int view) {
   const auto end = pass.steps.end();
   const auto pause = std::find_if_not(std::ranges::find_if(pass.steps, uses), end, uses);
   return std::any_of(pause, end, uses);
+}
+
+bool is_overlapping_self_read(const Plan& plan, const Pass& pass, const Step& step,
+                              const Command& command) {
+  if (!step.reads_own_target(command)) return false;
+  const Draw& draw = std::get<Draw>(command);
+  return overlaps_itself(*draw.mesh, draw.viewport_in(plan.size_of(pass)));
 }
 
 std::vector<const Plan*> plans_of(const Frame& frame) {

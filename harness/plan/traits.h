@@ -15,6 +15,10 @@ inline constexpr size_t kManyDraws = 200;
 // A step that does not use it lies between two that do.
 bool is_preserved(const Plan& plan, const Pass& pass, int view);
 
+// Whether it is a draw that reads its own target, with primitives that may cover one sample.
+bool is_overlapping_self_read(const Plan& plan, const Pass& pass, const Step& step,
+                              const Command& command);
+
 // Whether a frame's transient twins make it `transient`.
 enum class Twins { counted, left_out };
 

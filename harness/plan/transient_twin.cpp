@@ -67,7 +67,7 @@ std::vector<TransientTwin> transient_twins(const Plan& plan, const KeepsBitsOnCh
   Step& step = *std::ranges::find(pass.steps, claim.step, &Step::name);
   keep_only_light(twin, pass, step);
 
-  const Pieces pieces = pieces_in(twin.format_of(step.outputs[0]));
+  const Pieces pieces = pieces_in(twin.format_of(step.only_output()));
   const std::vector<Pick> all = picks_of(twin, twin.views_read(pass, step), pieces.bits);
   const Size size = twin.size_of(pass);
   Draw draw = draw_of(claim.program, FlatMesh(size).quad(whole(size), 0.5));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -10,7 +11,8 @@
 // How fields lie in a G-buffer's attachments: what a deferred program's meaning depends on.
 namespace tileproof {
 
-TILEPROOF_ENUM(Encoding, integer, flags, unorm, octahedral, normal, normal_xy)
+enum class Encoding { integer, flags, unorm, octahedral, normal, normal_xy, floating, rgb9e5 };
+TILEPROOF_ENUM(CurveKind, gamma, log)
 // In the order of a frame.
 TILEPROOF_ENUM(Stage, geometry, decals, ambient, main_light, after)
 
@@ -25,11 +27,19 @@ enum class Role {
   translucency,
   anisotropy,
   occlusion,
-  shadow
+  shadow,
+  roughness,
+  specular,
+  emissive,
+  depth
 };
 
 // The classes that lighting tells apart.
 enum MaterialClass : uint32_t { kLit, kTerrain, kPlant, kCharacter, kSkin, kHair };
+
+// In place of the number of an attachment of the G-buffer.
+inline constexpr int kInLighting = -1;
+inline constexpr int kInStencil = -2;
 
 struct Slice {
   int attachment = 0;
@@ -37,8 +47,6 @@ struct Slice {
   int shift = 0;
   int bits = 0;
 
-  // Its output location and input index. Slot 0 is the lighting target.
-  int slot() const { return attachment + 1; }
   bool operator==(const Slice&) const = default;
 };
 
@@ -52,7 +60,53 @@ struct Component {
   bool operator==(const Component&) const = default;
 };
 
+// A share c of the range is stored as c^(1/gamma), or as log(1 + k c) / log(1 + k).
+struct Curve {
+  CurveKind kind = CurveKind::gamma;
+  double parameter = 1;
+
+  bool operator==(const Curve&) const = default;
+};
+
+// A code is floor(c * scale + bias).
+struct RoundingRule {
+  double bias = 0;
+  std::optional<double> scale;  // Or else the highest code.
+
+  bool operator==(const RoundingRule&) const = default;
+};
+
+// Some bits of an integer have one of these values, or none of them.
+struct Match {
+  uint32_t mask = 0;
+  std::vector<uint32_t> values;
+  bool excludes = false;
+
+  bool holds(uint32_t code) const {
+    return (std::ranges::count(values, code & mask) > 0) != excludes;
+  }
+  bool operator==(const Match&) const = default;
+};
+
+// What the engine's functions make of a field that is their own business.
+struct OwnValue {
+  int size = 1;
+  bool is_direction = false;
+  std::array<double, 2> range{0, 1};
+  double error = 0;  // In degrees for a direction.
+  double relative_error = 0;
+
+  bool operator==(const OwnValue&) const = default;
+};
+
 struct Field {
+  struct Condition {
+    int field = 0;
+    Match match;
+
+    bool operator==(const Condition&) const = default;
+  };
+
   std::string name;
   Encoding encoding = Encoding::unorm;
   std::vector<Component> components;
@@ -61,9 +115,28 @@ struct Field {
   Stage written = Stage::geometry;
   Stage last_read = Stage::main_light;
   bool decals = false;
+  bool is_signed = false;
+  std::array<double, 2> range{0, 1};
+  bool clamped = true;  // Or else it is never given a value outside its range.
+  std::optional<Curve> curve;
+  std::optional<RoundingRule> rounding;  // Or else to the nearest code.
+  std::vector<Condition> when;           // Its bits hold it only where all of these hold.
+  bool copied_to_depth = false;
+  bool is_wide = false;  // Half precision cannot hold it, so it has 32 bits under every precision.
+  // Frames then carry arbitrary bits in its place, which the other members describe.
+  std::optional<OwnValue> own;
 
   bool is_integer() const { return encoding == Encoding::integer || encoding == Encoding::flags; }
-  bool is_normal() const { return !is_integer() && encoding != Encoding::unorm; }
+  bool is_normal() const {
+    return encoding == Encoding::octahedral || encoding == Encoding::normal ||
+           encoding == Encoding::normal_xy;
+  }
+  // How many numbers its value has.
+  size_t size() const {
+    return is_normal() || encoding == Encoding::rgb9e5 ? 3 : components.size();
+  }
+  bool has_unit_range() const { return range[0] == 0 && range[1] == 1; }
+  bool lies_in(int attachment) const { return components[0].slices[0].attachment == attachment; }
 
   Role role_for(uint32_t class_id) const {
     const auto found = class_roles.find(class_id);
@@ -90,9 +163,26 @@ struct Packing {
   std::vector<Target> attachments;
   std::vector<Field> fields;
   bool engine_functions = false;  // The shaders pack and unpack with the engine's own code.
+  int lighting_location = 0;
 
+  // The output location and input index of an attachment, or of the lighting target.
+  int slot_of(int attachment) const {
+    return attachment == kInLighting ? lighting_location
+                                     : attachment + (attachment >= lighting_location);
+  }
+
+  // Shaders see the lighting target as floats, whatever its format.
   const Channel& channel_of(const Slice& slice) const {
-    return info(attachments[slice.attachment].format).channels[slice.channel];
+    const Format format = slice.attachment == kInLighting  ? Format::R32G32B32A32_SFLOAT
+                          : slice.attachment == kInStencil ? Format::R8_UINT
+                                                           : attachments[slice.attachment].format;
+    return info(format).channels[slice.channel];
+  }
+
+  // Null if the class is elsewhere.
+  const Slice* class_in_stencil() const {
+    const Field* field = field_with(Role::class_id);
+    return field && field->lies_in(kInStencil) ? field->components[0].slices.data() : nullptr;
   }
 
   const Field* field_with(Role wanted) const {
@@ -102,7 +192,7 @@ struct Packing {
     return nullptr;
   }
 
-  // The channels that hold bits of a chosen field, four bits for each slot.
+  // The G-buffer's channels that hold bits of a chosen field, four bits for each slot.
   template <class Predicate>
   uint32_t channels_holding(Predicate is_chosen) const {
     uint32_t channels = 0;
@@ -110,7 +200,8 @@ struct Packing {
       for (const Component& component : field.components) {
         if (!is_chosen(field, component)) continue;
         for (const Slice& slice : component.slices) {
-          channels |= 1U << (4 * slice.slot() + slice.channel);
+          if (slice.attachment >= 0)
+            channels |= 1U << (4 * slot_of(slice.attachment) + slice.channel);
         }
       }
     }
@@ -127,5 +218,6 @@ constexpr uint8_t channels_in_slot(uint32_t channels, size_t slot) {
 // A layout's description goes on from these members. Reading refuses an unsound packing.
 void transfer_members(Archive& archive, Packing& packing);
 void transfer(Archive& archive, Packing& packing);
+void transfer_members(Archive& archive, Match& match);
 
 }  // namespace tileproof

@@ -2,6 +2,7 @@
 
 #include "base/archive.h"
 #include "base/bytes.h"
+#include "program/module_words.h"
 #include "program/tree/tree.h"
 
 namespace tileproof {
@@ -114,9 +115,8 @@ bool Program::operator==(const Program& other) const {
 
 bool looks_like_spirv(std::span<const uint32_t> words) {
   constexpr uint32_t kMagic = 0x07230203;
-  constexpr size_t kHeaderWords = 5;
-  if (words.size() <= kHeaderWords || words[0] != kMagic) return false;
-  size_t at = kHeaderWords;
+  if (words.size() <= kSpirvHeaderWords || words[0] != kMagic) return false;
+  size_t at = kSpirvHeaderWords;
   while (at < words.size() && words[at] >> 16) at += words[at] >> 16;
   return at == words.size();
 }

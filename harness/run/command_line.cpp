@@ -114,6 +114,7 @@ void add_case_options(CLI::App& command, Selection& selection) {
   command.add_flag("--quick", selection.quick, "Only the short selection");
   add_text(command, "--shard", "I/N", selection.shard, "Part I of N, counting from 1");
   add_layout(command, selection.layout);
+  command.add_flag("--layout-only", selection.layout_only, "Only the cases that take your layout");
   const auto store = [&selection](const std::vector<std::string>& words) {
     try {
       selection.recording = tidy_ways(words);

@@ -115,6 +115,7 @@ static void transfer(Archive& archive, CaseRecord& record) {
     cause.optional("blame", &Cause::blame);
     cause.optional("rule_id", &Cause::rule_id);
     derived_if(!rule.empty(), archive, "rule", rule);
+    cause.optional("function", &Cause::function);
     cause.optional("field", &Cause::field);
     cause.optional("step", &Cause::step);
     cause.optional("on_path", &Cause::on_path);
@@ -177,6 +178,7 @@ static void transfer(Archive& archive, Selection& selection) {
     members.required("validate", &Selection::validate);
     members.required("device", &Selection::device);
     members.required("layout", &Selection::layout);
+    members.optional("layout_only", &Selection::layout_only);
     members.optional("frame", &Selection::frame);
     members.optional("path", &Selection::path);
     members.optional("recording", &Selection::recording);
@@ -204,6 +206,16 @@ static void transfer(Archive& archive, LayoutIdentity& layout) {
   archive.object("layout", layout, [](Members<LayoutIdentity> members) {
     members.required("name", &LayoutIdentity::name);
     members.required("hash", &LayoutIdentity::hash);
+  });
+}
+
+static void transfer(Archive& archive, UsersLayout& layout) {
+  archive.object("users_layout", layout, [](Members<UsersLayout> members) {
+    members.required("samples", &UsersLayout::samples);
+    members.required("precisions", &UsersLayout::precisions);
+    members.required("formats", &UsersLayout::formats);
+    members.required("depth_formats", &UsersLayout::depth_formats);
+    members.required("functions", &UsersLayout::functions);
   });
 }
 
@@ -252,6 +264,7 @@ static void transfer(Archive& archive, Results& results) {
       suite.required("version", &Results::version);
       suite.required("build", &Results::build);
       suite.required("layout", &Results::layout);
+      suite.optional("users_layout", &Results::users_layout);
     });
     members.required("device", &Results::device);
     derived_if(true, archive, "host", results.host);

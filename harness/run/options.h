@@ -26,6 +26,7 @@ struct Selection {
   bool dry_run = false;
   std::optional<std::string> device;
   std::optional<std::string> layout;
+  bool layout_only = false;
   std::optional<std::string> frame;
   std::optional<Path> path;            // Of the frame.
   std::vector<std::string> recording;  // Ways, as tidy_ways() gives them.

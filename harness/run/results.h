@@ -77,6 +77,7 @@ struct Results {
   std::string version;
   std::string build;
   LayoutIdentity layout;
+  std::optional<UsersLayout> users_layout;
   std::optional<DeviceInfo> device;
   Host host;
 

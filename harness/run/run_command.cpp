@@ -11,7 +11,8 @@ namespace tileproof {
 namespace {
 
 bool narrows(const Selection& selection) {
-  return !selection.filter.empty() || selection.caselist || selection.quick || selection.shard;
+  return !selection.filter.empty() || selection.caselist || selection.quick || selection.shard ||
+         selection.layout_only;
 }
 
 void check_frame_options(const RunOptions& options) {
@@ -42,8 +43,8 @@ std::vector<size_t> cases_to_resume(const Suite& suite, const Selection& selecti
   if (indices.size() != names.size()) throw BadInput("the run has cases that this suite lacks");
   if (narrows(selection) && select_cases(suite, selection) != indices) {
     throw BadInput(
-        "the run began with other cases; resume it without --filter, --caselist, --quick and "
-        "--shard");
+        "the run began with other cases; resume it without --filter, --caselist, --quick, "
+        "--layout-only and --shard");
   }
   return indices;
 }
@@ -52,6 +53,7 @@ Results results_for(const Suite& suite, const Selection& selection,
                     const std::vector<size_t>& of_all_shards, const std::vector<size_t>& own) {
   Results results = new_results(selection);
   results.layout = suite.layout();
+  results.users_layout = suite.users_layout();
   for (const CaseInfo& info : suite.cases()) results.suite_cases.push_back(info.name);
   for (const size_t index : of_all_shards) {
     if (std::ranges::binary_search(own, index)) continue;

@@ -158,6 +158,10 @@ std::vector<size_t> cases_of_all_shards(const Suite& suite, const Selection& sel
     keep("--caselist", [&](size_t i) { return listed.contains(i); });
   }
   if (selection.quick) keep("--quick", [&](size_t i) { return cases[i].quick; });
+  if (selection.layout_only) {
+    if (!selection.layout) throw BadInput("--layout-only needs --layout");
+    keep("--layout-only", [&](size_t i) { return cases[i].takes_any_layout; });
+  }
   return indices;
 }
 

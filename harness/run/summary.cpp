@@ -94,6 +94,29 @@ void print_cause(const FoundCause& cause, const std::string& folder) {
                   cause.engine_shaders ? ", which holds your engine's own shaders" : ""));
 }
 
+// Empty if none of the failures is the layout's.
+std::string layouts_share(const Records& failures) {
+  std::map<std::string, std::set<std::string>> fields;
+  size_t count = 0;
+  for (const CaseRecord* record : failures) {
+    if (record->cause.blame != Blame::layout) continue;
+    ++count;
+    const auto found = record->metrics.find("wrong_fields");
+    const auto* names = found == record->metrics.end()
+                            ? nullptr
+                            : std::get_if<std::vector<std::string>>(&found->second);
+    if (names) fields[record->cause.function].insert(names->begin(), names->end());
+  }
+  if (count == 0) return "";
+  std::vector<std::string> wrong;
+  for (const auto& [function, names] : fields) {
+    wrong.push_back(text("{} is wrong for {}; ", function.empty() ? "the round trip" : function,
+                         joined(std::vector(names.begin(), names.end()))));
+  }
+  return text("{}its own functions fail {}, which is no verdict on the device", joined(wrong, ""),
+              cases(count));
+}
+
 struct Verdict {
   Exit exit;
   const char* word;
@@ -205,8 +228,12 @@ Exit print_summary(const Results& results, const std::string& folder,
   if (first_skip && skipped == results.cases.size()) {
     print_line("Skipped: " + shortened(first_skip->message));
   }
+  if (const std::string share = layouts_share(failures); !share.empty())
+    print_line("Layout:  " + shortened(share));
   for (const std::string& note : results.notes) print_line("Note:    " + shortened(note));
-  if (!explanation.run.empty()) print_line("Causes:  " + causes_in_words(explanation, folder));
+  const auto is_the_drivers = [](auto* each) { return each->cause.blame == Blame::driver; };
+  if (!explanation.run.empty() && std::ranges::any_of(failures, is_the_drivers))
+    print_line("Causes:  " + causes_in_words(explanation, folder));
   print_line(text("Results: {}/results.json", folder));
   const Verdict verdict = judge(results, failures.size(), skipped);
   print_line(text("{}{}{}: {}", verdict.word, results.selection.dry_run ? " (dry run)" : "",

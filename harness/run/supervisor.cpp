@@ -1,12 +1,12 @@
 #include "run/supervisor.h"
 
 #include <cstdio>
-#include <ctime>
 
 #include "base/clock.h"
 #include "base/errors.h"
 #include "base/text.h"
 #include "run/console.h"
+#include "run/cost_meter.h"
 #include "run/device_text.h"
 #include "run/evidence.h"
 #include "run/interruption.h"
@@ -15,6 +15,7 @@
 #include "run/post_mortem.h"
 #include "run/reproduce.h"
 #include "run/schedule.h"
+#include "run/trouble_notes.h"
 #include "run/worker_handle.h"
 
 namespace tileproof {
@@ -28,41 +29,6 @@ constexpr double kSaveSeconds = 1;
 constexpr double kMostTimeSaving = 0.02;
 constexpr uint64_t kPictureBytesInGroup = 16 << 20;
 
-// getrusage would include the program that this one replaced.
-uint64_t own_memory_bytes() {
-  try {
-    const std::string pages = read_file("/proc/self/statm", 1);
-    return std::stoull(pages.substr(pages.find(' '))) * sysconf(_SC_PAGESIZE);
-  } catch (const std::exception&) {
-    return 0;
-  }
-}
-
-// Keeps a line in the run's notes for each kind of host trouble.
-class TroubleNotes {
- public:
-  explicit TroubleNotes(std::vector<std::string>& notes) : notes_(notes) {}
-
-  void count(const std::string& event, int times = 1) {
-    if (times == 0) return;
-    const auto [found, is_new] = kinds_.try_emplace(event, Kind{.line = notes_.size()});
-    if (is_new) notes_.emplace_back();
-    Kind& kind = found->second;
-    kind.times += times;
-    notes_[kind.line] = text("host trouble, {}: {}",
-                             kind.times == 1 ? "once" : text("{} times", kind.times), event);
-  }
-
- private:
-  struct Kind {
-    size_t line;
-    int times = 0;
-  };
-
-  std::vector<std::string>& notes_;
-  std::map<std::string, Kind> kinds_;
-};
-
 class Supervisor {
  public:
   Supervisor(const Suite& suite, const RunOptions& options, const Agenda& agenda,
@@ -72,7 +38,7 @@ class Supervisor {
         agenda_(agenda),
         folder_(folder),
         results_(results),
-        earlier_cost_(results.cost),
+        meter_(results.cost, agenda.follows_another),
         troubles_(results.notes) {
     for (const auto& [name, record] : results.cases) count(record);
   }
@@ -92,7 +58,7 @@ class Supervisor {
     if (!begun_) throw CannotRun("interrupted before the device was open");
     if (!results_.stopped) results_.stopped = gave_up_;
     if (results_.unfinished() == 0) results_.stopped.reset();
-    update_cost();
+    results_.cost = meter_.total();
   }
 
  private:
@@ -154,7 +120,7 @@ class Supervisor {
   void keep_deadline() {
     const std::optional<double> deadline = agenda_.deadline;
     if (!deadline || lap_ > 0 || done_in_lap_ + unlisted() == 0 ||
-        (now() - start_) * results_.laps() < *deadline - start_)
+        (now() - meter_.start()) * results_.laps() < *deadline - meter_.start())
       return;
     for (const size_t index : schedule_->take_unstarted())
       std::erase(results_.selected, suite_.cases()[index].name);
@@ -247,7 +213,7 @@ class Supervisor {
 
   std::optional<Fault> start_worker() {
     // Before the driver is known, every switch is set for the first lap.
-    worker_.emplace(suite_, options_, mode_of(lap_).value_or(Mode::direct), workers_cost_);
+    worker_.emplace(suite_, options_, mode_of(lap_).value_or(Mode::direct), meter_.of_workers());
     while (!is_interrupted()) {
       WorkerHandle::Event event = wait();
       if (const auto* fault = std::get_if<Fault>(&event)) return *fault;
@@ -352,23 +318,10 @@ class Supervisor {
 
   void save() {
     const double start = now();
-    update_cost();
+    results_.cost = meter_.total();
     folder_.save(results_);
     unsaved_ = false;
     next_save_ = now() + std::max(kSaveSeconds, (now() - start) / kMostTimeSaving);
-  }
-
-  void update_cost() {
-    Cost& cost = results_.cost = earlier_cost_;
-    cost.seconds += now() - start_;
-    cost.cpu_seconds +=
-        workers_cost_.cpu_seconds + 1.0 * (std::clock() - counted_clock_) / CLOCKS_PER_SEC;
-    cost.peak_memory_bytes =
-        std::max(cost.peak_memory_bytes, workers_cost_.peak_memory_bytes + own_memory_bytes());
-    for (size_t i = 0; i < cost.phases.size(); ++i) {
-      cost.phases[i].seconds += workers_cost_.phases[i].seconds;
-      cost.phases[i].cpu_seconds += workers_cost_.phases[i].cpu_seconds;
-    }
   }
 
   const Suite& suite_;
@@ -376,11 +329,8 @@ class Supervisor {
   const Agenda& agenda_;
   ResultFolder& folder_;
   Results& results_;
-  const double start_ = now();
-  const std::clock_t counted_clock_ = agenda_.follows_another ? std::clock() : 0;
-  const Cost earlier_cost_;
+  CostMeter meter_;
   TroubleNotes troubles_;
-  Cost workers_cost_;
   size_t lap_ = 0;
   size_t done_in_lap_ = 0;
   std::map<std::string, CaseRecord> before_lap_;

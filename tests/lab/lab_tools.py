@@ -2,9 +2,11 @@
 
 import json
 import struct
+import tomllib
 import zlib
 
-from machine import ROOT
+import pytest
+from machine import ROOT, results_in, tileproof
 from tileproof_lab.cli import app
 from typer.testing import CliRunner
 
@@ -17,6 +19,12 @@ def lab(*arguments):
     )
 
 
+def sweep(values):
+    """Parameters that only `tools/test layouts` tries."""
+    rows = (value if isinstance(value, tuple) else (value,) for value in values)
+    return [pytest.param(*row, marks=pytest.mark.layouts) for row in rows]
+
+
 def written(path, text):
     path.write_text(text, encoding="utf-8")
     return path
@@ -27,6 +35,16 @@ def built(layout, folder):
     result = lab("layout", "build", layout, "--out", bundle)
     assert result.exit_code == 0, result.output
     return bundle
+
+
+def run(bundle, folder, *options, **machine):
+    """The cases that take the layout."""
+    wanted = "--layout", bundle, "--layout-only", "--out", folder / "results"
+    return tileproof("run", *wanted, *options, **machine)
+
+
+def cases(folder, status):
+    return [case for case in results_in(folder / "results")["cases"] if case["status"] == status]
 
 
 def split_bundle(data):
@@ -62,10 +80,15 @@ def read_bundle(path):
 
 
 def edited_example(folder, language, old="", new="", extra=""):
+    return edited(folder, f"engine-{language}", old, new, extra)
+
+
+def edited(folder, example, old="", new="", extra=""):
     """A copy of an example engine, with one change to its shader and more keys for its layout."""
-    source = (LAYOUTS / "examples" / f"gbuffer.{language}").read_text()
+    base = LAYOUTS / "examples" / f"{example}.toml"
+    name = tomllib.loads(base.read_text())["engine"]["source"]
+    source = base.with_name(name).read_text()
     assert old in source
-    written(folder / f"gbuffer.{language}", source.replace(old, new, 1))
-    base = LAYOUTS / "examples" / f"engine-{language}.toml"
-    keys = f"extends = '{base}'\nsamples = 1\nengine.source = 'gbuffer.{language}'\n{extra}"
+    written(folder / name, source.replace(old, new, 1))
+    keys = f"extends = '{base}'\nsamples = 1\nengine.source = '{name}'\n{extra}"
     return written(folder / "engine.toml", keys)

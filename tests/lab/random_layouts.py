@@ -1,5 +1,7 @@
-"""Seeded random layouts that are valid by construction. `python random_layouts.py 7` prints one."""
+"""Seeded random layouts that are valid by construction. `python random_layouts.py 7` prints one,
+and `python random_layouts.py 7 rich` one with all that engines do."""
 
+import copy
 import json
 import random
 import re
@@ -77,8 +79,12 @@ def _may_be_rewritten(name, fields):
 
 def _inline(value):
     if isinstance(value, dict):
-        return "{ " + ", ".join(f"{key} = {_inline(item)}" for key, item in value.items()) + " }"
+        return "{ " + ", ".join(f'"{key}" = {_inline(item)}' for key, item in value.items()) + " }"
     return json.dumps(value)
+
+
+def _text(keys):
+    return "".join(f"{key} = {_inline(value)}\n" for key, value in keys.items())
 
 
 def random_layout(seed):
@@ -113,8 +119,80 @@ def random_layout(seed):
     for name, texel in formats.items():
         keys[f"attachments.{name}"] = {"format": texel.name, "stored": name in stored}
     keys |= {f"fields.{name}": field for name, field in fields.items()}
-    return "".join(f"{key} = {_inline(value)}\n" for key, value in keys.items())
+    return _text(keys)
+
+
+def _exactly(bits, count):
+    """That many packed bits, or none at all."""
+    trial = copy.deepcopy(bits)
+    at = trial.packed(count) or ""
+    if sum(int(b) - int(a) + 1 for a, b in re.findall(r"(\d+)\.\.(\d+)", at)) != count:
+        return None
+    bits.channels = trial.channels
+    return at
+
+
+def _number(rng, bits, size):
+    """A field of that many numbers, in any encoding that has room."""
+    kind = rng.choice(["range", "gamma", "log", "rounding", "snorm", "float", "wide", "rgb9e5"])
+    if kind == "rgb9e5" and size == 3:
+        return {"at": [_exactly(bits, 32)], "encoding": "rgb9e5"}
+    if kind in ("range", "gamma", "log"):
+        curves = {
+            "gamma": {"gamma": rng.choice([0.5, 2, 2.2])},
+            "log": {"log": rng.choice([255, 1e5])},
+        }
+        curve = {"curve": curves[kind]} if kind in curves else {}
+        at = [bits.component(4, allow_srgb=True) for _ in range(size)]
+        return {"at": at, "range": rng.choice([[0, 0.5], [0.04, 1], [0, 4], [0, 1e5]]), **curve}
+    count = {"float": rng.choice([16, 16, 32]), "wide": rng.randint(17, 24)}.get(kind)
+    count = count or rng.randint(3, 12)
+    field = {"at": [_exactly(bits, count) for _ in range(size)]}
+    if kind == "rounding":
+        field["rounding"] = rng.choice(["truncate", {"scale": 2**count - 0.5, "bias": 0}])
+    elif kind in ("snorm", "float"):
+        field |= {"encoding": kind, "range": rng.choice([[-1, 1], [-300, 20]])}
+    return field
+
+
+def rich_layout(seed):
+    """One with ranges, curves, signs, floats, conditions, and fields outside the G-buffer."""
+    rng = random.Random(seed)
+    formats = {"g0": COLOUR_FORMATS["R32G32B32A32_UINT"]}
+    formats |= {f"g{i}": rng.choice(list(COLOUR_FORMATS.values())) for i in (1, 2)}
+    bits = Bits(rng, formats)
+    fields = {"flags": {"at": [_exactly(bits, 3)], "encoding": "flags"}}
+    fields["class"] = rng.choice(
+        [{"at": ["stencil[2..4]"]}, {"at": [_exactly(bits, 3)], "copied_to": "depth"}]
+    )
+    pair = [_exactly(bits, 9), _exactly(bits, 9)]
+    fields["normal"] = {"at": pair, **rng.choice([{"signed": True}, {"rounding": "truncate"}])}
+    fields["offset"] = {"at": [_exactly(bits, 6)], "encoding": "integer", "signed": True}
+    shared = copy.deepcopy(bits)
+    test = rng.choice([{"flags[1]": 1}, {"class": [1, 2]}])
+    fields["specular"] = _number(rng, shared, rng.choice([1, 3])) | {"when": test}
+    fields["other"] = _number(rng, bits, 2) | {"unless": test}
+    for channel, used in zip(bits.channels, shared.channels, strict=True):
+        channel[3] = max(channel[3], used[3])
+    for name, size in rng.sample([("albedo", 3), ("roughness", 1), ("emissive", 3), ("x", 4)], 4):
+        fields[name] = _number(rng, bits, size)
+    if "range" in fields["roughness"]:
+        fields["roughness"]["range"] = [0.04, 1]  # Lighting has no bound far outside it.
+    fields["secret"] = {"at": [bits.packed(20)], "encoding": "custom", "error": 0.1}
+    fields["depth"] = {"at": [_exactly(bits, 24)]}
+    if rng.random() < 0.5:
+        fields["baked"] = {"at": ["lighting.rgb"]}
+    keys = {
+        "samples": rng.choice([[1], [1, 4]]),
+        "precisions": [rng.choice(["highp", *PRECISIONS])],
+        "lighting_format": rng.choice(LIGHTING_FORMATS),
+        "lighting_location": rng.randint(0, 3),
+        "decal_method": "fetch",
+    }
+    keys |= {f"attachments.{name}": texel.name for name, texel in formats.items()}
+    keys |= {f"fields.{name}": field for name, field in fields.items() if all(field["at"])}
+    return _text(keys)
 
 
 if __name__ == "__main__":
-    print(random_layout(int(sys.argv[1])), end="")
+    print((rich_layout if sys.argv[2:] else random_layout)(int(sys.argv[1])), end="")

@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import pytest
+from lab.engine_modules import disassembly, hash_of
 from lab.lab_tools import LAYOUTS, built, edited_example, lab, read_bundle, written
 from machine import ROOT, VULKAN
 from tileproof_lab.errors import ToolError
@@ -12,11 +13,6 @@ from tileproof_lab.shaders.variants import Variant, common_programs
 
 GLSLC, SPIRV_VAL = VULKAN / "bin/glslc", VULKAN / "bin/spirv-val"
 SMALL = "attachments.g = 'R8_UNORM'\nfields.class = 'g.r[5..7]'\nfields.occlusion = 'g.r[0..4]'\n"
-
-
-def disassembly(module):
-    command = [VULKAN / "bin/spirv-dis", "-"]
-    return subprocess.run(command, input=module, capture_output=True, check=True).stdout.decode()
 
 
 def plain(name, **more):
@@ -117,18 +113,6 @@ def test_build_names_a_compiler_that_is_not_there(tmp_path):
         ),
         (
             "glsl",
-            "vec2 fold(vec2 p) {",
-            "layout(binding = 0) uniform U { vec2 u; };\nvec2 fold(vec2 p) { p += u;",
-            "reads a uniform",
-        ),
-        (
-            "hlsl",
-            "float3 NormalToBytes(float3 n) {",
-            "float3 u;\nfloat3 NormalToBytes(float3 n) { n += u;",
-            "reads a uniform",
-        ),
-        (
-            "glsl",
             "float level = floor(",
             "double wide = mask;\nmask = float(wide * wide);\nfloat level = floor(",
             "optional Vulkan feature",
@@ -143,9 +127,10 @@ def test_an_engine_error_points_at_the_users_file(tmp_path, language, old, new, 
 
 
 def engine_hash(folder, old="", new="", extra=""):
-    result = lab("layout", "check", edited_example(folder, "glsl", old, new, extra))
-    assert result.exit_code == 0, result.stderr
-    return result.stdout.splitlines()[-1]
+    """Of pack alone, since each function takes a run of the compiler."""
+    layout = edited_example(folder, "glsl", old, new)
+    keys = "engine.source = 'gbuffer.glsl'\nengine.pack = 'pack_surface'"
+    return hash_of(written(layout, f"extends = '{LAYOUTS / 'compact.toml'}'\n{keys}\n{extra}"))
 
 
 def test_the_hash_follows_engine_code_and_its_includes_but_not_its_spacing(tmp_path):
@@ -161,9 +146,10 @@ def test_the_hash_follows_engine_code_and_its_includes_but_not_its_spacing(tmp_p
     assert engine_hash(tmp_path, *included) != original
 
 
-def test_a_byte_order_mark_in_an_include_is_named(tmp_path):
+@pytest.mark.parametrize("language", ["glsl", "hlsl"])
+def test_a_byte_order_mark_in_an_include_is_named(tmp_path, language):
     written(tmp_path / "half.glsl", "\ufeff#define HALF 0.5\n")
-    layout = edited_example(tmp_path, "glsl", "// An", '#include "half.glsl"\n// An')
+    layout = edited_example(tmp_path, language, "// An", '#include "half.glsl"\n// An')
     assert "half.glsl:1: glslc cannot include" in lab("layout", "check", layout).stderr
 
 

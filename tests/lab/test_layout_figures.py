@@ -55,9 +55,7 @@ def test_the_banding_roughness_is_where_the_error_crosses_the_limit():
 )
 def test_unorm_errors(name, field, error):
     layout = load_layout(LAYOUTS / f"{name}.toml")
-    assert accuracy.worst_unorm_error(layout, layout.fields[field]) == pytest.approx(
-        error, rel=0.01
-    )
+    assert accuracy.worst_error(layout, layout.fields[field]) == pytest.approx(error, rel=0.01)
 
 
 def test_check_draws_the_map_and_counts_the_bits():

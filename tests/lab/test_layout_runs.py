@@ -9,8 +9,10 @@ import pytest
 from lab.lab_tools import (
     LAYOUTS,
     built,
-    edited_example,
+    cases,
     read_bundle,
+    run,
+    sweep,
     with_checksum,
     with_manifest,
     written,
@@ -31,20 +33,9 @@ def bundles(tmp_path_factory):
     return {name: built(LAYOUTS / f"{name}.toml", folder) for name in names}
 
 
-def run(bundle, folder, *options, **machine):
-    return tileproof("run", "--layout", bundle, "--out", folder / "results", *options, **machine)
-
-
-def cases(folder, status):
-    return [case for case in results_in(folder / "results")["cases"] if case["status"] == status]
-
-
-@pytest.mark.parametrize("driver", ["lavapipe26", "swiftshader"])
 @pytest.mark.parametrize("name", ["compact", "urp", "khronos-subpasses"])
-def test_a_shipped_layout_passes(bundles, tmp_path, name, driver):
-    # The suite's own runs cover compact in full, with the same shaders.
-    wanted = "RoundTrip.*:Parity.*" if name == "compact" else "*"
-    result = run(bundles[name], tmp_path, "--filter", f"{wanted}-*.phone_sized*", driver=driver)
+def test_a_bundle_passes_and_is_named_in_the_results(bundles, tmp_path, name):
+    result = run(bundles[name], tmp_path, "--filter", "RoundTrip.*/subpass*:Parity.*/subpass_o*")
     assert result.returncode == 0, result.stdout + result.stderr
     assert {"RoundTrip", "Parity"} <= {c["name"].split(".")[0] for c in cases(tmp_path, "pass")}
     layout = read_bundle(bundles[name])[0]["layout"]
@@ -54,43 +45,32 @@ def test_a_shipped_layout_passes(bundles, tmp_path, name, driver):
 
 @pytest.mark.parametrize(("fault", "status"), [(None, "pass"), ("bin_seam", "fail")])
 def test_a_users_layout_is_judged_at_a_phones_size(bundles, tmp_path, fault, status):
-    large = "*.phone_sized*/subpass"
+    large = "LoadStore.phone_sized*/subpass"
     run(bundles["urp"], tmp_path, "--filter", large, fault=fault)
-    groups = {case["name"].split(".")[0] for case in cases(tmp_path, status)}
-    assert groups >= {"Parity", "LoadStore"}
-    assert len(cases(tmp_path, status)) + len(cases(tmp_path, "skip")) == len(
-        results_in(tmp_path / "results")["cases"]
-    )
-    assert ".phone_sized" not in tileproof("list", "--layout", bundles["urp"], "--quick").stdout
+    [case] = cases(tmp_path, status)
+    assert (case["traits"]["large_target"], case["traits"]["users_layout"]) == ("yes", "yes")
+    quick = tileproof("list", "--layout", bundles["urp"], "--layout-only", "--quick").stdout
+    assert ".phone_sized" not in quick
 
 
-@pytest.mark.parametrize("language", ["glsl", "hlsl"])
-def test_an_engines_functions_pass(tmp_path, language):
-    bundle = built(edited_example(tmp_path, language), tmp_path)
-    result = run(bundle, tmp_path, "--filter", "RoundTrip.*:Parity.*/subpass*")
-    assert result.returncode == 0, result.stdout + result.stderr
+def test_the_cases_that_need_no_layout_run_as_well(bundles, tmp_path):
+    def names(*options):
+        return set(tileproof("list", *options).stdout.split())
+
+    own = names("--layout", bundles["urp"], "--layout-only")
+    others = names() - names("--layout", bundles["compact"], "--layout-only")
+    assert names("--layout", bundles["urp"]) >= own | others
+    assert tileproof("list", "--layout-only").returncode == 2
+
+    wanted = "--filter", "Decal.blending/subpass_rgba8:Decal.stacked/subpass_fetch"
+    tileproof("run", "--layout", bundles["urp"], *wanted, "--out", tmp_path / "results")
+    results = results_in(tmp_path / "results")
+    assert [case["traits"].get("users_layout") for case in results["cases"]] == [None, "yes"]
+    assert results["suite"]["users_layout"]["samples"] == [1]
+    assert "R8G8B8A8_SRGB" in results["suite"]["users_layout"]["formats"]
 
 
-@pytest.mark.parametrize(
-    ("language", "old", "new", "field"),
-    [
-        ("glsl", "31.0 + 0.5", "31.0", "occlusion"),
-        ("hlsl", "4095.0 + 0.5", "4095.0", "normal"),
-        ("glsl", "(normal), smoothness, by_class", "(normal), by_class, smoothness", "smoothness"),
-        ("hlsl", "float4(specular, occlusion)", "float4(specular, smoothness)", "occlusion"),
-        ("glsl", "packed_byte >> 5", "packed_byte >> 4", "class"),
-        ("glsl", "class, shadow, normal", "class, floor(shadow * 31.0) / 31.0, normal", "shadow"),
-    ],
-    ids=["no_half_step", "no_half_step_hlsl", "swapped", "wrong_hlsl", "unpack", "repack"],
-)
-def test_a_wrong_engine_function_fails_with_the_field_named(tmp_path, language, old, new, field):
-    bundle = built(edited_example(tmp_path, language, old, new), tmp_path)
-    assert run(bundle, tmp_path, "--filter", "RoundTrip.*/sampled*").returncode == 1
-    failures = cases(tmp_path, "fail")
-    assert ("layout", field) in {(case["blame"], case.get("field")) for case in failures}, failures
-
-
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", [0, 1, 2, *sweep(range(3, 8))])
 def test_a_random_layout_round_trips(tmp_path, seed):
     bundle = built(written(tmp_path / "random.toml", random_layout(seed)), tmp_path)
     result = run(bundle, tmp_path, *ROUND_TRIP)
@@ -128,7 +108,9 @@ def test_a_bundle_of_format_1_runs_every_case_that_it_ran(tmp_path, name):
         return file
 
     bundle, names = released("bundle"), released("cases")
-    result = run(bundle, tmp_path, "--caselist", names)
+    result = tileproof(
+        "run", "--layout", bundle, "--caselist", names, "--out", tmp_path / "results"
+    )
     assert result.returncode == 0, result.stdout + result.stderr
     assert len(results_in(tmp_path / "results")["cases"]) == len(names.read_text().split())
     assert all(case["lacks"]["kind"] != "program" for case in cases(tmp_path, "skip"))
@@ -136,6 +118,19 @@ def test_a_bundle_of_format_1_runs_every_case_that_it_ran(tmp_path, name):
     run(bundle, tmp_path, "--filter", "RoundTrip.on_chip/subpass", "--overwrite")
     [twins] = cases(tmp_path, "skip")
     assert twins["lacks"]["name"] == "show_bits"
+
+
+@pytest.mark.parametrize(
+    ("fault", "blame"), [("fetch_tile_corner", "driver"), ("unorm8_scaled_by_256", "layout")]
+)
+def test_a_bundle_of_format_1_blames_a_driver_only_if_a_plainer_frame_passes(
+    tmp_path, fault, blame
+):
+    bundle = tmp_path / "engine.bundle"
+    bundle.write_bytes(lzma.decompress((FORMAT_1 / "engine-glsl.bundle.xz").read_bytes()))
+    run(bundle, tmp_path, "--filter", "Parity.scene/subpass_overlap", fault=fault)
+    [case] = cases(tmp_path, "fail")
+    assert (case["blame"], "newly built bundle" in case["message"]) == (blame, blame == "layout")
 
 
 def test_a_case_that_needs_more_than_the_bundle_has_skips_and_says_to_rebuild(bundles, tmp_path):

@@ -286,6 +286,13 @@ Traits Suite::traits(size_t /*case_index*/, const DeviceInfo& device) const {
   return scripted_traits(device);
 }
 
+std::optional<UsersLayout> Suite::users_layout() const { return {}; }
+
+bool Suite::runs_engine_functions(size_t /*case_index*/, size_t /*frame*/,
+                                  const DeviceInfo& /*device*/) const {
+  return !next_steps("engine_functions").empty();
+}
+
 size_t Suite::frame_count(size_t case_index, const DeviceInfo& /*device*/) const {
   return case_index + 1;
 }

@@ -30,7 +30,7 @@ def test_a_frame_is_one_case(saved, schema):
     selection = saved.results()["run"]["selection"]
     assert selection["path"] == "local_read"
     members = schema["$defs"]["run"]["properties"]["selection"]["properties"]
-    assert set(selection) == set(members) - {"recording", "frames", "minutes"}
+    assert set(selection) == set(members) - {"recording", "frames", "minutes", "layout_only"}
 
 
 @pytest.mark.parametrize(

@@ -65,7 +65,9 @@ def test_the_schema_describes_every_member(scripted, schema):
     assert set(results) == set(schema["properties"]) - {"dry_run", "halfway", "explored"}
     for name, objects in parts.items():
         described = set(schema["$defs"][name]["properties"])
-        assert described - {"images_omitted", "unloaded_drivers"} == set().union(*objects)
+        assert described - {"images_omitted", "unloaded_drivers", "function"} == set().union(
+            *objects
+        )
 
 
 @pytest.mark.parametrize(

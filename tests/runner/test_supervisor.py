@@ -36,6 +36,13 @@ def test_a_crash_is_pinned_on_its_case(scripted, jobs, step, words):
     scripted.wait_for_no_process()
 
 
+@pytest.mark.parametrize(("frame", "blame"), [("engine_functions", "layout"), ("other", "driver")])
+def test_a_crash_that_takes_the_engines_functions_is_the_layouts(scripted, frame, blame):
+    scripted.script(cases("segv") | {frame: "yes"})
+    assert scripted.run().returncode == 1
+    assert scripted.cases()["A.c0/subpass"]["blame"] == blame
+
+
 @pytest.mark.parametrize("jobs", [1, 4])
 @pytest.mark.parametrize("hang", ["gpu+spawn+hang", "hang"])
 def test_a_hang_costs_two_timeouts_and_blames_no_waiting_case(scripted, jobs, hang):

@@ -120,17 +120,19 @@ def test_a_folder_with_no_run_is_refused(tmp_path):
     assert "holds no run" in done.stderr
 
 
-def test_an_engines_shaders_give_way_to_plain_ones(tmp_path):
+def test_a_drivers_fault_in_a_users_layout_is_explained_without_the_engines_shaders(tmp_path):
     bundle = tmp_path / "engine.bundle"
     layout = ROOT / "layouts/examples/engine-glsl.toml"
     subprocess.run(
         [BUILD / "bin/tileproof-lab", "layout", "build", layout, "--out", bundle], check=True
     )
-    names = tileproof("list", "--layout", bundle, "--filter", "Parity.*/subpass*").stdout.split()
+    names = tileproof(
+        "list", "--layout", bundle, "--filter", "RoundTrip.on_chip/subpass"
+    ).stdout.split()
     options = "--layout", bundle, "--filter", names[0], "--explain-seconds", 120
     out = tmp_path / "out"
     assert tileproof("run", *options, "--out", out, fault="fetch_tile_corner").returncode == 1
     [cause] = causes_in(out)["causes"]
     assert (cause["needs"], "engine_shaders" in cause) == (["attachment_read"], False)
-    assert "engine_functions" in next(out.glob("images/*/frame.json")).read_text()
+    assert "engine_functions" not in next(out.glob("images/*/frame.json")).read_text()
     assert "engine_functions" not in (out / cause["frame"]).read_text()

@@ -20,7 +20,7 @@ DeferredFrame two_pixels(DecalMethod method = DecalMethod::write_mask) {
   Material dark = hair;
   dark.occlusion = 0;
   return {&builtin_layout("compact"),
-          scenes::cells({hair, dark}, 2),
+          scene_of_cells({hair, dark}, 2),
           {{.area = {0, 0, 2, 1}, .method = method}}};
 }
 
@@ -85,10 +85,8 @@ class WideDevice : public IdealDevice {
   Capture stored_;
 };
 
-Finding one_code_off_before_storage(const Layout& layout) {
-  DeferredFrame deferred = two_pixels();
-  deferred.layout = &layout;
-  Frame frame = with_steps(lower(deferred), 1);
+Finding one_code_off_before_storage() {
+  Frame frame = with_steps(lower(two_pixels()), 1);
   frame.plan.images[1].poison = Poison::flat;
   frame.checks.before_storage = {1};
   WideDevice device(frame);
@@ -109,16 +107,33 @@ TEST(Judge, a_packed_byte_that_is_cleared_between_two_codes_may_be_either_and_no
 }
 
 TEST(Judge, before_storage_one_code_is_wrong) {
-  EXPECT_EQ(one_code_off_before_storage(builtin_layout("compact")).cause,
+  EXPECT_EQ(one_code_off_before_storage().cause,
             (Cause{Blame::driver, Basis::spec, "output", "occlusion", "geometry"}));
 }
 
-TEST(Judge, before_storage_an_engines_function_is_to_blame) {
-  Layout layout = builtin_layout("compact");
-  layout.engine_functions = true;
-  layout.programs = {};
-  EXPECT_EQ(one_code_off_before_storage(layout).cause,
-            (Cause{Blame::layout, Basis::contract, "engine_functions", "occlusion", "geometry"}));
+TEST(Judge, a_lane_with_a_condition_is_compared_only_where_that_holds) {
+  Frame frame = with_steps(lower(two_pixels()), 1);
+  FieldLane& lane = *std::ranges::find(frame.checks.lanes, "smoothness", &FieldLane::field);
+  // The mask of the first pixel alone.
+  lane.when = {{{{1, 3, 0, 5}}, {.mask = 16, .values = {16}}}};
+  EXPECT_EQ(lane_of(judged_with(frame, after("geometry", 2, 0, 2, 9))), "smoothness");
+  EXPECT_FALSE(judged_with(frame, after("geometry", 2, 1, 2, 9)).failed());
+  lane.when[0].match.excludes = true;
+  EXPECT_TRUE(judged_with(frame, after("geometry", 2, 1, 2, 9)).failed());
+}
+
+TEST(Judge, what_engines_only_count_on_fails_by_contract) {
+  Frame frame = with_steps(lower(two_pixels()), 1);
+  Plan other = frame.plan;
+  other.passes()[0]->steps[0].draws()[0]->depth.test = Compare::less_or_equal;
+  frame.expect(JudgedAlike{other, "ties must not matter"});
+  const Finding finding = judged_with(frame, mistaking_draws([](Draw& draw) {
+                                        if (draw.depth.test == Compare::less_or_equal)
+                                          draw.depth.test = Compare::never;
+                                      }));
+  EXPECT_EQ(std::pair(finding.cause.blame, finding.cause.basis),
+            std::pair(std::optional(Blame::driver), std::optional(Basis::contract)));
+  EXPECT_TRUE(sentence(finding).starts_with("ties must not matter: "));
 }
 
 TEST(Judge, a_normal_may_take_either_neighbouring_code_and_no_other) {

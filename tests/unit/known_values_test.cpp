@@ -29,7 +29,7 @@ Vec3 through(Encoding encoding, const Channel& channel, const Vec3& n) {
 }
 
 Codes stored_for(const Material& material) {
-  const Plan plan = lower({&builtin_layout("compact"), scenes::cells({material}, 1)}).plan;
+  const Plan plan = lower({&builtin_layout("compact"), scene_of_cells({material}, 1)}).plan;
   return reference::render({plan, 0, 1}).images[1].ideal.codes(0);
 }
 
@@ -163,7 +163,7 @@ TEST(KnownValues, the_six_classes_light_one_surface_in_six_visibly_different_way
                          .translucency = 0.5,
                          .anisotropy = 0.5});
   }
-  Scene scene = scenes::cells(materials, 32);
+  Scene scene = scene_of_cells(materials, 32);
   scene.shadow = Shadow::none;
   const Picture picture =
       display(reference::render({lower({&builtin_layout("compact"), scene}).plan}).images[0].ideal);

@@ -296,8 +296,8 @@ TEST(Validate, deferred_programs_and_checks) {
         [](Frame& f) { f.checks.checkpoints.resize(99'999, "geometry"); }},
        {"seen before storage cannot blend",
         [](Frame& f) {
-          f.plan.images[1].poison = Poison::flat;
-          f.checks.before_storage = {1};
+          f.plan.images[0].poison = Poison::flat;
+          f.checks.before_storage = {0};
         }},
        {"intensity needs 1 real value",
         [](Frame& f) { draw_of(f, 1).constants["intensity"] = {1e-40}; }},

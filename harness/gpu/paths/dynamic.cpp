@@ -5,7 +5,7 @@ namespace tileproof::gpu {
 namespace {
 
 struct Dynamic : DynamicRendering {
-  Read read() const override { return Read::texture; }
+  Path path() const override { return Path::dynamic; }
 };
 
 }  // namespace

@@ -17,7 +17,7 @@ bool covers_all_of(const Scope& scope, Surface surface) {
 bool loads_nothing(const Scope& scope, int view) {
   const auto is_replaced = [&](int aspect) {
     const Attachment* attached = scope.attachment(aspect);
-    return attached && (attached->load == Load::clear || attached->load == Load::dont_care);
+    return attached && attached->starts_afresh();
   };
   if (!has_two_aspects(scope.plan->image_of(view).format)) return is_replaced(view);
   return is_replaced(scope.plan->depth_of(*scope.pass)) &&

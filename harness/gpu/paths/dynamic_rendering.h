@@ -8,9 +8,6 @@ namespace tileproof::gpu {
 // whole pass, and mask what a step does not write.
 class DynamicRendering : public RenderPath {
  public:
-  Cutting cutting() const override {
-    return read() == Read::texture ? Cutting::at_every_read : Cutting::where_dynamic_rendering_must;
-  }
   bool names_colour_resolve_modes() const override { return true; }
   // They must have their views' samples (VUID-vkCmdExecuteCommands-pNext-06035).
   bool secondaries_see_samples_on_chip() const override { return false; }

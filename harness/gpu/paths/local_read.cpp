@@ -28,7 +28,7 @@ void close_gaps(std::vector<uint32_t>& locations) {
 }
 
 struct LocalRead : DynamicRendering {
-  Read read() const override { return Read::input; }
+  Path path() const override { return Path::local_read; }
 
   std::optional<Lack> missing_from(const Capabilities& device) const override {
     if (device.local_read.dynamicRenderingLocalRead) return DynamicRendering::missing_from(device);

@@ -5,8 +5,7 @@ namespace tileproof::gpu {
 namespace {
 
 struct RasterOrder : RenderPassObjects {
-  Read read() const override { return Read::input; }
-  bool orders_fragments() const override { return true; }
+  Path path() const override { return Path::raster_order; }
 
   std::optional<Lack> missing_from(const Capabilities& device) const override {
     return unless(device.raster_order.rasterizationOrderColorAttachmentAccess, LackKind::extension,

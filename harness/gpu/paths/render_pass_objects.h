@@ -10,9 +10,6 @@ class RenderPassObjects : public RenderPath {
  public:
   PassShape shape_of(const Scope& scope) const;
 
-  Cutting cutting() const override {
-    return read() == Read::texture ? Cutting::at_every_read : Cutting::none;
-  }
   Destination destination_of(PassCache& passes, const Scope& scope, size_t subpass) const override;
   std::vector<Target> targets_of(const Scope& scope, size_t subpass,
                                  const Draw& draw) const override;

@@ -5,7 +5,7 @@ namespace tileproof::gpu {
 namespace {
 
 struct Sampled : RenderPassObjects {
-  Read read() const override { return Read::texture; }
+  Path path() const override { return Path::sampled; }
 };
 
 }  // namespace

@@ -5,7 +5,7 @@ namespace tileproof::gpu {
 namespace {
 
 struct Subpasses : RenderPassObjects {
-  Read read() const override { return Read::input; }
+  Path path() const override { return Path::subpass; }
   void allow_feedback(PassShape::Subpass& subpass) const override {
     subpass.self_dependency = true;
   }

@@ -9,8 +9,7 @@ namespace tileproof::gpu {
 namespace {
 
 struct TileImage : DynamicRendering {
-  Read read() const override { return Read::tile; }
-  bool orders_fragments() const override { return true; }
+  Path path() const override { return Path::tile_image; }
 
   std::optional<Lack> missing_from(const Capabilities& device) const override {
     if (device.tile_image.shaderTileImageColorReadAccess)

@@ -10,7 +10,6 @@
 #include "base/bytes.h"
 #include "base/embedded.h"
 #include "base/pieces.h"
-#include "base/text.h"
 
 namespace tileproof::gpu {
 namespace {

@@ -4,8 +4,8 @@
 #include <cstring>
 #include <spirv/unified1/spirv.hpp11>
 
-#include "base/text.h"
 #include "plan/lack.h"
+#include "program/module_words.h"
 
 namespace tileproof::gpu {
 namespace {
@@ -141,9 +141,9 @@ void add_providers_of_module(const std::string& bytes, std::set<const Providers*
   std::vector<uint32_t> words(bytes.size() / 4);
   std::memcpy(words.data(), bytes.data(), bytes.size());
   if ((words[1] >> 8 & 0xff) == 4) all.insert(&kOfVersion4);
-  for (size_t at = 5; at < words.size(); at += words[at] >> spv::WordCountShift) {
-    if (static_cast<spv::Op>(words[at] & spv::OpCodeMask) == spv::Op::OpExtension)
-      all.insert(&api_entry(bytes.c_str() + 4 * (at + 1)).providers);
+  for (const auto each : InstructionsOf(std::span(words))) {
+    if (static_cast<spv::Op>(each[0] & spv::OpCodeMask) == spv::Op::OpExtension)
+      all.insert(&api_entry(reinterpret_cast<const char*>(&each[1])).providers);
   }
 }
 

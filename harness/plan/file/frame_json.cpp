@@ -129,6 +129,13 @@ class FrameJson {
     });
   }
 
+  void describe(FieldLane::Condition& condition) {
+    archive_.object("lane_condition", condition, [&](Members<FieldLane::Condition> members) {
+      members.required("parts", &FieldLane::Condition::parts, "", list_of(parts()));
+      transfer_members(members.archive, members.value.match);
+    });
+  }
+
   void describe(FieldLane& lane) {
     archive_.object("lane", lane, [&](Members<FieldLane> members) {
       members.required("field", &FieldLane::field);
@@ -138,6 +145,8 @@ class FrameJson {
       members.optional("labels", &FieldLane::labels, "Names of the values 0, 1, 2 and so on.");
       members.optional("from", &FieldLane::from, "The step that writes it over another field.");
       members.optional("until", &FieldLane::until, "The step that writes another field over it.");
+      members.optional("when", &FieldLane::when, "It is compared only where all of these hold.",
+                       list_of(parts(), {0, 8}));
     });
   }
 
@@ -200,6 +209,8 @@ class FrameJson {
   void describe(JudgedAlike& claim) {
     archive_.object("judged_alike", claim, [&](Members<JudgedAlike> members) {
       members.required("plan", &JudgedAlike::plan, "", plan());
+      members.optional("counted_on", &JudgedAlike::counted_on,
+                       "What engines expect, if Vulkan does not promise it.");
     });
   }
 

@@ -18,7 +18,7 @@ class FrameRules {
     for (const Step* step : plan_.steps()) {
       for (const Draw* draw : step->draws()) {
         const auto& packing = draw->program.meaning().packing;
-        for (int slot = 1; packing && slot < std::ssize(step->outputs); ++slot) {
+        for (int slot = 0; packing && slot < std::ssize(step->outputs); ++slot) {
           packed_outputs_.emplace(&**packing, step->outputs[slot], slot);
         }
       }
@@ -149,11 +149,12 @@ class FrameRules {
   // The reference bounds each field of a packed channel, and no other run of its bits.
   void require_packed_alike(const FieldLane::Part& part) const {
     for (const auto& [packing, view, slot] : packed_outputs_) {
-      if (view != part.view) continue;
+      if (view != part.view || slot == packing->lighting_location) continue;
+      const int attachment = slot - (slot > packing->lighting_location);
       bool is_a_slice = false;
       for (const Field& field : packing->fields) {
         for (const Component& component : field.components) {
-          is_a_slice |= std::ranges::count(component.slices, Slice{slot - 1, part.channel,
+          is_a_slice |= std::ranges::count(component.slices, Slice{attachment, part.channel,
                                                                    part.shift, part.bits}) > 0;
         }
       }
@@ -161,17 +162,28 @@ class FrameRules {
     }
   }
 
-  void check(const FieldLane& lane) const {
-    require(!lane.field.empty() && lane.field.size() + lane.component.size() <= limits::kNameLength,
-            "it needs a name of 1 to {} bytes", limits::kNameLength);
-    require(!lane.parts.empty() && lane.parts.size() <= 32, "it needs 1 to 32 parts");
+  void check_parts(const std::vector<FieldLane::Part>& parts) const {
+    require(!parts.empty() && parts.size() <= 32, "it needs 1 to 32 parts");
     int bits = 0;
-    for (const FieldLane::Part& part : lane.parts) {
-      require_colour(part.view);
+    for (const FieldLane::Part& part : parts) {
+      require_view(plan_, part.view);
       const FormatInfo& format = info(plan_.format_of(part.view));
       require(is_index(part.channel, format.channel_count) && part.shift >= 0 && part.bits > 0 &&
                   part.bits <= format.channels[part.channel].bits - part.shift,
               "a part lies outside its view's channels");
+      bits += part.bits;
+    }
+    require(bits <= 32, "it can have up to 32 bits");
+  }
+
+  void check(const FieldLane& lane) const {
+    require(!lane.field.empty() && lane.field.size() + lane.component.size() <= limits::kNameLength,
+            "it needs a name of 1 to {} bytes", limits::kNameLength);
+    check_parts(lane.parts);
+    for (const FieldLane::Condition& condition : lane.when) check_parts(condition.parts);
+    for (const FieldLane::Part& part : lane.parts) {
+      require_colour(part.view);
+      const FormatInfo& format = info(plan_.format_of(part.view));
       require(lane.kind != LaneKind::channel ||
                   (lane.parts.size() == 1 && part.bits == format.channels[part.channel].bits),
               "it must be one whole channel");
@@ -180,19 +192,14 @@ class FrameRules {
                   plan_.image_of(part.view).samples == plan_.image_of(first).samples,
               "its parts must lie in views of one size");
       require_packed_alike(part);
-      bits += part.bits;
     }
-    require(bits <= 32, "it can have up to 32 bits");
     if (!lane.from.empty()) require_step(lane.from);
     if (!lane.until.empty()) require_step(lane.until);
   }
 
   void check_packed(int view) const {
     require_colour(view);
-    const auto lies_there = [&](const FieldLane& lane) {
-      return std::ranges::count(lane.parts, view, &FieldLane::Part::view) > 0;
-    };
-    require(std::ranges::any_of(checks_.lanes, lies_there),
+    require(!checks_.lanes.empty(),
             "{} is packed and has no lane, so nothing of it would be compared",
             plan_.views[view].name);
   }
@@ -212,11 +219,11 @@ class FrameRules {
                 std::ranges::none_of(plan_.passes(), is_on_chip) &&
                 std::ranges::none_of(plan_.views, has_format),
             "a frame that is seen before storage has only plain passes, and no claims");
-    const auto blends = [](const Target& target) { return target.op != BlendOp::off; };
     for (const Step* step : plan_.steps()) {
+      const size_t location = std::ranges::find(step->outputs, view) - step->outputs.begin();
       for (const Draw* draw : step->draws()) {
-        require(std::ranges::none_of(draw->targets, blends),
-                "a frame that is seen before storage cannot blend");
+        require(!step->writes(view) || draw->target(location).op == BlendOp::off,
+                "a view that is seen before storage cannot blend");
       }
     }
   }
@@ -362,7 +369,8 @@ class FrameRules {
     const auto found = std::ranges::find(steps, claim.step, &Step::name);
     require(found != steps.end(), "there is no step {:.80} in a pass", claim.step);
     const Step& step = **found;
-    require(step.outputs.size() == 1 && pieces_in(plan_.format_of(step.outputs[0])).channels > 0,
+    require(step.only_output() != kUnused &&
+                pieces_in(plan_.format_of(step.only_output())).channels > 0,
             "its step needs one output, of floats or of at least 8 bits of UNORM or sRGB");
     require(std::ranges::any_of(step.inputs, [](int view) { return view != kUnused; }),
             "its step needs an input");

@@ -10,6 +10,7 @@
 #include "base/pieces.h"
 #include "base/text.h"
 #include "plan/format.h"
+#include "program/module_words.h"
 
 namespace tileproof {
 namespace {
@@ -178,11 +179,9 @@ class Disassembler {
 }  // namespace
 
 std::string assembly_of(std::span<const uint32_t> module) {
-  constexpr size_t kHeaderWords = 5;
   std::string all = text("; SPIR-V\n; Version: 1.{}\n", (module[1] >> 8) & 0xff);
   Disassembler disassembler;
-  for (size_t at = kHeaderWords; at < module.size(); at += module[at] >> 16)
-    all += disassembler.line_of(module.subspan(at, module[at] >> 16));
+  for (const auto instruction : InstructionsOf(module)) all += disassembler.line_of(instruction);
   return all;
 }
 

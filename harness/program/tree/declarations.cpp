@@ -17,10 +17,6 @@ spv::BuiltIn to_spirv(BuiltIn which) {
   return kAll[static_cast<size_t>(which)];
 }
 
-bool holds_shorts(const Type& type) {
-  return type.is_basic() ? type.bits == 16 : std::ranges::any_of(type.members, holds_shorts);
-}
-
 }  // namespace
 
 Declarations::Declarations(const Tree& tree, const Interface& interface, Read read,
@@ -183,7 +179,7 @@ uint32_t Declarations::declare_block(const Node& node) {
   const bool is_storage = node.storage == Storage::buffer;
   module_.decorate(type,
                    is_storage && module_.version < 3 ? Decoration::BufferBlock : Decoration::Block);
-  if (holds_shorts(node.type)) {
+  if (node.type.holds_shorts()) {
     module_.need("SPV_KHR_16bit_storage", 3);
     module_.need(is_storage ? Capability::StorageBuffer16BitAccess
                             : Capability::UniformAndStorageBuffer16BitAccess);
@@ -209,7 +205,7 @@ uint32_t Declarations::declare_varying(const Node& node) {
     if (node.marks & mark) module_.decorate(id, decoration);
   }
   if (node.marks & kPerSample) module_.need(Capability::SampleRateShading);
-  if (holds_shorts(node.type)) {
+  if (node.type.holds_shorts()) {
     module_.need("SPV_KHR_16bit_storage", 3);
     module_.need(Capability::StorageInputOutput16);
   }

@@ -2,6 +2,7 @@
 
 #include <spirv/unified1/GLSL.std.450.h>
 
+#include "program/module_words.h"
 #include "program/tree/emit.h"
 
 namespace tileproof::tree {
@@ -27,7 +28,6 @@ spv::Op core_opcode_of(Op op) {
 }
 
 bool has_instruction(std::span<const uint32_t> module, Op op) {
-  constexpr size_t kHeaderWords = 5;
   static const std::map<Op, spv::Op> kOwn{{Op::branch, spv::Op::OpBranchConditional},
                                           {Op::loop, spv::Op::OpLoopMerge},
                                           {Op::choice, spv::Op::OpSwitch},
@@ -35,10 +35,9 @@ bool has_instruction(std::span<const uint32_t> module, Op op) {
                                           {Op::kill, spv::Op::OpKill}};
   if (op >= Op::constant && !kOwn.contains(op)) return false;
   const uint32_t wanted = word(op < Op::constant ? core_opcode_of(op) : kOwn.at(op));
-  for (size_t at = kHeaderWords; at < module.size(); at += module[at] >> 16) {
-    if ((module[at] & 0xffff) != wanted) continue;
-    if (!is_extended(op) || (at + 4 < module.size() && module[at + 4] == extended_number_of(op)))
-      return true;
+  for (const auto words : InstructionsOf(module)) {
+    if ((words[0] & spv::OpCodeMask) != wanted) continue;
+    if (!is_extended(op) || (words.size() > 4 && words[4] == extended_number_of(op))) return true;
   }
   return false;
 }

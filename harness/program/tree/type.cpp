@@ -27,6 +27,10 @@ size_t Type::size_of_others() const {
   return kind == Kind::structure ? scalars_before(part_count()) : is_image();
 }
 
+bool Type::holds_shorts() const {
+  return is_basic() ? bits == 16 : std::ranges::any_of(members, &Type::holds_shorts);
+}
+
 uint32_t Type::part_count() const {
   if (is_basic()) return is_matrix() ? columns : is_scalar() ? 0 : rows;
   return kind == Kind::structure ? static_cast<uint32_t>(members.size()) : length;

@@ -23,6 +23,7 @@ struct Type {
   bool is_matrix() const { return columns > 1; }
   bool is_integer() const { return kind == Kind::sint || kind == Kind::uint; }
   bool is_image() const { return kind == Kind::texture || kind == Kind::attachment; }
+  bool holds_shorts() const;
   // In scalars. An image counts as one.
   size_t size() const { return is_basic() ? size_t{rows} * columns : size_of_others(); }
 

@@ -13,7 +13,7 @@ class Ambient : public GBufferShader {
 
   void shade(const Fragment& fragment, ShaderOutputs& outputs) const override {
     const Real3 colour = sky_light(surface(fragment), intensity_);
-    outputs[0] = {colour[0], colour[1], colour[2], Real(1)};
+    light_in(outputs) = {colour[0], colour[1], colour[2], Real(1)};
     const Real shadow = narrowed(shadow_at(fragment.x, fragment.y));
     pack(fragment, Stage::ambient, outputs, [&](const Field& field) {
       return field.written == Stage::ambient ? FieldReals{shadow} : unpack(fragment, field);
@@ -26,8 +26,10 @@ class Ambient : public GBufferShader {
  private:
   static constexpr uint32_t kBars = 1;
   static constexpr uint32_t kSweep = 2;
+  static constexpr uint32_t kWideSweep = 4;
 
   Real shadow_at(int x, int y) const {
+    if (shadow_ & kWideSweep) return Real((x + 97 * y) % 509 - 128, 0, kSingleUlp) / 256;
     if (shadow_ & kSweep) return Real((x + 97 * y) % 509, 0, kSingleUlp) / 508;
     if (!(shadow_ & kBars)) return 1;
     return Real(std::clamp(std::abs((2 * x + y) % 256 - 64) - 6, 0, 31), 0, kSingleUlp) / 31;

@@ -1,5 +1,5 @@
 // A decal that reads the G-buffer and mixes by hand.
-//| inputs = "others"
+//| inputs = "gbuffer"
 //| outputs = "decals"
 //| buffer = "read"
 //| constants = { opacity = "float", channels = "uint" }

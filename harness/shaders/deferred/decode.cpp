@@ -14,10 +14,11 @@ class Decode : public GBufferShader {
     const Field& field = packing().fields[field_];
     FieldReals value = unpack(fragment, field);
     if (field.is_integer()) {
-      const auto whole = static_cast<uint32_t>(value[0].value);
+      auto whole = static_cast<uint32_t>(value[0].value);
+      if (field.is_signed) whole = sign_extended(whole, field.components[0].bits);
       value = {whole % 65536, whole >> 16};
     }
-    outputs[0] = {value[0], value[1], value[2], value[3]};
+    light_in(outputs) = {value[0], value[1], value[2], value[3]};
   }
 
  private:

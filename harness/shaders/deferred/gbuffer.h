@@ -1,11 +1,12 @@
 #pragma once
 
 #include "reference/shader.h"
+#include "shaders/deferred/codes.h"
 #include "shaders/deferred/lighting.h"
 
 namespace tileproof::reference {
 
-// An integer in the first entry, unorm components, or a unit vector.
+// An integer in the first entry, components, or a unit vector.
 using FieldReals = Real4;
 
 // What the deferred programs' meanings share: fields to channels and back, by interpreting the
@@ -26,43 +27,69 @@ class GBufferShader : public FragmentShader {
   // Converted to the precision under test.
   Real narrowed(const Real& x) const { return as(ulp_, x); }
 
+  Outputs& light_in(ShaderOutputs& outputs) const { return outputs[packing_.lighting_location]; }
+
+  // Whether its conditions hold for the values that `value_of` gives of other fields.
+  template <class ValueOf>
+  bool is_held(const Field& field, ValueOf value_of) const {
+    return std::ranges::all_of(field.when, [&](const Field::Condition& each) {
+      return each.match.holds(
+          static_cast<uint32_t>(value_of(packing_.fields[each.field])[0].value));
+    });
+  }
+
+  // Zero where its conditions do not hold.
   FieldReals unpack(const Fragment& fragment, const Field& field) const;
+  uint32_t class_of(const Fragment& fragment) const;
+  const Codes& material_entry(const Fragment& fragment, const Field& field) const;
   Surface surface(const Fragment& fragment) const;
   FieldReals material_value(const Fragment& fragment, const Field& field) const;
 
   // Fills the G-buffer's outputs with the fields that they hold after a stage.
   template <class ValueOf>
   void pack(const Fragment& fragment, Stage stage, ShaderOutputs& outputs, ValueOf value_of) const {
-    std::fill_n(outputs.begin() + 1, packing_.attachments.size(), Outputs{});
+    for (int each = 0; each < std::ssize(packing_.attachments); ++each)
+      outputs[packing_.slot_of(each)] = {};
     for (const Field* field : output_fields_) {
-      if (field->is_held_after(stage)) pack_field(fragment, *field, value_of(*field), outputs);
+      if (field->is_held_after(stage) && is_held(*field, value_of))
+        pack_field(fragment, *field, value_of(*field), outputs);
     }
   }
 
   // Visits each channel of each G-buffer output, and says whether it is among `channels`.
   template <class Visit>
-  static void each_channel(const Fragment& fragment, uint32_t channels, Visit visit) {
-    for (size_t slot = 1; slot < fragment.wiring.outputs.size(); ++slot) {
+  void each_channel(const Fragment& fragment, uint32_t channels, Visit visit) const {
+    for (int slot = 0; slot < std::ssize(fragment.wiring.outputs); ++slot) {
+      if (slot == packing_.lighting_location) continue;
       for (int c = 0; fragment.wiring.outputs[slot].is_used() && c < 4; ++c) {
-        visit(static_cast<int>(slot), c, (channels_in_slot(channels, slot) >> c) & 1);
+        visit(slot, c, (channels_in_slot(channels, slot) >> c) & 1);
       }
     }
   }
 
   // Writes back as they were read all channels but these.
-  static void pass_through_all_but(uint32_t channels, const Fragment& fragment,
-                                   ShaderOutputs& outputs);
+  void pass_through_all_but(uint32_t channels, const Fragment& fragment,
+                            ShaderOutputs& outputs) const;
   static FieldReals unit_vector(const Real3& vector);
 
  private:
-  double ulp_for(const Component& component) const;
-  Real unpack_component(const Fragment& fragment, const Component& component) const;
+  Real held_as(const Field& field, const Real& x) const {
+    return as(field.is_wide ? kSingleUlp : ulp_, x);
+  }
+  double ulp_for(const Field& field, const Component& component) const;
+  CodeRange stored_codes(const Fragment& fragment, const Component& component) const;
+  uint32_t stored_integer(const Fragment& fragment, const Field& field) const;
+  bool is_stored(const Fragment& fragment, const Field& field) const;
+  bool is_signed(const Field& field, const Component& component) const;
+  Real unpack_component(const Fragment& fragment, const Field& field,
+                        const Component& component) const;
   void pack_field(const Fragment& fragment, const Field& field, const FieldReals& value,
                   ShaderOutputs& outputs) const;
 
   const Packing& packing_;
   double ulp_;
   bool has_relaxed_varyings_;
+  uint32_t stencil_class_ = 0;  // That the draw is for, where the class is in stencil.
   const std::vector<Codes>* materials_ = nullptr;
   std::vector<const Field*> output_fields_;
 };

@@ -8,7 +8,7 @@ class Geometry : public GBufferShader {
   explicit Geometry(const DrawUse& use) : GBufferShader(use, {.materials = true}) {}
 
   void shade(const Fragment& fragment, ShaderOutputs& outputs) const override {
-    outputs[0] = {Real(0), Real(0), Real(0), Real(1)};
+    light_in(outputs) = {Real(0), Real(0), Real(0), Real(1)};
     pack(fragment, Stage::geometry, outputs,
          [&](const Field& field) { return material_value(fragment, field); });
   }

@@ -1,4 +1,4 @@
-// Fills the G-buffer. Nothing is emissive, so the lighting target starts black under a surface.
+// Fills the G-buffer. The lighting target gets the light that the layout has there, or black.
 //| outputs = "all"
 //| buffer = "read"
 //| variants = [{}, { effect = "discard" }, { effect = "depth_output" }]
@@ -17,6 +17,6 @@ void main() {
   gl_FragDepth = gl_FragCoord.z * 0.5;
 #endif
   GBuffer encoded = pack_gbuffer(load_fields(material_index * FIELD_COUNT, REAL3(mesh_normal)));
-  output0 = vec4(0.0, 0.0, 0.0, 1.0);
+  LIGHT = vec4(LIGHT_FROM_GEOMETRY(encoded), 1.0);
   EACH_GBUFFER_OUTPUT(WRITE_SLOT)
 }

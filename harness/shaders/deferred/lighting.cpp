@@ -18,7 +18,7 @@ Real3 microfacet(const Surface& s, const Real3& to_light, const Real3& halfway) 
   const Real schlick = squared(squared(1 - cosine)) * (1 - cosine);
   const Real dielectric = as(cosine.ulp, 0.04);
   return each_channel([&](int c) {
-    const Real head_on = mix(dielectric, s.albedo[c], s.metallic);
+    const Real head_on = mix(s.specular ? (*s.specular)[c] : dielectric, s.albedo[c], s.metallic);
     return (head_on + (1 - head_on) * schlick) * lobe;
   });
 }
@@ -31,7 +31,9 @@ Real3 sky_light(const Surface& surface, Real intensity) {
   const Real height = surface.normal[1] * 0.5 + 0.5;
   const Real strength = surface.occlusion * intensity;
   return each_channel([&](int c) {
-    return surface.albedo[c] * (kGround[c] + (kZenith[c] - kGround[c]) * height) * strength;
+    const Real sky =
+        surface.albedo[c] * (kGround[c] + (kZenith[c] - kGround[c]) * height) * strength;
+    return surface.emissive ? sky + (*surface.emissive)[c] * intensity : sky;
   });
 }
 

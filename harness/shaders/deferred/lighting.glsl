@@ -13,7 +13,7 @@ real3 specular(Material m, real3 l, real3 h) {
   real lh = dot(l, h);
   real grazing = ONE - lh;
   real squared = grazing * grazing;
-  real3 f0 = REAL3(0.04) * (ONE - m.metallic) + m.albedo * m.metallic;
+  real3 f0 = m.specular * (ONE - m.metallic) + m.albedo * m.metallic;
   real3 fresnel = f0 + (REAL3(1.0) - f0) * (squared * squared * grazing);
   return fresnel * (k * k * REAL(0.25) / max(lh * lh, REAL(0.125)));
 }

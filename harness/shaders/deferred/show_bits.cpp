@@ -7,8 +7,11 @@ namespace {
 
 class ShowBits : public FragmentShader {
  public:
-  explicit ShowBits(const DrawUse& use) : mask_(use.integer("mask")), scale_(use.real("scale")) {
-    use.require(use.step.outputs.size() == 1, "one output");
+  explicit ShowBits(const DrawUse& use)
+      : mask_(use.integer("mask")),
+        scale_(use.real("scale")),
+        location_(use.step.outputs.size() - 1) {
+    use.require(use.step.only_output() != kUnused, "one output");
     const std::vector<int> inputs = use.plan.views_read(use.pass, use.step);
     for (size_t c = 0; c < picks_.size(); ++c) {
       const auto& [slot, channel, shift, form] = picks_[c] = Pick::in(use.integer("picks", c));
@@ -30,7 +33,7 @@ class ShowBits : public FragmentShader {
       const bool is_known = carrier.encode(value.low) >> shift == code >> shift &&
                             carrier.encode(value.high) >> shift == code >> shift;
       const double piece = (code >> shift) & mask_;
-      outputs[0][c] =
+      outputs[location_][c] =
           Real::between(piece, is_known ? piece : 0, is_known ? piece : mask_, kSingleUlp) * scale_;
     }
   }
@@ -41,6 +44,7 @@ class ShowBits : public FragmentShader {
   std::array<Pick, 4> picks_;
   uint32_t mask_;
   float scale_;
+  size_t location_;
 };
 
 const bool kShowBitsIsDefined = define<ShowBits>("show_bits");

@@ -1,9 +1,10 @@
 // Stands in for lighting, and shows pieces of the codes that it reads, one in each channel of its
 // output. plan/transient_twin.h says what a pick holds.
-//| inputs = "others"
-//| outputs = "first"
+//| inputs = "gbuffer"
+//| outputs = "lighting"
 //| variants = [{}, { reads_depth = true }]
 //| constants = { picks = "uvec4", mask = "uint", scale = "float" }
+//| knows_packing = false
 #include "common/carrier.glsl"
 #include "common/slots.glsl"
 #include "common/draw.glsl"
@@ -29,5 +30,5 @@ void main() {
     uint code = carried(own.r | own.g | own.b | own.a, pick & 255u);
     pieces = mix(pieces, uvec4(code >> ((pick >> 8) & 31u)), equal(uvec4(c), kChannels));
   }
-  output0 = vec4(pieces & draw.mask) * draw.scale;
+  LIGHT = vec4(pieces & draw.mask) * draw.scale;
 }

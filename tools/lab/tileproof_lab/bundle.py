@@ -3,7 +3,7 @@
 import json
 import struct
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -22,21 +22,27 @@ class BuiltProgram:
     modules: Mapping[str | None, bytes]  # By the way of reading attachments.
 
 
-def bundle_bytes(layout: Mapping[str, Any] | None, programs: Iterable[BuiltProgram]) -> bytes:
+def bundle_bytes(
+    layout: Mapping[str, Any] | None,
+    programs: Iterable[BuiltProgram],
+    generated_programs: Sequence[BuiltProgram] = (),
+) -> bytes:
     blob = bytearray()
     offsets: dict[bytes, int] = {}
-    entries = []
-    for program in programs:
+
+    def entry(program: BuiltProgram) -> dict[str, Any]:
         places = []
         for read, code in program.modules.items():
             if code not in offsets:
                 offsets[code] = len(blob)
-                blob += code
+                blob.extend(code)
             places.append({"read": read, "offset": offsets[code], "size": len(code)})
-        entries.append(
-            {"meaning": program.meaning, "interface": program.interface, "modules": places}
-        )
-    contents = {"layout": layout, "programs": entries} if layout else {"programs": entries}
+        return {"meaning": program.meaning, "interface": program.interface, "modules": places}
+
+    contents: dict[str, Any] = {"layout": layout} if layout else {}
+    contents["programs"] = list(map(entry, programs))
+    if generated_programs:
+        contents["generated_programs"] = list(map(entry, generated_programs))
     manifest = json.dumps(contents, separators=(",", ":")).encode()
     manifest += b" " * (-len(manifest) % 4)  # Keeps the SPIR-V words aligned.
     body = struct.pack("<I", len(manifest)) + manifest + blob

@@ -1,11 +1,11 @@
-"""What a layout's encodings lose, when every value is rounded to the nearest code."""
+"""What a layout's encodings lose, when hardware rounds to the nearest code."""
 
 from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tileproof_lab.layout.model import Component, Field, Layout, width
+from tileproof_lab.layout.model import Component, Curve, Field, Layout, width
 
 Array = NDArray[np.float64]
 
@@ -19,15 +19,17 @@ def _to_steps(values: Array, steps: float | Array) -> Array:
     return np.asarray(np.floor(values * steps + 0.5) / steps)
 
 
-def stored(layout: Layout, component: Component, values: Array) -> Array:
-    """Values in [0, 1], as they come back from the component's bits."""
-    bits = width(component)
-    match layout.kind_of(component[0]):
+def _as_float(values: Array, bits: int) -> Array:
+    exponent = np.maximum(np.frexp(values)[1] - 1, -126 if bits == 32 else -14)
+    return _to_steps(values, 2.0 ** (_MANTISSA_BITS[bits] - exponent))
+
+
+def _in_channel(kind: str, bits: int, values: Array) -> Array:
+    match kind:
         case "SNORM":
-            return _to_steps(values * 2 - 1, 2 ** (bits - 1) - 1) / 2 + 0.5
+            return _to_steps(values, 2 ** (bits - 1) - 1)
         case "SFLOAT" | "UFLOAT":
-            exponent = np.maximum(np.frexp(values)[1] - 1, -126 if bits == 32 else -14)
-            return _to_steps(values, 2.0 ** (_MANTISSA_BITS[bits] - exponent))
+            return _as_float(values, bits)
         case "SRGB":
             bent = np.where(
                 values <= 0.0031308, values * 12.92, 1.055 * values ** (1 / 2.4) - 0.055
@@ -37,11 +39,45 @@ def stored(layout: Layout, component: Component, values: Array) -> Array:
     return _to_steps(values, 2**bits - 1)
 
 
-def worst_unorm_error(layout: Layout, field: Field) -> float:
+def stored(layout: Layout, field: Field, component: Component, values: Array) -> Array:
+    """Values in [0, 1], or a float's own, as they come back from the component's bits."""
+    bits, kind = width(component), layout.kind_of(component[0])
+    is_packed = layout.is_bit_field(field, component)
+    if field.encoding == "float":
+        return _in_channel("SFLOAT" if is_packed else kind, bits, values)
+    if field.signed or kind == "SNORM":
+        return _in_channel("SNORM" if is_packed else kind, bits, values * 2 - 1) / 2 + 0.5
+    if rule := field.rounding:
+        top = 2**bits - 1
+        return np.asarray(np.minimum(np.floor(values * (rule.scale or top) + rule.bias), top) / top)
+    return _in_channel(kind, bits, values)
+
+
+def _bent(curve: Curve | None, values: Array) -> Array:
+    if curve and curve.kind == "log":
+        return np.asarray(np.log1p(values * curve.parameter) / np.log1p(curve.parameter))
+    return values ** (1 / curve.parameter) if curve else values
+
+
+def _unbent(curve: Curve | None, values: Array) -> Array:
+    if curve and curve.kind == "log":
+        return np.asarray(np.expm1(values * np.log1p(curve.parameter)) / curve.parameter)
+    return values**curve.parameter if curve else values
+
+
+def worst_error(layout: Layout, field: Field) -> float:
+    """Of a field that is a unorm or a float, in the units of its range."""
+    least, greatest = field.range
+    # Steps are even or widest at an end, so the error peaks near one.
+    near_zero = np.geomspace(1e-9, 1, 200_000)
+    shares = np.concatenate([near_zero, 1 - near_zero])
+
     def worst(component: Component) -> float:
-        # Steps are even, or widest at the top, so the error peaks just under 1.
-        below_one = 1 - np.geomspace(1e-9, 1, 200_000)
-        return float(np.abs(stored(layout, component, below_one) - below_one).max())
+        if field.encoding == "float":
+            values = least + shares * (greatest - least)
+            return float(np.abs(stored(layout, field, component, values) - values).max())
+        back = _unbent(field.curve, stored(layout, field, component, _bent(field.curve, shares)))
+        return float(np.abs(back - shares).max()) * (greatest - least)
 
     return max(map(worst, field.components))
 
@@ -57,7 +93,7 @@ def stored_normals(layout: Layout, field: Field, normals: Array) -> Array:
         signed = normals[:2] / np.abs(normals).sum(axis=0)
         signed = np.where(normals[2] < 0, np.copysign(1 - np.abs(signed[::-1]), signed), signed)
     pairs = zip(field.components, signed, strict=False)
-    back = np.array([stored(layout, part, row / 2 + 0.5) * 2 - 1 for part, row in pairs])
+    back = np.array([stored(layout, field, part, row / 2 + 0.5) * 2 - 1 for part, row in pairs])
     if field.encoding == "octahedral":
         z = 1 - np.abs(back).sum(axis=0)
         back = np.vstack([back - np.copysign(np.maximum(-z, 0), back), z])

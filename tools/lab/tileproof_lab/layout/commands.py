@@ -21,18 +21,22 @@ LayoutFile = Annotated[Path, typer.Argument(metavar="FILE", help="The layout, in
 Tool = Annotated[Path | None, typer.Option(help="Where this program is, if it is not found.")]
 
 
-def _engine_codes(layout: "Layout", glslc: Path | None, spirv_cross: Path | None) -> "EngineCodes":
+def _engine_codes(layout: "Layout", glslc: Path | None, spirv_val: Path | None) -> "EngineCodes":
     from tileproof_lab.shaders.engine import EngineCompiler
+    from tileproof_lab.shaders.spirv import SpirvTools
 
     if not layout.engine:
         return {}
-    tools = find_shader_tool("glslc", glslc), find_shader_tool("spirv-cross", spirv_cross)
-    compiler = EngineCompiler(layout, layout.engine, *tools)
-    return {precision: compiler.compile(precision) for precision in layout.precisions}
+    tools = SpirvTools(find_shader_tool("spirv-val", spirv_val))
+    compiler = EngineCompiler(layout, layout.engine, glslc, tools)
+    codes = compiler.compile()
+    for warning in compiler.warnings:
+        say(warning, err=True)
+    return codes
 
 
 @app.command()
-def check(file: LayoutFile, glslc: Tool = None, spirv_cross: Tool = None) -> None:
+def check(file: LayoutFile, glslc: Tool = None, spirv_val: Tool = None) -> None:
     """Name a layout's mistakes, or print its bit map, ledger and errors. Needs no GPU."""
     from tileproof_lab.layout.describe import describe
     from tileproof_lab.layout.load import load_layout
@@ -45,7 +49,7 @@ def check(file: LayoutFile, glslc: Tool = None, spirv_cross: Tool = None) -> Non
             say(str(error), err=True)
             raise typer.Exit(1) from error
         say(f"{describe(layout)}\n")
-        digest = manifest_of(layout, _engine_codes(layout, glslc, spirv_cross))["hash"]
+        digest = manifest_of(layout, _engine_codes(layout, glslc, spirv_val))["hash"]
         say(f"{layout.name} ({digest[:12]}): no mistakes")
 
 
@@ -55,7 +59,6 @@ def build(
     out: Annotated[Path, typer.Option(metavar="BUNDLE", help="The file to write.")],
     glslc: Tool = None,
     spirv_val: Tool = None,
-    spirv_cross: Tool = None,
 ) -> None:
     """Compile a layout to the bundle that `tileproof run --layout` takes."""
     from tileproof_lab.bundle import is_bundle
@@ -68,7 +71,7 @@ def build(
         if out.exists() and not is_bundle(out):
             raise InputError(f"{out} exists and is not a bundle; choose another --out")
         out.parent.mkdir(parents=True, exist_ok=True)
-        engine_codes = _engine_codes(layout, glslc, spirv_cross)
+        engine_codes = _engine_codes(layout, glslc, spirv_val)
         tools = find_shader_tool("glslc", glslc), find_shader_tool("spirv-val", spirv_val)
         write_if_changed(out, layout_bundle(layout, engine_codes, Compiler(*tools, Path(cache))))
         say(f"{layout.name} ({manifest_of(layout, engine_codes)['hash'][:12]}): wrote {out}")

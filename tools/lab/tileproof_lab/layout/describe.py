@@ -4,7 +4,16 @@ from collections.abc import Iterator, Sequence
 
 from tileproof_lab.layout import accuracy
 from tileproof_lab.layout.formats import CHANNELS, COLOUR_FORMATS, DEPTH_BITS
-from tileproof_lab.layout.model import Field, Layout, width
+from tileproof_lab.layout.model import (
+    LIGHTING,
+    OPTIONAL_ROLES,
+    STENCIL,
+    UNIT_RANGE,
+    Condition,
+    Field,
+    Layout,
+    width,
+)
 
 Lines = Iterator[str]
 _BUDGETS = (128, 256)
@@ -17,8 +26,21 @@ def _table(rows: Sequence[Sequence[object]]) -> Lines:
         yield f"  {'  '.join(cells)}".rstrip()
 
 
-def _lifetime(field: Field) -> str:
+def _condition(layout: Layout, condition: Condition) -> str:
+    selector, mask = layout.fields[condition.field], condition.mask
+    low, high = (mask & -mask).bit_length() - 1, mask.bit_length() - 1
+    is_whole = mask.bit_count() == width(selector.components[0])
+    bits = "" if is_whole else f"[{low}]" if low == high else f"[{low}..{high}]"
+    names = layout.classes if is_whole and selector.role == "class" else ()
+    values = (names[v] if v < len(names) else str(v >> low) for v in condition.values)
+    word = "unless" if condition.excludes else "when"
+    return f"{word} {selector.name}{bits} is {' or '.join(values)}"
+
+
+def _lifetime(layout: Layout, field: Field) -> str:
     notes = {
+        **{_condition(layout, condition): True for condition in field.when},
+        "copied to depth": field.copied_to_depth,
         "from ambient": field.written == "ambient",
         f"until {field.last_read}": not field.outlives_ambient,
         "read after the pass": field.last_read == "after",
@@ -39,8 +61,12 @@ def _channel_rows(layout: Layout, attachment: int, channel: int) -> list[tuple[i
                 if len(component) > 1:
                     low = width(component[:place])
                     name += f"[{low}..{low + part.bits - 1}]"
-                rows.append((part.mask, name, _lifetime(field)))
+                rows.append((part.mask, name, _lifetime(layout, field)))
     return sorted(rows, key=lambda row: -row[0]) or [(0, "unused", "")]
+
+
+def _drawn(mask: int, bits: int) -> str:
+    return f"{mask:0{bits}b}".replace("1", "#").replace("0", ".")
 
 
 def _bit_map(layout: Layout) -> Lines:
@@ -50,9 +76,10 @@ def _bit_map(layout: Layout) -> Lines:
         for channel, bits in enumerate(COLOUR_FORMATS[attachment.format].widths):
             label = f"{attachment.name}.{CHANNELS[channel]}"
             for mask, name, lifetime in _channel_rows(layout, index, channel):
-                drawn = f"{mask:0{bits}b}".replace("1", "#").replace("0", ".")
-                rows.append((label, drawn, name, lifetime))
+                rows.append((label, _drawn(mask, bits), name, lifetime))
                 label = ""
+    if field := layout.field_in(STENCIL):
+        rows.append(("stencil", _drawn(field.slices[0].mask, 8), field.name, ""))
     yield from _table(rows)
 
 
@@ -86,8 +113,14 @@ def _ledger(layout: Layout) -> Lines:
 def _worst_error(layout: Layout, field: Field) -> str:
     if field.is_integer:
         return "exact"
+    if own := field.own:
+        stated = [f"{own.error:g}{' degrees' * own.is_direction}"] * (own.error > 0)
+        stated += [f"{own.relative_error:.3%}"] * (own.relative_error > 0)
+        return f"{' + '.join(stated) or 0}, as stated"
+    if field.encoding == "rgb9e5":
+        return "0.2% of the brightest"
     if not field.is_normal:
-        return f"{accuracy.worst_unorm_error(layout, field):.3g}"
+        return f"{accuracy.worst_error(layout, field):.3g}"
     mean, worst = accuracy.normal_error_degrees(layout, field)
     hemisphere = " where z >= 0" if field.encoding == "normal_xy" else ""
     return f"{worst:.2g} degrees{hemisphere}, mean {mean:.2g}"
@@ -99,7 +132,23 @@ def _meaning(layout: Layout, field: Field) -> str:
         name = layout.classes[class_id] if class_id < len(layout.classes) else str(class_id)
         by_role.setdefault(role or "none", []).append(name)
     meanings = [f"{role} ({', '.join(names)})" for role, names in by_role.items()]
-    return "; ".join(filter(None, [field.role, *meanings])) or "none"
+    role = "light from geometry" if LIGHTING in field.attachments else field.role
+    return "; ".join(filter(None, [role, *meanings])) or "none"
+
+
+def _encoding(field: Field) -> str:
+    if field.own:
+        return "custom"
+    words = [
+        f"signed {field.encoding}".replace("signed unorm", "snorm")
+        if field.signed
+        else field.encoding
+    ]
+    if field.range != UNIT_RANGE:
+        words.append("{:g} to {:g}".format(*field.range))
+    if field.curve:
+        words.append(f"{field.curve.kind} {field.curve.parameter:g}")
+    return ", ".join(words)
 
 
 def _fields(layout: Layout) -> Lines:
@@ -108,7 +157,7 @@ def _fields(layout: Layout) -> Lines:
     for field in layout.fields:
         bits = "+".join(str(width(component)) for component in field.components)
         error = _worst_error(layout, field)
-        rows.append((field.name, field.encoding, bits, error, _meaning(layout, field)))
+        rows.append((field.name, _encoding(field), bits, error, _meaning(layout, field)))
     yield from _table(rows)
 
 
@@ -128,6 +177,12 @@ def _notes(layout: Layout) -> Lines:
             f"{len(layout.attachments) + 1} colour attachments with lighting: Vulkan guarantees 4, "
             "and a device with too few skips the layout."
         )
+    for field in layout.fields:
+        role = field.name.lower()
+        if role in OPTIONAL_ROLES and not field.role and field.is_in_gbuffer:
+            yield f'{field.name} has no role; role = "{role}" gives it one, or says why it cannot.'
+        if field.own and not layout.engine:
+            yield f"{field.name} is custom, so without an [engine] table only its bits are tested."
     for field in (field for field in layout.fields if field.is_normal):
         if field.encoding == "normal_xy":
             yield f"{field.name} loses the sign of z, and is coarsest at the horizon."

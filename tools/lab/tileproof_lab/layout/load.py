@@ -1,31 +1,28 @@
 """From a layout file to a Layout, or to the list of its mistakes."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from tileproof_lab.errors import InputError, UnsoundLayoutError
-from tileproof_lab.layout.bit_ranges import parse_components
-from tileproof_lab.layout.model import INTEGER_ENCODINGS, ROLES, Attachment, Engine, Field, Layout
+from tileproof_lab.layout.engine_table import EngineTable, engine_of
+from tileproof_lab.layout.field_loading import FieldLoader
+from tileproof_lab.layout.field_table import CurveTable, FieldTable, RoundingTable
+from tileproof_lab.layout.model import OPTIONAL_ROLES, Attachment, Layout
 from tileproof_lab.layout.rules import find_mistakes
-from tileproof_lab.layout.schema import (
-    AttachmentTable,
-    EngineTable,
-    FieldTable,
-    LayoutTable,
-    Table,
-    suggestion,
-)
+from tileproof_lab.layout.schema import AttachmentTable, LayoutTable
 from tileproof_lab.layout.source import Mistake, Source
+from tileproof_lab.layout.words import suggestion
 
-_TABLES: dict[str, type[Table]] = {
+_TABLES: dict[str, type[BaseModel]] = {
     "attachments": AttachmentTable,
     "fields": FieldTable,
     "engine": EngineTable,
 }
-_ENCODING_OF_ROLE = {"class": "integer", "normal": "octahedral"}
+_TABLES_IN_A_FIELD: dict[str, type[BaseModel]] = {"curve": CurveTable, "rounding": RoundingTable}
 
 
 def _explain(error: ErrorDetails) -> Mistake:
@@ -33,7 +30,8 @@ def _explain(error: ErrorDetails) -> Mistake:
     dotted = ".".join(key)
     match error["type"]:
         case "extra_forbidden":
-            known = (_TABLES[key[0]] if len(key) > 1 else LayoutTable).model_fields
+            table = _TABLES[key[0]] if len(key) > 1 else LayoutTable
+            known = (_TABLES_IN_A_FIELD.get(key[2], table) if key[3:] else table).model_fields
             return Mistake(key, f"unknown key {key[-1]!r}; {suggestion(key[-1], known)}")
         case "missing":
             return Mistake(key, f"{dotted} is missing")
@@ -52,63 +50,15 @@ def _repeated_names(key: str, names: Iterable[str]) -> Iterator[Mistake]:
         seen.add(name.casefold())
 
 
-def _class_id(name: str, classes: Sequence[str]) -> int:
-    folded = [known.casefold() for known in classes]
-    if name.casefold() in folded:
-        return folded.index(name.casefold())
-    if name.isdecimal() and len(name) <= 3:
-        return int(name)
-    raise ValueError(f"there is no class {name!r}; {suggestion(name, classes)}")
-
-
-def _field(
-    name: str, layout: LayoutTable, attachments: Sequence[Attachment], mistakes: list[Mistake]
-) -> Field:
-    table = layout.fields[name]
-    role = table.role or (name.lower() if name.lower() in ROLES else "none")
-    encoding = table.encoding or _ENCODING_OF_ROLE.get(role, "unorm")
-    try:
-        components = parse_components(table.at, attachments, encoding in INTEGER_ENCODINGS)
-    except ValueError as error:
-        components = ()
-        mistakes.append(Mistake(("fields", name, "at"), f"{name}: {error}"))
-    class_roles = {}
-    for class_name, class_role in table.class_roles.items():
-        try:
-            class_id = _class_id(class_name, layout.classes)
-            class_roles[class_id] = None if class_role == "none" else class_role
-        except ValueError as error:
-            key = ("fields", name, "class_roles", class_name)
-            mistakes.append(Mistake(key, f"{name}: {error}"))
-    return Field(
-        name=name,
-        encoding=encoding,
-        components=components,
-        role=None if role == "none" else role,
-        class_roles=class_roles,
-        written=table.written,
-        last_read=table.last_read,
-        decals=table.decals,
-    )
-
-
-def _engine(table: EngineTable, source: Source, mistakes: list[Mistake]) -> Engine:
-    path = source.folder_of(("engine", "source")) / table.source
-    if not path.is_file():
-        mistakes.append(Mistake(("engine", "source"), f"there is no file {path}"))
-    if not (table.pack or table.unpack or table.repack):
-        mistakes.append(Mistake(("engine",), "engine names no function: give pack, unpack or both"))
-    is_hlsl = path.suffix.lower() in (".hlsl", ".hlsli", ".ush", ".usf", ".fxh", ".cginc")
-    includes_from = source.folder_of(("engine", "include_folders"))
-    return Engine(
-        source=path,
-        language=table.language or ("hlsl" if is_hlsl else "glsl"),
-        pack=table.pack,
-        unpack=table.unpack,
-        repack=table.repack,
-        include_folders=tuple(includes_from / folder for folder in table.include_folders),
-        defines=table.defines,
-    )
+def _with_optional_roles(layout: Layout, table: LayoutTable) -> Layout:
+    for index, field in enumerate(layout.fields):
+        role = field.name.lower()
+        if role not in OPTIONAL_ROLES or table.fields[field.name].role or not field.is_in_gbuffer:
+            continue
+        fields = (*layout.fields[:index], replace(field, role=role), *layout.fields[index + 1 :])
+        if not any(find_mistakes(with_role := replace(layout, fields=fields), table)):
+            layout = with_role
+    return layout
 
 
 def load_layout(path: Path) -> Layout:
@@ -135,11 +85,17 @@ def load_layout(path: Path) -> Layout:
         depth_format=table.depth_format,
         position_from_depth=table.position_from_depth,
         attachments=attachments,
-        fields=tuple(_field(name, table, attachments, mistakes) for name in table.fields),
-        engine=_engine(table.engine, source, mistakes) if table.engine else None,
+        fields=(),
+        lighting_location=table.lighting_location,
+        engine=engine_of(table.engine, source, mistakes) if table.engine else None,
     )
+    loaders = [FieldLoader(name, field, mistakes) for name, field in table.fields.items()]
+    layout = replace(layout, fields=tuple(loader.field(layout) for loader in loaders))
+    pairs = zip(layout.fields, loaders, strict=True)
+    fields = tuple(replace(field, when=loader.conditions(layout)) for field, loader in pairs)
+    layout = replace(layout, fields=fields)
     if mistakes:
         raise InputError(source.listing(mistakes))
     if mistakes := list(find_mistakes(layout, table)):
         raise UnsoundLayoutError(source.listing(mistakes))
-    return layout
+    return _with_optional_roles(layout, table)

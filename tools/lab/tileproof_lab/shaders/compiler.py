@@ -15,7 +15,8 @@ from tileproof_lab.errors import ToolError
 from tileproof_lab.programs import run_program
 from tileproof_lab.shaders.variants import SHADER_FOLDER, Program, Variant
 
-_OPTIONS = ("--target-env=vulkan1.1", "-O")
+# The limit leaves room for the outputs that stand in for an engine's functions.
+_OPTIONS = ("--target-env=vulkan1.1", "-O", "-flimit=MaxDrawBuffers 1024")
 _DECORATE = struct.pack("<HH", 71, 3)  # OpDecorate with no operands after the decoration.
 _RELAXED_PRECISION = re.compile(re.escape(_DECORATE) + b"....\0\0\0\0", re.S)
 
@@ -44,13 +45,9 @@ class Compiler:
         modules = {}
         missing = []
         for variant in variants:
-            inputs = (
-                self._version,
-                _OPTIONS,
-                variant.source,
-                _with_includes(variant.program),
-                files,
-            )
+            text = _with_includes(variant.program)
+            included = {name: file for name, file in files.items() if f'"{name}"' in text}
+            inputs = (self._version, _OPTIONS, variant.source, text, included)
             module = self._cache / f"{hashlib.sha256(repr(inputs).encode()).hexdigest()}.spv"
             modules[variant.name] = module
             if not module.exists():

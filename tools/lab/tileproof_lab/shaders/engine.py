@@ -1,214 +1,170 @@
-"""Turns an engine's own GLSL or HLSL functions into GLSL that layout.glsl can hold.
+"""Takes an engine's functions, as source or SPIR-V, to what layout.glsl and the linker need."""
 
-Each function is compiled alone, as a shader whose inputs and outputs are its parameters, and
-SPIRV-Cross writes that back as GLSL with no names left. So the engine's names and macros cannot
-clash with the harness's, and both languages take one route.
-"""
-
-import re
-import struct
-import tempfile
+import hashlib
+import textwrap
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from tileproof_lab.errors import InputError
-from tileproof_lab.layout.model import Engine, Field, Layout
-from tileproof_lab.programs import ProgramFailedError, run_program
-from tileproof_lab.shaders.packing import constructor, field_type, member, texel_type
-from tileproof_lab.shaders.variants import VERSION_LINES
+from tileproof_lab.layout.engine_table import Engine, ShaderFile
+from tileproof_lab.layout.model import Layout
+from tileproof_lab.layout.words import suggestion
+from tileproof_lab.programs import ProgramFailedError, find_shader_tool
+from tileproof_lab.shaders.engine_constants import ConstantError, bind_constants, keys_of, not_given
+from tileproof_lab.shaders.engine_entry import (
+    Entry,
+    UnfitError,
+    complaint,
+    find_entry,
+    read_code,
+    read_module,
+)
+from tileproof_lab.shaders.engine_library import Library, make_library
+from tileproof_lab.shaders.engine_ports import Port, match_ports, needed_interface, scalar_kind
+from tileproof_lab.shaders.engine_source import CALLER_LOCATION, Compiled, SourceCompiler
+from tileproof_lab.shaders.engine_uniforms import scalars_of
+from tileproof_lab.shaders.linker import Linker
+from tileproof_lab.shaders.parameters import Parameter, parameters_of
+from tileproof_lab.shaders.spirv import SpirvTools
 
-MAX_SOURCE_BYTES = 1024 * 1024
-_CALLER = "tileproof-caller"  # The file name that errors in the generated call carry.
-_INTERFACE = re.compile(r"^layout\(location = (\d+)\) (?:flat )?(?:in|out) (.+ (\w+));$", re.M)
-_INCLUDE_MARKS = re.compile(r"^#(line |extension GL_GOOGLE_).*", re.M)
-_FIRST_LOCATION = 64  # Clear of any inputs and outputs that the engine's file declares.
-_OP_CAPABILITY = 17
-_PLAIN_CAPABILITIES = {0, 1}  # Matrix and Shader.
-_FLOAT16_CAPABILITY = 9
-
-
-@dataclass(frozen=True)
-class _Parameter:
-    name: str
-    type: str  # In GLSL.
-    place: str  # Where layout.glsl keeps the value,
-    place_type: str  # and as what.
-    is_output: bool
+_LONGEST_HINT = 300
 
 
 @dataclass(frozen=True)
 class EngineCode:
-    """What layout.glsl takes in place of generated packing."""
+    """What layout.glsl takes in place of generated packing, and what completes its shaders."""
 
     definitions: str
     calls: dict[str, list[str]]  # Statements over `Fields f` and `GBuffer g`, by the TOML's key.
-    fingerprint: list[str]  # The source's tokens, after preprocessing.
+    fingerprint: list[str]  # All of the engine's that enters the layout's hash.
+    linker: Linker
 
 
-def _field_parameter(layout: Layout, field: Field, is_output: bool) -> _Parameter:
-    held_as = field_type(layout, field)
-    passed_as = "float" if held_as == "real" else held_as.replace("real", "vec")
-    return _Parameter(field.name, passed_as, f"f.{member(field)}", held_as, is_output)
-
-
-def _parameters(layout: Layout, key: str) -> list[_Parameter]:
-    is_packing = key != "unpack"
-    fields = {"pack": layout.geometry_fields, "repack": layout.lighting_fields}
-    values = [_field_parameter(layout, f, not is_packing) for f in fields.get(key, layout.fields)]
-    texels = []
-    for index, attachment in enumerate(layout.attachments):
-        texel = texel_type(layout, index)
-        texels.append(_Parameter(attachment.name, texel, f"g.slot{index + 1}", texel, is_packing))
-    return values + texels if is_packing else texels + values
-
-
-def _functions(engine: Engine) -> Iterator[tuple[str, str]]:
-    for key in ("pack", "unpack", "repack"):
-        if name := getattr(engine, key):
-            yield key, name
-
-
-def _type_in(language: str, glsl_type: str) -> str:
-    in_hlsl = glsl_type.replace("uvec", "uint").replace("vec", "float")
-    return in_hlsl if language == "hlsl" else glsl_type
-
-
-def _signature(language: str, name: str, parameters: Sequence[_Parameter]) -> str:
-    listed = (f"{'out ' * p.is_output}{_type_in(language, p.type)} {p.name}" for p in parameters)
-    return f"void {name}({', '.join(listed)})"
-
-
-def _caller(language: str, name: str, parameters: Sequence[_Parameter]) -> str:
-    places = dict(enumerate(parameters, _FIRST_LOCATION))
-    call = f"{name}({', '.join(f'tileproof{location}' for location in places)});"
-    if language == "hlsl":
-        listed = ",\n".join(
-            f"[[vk::location({at})]] {'out' if p.is_output else 'nointerpolation in'} "
-            f"{_type_in(language, p.type)} tileproof{at} : VALUE{at}"
-            for at, p in places.items()
+def _refuse_sized_types(entry: Entry, precision: str) -> None:
+    widths = {each.operands[0] for each in entry.globals if scalar_kind(each)}
+    if not widths <= ({"16", "32"} if precision == "float16" else {"32"}):
+        raise UnfitError(
+            f"{entry.name} needs an optional Vulkan feature at the precision {precision}; "
+            "only float16 may use 16-bit types, and other sized types are not supported"
         )
-        return f"void tileproof_main({listed}) {{ {call} }}\n"
-    declared = "".join(
-        f"layout(location = {at}) {'out' if p.is_output else 'flat in'} highp {p.type} "
-        f"tileproof{at};\n"
-        for at, p in places.items()
-    )
-    return f"{declared}void main() {{ {call} }}\n"
-
-
-def _read_source(engine: Engine) -> str:
-    """The engine's file, marked so that errors carry its own path and lines."""
-    try:
-        if engine.source.stat().st_size > MAX_SOURCE_BYTES:
-            raise InputError(f"{engine.source}: a shader file may be at most 1 MiB")
-        text = engine.source.read_text(encoding="utf-8-sig", errors="replace")
-    except OSError as error:
-        raise InputError(f"{engine.source}: {error.strerror}") from error
-    if "\0" in text:
-        raise InputError(f"{engine.source}: not UTF-8 text; save it as UTF-8")
-    text = re.sub(r"^[ \t]*#[ \t]*version\b.*", "", text, flags=re.M)
-    head = VERSION_LINES if engine.language == "glsl" else ""
-    path = engine.source.as_posix().replace('"', "'")
-    return f'{head}#line 1 "{path}"\n{text}\n#line 1 "{_CALLER}"\n'
-
-
-def _explained(compiler_output: str, about_the_call: str) -> str:
-    """The errors in the user's files or, if there are none, why the call to them failed."""
-    errors = dict.fromkeys(line for line in compiler_output.splitlines() if "error:" in line)
-    theirs = [line for line in errors if _CALLER not in line]
-    if not theirs:
-        reasons = (line.partition("error:")[2] for line in errors)
-        return "\n ".join([about_the_call, *reasons])
-    if found := re.match(r"(.+):1: error: '\ufffd'", theirs[0]):
-        return f"{found[1]}:1: glslc cannot include a file that starts with a byte-order mark"
-    return "\n".join(theirs)
-
-
-def _capabilities(module: bytes) -> set[int]:
-    """They are the first instructions, two words each, after a header of five."""
-    words = struct.unpack(f"<{len(module) // 4}I", module)
-    found = set()
-    for opcode, operand in zip(words[5::2], words[6::2], strict=False):
-        if opcode & 0xFFFF != _OP_CAPABILITY:
-            break
-        found.add(operand)
-    return found
-
-
-def _embedded(key: str, glsl: str, parameters: Sequence[_Parameter]) -> tuple[str, list[str]]:
-    """Makes a whole shader a function over globals, and writes the statements that call it."""
-    glsl = re.sub(r"\b(?:_(?=\d)|spv(?=[A-Z]))", f"engine_{key}_", glsl.partition("\n")[2])
-    glsl = glsl.replace("void main()", f"void engine_{key}()")
-    variables = {int(at): name for at, _, name in _INTERFACE.findall(glsl)}
-    before, after = [], []
-    for at, parameter in enumerate(parameters, _FIRST_LOCATION):
-        # The optimiser drops the variables that the function never touches.
-        if parameter.is_output:
-            value = variables.get(at, "0")
-            after.append(f"{parameter.place} = {constructor(parameter.place_type)}({value});")
-        elif at in variables:
-            before.append(f"{variables[at]} = {parameter.type}({parameter.place});")
-    return _INTERFACE.sub(r"\2;", glsl), [*before, f"engine_{key}();", *after]
 
 
 class EngineCompiler:
-    def __init__(self, layout: Layout, engine: Engine, glslc: Path, spirv_cross: Path) -> None:
+    def __init__(
+        self, layout: Layout, engine: Engine, glslc: Path | None, tools: SpirvTools
+    ) -> None:
+        self.warnings: list[str] = []
         self._layout = layout
         self._engine = engine
-        self._glslc = glslc
-        self._spirv_cross = spirv_cross
-        self._source = _read_source(engine)
+        self._glslc = glslc  # As the user gave it: checking a module needs none.
+        self._tools = tools
+        self._known_constants: list[str] = []
+        self._taken_constants: set[str] = set()
+        self._missing_constants: list[str] = []
 
-    def compile(self, precision: str) -> EngineCode:
-        definitions, calls, fingerprint = [], {}, [self._engine.language]
-        with tempfile.TemporaryDirectory() as temporary:
-            shader = Path(temporary) / _CALLER
-            for key, name in _functions(self._engine):
-                parameters = _parameters(self._layout, key)
-                glsl = self._translate(shader, precision, name, parameters)
-                definition, calls[key] = _embedded(key, glsl, parameters)
-                definitions.append(definition)
-                fingerprint += [key, name]
-            preprocessed = run_program([*self._command(precision), "-E", shader])
-        fingerprint += re.findall(r"\w+|\S", _INCLUDE_MARKS.sub("", preprocessed))
-        return EngineCode("\n".join(definitions), calls, fingerprint)
+    def compile(self) -> dict[str, EngineCode]:
+        """By precision."""
+        codes = {precision: self._code(precision) for precision in self._layout.precisions}
+        if mistakes := [*self._unknown_constants(), *dict.fromkeys(self._missing_constants)]:
+            raise InputError("\n".join(mistakes))
+        return codes
 
-    def _command(self, precision: str) -> list[str | Path]:
+    def _unknown_constants(self) -> Iterator[str]:
+        """Only known at the end: one function, or one precision, may be alone in having one."""
+        known = list(dict.fromkeys(self._known_constants))
+        path = next(iter(self._engine.files.values())).path
+        for key in self._engine.constants:
+            if key not in self._taken_constants:
+                hint = textwrap.shorten(suggestion(key, known), _LONGEST_HINT)
+                yield f"{path}: there is no constant for engine.constants.{key}; {hint}"
+
+    def _code(self, precision: str) -> EngineCode:
+        engine, linker = self._engine, Linker(self._tools)
+        calls = {}
+        for key, file in engine.files.items():
+            parameters = parameters_of(self._layout, key)
+            try:
+                entry = self._usable_entry(key, parameters, precision)
+                first = None if file.language == "spirv" else CALLER_LOCATION
+                matched = match_ports(entry, parameters, first)
+                library = self._library(file, entry, [port for port, _ in matched])
+            except ConstantError as error:
+                raise InputError(f"{file.path}: {error}") from error
+            except UnfitError as error:
+                needed = f"\n{needed_interface(key, parameters)}" * (file.language == "spirv")
+                raise InputError(f"{file.path}: {error}{needed}") from error
+            calls[key] = linker.add(key, library, matched, parameters)
+        return EngineCode(linker.definitions, calls, self._fingerprint(precision), linker)
+
+    def _fingerprint(self, precision: str) -> list[str]:
         engine = self._engine
-        command: list[str | Path] = [self._glslc, "--target-env=vulkan1.1", "-O", "-w"]
-        command += ["-x", engine.language, "-fshader-stage=fragment", "-flimit=MaxDrawBuffers 256"]
-        if engine.language == "hlsl":
-            command += ["-fentry-point=tileproof_main", "-fauto-bind-uniforms"]
-            command += ["-fhlsl-16bit-types"] if precision == "float16" else []
-        command += [f"-I{folder}" for folder in (engine.source.parent, *engine.include_folders)]
-        defines = {f"TILEPROOF_{precision.upper()}": "1", **engine.defines}
-        return command + [f"-D{name}={value}" for name, value in defines.items()]
+        last_keys = {file: key for key, file in engine.files.items()}
+        words = [file.language for file in last_keys]
+        words += [word for pair in engine.functions.items() for word in pair]
+        for file, key in last_keys.items():
+            if file.language == "spirv":
+                words.append(hashlib.sha256(read_code(file.path)).hexdigest())
+            else:
+                parameters = parameters_of(self._layout, key)
+                words += self._source(file, precision).tokens(engine.functions[key], parameters)
+        return words + [f"{name}={values}" for name, values in sorted(engine.constants.items())]
 
-    def _translate(
-        self, shader: Path, precision: str, name: str, parameters: Sequence[_Parameter]
-    ) -> str:
-        source, language = self._engine.source, self._engine.language
-        module = shader.with_suffix(".spv")
-        shader.write_text(self._source + _caller(language, name, parameters), encoding="utf-8")
+    def _source(self, file: ShaderFile, precision: str, optimises: bool = False) -> SourceCompiler:
+        glslc = find_shader_tool("glslc", self._glslc)
+        return SourceCompiler(self._engine, file, precision, glslc, optimises)
+
+    def _usable_entry(self, key: str, parameters: Sequence[Parameter], precision: str) -> Entry:
+        """Shared code may hold what cannot run here in a branch that this call never takes."""
+
+        def entry_of(optimises: bool) -> Entry:
+            compiled = self._compiled(key, parameters, precision, optimises)
+            module = read_module(compiled.code, self._tools)
+            entry = find_entry(module, compiled.entry_point, self._engine.functions[key])
+            _refuse_sized_types(entry, precision)
+            return entry
+
+        if self._engine.files[key].language == "spirv":
+            return entry_of(optimises=False)
+        with suppress(UnfitError):
+            scalars = scalars_of(entry := entry_of(optimises=False))
+            words, taken = bind_constants(scalars, self._engine.constants)
+            if not not_given(scalars, words):
+                return entry
+            self._known_constants += keys_of(scalars)
+            self._taken_constants |= taken
+        return entry_of(optimises=True)
+
+    def _compiled(
+        self, key: str, parameters: Sequence[Parameter], precision: str, optimises: bool
+    ) -> Compiled:
+        file, name = self._engine.files[key], self._engine.functions[key]
+        if file.language == "spirv":
+            return Compiled(read_code(file.path), name)
+        compiled = self._source(file, precision, optimises).compile(name, parameters)
+        if compiled.is_widened:
+            self.warnings.append(
+                f"{file.path}: warning: glslc cannot compile {name} with 16-bit types, so its half "
+                "has 32 bits under float16 too; to test 16 bits, give the SPIR-V that "
+                "`dxc -spirv -enable-16bit-types` makes"
+            )
+        return compiled
+
+    def _library(self, file: ShaderFile, entry: Entry, ports: Sequence[Port]) -> Library:
+        scalars = scalars_of(entry)
+        words, taken = bind_constants(scalars, self._engine.constants)
+        if lines := not_given(scalars, words):
+            head = f"{file.path}: {entry.name} reads constants that [engine.constants] must give:"
+            self._missing_constants.append("\n".join([head, *lines]))
+        self._known_constants += keys_of(scalars)
+        self._taken_constants |= taken
+        library = make_library(entry, ports, words)
         try:
-            run_program([*self._command(precision), shader, "-o", module])
+            self._tools.write(library.module)
         except ProgramFailedError as error:
-            signature = _signature(language, name, parameters)
-            raise InputError(
-                _explained(str(error), f"{source}: cannot call {signature}")
+            raise UnfitError(
+                f"{entry.name} needs more than Vulkan 1.1 without optional features has; compile "
+                f"it for SPIR-V 1.3 or earlier, with no extensions ({complaint(error)})"
             ) from error
-        allowed = _PLAIN_CAPABILITIES | ({_FLOAT16_CAPABILITY} if precision == "float16" else set())
-        if not _capabilities(module.read_bytes()) <= allowed:
-            raise InputError(
-                f"{source}: {name} needs an optional Vulkan feature at the precision {precision}; "
-                "only float16 may use 16-bit floats, and other sized types are not supported"
-            )
-        options = ("--vulkan-semantics", "--version", "450", "--remove-unused-variables")
-        glsl = run_program([self._spirv_cross, module, *options])
-        if re.search(r"^layout\(.*\) (\w+ )*(uniform|buffer) ", glsl, re.M):
-            raise InputError(
-                f"{source}: {name} reads a uniform, a buffer or a texture, which the suite cannot "
-                "supply; pass the value as a constant or through engine.defines"
-            )
-        return glsl
+        return library

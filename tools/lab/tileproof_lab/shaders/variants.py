@@ -12,7 +12,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from tileproof_lab.layout.formats import COLOUR_FORMATS
-from tileproof_lab.layout.model import Layout
+from tileproof_lab.layout.model import STENCIL, Layout
 from tileproof_lab.programs import CHECKOUT
 
 _IN_WHEEL = Path(__file__).resolve().parents[1] / "glsl"
@@ -26,7 +26,7 @@ _SCALARS = {"f": "real", "u": "integer"}
 _FIRST_CONSTANT = 64  # After the transform.
 _WORDS = {"uint": 1, "uvec4": 4, "float": 1, "vec2": 2, "vec3": 3, "vec4": 4}
 
-Slots = Literal["none", "all", "first", "others", "decals", "first_and_shadow"]
+Slots = Literal["none", "all", "lighting", "gbuffer", "decals", "lighting_and_shadow"]
 
 
 class _Choice(BaseModel, extra="forbid"):
@@ -36,6 +36,7 @@ class _Choice(BaseModel, extra="forbid"):
     precision: str = "highp"
     reads_depth: bool = False
     multisampled: bool = False
+    only_for: Literal["any", "own_fields", "class_in_depth"] = "any"  # Kinds of layout.
 
 
 class _Header(BaseModel, extra="forbid"):
@@ -46,6 +47,7 @@ class _Header(BaseModel, extra="forbid"):
     variants: list[_Choice] = [_Choice()]
     # One that only moves fields has no mediump arithmetic when every field is wide.
     always_computes: bool = False
+    knows_packing: bool = True
 
 
 @dataclass(frozen=True)
@@ -80,18 +82,23 @@ def _headers(folder: str) -> Iterator[tuple[Path, _Header]]:
             yield path.relative_to(SHADER_FOLDER), _Header(**tomllib.loads(toml))
 
 
-def _select(slots: Slots, count: int, layout: Layout | None) -> list[int]:
-    fields = layout.fields if layout else ()
-    decals = {a + 1 for field in fields if field.decals for a in field.attachments}
-    shadow = {a + 1 for field in fields if field.written == "ambient" for a in field.attachments}
-    return {
-        "none": [],
-        "all": list(range(count)),
-        "first": [0],
-        "others": list(range(1, count)),
-        "decals": sorted(decals),
-        "first_and_shadow": [0, *sorted(shadow)],
-    }[slots]
+def _select(slots: Slots, layout: Layout | None) -> list[int]:
+    if not layout:
+        return []
+    lighting = {layout.lighting_location}
+    gbuffer = set(map(layout.slot_of, range(len(layout.attachments))))
+    decals = {layout.slot_of(a) for f in layout.fields if f.decals for a in f.attachments}
+    late = (field for field in layout.fields if field.written == "ambient")
+    shadow = {layout.slot_of(attachment) for field in late for attachment in field.attachments}
+    chosen: dict[Slots, set[int]] = {
+        "none": set(),
+        "all": lighting | gbuffer,
+        "lighting": lighting,
+        "gbuffer": gbuffer,
+        "decals": decals,
+        "lighting_and_shadow": lighting | shadow,
+    }
+    return sorted(chosen[slots])
 
 
 def _constants(types: Mapping[str, str]) -> Iterator[dict[str, Any]]:
@@ -116,20 +123,26 @@ def _types(signature: str, slots: list[int]) -> list[str]:
 def _program(
     path: Path, header: _Header, choice: _Choice, signature: str, layout: Layout | None
 ) -> Program:
-    inputs = _select(header.inputs, len(signature), layout)
-    outputs = _select(header.outputs, len(signature), layout)
+    inputs = _select(header.inputs, layout)
+    outputs = _select(header.outputs, layout)
     reads = header.inputs != "none"
     textures = list(range(len(choice.textures)))
+    lighting = layout.lighting_location if layout else 0
+    constants = dict(header.constants)
+    if layout and layout.field_in(STENCIL) and header.knows_packing:
+        constants["class_id"] = "uint"
     defines = [
+        f"LIGHT output{lighting}",
         _each("EACH_INPUT", signature, inputs),
         _each("EACH_OUTPUT", signature, outputs),
-        _each("EACH_GBUFFER_OUTPUT", signature, [slot for slot in outputs if slot > 0]),
+        _each("EACH_GBUFFER_OUTPUT", signature, [slot for slot in outputs if slot != lighting]),
         _each("EACH_TEXTURE", choice.textures, textures),
-        "CONSTANTS" + "".join(f" highp {kind} {name};" for name, kind in header.constants.items()),
+        "CONSTANTS" + "".join(f" highp {kind} {name};" for name, kind in constants.items()),
         f"PRECISION_{choice.precision.upper()}",
         f"EFFECT_{choice.effect.upper()}",
         f"STYLE_{choice.style.upper()}",
         *([f"DEPTH_INDEX {len(signature)}"] if choice.reads_depth else []),
+        *([f"FIRST_TEXTURE {len(signature) + choice.reads_depth}"] if textures else []),
         *(["MULTISAMPLED"] if choice.multisampled else []),
     ]
     meaning = {"name": path.stem, **choice.model_dump(include={"effect", "precision", "style"})}
@@ -141,7 +154,7 @@ def _program(
         "multisampled": choice.multisampled,
         "outputs": _types(signature[: max(outputs, default=-1) + 1], outputs),
         "buffer": header.buffer,
-        "constants": list(_constants(header.constants)),
+        "constants": list(_constants(constants)),
     }
     words = [*meaning.values(), signature, choice.textures]
     words += [key for key in ("reads_depth", "multisampled") if interface[key]]
@@ -161,11 +174,18 @@ def _program(
 
 def layout_programs(layout: Layout, precision: str) -> Iterator[Program]:
     formats = [COLOUR_FORMATS[attachment.format] for attachment in layout.attachments]
-    signature = "f" + "".join("u" if texel.is_integer else "f" for texel in formats)
+    letters = ["u" if texel.is_integer else "f" for texel in formats]
+    letters.insert(layout.lighting_location, "f")
+    signature = "".join(letters)
+    is_for = {
+        "any": True,
+        "own_fields": any(field.own for field in layout.fields),
+        "class_in_depth": any(field.copied_to_depth for field in layout.fields),
+    }
     for path, header in _headers("deferred"):
-        if not _select(header.outputs, len(signature), layout):
+        if header.outputs != "none" and not _select(header.outputs, layout):
             continue
-        for listed in header.variants:
+        for listed in (each for each in header.variants if is_for[each.only_for]):
             choice = listed.model_copy(update={"precision": precision})
             yield _program(path, header, choice, signature, layout)
             if max(layout.samples) > 1 and header.inputs != "none":
