@@ -8,8 +8,8 @@ from tileproof_report.case import Case
 from tileproof_report.causes import Cause, in_path_order
 from tileproof_report.explanation import OTHER_PATH, WITHOUT, FoundCause
 from tileproof_report.features import FEATURES, NEEDS, VALUED_NEEDS, feature_of, when_key_of
-from tileproof_report.packing import was_rounded
 from tileproof_report.record import Record
+from tileproof_report.runs import Names
 from tileproof_report.text import counted, listed, one_line, sentence_case
 
 # For each key of fleet.json's `when`, its values.
@@ -96,17 +96,27 @@ def _features(need: str, found: FoundCause) -> dict[str, When]:
     return {feature_of(need): own}
 
 
-def warnings_in(record: Record) -> Iterator[Avoid]:
+def _was_rounded(case: Case) -> bool:
+    return case.rule_id == "packed_bits"
+
+
+def _tells_of_rounding(case: Case, record: Record) -> bool:
+    """A wrong function's codes look like the device's rounding."""
+    if case.faults_driver or not record.wrong_functions:
+        return True
+    return bool(record.users_layout) and not case.has_users_layout
+
+
+def warnings_in(record: Record, unrelated: Names) -> Iterator[Avoid]:
     groups: dict[tuple[str, str], list[Case]] = defaultdict(list)
     for case in record.cases.values():
-        if was_rounded(case):
-            # A wrong function's codes look like the device's rounding.
-            if not record.wrong_function:
+        if _was_rounded(case):
+            if case.name not in unrelated and _tells_of_rounding(case, record):
                 groups[_WARNING_OF_RULE[case.rule_id]].append(case)
         elif case.status == "warn":
             groups[_WARNING_OF_RULE.get(case.rule_id) or _warning_of_test(case)].append(case)
     for (feature, title), cases in groups.items():
-        is_rounding = was_rounded(cases[0])
+        is_rounding = _was_rounded(cases[0])
         when = {} if is_rounding else _options_that_warn(cases, record)
         words = listed(_OPTIONS[key].format(listed(values, "or")) for key, values in when.items())
         yield Avoid(

@@ -27,6 +27,8 @@ SEVERITY: dict[Status, int] = {
 FAILING = frozenset({"fail", "flake", "crash", "timeout"})
 # A trait that begins so names one of the colour formats in use.
 FORMAT_TRAIT = "format."
+# The metric that lists the fields which an engine's function gets wrong.
+WRONG_FIELDS = "wrong_fields"
 
 # The group of the frames that `measure` times.
 MEASURED = "measure"
@@ -85,6 +87,7 @@ class Case:
     blame: Blame | None = None
     rule_id: str = ""
     rule: str = ""
+    function: str = ""
     field: str = ""
     step: str = ""
     on_path: str = ""
@@ -103,6 +106,8 @@ class Case:
     images_omitted: bool = False
     # Not in the file, which says it once for all its cases.
     is_dry: bool = False
+    # Only from format 1: another case may yet show that its failure is the layout's.
+    is_blame_open: bool = False
 
     @property
     def test(self) -> str:
@@ -125,6 +130,14 @@ class Case:
     def faults_driver(self) -> bool:
         """No other failure says anything about a device."""
         return self.blame == "driver" and self.failing
+
+    @property
+    def faults_layout(self) -> bool:
+        return self.blame == "layout" and self.failing
+
+    @property
+    def has_users_layout(self) -> bool:
+        return self.traits.get("users_layout") == "yes"
 
     @property
     def is_judged(self) -> bool:
@@ -175,7 +188,9 @@ class Case:
         """Whose fault it is and where it showed. Those that do not apply are empty."""
         return {
             "Blame": self.blame or "",
+            "Function": self.function,
             "Field": self.field,
+            "Wrong fields": ", ".join(self.texts(WRONG_FIELDS)),
             "Step": self.step,
             "Call": self.call,
             "Rendering": ", ".join(f"{mode}: {status}" for mode, status in self.modes.items()),

@@ -3,17 +3,20 @@
 import shlex
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import get_args
 
 from tileproof_report.case import MEASURED, PATHS, SEVERITY, Blame, Case, frame_command
 from tileproof_report.explanation import OTHER_PATH, FoundCause, Proof
 from tileproof_report.merged_causes import merged_causes
 from tileproof_report.record import Record
+from tileproof_report.runs import Names
 from tileproof_report.text import sentence_case
+from tileproof_report.touching import Answer, Touch, touch_of_cause, touch_of_unexplained
+from tileproof_report.wrong_functions import headline_of
 
 _TITLE_OF_BLAME: dict[Blame | None, str] = {
-    "layout": "The layout's own functions disagree with it",
     "suite": "A fault in the suite or a layer, not in the driver",
     "host": "The machine ran out of memory or ended the run, which is not the driver's fault",
 }
@@ -29,6 +32,13 @@ class Cause:
     # Where its small frame is, or else the results of its cases.
     folders: list[Path]
     found: FoundCause | None = None
+    # Only for the driver's failures, in a run with a user's layout.
+    touch: Touch | None = None
+
+    @property
+    def counts(self) -> bool:
+        """Towards the advice."""
+        return not (self.touch and self.touch.answer == "no")
 
     @property
     def tests(self) -> list[str]:
@@ -76,32 +86,45 @@ def cases_in(causes: Iterable[Cause]) -> list[Case]:
     return list({case.name: case for cause in causes for case in cause.cases}.values())
 
 
+def failures_by_touch(causes: list[Cause]) -> dict[Answer, Names]:
+    """A case with two causes goes by the nearer."""
+    names: dict[Answer, Names] = {}
+    for answer in get_args(Answer):
+        own = (each for each in causes if each.touch and each.touch.answer == answer)
+        names[answer] = frozenset(case.name for case in cases_in(own)).difference(*names.values())
+    return names
+
+
+def _in_order(causes: Iterable[Cause]) -> list[Cause]:
+    """Those that count come first, then those that were found, and of each kind the largest."""
+    return sorted(causes, key=lambda each: (not each.counts, not each.found, -len(each.cases)))
+
+
 def causes_of(record: Record) -> list[Cause]:
-    """Those that were found come first, and of each kind the largest."""
     failing = {name: case for name, case in record.cases.items() if case.failing}
     if not failing:
         return []
-    causes = []
+    causes, layout = [], record.users_layout
     for found, folder in merged_causes(record):
         cases = [failing[name] for name in found.cases]
         title = sentence_case(found.title)
-        causes.append(Cause(title, cases, _affected(found, cases), [folder], found))
+        touch = touch_of_cause(found, cases, layout) if layout else None
+        causes.append(Cause(title, cases, _affected(found, cases), [folder], found, touch))
     explained = {case.name for case in cases_in(causes)}
     causes += _without_a_cause((c for c in failing.values() if c.name not in explained), record)
     _withdraw_bad_paths(causes)
     for cause in causes:
         cause.cases.sort(key=lambda case: -SEVERITY[case.status])
-    return sorted(causes, key=lambda each: (not each.found, -len(each.cases)))
+    return _in_order(causes)
 
 
 def among(causes: Iterable[Cause], names: set[str]) -> list[Cause]:
     """The same causes, of those cases alone."""
-    parts = (
-        Cause(each.title, cases, each.paths, each.folders, each.found)
+    return _in_order(
+        replace(each, cases=cases)
         for each in causes
         if (cases := [case for case in each.cases if case.name in names])
     )
-    return sorted(parts, key=lambda each: (not each.found, -len(each.cases)))
 
 
 def _affected(found: FoundCause, cases: list[Case]) -> list[str]:
@@ -113,13 +136,19 @@ def _affected(found: FoundCause, cases: list[Case]) -> list[str]:
 
 
 def _without_a_cause(cases: Iterable[Case], record: Record) -> Iterator[Cause]:
-    groups: dict[str, list[Case]] = defaultdict(list)
+    layout = record.users_layout
+    of_functions: dict[str, str] = {}
+    for function in record.wrong_functions:
+        of_functions |= dict.fromkeys(function.cases, headline_of([function]))
+    groups: dict[tuple[str, Touch | None], list[Case]] = defaultdict(list)
     for case in cases:
         of_driver = "Found by measuring" if case.group == MEASURED else f"Unexplained: {case.test}"
-        groups[_TITLE_OF_BLAME.get(case.blame, of_driver)].append(case)
+        title = of_functions.get(case.name) or _TITLE_OF_BLAME.get(case.blame, of_driver)
+        touch = touch_of_unexplained(case, layout) if layout and case.faults_driver else None
+        groups[title, touch].append(case)
     for_all = _shader_tests_of_one_path(record) if groups else set()
     offered = record.device.paths if record.device else []
-    for title, members in groups.items():
+    for (title, touch), members in groups.items():
         paths = [path for case in members for path in (case.path, case.on_path) if path]
         # The pack functions too are tested on one path, and all paths use them.
         if any(case.test in for_all or "before_storage" in case.traits for case in members):
@@ -127,7 +156,7 @@ def _without_a_cause(cases: Iterable[Case], record: Record) -> Iterator[Cause]:
         mode, *others = {case.only_failing_mode for case in members}
         alone = f", in {mode} rendering alone" if mode and not others else ""
         folders = sorted({record.folders[case.name] for case in members})
-        yield Cause(title + alone, members, in_path_order(paths), folders)
+        yield Cause(title + alone, members, in_path_order(paths), folders, touch=touch)
 
 
 def _shader_tests_of_one_path(record: Record) -> set[str]:
@@ -144,7 +173,7 @@ def _withdraw_bad_paths(causes: list[Cause]) -> None:
     unsafe = [
         path
         for cause in causes
-        if cause.faults_driver and not cause.has_workaround
+        if cause.faults_driver and cause.counts and not cause.has_workaround
         for path in cause.paths
     ]
     for cause in causes:

@@ -15,8 +15,6 @@ from typer.core import TyperCommand
 from tileproof_report.advice import advise
 from tileproof_report.console import COULD_NOT_FINISH, Program
 from tileproof_report.device import report as device_report
-from tileproof_report.drivers import device_title, driver_title
-from tileproof_report.explanation import explain_command
 from tileproof_report.files import InputError
 from tileproof_report.fleet import report as fleet_report
 from tileproof_report.fleet.collect import collect
@@ -26,7 +24,7 @@ from tileproof_report.gate.decision import decide
 from tileproof_report.gate.waivers import read_waivers
 from tileproof_report.outputs import all_or_none, withdraw
 from tileproof_report.record import load
-from tileproof_report.text import counted, listed, one_line, printable
+from tileproof_report.text import counted, listed, printable
 from tileproof_report.version import version
 
 BLOCKED, BAD_INPUT = 1, 2
@@ -105,27 +103,8 @@ def html(
         record = load(folder, out)
         advice = advise(record)
         written = device_report.write_report(record, advice, out or _beside(folder))
-    device = f"{device_title(record.device)}, {driver_title(record.device)}"
-    _say(f"{device}, layout {record.suite.layout}")
-    for host in record.hosts:
-        _say(f"On {host}")
-    for caution in record.cautions:
-        _say(caution)
-    _say(f"{'SIMULATED: ' if record.simulation else ''}{advice.headline}. {advice.summary}")
-    if advice.ship:
-        _say(f"Ship: {advice.ship.name}")
-    if unsafe := advice.paths_that_are("unsafe"):
-        _say(f"Not safe: {listed(unsafe)}")
-    for each in (advice.avoid + advice.warnings)[:8]:
-        _say(f"{'Mind' if each.is_legal else 'Avoid'}: {each.text}, on {advice.where(each)}")
-        if each.remedy:
-            _say(f"  {each.remedy}")
-    for cause in [each for each in advice.causes if each.found and not each.has_workaround][:8]:
-        _say(f"No proven workaround: {one_line(cause.title, 400)}, on {listed(cause.paths)}")
-    for place in advice.folders_to_explain[:8]:
-        _say(f"To explain the rest: {explain_command(place)}")
-    if advice.unexplained and not advice.folders_to_explain:
-        _say("No frame was saved, so run the suite again to have the failures explained.")
+    for line in device_report.terminal_lines(record, advice):
+        _say(line)
     _say_written(written)
 
 
@@ -229,6 +208,8 @@ def fleet(
         if not collected.summaries:
             raise InputError("no result folder could be read")
         written = fleet_report.write_report(collected, out)
+    for line in collected.findings_on_functions:
+        _say(line)
     left_out = f"; {len(collected.problems):,} left out" if collected.problems else ""
     _say(f"{counted(len(collected.summaries), 'device report')}{left_out}")
     _say_written(written)

@@ -20,6 +20,8 @@ class Coverage:
     missing_shards: list[str] = field(default_factory=list)
     # What no run asked for, in words. Empty if they asked for the whole suite.
     narrowed: list[str] = field(default_factory=list)
+    # With a user's layout, none of the cases that need no layout ran.
+    has_only_the_layouts_cases: bool = False
     # Gaps that later runs have filled.
     made_up_for: list[str] = field(default_factory=list)
     # Every case that the suite has, where that is known.
@@ -55,6 +57,9 @@ def coverage_of(rounds: list[Round]) -> Coverage:
     runs = [run for each in of_suite for run in each.runs]
     coverage = _gaps_in(of_suite)
     _add_narrowing(coverage, runs)
+    if runs and all(run.has_only_the_layouts_cases for run in runs):
+        coverage.has_only_the_layouts_cases = True
+        coverage.narrowed.insert(0, "The cases that need no layout, as only the layout's own ran")
     _add_modes(coverage, runs)
     if random:
         coverage.exploring = _gaps_in(random)

@@ -54,6 +54,10 @@ def device_title(device: Device | None) -> str:
     return one_line(device.name, 256) if device else "A device that did not open"
 
 
+def full_title(device: Device | None) -> str:
+    return f"{device_title(device)}, {driver_title(device)}"
+
+
 def gpu_name(device: Device) -> str:
     """Without the brackets in which drivers put their compiler's version."""
     return one_line(re.sub(r"\([^()]*\)", "", device.name), 256) or device_title(device)
@@ -98,3 +102,8 @@ def gpus_among(devices: Iterable[Device]) -> dict[tuple[str, str], Device]:
 def driver_identity(device: Device) -> tuple[str, str, int, int, str]:
     """Versions do not sort, so a driver is only ever equal to another or not."""
     return gpu_ids(device), device.name, device.driver_id, device.driver_version, device.driver_info
+
+
+def is_one_driver(one: Device, other: Device) -> bool:
+    """The fault layer makes another of it."""
+    return (driver_identity(one), one.simulation) == (driver_identity(other), other.simulation)

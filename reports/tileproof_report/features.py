@@ -133,6 +133,11 @@ NEEDS = {
     **FLAG_NEEDS,
     "precision": "Shader arithmetic in mediump (RelaxedPrecision) or in 16-bit floats.",
 }
+# No frame has one of these without MSAA.
+NEEDS_OF_MSAA = frozenset(
+    {"msaa", "samples", "render_to_single_sampled", "resolve_command", "resolve_in_pass"}
+    | {"several_resolves", "depth_resolve", "subpass_after_resolve"}
+)
 _FEATURE_OF_NEED = {
     "write_mask": "write_masks",
     "precision": "half_precision",

@@ -79,7 +79,6 @@ class Point(BaseModel):
     attachments: int
     samples: int
     merge_status: str | None
-    merge_description: str
 
 
 class Sweep(BaseModel):

@@ -6,10 +6,11 @@ that wrote them is released, and no other module may know them.
 
 import hashlib
 import re
+from collections.abc import Collection
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
-from tileproof_report.case import FORMAT_TRAIT, Blame, Case, Lack
+from tileproof_report.case import FORMAT_TRAIT, WRONG_FIELDS, Blame, Case, Lack
 
 _BEFORE_STORAGE = "RoundTrip.before_storage"
 
@@ -140,6 +141,25 @@ def upgrade(cases: list[Case]) -> None:
         for case in cases:
             if case.basis and case.metrics.keys() & {"mean_degrees", "banding_scores"}:
                 case.rule_id = "engine_functions"
+    for case in cases:
+        # A wrong function's codes can look like the device's rounding.
+        is_about_bits = case.rule_id in ("engine_functions", "packed_bits")
+        case.is_blame_open = case.status == "fail" and is_about_bits
+
+
+def settle_blame(cases: Collection[Case]) -> None:
+    """Only `RoundTrip.before_storage` saw a function's own output. If it fails, the wrong values
+    of the others are the layout's fault too. Takes the cases of all shards, as one has the proof.
+    """
+    unsettled = [case for case in cases if case.is_blame_open]
+    proof = [case for case in unsettled if case.blame == "layout"]
+    if not proof:
+        return
+    function = "unpack or repack" if all(case.step == "ambient" for case in proof) else "pack"
+    for case in proof:
+        case.metrics[WRONG_FIELDS] = [case.field] if case.field else []
+    for case in unsettled:
+        case.blame, case.function = "layout", function
 
 
 def run_id(times: tuple[float, float], cases: list[Case]) -> str:

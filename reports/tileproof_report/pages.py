@@ -19,6 +19,9 @@ PATH_STATES = {
     "untested": "Not tested",
 }
 
+# With room for every field of each wrong function.
+_LONGEST_VERDICT = 20_000
+
 # What a page and its Markdown both say.
 _NOTICES = {
     "ENGINE_SHADERS": "This small frame holds the engine's own shaders, because generated ones "
@@ -60,6 +63,7 @@ def _environment(is_html: bool) -> Environment:
         listed=text.listed,
         moment=text.moment,
         sentence_case=text.sentence_case,
+        whole=lambda value: text.markdown(value, _LONGEST_VERDICT),
         device_title=drivers.device_title,
         driver_title=drivers.driver_title,
         gpu_ids=drivers.gpu_ids,

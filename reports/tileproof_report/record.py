@@ -14,11 +14,21 @@ from tileproof_report.explanation import Explanation, explain_command, read_expl
 from tileproof_report.files import InputError, read_json
 from tileproof_report.folders import ATTEMPTS, MEASUREMENTS, RESULTS, find
 from tileproof_report.measurements import Measurements
-from tileproof_report.packing import WrongFunction, blame_wrong_function
-from tileproof_report.results import Attempt, Device, Header, Host, Rendering, Results, Suite
+from tileproof_report.migration import settle_blame
+from tileproof_report.results import (
+    Attempt,
+    Device,
+    Header,
+    Host,
+    Rendering,
+    Results,
+    Suite,
+    UsersLayout,
+)
 from tileproof_report.runs import Names, Round, Run, rounds_of, run_of
 from tileproof_report.standing import Standing
 from tileproof_report.text import listed, moment, sentence_case
+from tileproof_report.wrong_functions import WrongFunction, wrong_functions_in
 
 # Where the command that reproduces a failure writes. It outlives the run that it repeats.
 _REPRODUCTIONS = "results-repro"
@@ -62,7 +72,7 @@ class Record:
     is_of_a_frame: bool = False
     # No picture was judged, so it can show a breakdown and nothing else.
     dry_run: bool = False
-    wrong_function: WrongFunction | None = None
+    wrong_functions: list[WrongFunction] = field(default_factory=list)
 
     @property
     def seconds(self) -> float:
@@ -75,6 +85,13 @@ class Record:
     @property
     def rendering(self) -> Rendering | None:
         return self.coverage.rendering
+
+    @property
+    def users_layout(self) -> UsersLayout | None:
+        """A built-in layout may have the same hash. A run with that marks no case as its own."""
+        runs = [run for run in self.runs if not run.exploring] or self.runs
+        layouts = [run.users_layout for run in runs]
+        return layouts[-1] if layouts and all(layouts) else None
 
     @property
     def merge_budget_bits(self) -> int | None:
@@ -316,5 +333,6 @@ class _Merger:
         for _, case, folder in self._standing.results(record.outlived):
             record.cases[case.name] = case
             record.folders[case.name] = folder
-        record.wrong_function = blame_wrong_function(record.cases.values())
+        settle_blame(record.cases.values())
+        record.wrong_functions = wrong_functions_in(record.cases.values(), record.users_layout)
         return record

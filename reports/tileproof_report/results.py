@@ -2,9 +2,9 @@
 
 from collections import Counter
 from datetime import UTC, datetime
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, TypeVar
 
-from pydantic import AfterValidator, BaseModel, Field, NonNegativeInt, model_validator
+from pydantic import AfterValidator, AliasPath, BaseModel, Field, NonNegativeInt, model_validator
 
 from tileproof_report import migration
 from tileproof_report.case import FAILING, MODES, Case
@@ -24,6 +24,8 @@ def _in_utc(text: str) -> str:
 
 Moment = Annotated[str, AfterValidator(_in_utc)]
 _Names = Annotated[list[str], Field(max_length=MOST_CASES, fail_fast=True)]
+_Item = TypeVar("_Item")
+_Few = Annotated[list[_Item], Field(max_length=100, fail_fast=True)]
 
 
 class Layout(BaseModel, frozen=True):
@@ -32,6 +34,27 @@ class Layout(BaseModel, frozen=True):
 
     def __str__(self) -> str:
         return f"{self.name} ({self.hash[:12]})"
+
+
+class UsersLayout(BaseModel):
+    """What the layout of `--layout` uses."""
+
+    samples: _Few[int]
+    precisions: _Few[str]
+    formats: _Few[str]
+    # Empty if it takes any.
+    depth_formats: _Few[str] = []
+    # The engine's name for each kind of function that it has.
+    functions: dict[str, str] = {}
+
+    @property
+    def has_msaa(self) -> bool:
+        return any(count > 1 for count in self.samples)
+
+    @property
+    def sample_counts(self) -> list[str]:
+        """As traits and needs spell them."""
+        return [f"{count}x" for count in self.samples]
 
 
 class Suite(BaseModel, frozen=True):
@@ -50,13 +73,13 @@ class Device(BaseModel):
     driver_info: str = ""
     driver_version: int = Field(ge=0)
     api_version: str = ""
-    extensions: list[str] = []
-    layers: list[str] = []
-    paths: list[str] = []
+    extensions: _Names = []
+    layers: _Names = []
+    paths: _Names = []
     features: dict[str, bool] = {}
     limits: dict[str, float | None] = {}
     simulation: str = ""
-    unloaded_drivers: list[str] = []
+    unloaded_drivers: _Names = []
 
 
 class Host(BaseModel, frozen=True):
@@ -82,6 +105,8 @@ class Selection(BaseModel, frozen=True):
     filter: tuple[str, ...] = ()
     caselist: str | None = None
     quick: bool = False
+    layout: str | None = None
+    layout_only: bool = False
     frame: str | None = None
     shard: str | None = Field(None, pattern=r"^0*[1-9][0-9]{0,5}/0*[1-9][0-9]{0,5}$", max_length=40)
     recording: tuple[str, ...] = ()
@@ -102,6 +127,7 @@ class Selection(BaseModel, frozen=True):
         keeps_all = "*" in self.filter and not any("-" in glob for glob in self.filter)
         words = [] if keeps_all else [f"--filter {glob}" for glob in self.filter]
         words += [f"--caselist {self.caselist}"] * bool(self.caselist) + ["--quick"] * self.quick
+        words += ["--layout-only"] * self.layout_only
         words += [f"--recording {','.join(self.recording)}"] * bool(self.recording)
         return " ".join(words + ["--frame"] * (self.frame is not None))
 
@@ -196,10 +222,22 @@ class Results(Outcomes, Header):
     run: Run
     suite_cases: _Names | None = None
     in_other_shards: _Names | None = None
+    # Kept out of `suite`, which must equal that of the same layout's measurements.
+    users_layout: UsersLayout | None = Field(
+        None, validation_alias=AliasPath("suite", "users_layout")
+    )
 
     @property
     def started(self) -> str:
         return self.run.started
+
+    @property
+    def has_only_the_layouts_cases(self) -> bool:
+        """Before there was `users_layout`, `--layout` ran no others."""
+        selection = self.run.selection
+        is_of_the_suite = selection.frame is None and not self.explored
+        is_old = selection.layout is not None and not self.users_layout
+        return is_of_the_suite and (selection.layout_only or is_old)
 
     @model_validator(mode="after")
     def _upgrade_run(self) -> Self:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tileproof_report.case import Status
-from tileproof_report.results import Rendering, Results
+from tileproof_report.results import Rendering, Results, UsersLayout
 
 Names = frozenset[str]
 
@@ -62,8 +62,12 @@ class Run:
     suite: Names | None
     # Every case in its own recording, and every mode of rendering.
     asks_for_all: bool
+    has_only_the_layouts_cases: bool
+    users_layout: UsersLayout | None
     # Those that say something about the device.
     failures: dict[str, Status]
+    # Those that are blamed on an engine's function.
+    by_layout: Names
     rendering: Rendering | None
     exploring: Exploring | None
 
@@ -90,6 +94,7 @@ def run_of(results: Results, file: Path, shared: dict[Names, Names]) -> Run:
         suite = once((name.removesuffix(suffix) for name in names) if suffix else names)
     is_complete = results.complete and not results.not_run
     asks_for_each_case = suite <= asked if suite and asked is not None else not selection.options
+    asks_for_each_case &= not results.has_only_the_layouts_cases
     rendering = results.run.rendering
     options, exploring = selection.options, None
     if explored := results.explored:
@@ -117,7 +122,10 @@ def run_of(results: Results, file: Path, shared: dict[Names, Names]) -> Run:
         asked=asked,
         suite=suite,
         asks_for_all=asks_for_each_case and not (rendering and rendering.modes_left_out),
+        has_only_the_layouts_cases=results.has_only_the_layouts_cases,
+        users_layout=results.users_layout,
         failures={case.name: case.status for case in results.cases if case.faults_driver},
+        by_layout=once(case.name for case in results.cases if case.faults_layout),
         rendering=rendering,
         exploring=exploring,
     )

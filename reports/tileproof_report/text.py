@@ -28,10 +28,10 @@ class Markdown(str):
     """Text that is already escaped."""
 
 
-def markdown(value: object) -> Markdown:
+def markdown(value: object, length: int = 400) -> Markdown:
     if isinstance(value, Markdown):
         return value
-    escaped = _MARKDOWN_SYNTAX.sub(r"\\\g<0>", one_line(str(value), 400))
+    escaped = _MARKDOWN_SYNTAX.sub(r"\\\g<0>", one_line(str(value), length))
     return Markdown(escaped.translate(_MARKDOWN_ENTITIES))
 
 

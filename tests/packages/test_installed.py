@@ -1,6 +1,7 @@
 """The tarball and the Python package, used as on a machine that has never seen the checkout."""
 
 import hashlib
+import json
 import platform
 import re
 import subprocess
@@ -124,7 +125,7 @@ def test_all_three_programs_print_the_version(unpacked, from_wheel, tmp_path):
         assert printed == f"{name} {VERSION}\n"
 
 
-def test_run_report_and_gate_outside_the_checkout(unpacked, from_wheel, tmp_path):
+def test_run_explain_export_report_and_gate_outside_the_checkout(unpacked, from_wheel, tmp_path):
     def suite(out, env, exit_code):
         command = [unpacked / "bin/tileproof", "run", "--filter", FEW_CASES, "--out", out]
         run(*command, cwd=tmp_path, env=env, exit_code=exit_code)
@@ -136,6 +137,23 @@ def test_run_report_and_gate_outside_the_checkout(unpacked, from_wheel, tmp_path
     suite("baseline", ONLY_A_DRIVER, 0)
     suite("same", ONLY_A_DRIVER, 0)
     suite("broken", environment(fault="blend_alpha_as_colour"), 1)
+    runner, faulty = unpacked / "bin/tileproof", environment(fault="blend_alpha_as_colour")
+    run(
+        runner,
+        "explain",
+        "--out",
+        "broken",
+        "--explain-seconds",
+        "60",
+        cwd=tmp_path,
+        env=faulty,
+        exit_code=1,
+    )
+    [cause] = json.loads((tmp_path / "broken/causes.json").read_text())["causes"]
+    run(runner, "export", f"broken/{cause['frame']}", "--out", "bug", cwd=tmp_path, env=faulty)
+    assert "vkCmdDraw" in (tmp_path / "bug/repro.cpp").read_text()
+    report("html", "broken")
+    assert cause["title"] in (tmp_path / "broken/report.md").read_text()
     report("html", "baseline")
     assert "llvmpipe" in (tmp_path / "baseline/report.html").read_text()
     report("gate", "baseline", "same")
@@ -144,12 +162,14 @@ def test_run_report_and_gate_outside_the_checkout(unpacked, from_wheel, tmp_path
 
 def test_a_shipped_layout_is_checked_built_and_run(unpacked, from_wheel, tmp_path):
     lab = [from_wheel / "bin/tileproof-lab", "layout"]
-    layout = from_wheel / "share/tileproof/layouts/khronos-subpasses.toml"
-    assert "no mistakes" in run(*lab, "check", layout, cwd=tmp_path, env={})
+    layout = from_wheel / "share/tileproof/layouts/examples/custom.toml"
+    assert "no mistakes" in run(
+        *lab, "check", layout.parents[1] / "bevy.toml", cwd=tmp_path, env={}
+    )
     run(*lab, "build", layout, "--out", "own", cwd=tmp_path, env={"VULKAN_SDK": str(VULKAN)})
     suite = [unpacked / "bin/tileproof", "run", "--layout", "own", "--out", "results"]
-    run(*suite, "--filter", "Parity.*/subpass*", cwd=tmp_path, env=ONLY_A_DRIVER)
-    assert results_in(tmp_path / "results")["suite"]["layout"]["name"] == "khronos-subpasses"
+    run(*suite, "--filter", "Parity.scene/subpass_overlap", cwd=tmp_path, env=ONLY_A_DRIVER)
+    assert results_in(tmp_path / "results")["suite"]["layout"]["name"] == "custom"
 
 
 def test_the_wheel_holds_every_file_of_the_packages(from_wheel):

@@ -15,6 +15,7 @@ FORMAT_1 = Path(__file__).parent / "fixtures/lavapipe-22"
 MEASURED = Path(__file__).parent / "fixtures/simulated-tiler"
 PATHS = ["sampled", "subpass", "dynamic", "local_read", "raster_order"]
 PARITY = "Parity.scene/subpass_gallery"
+OWN_TESTS = ("Parity.scene", "RoundTrip.every_field")
 
 _RUN_NUMBERS = itertools.count()
 _MSAA = {"msaa": "yes", "samples": "4x"}
@@ -117,6 +118,18 @@ def results(changes=None, *, failing=lambda traits: False, needs=None, **device)
     kept = {name: each for name, each in cases.items() if each}
     content |= {"suite_cases": list(kept), "cases": list(kept.values())}
     return content if needs is None else explained(content, cause(failures(content), *needs))
+
+
+def with_layout(content, **uses):
+    """As a run with `--layout`. The tests of OWN_TESTS render with that layout."""
+    run = again(content)
+    plain = {"samples": [1], "precisions": ["highp"], "formats": ["R8G8B8A8_UNORM"]}
+    run["suite"]["users_layout"] = plain | {"depth_formats": [], "functions": {}} | uses
+    run["run"]["selection"]["layout"] = "mine.bundle"
+    for each in run["cases"]:
+        if each["name"].startswith(OWN_TESTS):
+            each["traits"] = each.get("traits", {}) | {"users_layout": "yes"}
+    return run
 
 
 def failures(content, part=""):

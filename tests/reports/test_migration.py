@@ -50,6 +50,28 @@ def test_the_normals_of_a_wrong_function_are_the_layouts_fault(tmp_path, proof, 
     assert record.cases["Normal.own_normals/subpass"].blame == blame
 
 
+@pytest.mark.parametrize(
+    ("step", "function"), [("geometry", "pack"), ("ambient", "unpack or repack")]
+)
+def test_one_shards_proof_against_a_function_explains_the_others(tmp_path, step, function):
+    proof = failure(WRONG.replace("geometry", step), ENGINE)
+    shards = [
+        [{"name": "RoundTrip.before_storage/sampled_highp"} | proof],
+        [
+            {"name": "Parity.scene/subpass_gallery"} | failure("lighting is wrong when a", ENGINE),
+            {"name": "Tile.size/subpass_1x1"} | failure(ROUNDED, ENGINE),
+            {"name": "Decal.stacked/subpass", "status": "warn", "message": ROUNDED},
+        ],
+    ]
+    for number, cases in enumerate(shards, 1):
+        content = stored_results() | {"cases": cases}
+        content["run"]["selection"] |= {"filter": [], "shard": f"{number}/2", "layout": "a.bundle"}
+        write(tmp_path / str(number), content)
+    advice = advise(load(tmp_path))
+    assert advice.headline == f"The layout's {function} function is wrong for class"
+    assert (advice.verdict, advice.warnings, len(advice.causes[0].cases)) == ("unknown", [], 3)
+
+
 def test_a_stored_run_opens_whole():
     cases = load(FORMAT_1).cases
     assert [(c.name, c.status, c.message, c.rule, c.images) for c in cases.values()] == [

@@ -178,7 +178,7 @@ def test_merged_subpasses_share_an_outline(page, tmp_path):
     ],
 )
 def test_wrong_merge_feedback_is_not_drawn_as_merged(page, tmp_path, fault):
-    tileproof("run", "--filter", "Merge.*", "--out", tmp_path, fault=fault)
+    tileproof("run", "--filter", "Merge.*-*.phone_sized*", "--out", tmp_path, fault=fault)
     content = results_in(tmp_path)
     write(tmp_path, real_measurements() | {key: content[key] for key in ("suite", "device")})
     report("html", tmp_path)

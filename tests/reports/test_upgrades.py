@@ -4,7 +4,7 @@ import shutil
 from datetime import date
 
 import pytest
-from known_bugs import DRIVERS, is_waived, other, waivers_of
+from known_bugs import DRIVERS, ON_SOME_HOSTS, is_waived, other, waivers_of
 from machine import ROOT, results_in, tileproof
 from reports.folders import again, report, sections, write
 from reports.folders import case as passing
@@ -18,7 +18,9 @@ from tileproof_report.record import load
 def test_the_upgrade_from_lavapipe_22_to_26_passes_once_its_bugs_are_waived(whole_run, tmp_path):
     gate = "gate", whole_run("lavapipe22"), whole_run("lavapipe26"), "--out", tmp_path
     done = report(*gate)
-    assert (done.exit_code, sections(done)["BLOCKS New failures"]) == (1, 15)
+    new = load(whole_run("lavapipe26"))
+    on_this_host = sum(new.cases[name].failing for name in ON_SOME_HOSTS)
+    assert (done.exit_code, sections(done)["BLOCKS New failures"]) == (1, 15 + on_this_host)
     done = report(*gate, "--waivers", ROOT / "waivers/lavapipe-26.toml")
     assert done.exit_code == 0, done.output
     assert sections(done)["note Fixes"] >= 52
@@ -50,7 +52,8 @@ def test_the_shipped_waivers_cover_their_drivers_failures_and_nothing_else(whole
     record = load(whole_run(driver))
     checked = (name for name, case in record.cases.items() if case.status != "skip")
     covered = {name for name in checked if is_waived(driver, name)}
-    assert covered == {name for name, case in record.cases.items() if case.failing}
+    failing = {name for name, case in record.cases.items() if case.failing}
+    assert covered - ON_SOME_HOSTS <= failing <= covered
     assert all(waiver.is_for(record.device) for waiver in waivers_of(driver))
 
 

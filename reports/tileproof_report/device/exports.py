@@ -5,7 +5,9 @@ import io
 from collections import defaultdict
 from xml.etree import ElementTree
 
+from tileproof_report.advice import Advice
 from tileproof_report.case import Case
+from tileproof_report.causes import failures_by_touch
 from tileproof_report.drivers import device_title, driver_title
 from tileproof_report.record import Record
 from tileproof_report.text import one_line, printable
@@ -36,7 +38,7 @@ def deqp_csv(record: Record) -> str:
     return stream.getvalue()
 
 
-def junit_xml(record: Record) -> str:
+def junit_xml(record: Record, advice: Advice) -> str:
     """A run that did not finish, or checked nothing, has an error, so that it cannot look green."""
     cases = list(record.cases.values())
     cases += [Case(name, "crash", message="the case did not run") for name in _never_run(record)]
@@ -61,9 +63,13 @@ def junit_xml(record: Record) -> str:
         "simulation": record.simulation,
         "suite": f"{record.suite.version} {record.suite.build}",
         "layout": f"{record.suite.layout.name} {record.suite.layout.hash}",
+        "verdict": advice.verdict,
+        "headline": advice.headline,
     }
     if record.rendering:
         properties["rendering"] = str(record.rendering)
+    by_touch = failures_by_touch(advice.causes)
+    touches = {name: answer for answer, names in by_touch.items() for name in names}
 
     title = "tileproof" + " (dry run)" * record.dry_run + " (simulated)" * bool(record.simulation)
     root = ElementTree.Element("testsuites", _totals(cases), name=title)
@@ -73,7 +79,7 @@ def junit_xml(record: Record) -> str:
         for name, value in properties.items():
             ElementTree.SubElement(listing, "property", name=name, value=one_line(value))
         for case in members:
-            _add_case(suite, case, ran=case.name in record.cases)
+            _add_case(suite, case, case.name in record.cases, touches.get(case.name, ""))
     ElementTree.indent(root)
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{ElementTree.tostring(root, "unicode")}\n'
 
@@ -89,7 +95,7 @@ def _totals(cases: list[Case]) -> dict[str, str]:
     }
 
 
-def _add_case(suite: ElementTree.Element, case: Case, ran: bool) -> None:
+def _add_case(suite: ElementTree.Element, case: Case, ran: bool, touch: str) -> None:
     element = ElementTree.SubElement(
         suite,
         "testcase",
@@ -104,7 +110,8 @@ def _add_case(suite: ElementTree.Element, case: Case, ran: bool) -> None:
         outcome = ElementTree.SubElement(element, tag, message=message)
         if case.failing:
             outcome.set("type", case.status if ran else "missing")
-            facts = [f"{name}: {one_line(fact)}" for name, fact in case.facts.items() if fact]
+            known = case.facts | {"Touches the layout": touch}
+            facts = [f"{name}: {one_line(fact)}" for name, fact in known.items() if fact]
             commands = map(printable, (case.reproduce, case.frame_command))
             lines = [message, *facts, one_line(case.rule), *commands]
             outcome.text = "\n".join(filter(None, lines))

@@ -6,23 +6,26 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
-from tileproof_report.advice import PathState
 from tileproof_report.drivers import driver_identity
 from tileproof_report.fleet.history import History, history_of
 from tileproof_report.fleet.summary import Summary
+from tileproof_report.path_states import PathState
 from tileproof_report.results import Device, Host
 from tileproof_report.runs import union
 from tileproof_report.standing import clean_runs_owed
 from tileproof_report.text import moment
+from tileproof_report.wrong_functions import headline_of
 
 
 @dataclass
 class Amendment:
-    """What other builds change in the failures of one."""
+    """What other builds and drivers change in the failures of one."""
 
     cleared: set[str] = field(default_factory=set)
     # The names of their failures that stand, by the files that hold them.
     taken: dict[tuple[Path, ...], list[str]] = field(default_factory=dict)
+    # By the kind of a wrong function, the drivers on which it is right.
+    passes_on: dict[str, list[Device]] = field(default_factory=dict)
 
 
 class Driver:
@@ -37,7 +40,7 @@ class Driver:
                 return False
             later = (one for one in clearing if one.runs[0].started > each.last_failure)
             judged = union(run.judged for one in later for run in one.runs)
-            return bool(union(run.failed for run in each.runs) - judged)
+            return bool(each.failed - judged)
 
         def rank(each: Summary) -> tuple[bool, bool, str, str, str]:
             is_clean_and_whole = each.has_judged_all and not each.last_failure
@@ -139,10 +142,12 @@ def _with_failures_of(latest: Summary, other: Summary) -> Summary:
 
     worst = other if other.verdict == "unsafe" or latest.verdict == "unknown" else latest
     named = [(each.feature, each.when, each.paths) for each in latest.avoid]
+    functions = latest.wrong_functions or other.wrong_functions
     return replace(
         latest,
         verdict=worst.verdict if worst.verdict in ("unsafe", "unknown") else "failures",
-        headline="Several builds of the suite found failures",
+        headline=headline_of(functions) or "Several builds of the suite found failures",
+        wrong_functions=functions,
         ship=None,
         paths={path: state(path) for path in latest.paths | other.paths},
         path_workarounds={},

@@ -18,6 +18,7 @@ from tileproof_report.files import MIB, InputError, read_json, write_text
 from tileproof_report.fleet import device_pages
 from tileproof_report.fleet.builds import Amendment, Driver, by_driver
 from tileproof_report.fleet.summary import Summary, summarise
+from tileproof_report.fleet.suspects import findings_on_functions, suspects
 from tileproof_report.folders import ATTEMPTS, RESULTS, find
 from tileproof_report.measurements import Measurements
 from tileproof_report.record import Record, identity, merge, tell_attempt
@@ -42,6 +43,10 @@ class Collected:
     def gaps(self) -> list[str]:
         """What was read and is incomplete."""
         return [gap for driver in self.drivers for gap in driver.gaps]
+
+    @property
+    def findings_on_functions(self) -> list[str]:
+        return list(findings_on_functions(self.drivers))
 
 
 @dataclass
@@ -77,7 +82,7 @@ def collect(folders: list[Path], out: Path) -> Collected:
         device_pages.require_room(out, groups)
         write(_Job(*each) for each in groups.items())
         # To hold every build of a driver at once would take too much memory, so a few are redone.
-        amended = (each for one in by_driver([*summaries.values()]) for each in one.amendments())
+        amended = _amendments(by_driver([*summaries.values()])).items()
         write(_Job(each.report, groups[each.report], amendment) for each, amendment in amended)
 
     # A record tells of the attempts beside its own files.
@@ -87,6 +92,13 @@ def collect(folders: list[Path], out: Path) -> Collected:
     problems += (tell_attempt(file) for file in attempts if file.resolve() not in told)
     read = list(summaries.values())
     return Collected(read, by_driver(read), list(dict.fromkeys(problems)))
+
+
+def _amendments(drivers: list[Driver]) -> dict[Summary, Amendment]:
+    amendments = dict(each for driver in drivers for each in driver.amendments())
+    for summary, passes_on in suspects(drivers):
+        amendments.setdefault(summary, Amendment()).passes_on = passes_on
+    return amendments
 
 
 def _find_all(folders: list[Path], out: Path, problems: list[str]) -> tuple[list[Path], list[Path]]:
@@ -151,6 +163,8 @@ def _report(job: _Job, out: Path) -> tuple[Summary | None, list[str]]:
 
 
 def _amend(record: Record, amendment: Amendment, on_problem: Callable[[str], None]) -> None:
+    for function in record.wrong_functions:
+        function.passes_on = amendment.passes_on.get(function.kind, [])
     if cleared := sorted(amendment.cleared & record.cases.keys()):
         record.notes.insert(0, f"Cleared by other builds of the suite: {listed(cleared, most=4)}")
         for name in cleared:

@@ -7,6 +7,7 @@ from tileproof_report.fleet import schema
 from tileproof_report.fleet.builds import Driver
 from tileproof_report.fleet.history import Course, History, Outcome
 from tileproof_report.fleet.rows import Gpu
+from tileproof_report.function_data import function_data
 from tileproof_report.results import Device
 
 
@@ -52,6 +53,8 @@ def _entry(driver: Driver, device: Device) -> schema.Entry:
         paths=summary.paths,
         avoid=summary.avoid,
         warnings=summary.warnings,
+        wrong_functions=list(map(function_data, summary.wrong_functions)),
+        unrelated_failures=len(summary.unrelated),
         merge_budget_bits=summary.merge_budget_bits,
         unfinished=driver.is_unfinished,
         hosts=[schema.Host(**host.model_dump()) for host in driver.hosts],

@@ -34,7 +34,9 @@ def _gaps(record: Record) -> list[str]:
     gaps += [f"Not run: {each}" for each in coverage.narrowed]
     gaps += [f"{each}. A later run made up for it" for each in coverage.made_up_for]
     blames = Counter(case.blame for case in cases if case.failing and not case.faults_driver)
-    gaps += [f"The {who} is to blame for {counted(n, 'failure')}" for who, n in blames.items()]
+    # The layout's failures are told once for the whole fleet.
+    own = {who: count for who, count in blames.items() if who != "layout"}
+    gaps += [f"The {who} is to blame for {counted(n, 'failure')}" for who, n in own.items()]
     if record.is_whole and not blames and judges_too_little(cases):
         judged = sum(case.is_judged for case in cases)
         gaps.append(f"Only {judged:,} of {counted(len(cases), 'case')} were judged")

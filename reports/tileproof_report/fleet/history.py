@@ -32,6 +32,8 @@ class Outcome:
     judged: Names
     failed: Names
     flaked: Names
+    # Failures with the engine's functions. They are in `failed` too if another driver passes them.
+    by_layout: Names
 
     @property
     def state(self) -> State:
@@ -46,15 +48,20 @@ class Outcome:
 
     def share_names(self, shared: dict[Names, Names]) -> None:
         """A fleet has the same few sets over and over, and keeps each once."""
-        sets = self.judged, self.failed, self.flaked
-        self.judged, self.failed, self.flaked = map(shared.setdefault, sets, sets)
+        sets = self.judged, self.failed, self.flaked, self.by_layout
+        self.judged, self.failed, self.flaked, self.by_layout = map(shared.setdefault, sets, sets)
 
 
 def outcomes_of(record: Record) -> Iterator[Outcome]:
-    # A case cannot tell by itself that a wrong function of the layout's made it fail.
-    of_layout = frozenset(name for name, case in record.cases.items() if case.blame == "layout")
+    functions = record.wrong_functions
+    of_layout = frozenset(name for each in functions for name in each.cases)
+    suspected = frozenset(name for each in functions if each.passes_on for name in each.cases)
     shared: dict[Names, Names] = {}
     for each in record.rounds:
+        # A run of format 1 blames the driver for some of them.
+        by_layout = union(run.by_layout for run in each.runs) | of_layout.intersection(
+            each.failures
+        )
         outcome = Outcome(
             started=each.started,
             driver=driver_version(record.device) if record.device else "",
@@ -62,9 +69,10 @@ def outcomes_of(record: Record) -> Iterator[Outcome]:
             files=[run.file for run in each.runs],
             is_whole=each.is_whole,
             is_conclusive=each.is_whole and not any(run.is_troubled for run in each.runs),
-            judged=each.judged - of_layout,
-            failed=frozenset(each.failures) - each.flaked - of_layout,
-            flaked=each.flaked - of_layout,
+            judged=each.judged - by_layout,
+            failed=(frozenset(each.failures) - each.flaked - by_layout) | (by_layout & suspected),
+            flaked=each.flaked - by_layout,
+            by_layout=by_layout,
         )
         outcome.share_names(shared)
         yield outcome

@@ -29,6 +29,7 @@ def write_report(collected: Collected, folder: Path) -> list[Path]:
             dry=sum(gpu.latest.dry_run for gpu in gpus),
             problems=collected.problems,
             gaps=collected.gaps,
+            findings_on_functions=collected.findings_on_functions,
             columns=COLUMNS,
             SHOWN=SHOWN,
             FLAKE_RULE=FLAKE_RULE,

@@ -6,11 +6,13 @@ from typing import Annotated, Any, Literal, get_args
 from pydantic import BaseModel, Field, WithJsonSchema
 from pydantic.json_schema import GenerateJsonSchema
 
-from tileproof_report.advice import PathState, Verdict
 from tileproof_report.case import PATHS
 from tileproof_report.features import FEATURES
 from tileproof_report.fleet.when_keys import FLAGS, WITH_VALUES
+from tileproof_report.function_data import FailingFunction
+from tileproof_report.path_states import PathState
 from tileproof_report.standing import CLEAN_RUNS_PER_FLAKE
+from tileproof_report.verdict import Verdict
 
 FLAKE_RULE = (
     f"A flake counts as a failure until {CLEAN_RUNS_PER_FLAKE} whole runs of that driver with no "
@@ -38,7 +40,7 @@ avoids more, and is still safe. Treat a verdict that it does not know as `unknow
 path's state as `untested`."""
 
 _VERDICTS: dict[Verdict, str] = {
-    "safe": "The whole suite ran, and nothing failed.",
+    "safe": "The whole suite ran, and nothing failed that can touch the layout.",
     "some_paths": "`safe_paths` need no workaround. Others failed, or were not wholly tested.",
     "conditional": "Only `conditional_paths` can be used, each without some features.",
     "unsafe": "A path is unsafe, and none has been shown to be usable.",
@@ -46,7 +48,7 @@ _VERDICTS: dict[Verdict, str] = {
     "unknown": "The runs settle nothing. Treat the driver as one that is not listed.",
 }
 _STATES: dict[PathState, str] = {
-    "safe": "The whole suite ran, and nothing failed on this path.",
+    "safe": "The whole suite ran, and nothing failed on this path that can touch the layout.",
     "conditional": "Every failure has a cause, and each cause a proven remedy on this path.",
     "unsafe": "A failure is unexplained, or its cause has no proven remedy on this path.",
     "partial": "Some of its cases were not judged.",
@@ -142,7 +144,10 @@ class Run(BaseModel):
 
 class Course(BaseModel):
     runs: int = _member("The number of runs.")
-    bad_runs: int = _member("Those with a failure of the driver's that is no flake.")
+    bad_runs: int = _member(
+        "Those with a failure of the driver's that is no flake, or with one for which its "
+        "shader compiler is the suspect."
+    )
     flaky_runs: int = _member("Those with a flake: a case that failed and passed in one run.")
     flake_rate: float = _member("`flaky_runs` over `runs`, or 0 if there is no run.")
     last_good: Run | None = _member("The last good run before `first_bad`.")
@@ -188,6 +193,14 @@ class Entry(BaseModel):
     paths: dict[str, Annotated[PathState, _defined("PathState")]] = _member("Every path's state.")
     avoid: list[Workaround] = _member("What the driver gets wrong and an engine can leave out.")
     warnings: list[Workaround] = _member("What is legal and may harm. It changes no state.")
+    wrong_functions: list[FailingFunction] = _member(
+        "The engine's functions that fail here. With any, no path is recommended.", is_added=True
+    )
+    unrelated_failures: int = _member(
+        "How many of the driver's failures need something that the user's layout rules out. They "
+        "change no state, and `avoid` has nothing for them.",
+        is_added=True,
+    )
     merge_budget_bits: int | None = _member(
         "The most colour bits per pixel with which subpasses merged, from the newest measurement."
     )

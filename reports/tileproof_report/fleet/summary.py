@@ -6,17 +6,22 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from tileproof_report.advice import Advice, PathState, Verdict
+from tileproof_report.advice import Advice
 from tileproof_report.avoid import Avoid
 from tileproof_report.case import FAILING, MEASURED, Case
 from tileproof_report.causes import cases_in
 from tileproof_report.coverage import judges_too_little
+from tileproof_report.features import NEEDS_OF_MSAA
 from tileproof_report.fleet.gaps import gaps_in, place_of
 from tileproof_report.fleet.history import Outcome, outcomes_of
 from tileproof_report.fleet.schema import Workaround
 from tileproof_report.folders import MEASUREMENTS
+from tileproof_report.path_states import PathState
 from tileproof_report.record import Record
 from tileproof_report.results import Device, Host, Suite
+from tileproof_report.runs import Names, union
+from tileproof_report.verdict import Verdict
+from tileproof_report.wrong_functions import WrongFunction
 
 FeatureState = Literal["works", "warning", "limited", "avoid", "unproven", "untested"]
 
@@ -33,9 +38,7 @@ COLUMNS = {
 # Narrower features and keys of `when` that count against a column.
 _COLUMN_OF = {
     **dict.fromkeys(("write_masks", "write_mask", "blended_decals"), "decals"),
-    **dict.fromkeys(("depth_resolve", "integer_resolve", "subpass_after_resolve"), "msaa"),
-    **dict.fromkeys(("resolve_in_pass", "resolve_command", "several_resolves"), "msaa"),
-    **dict.fromkeys(("render_to_single_sampled", "samples"), "msaa"),
+    **dict.fromkeys((*NEEDS_OF_MSAA, "integer_resolve"), "msaa"),
     "precision": "half_precision",
     "overlapping_self_read": "self_read",
     "subpass_merging": "merge_feedback",
@@ -61,6 +64,9 @@ class Summary:
     is_unfinished: bool
     gaps: list[str]
     failing: int
+    # Those of them that cannot touch the user's layout.
+    unrelated: Names
+    wrong_functions: list[WrongFunction]
     # Those that still count.
     flakes: set[str]
     # When it was last measured, if ever, and the frames that were right then.
@@ -107,8 +113,20 @@ class Summary:
 
     @property
     def last_failure(self) -> str:
-        """When the last run began in which the driver failed a case outright."""
-        return max((run.started for run in self.runs if run.failed), default="")
+        """When the last run began that has one of `failed`."""
+        failing = (run for run in self.runs if run.failed - self.unrelated or run.by_layout)
+        return max((run.started for run in failing), default="")
+
+    @property
+    def failed(self) -> Names:
+        """The cases that failed outright and keep the layout from being safe."""
+        names = union(each for run in self.runs for each in (run.failed, run.by_layout))
+        return names - self.unrelated
+
+    @property
+    def is_suspect(self) -> bool:
+        """Its shader compiler is."""
+        return any(each.passes_on for each in self.wrong_functions)
 
     @property
     def has_judged_all(self) -> bool:
@@ -133,6 +151,8 @@ def summarise(record: Record, advice: Advice, report: str, files: list[Path]) ->
         ),
         gaps=gaps_in(record, place_of(folders)),
         failing=len(cases_in(advice.causes)),
+        unrelated=advice.unrelated,
+        wrong_functions=record.wrong_functions,
         flakes={case.name for case in faults if case.status == "flake"},
         measured=measurements.started if measurements else "",
         timed=measurements.timed_cases() if measurements else set(),
@@ -196,6 +216,9 @@ def _feature_states(record: Record, advice: Advice) -> dict[str, FeatureState]:
         states |= dict.fromkeys(_columns_named(each)[:1], "warning")
     for each in advice.avoid:
         states |= dict.fromkeys(_columns_named(each), "limited")
+    # What the layout does not use has nothing to avoid, and still does not work.
+    unused = (cause.touch.need for cause in advice.causes if cause.touch and not cause.counts)
+    states |= {_COLUMN_OF.get(need, need): "limited" for need in unused}
     # These fail in all their forms, and changing path does not help.
     states |= {
         feature: "avoid"

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from tileproof_report.drivers import (
     device_title,
-    driver_identity,
     driver_version,
     gpu_ids,
+    is_one_driver,
     same_gpu,
 )
 from tileproof_report.files import InputError
@@ -98,9 +98,7 @@ def require_comparable(baseline: Record, candidate: Record, allowed: Allowed) ->
 
 def is_same_driver(baseline: Record, candidate: Record) -> bool:
     old, new = baseline.device, candidate.device
-    if not old or not new:
-        return False
-    return (driver_identity(old), old.simulation) == (driver_identity(new), new.simulation)
+    return bool(old and new and is_one_driver(old, new))
 
 
 def ran_earlier(baseline: Record, candidate: Record) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from tileproof_report.case import EXPLORED, MEASURED, MODES, SEVERITY, Case
+from tileproof_report.case import EXPLORED, MEASURED, MODES, SEVERITY, WRONG_FIELDS, Case
 from tileproof_report.coverage import is_too_few
 from tileproof_report.gate.comparable import is_same_driver
 from tileproof_report.gate.findings import Finding, Kind
@@ -212,6 +212,8 @@ def _worsening(old: Case, new: Case, same_suite: bool) -> str:
     # Another build may come upon another of a frame's faults first.
     elif same_suite and was_illegal == is_illegal and old.rule_id != new.rule_id:
         changes.append("it breaks another rule")
+    if same_suite and old.function and new.function:
+        changes += _more_of_the_functions(old, new)
     # A flake's damage differs each time.
     if (old.status, new.status) != ("fail", "fail"):
         return listed(changes)
@@ -230,6 +232,14 @@ def _worsening(old: Case, new: Case, same_suite: bool) -> str:
         if was is not None and now is not None and now > max(was * _WORSE_BY, was + 1)
     ]
     return listed(changes)
+
+
+def _more_of_the_functions(old: Case, new: Case) -> list[str]:
+    if old.function != new.function:
+        return [f"the {old.function} function was wrong before, and now the {new.function} one"]
+    known = old.texts(WRONG_FIELDS)
+    more = [name for name in new.texts(WRONG_FIELDS) if name not in known]
+    return [f"now also wrong for {listed(more)}"] if known and more else []
 
 
 def _unmerged(old: Case, new: Case) -> str:

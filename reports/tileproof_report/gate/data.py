@@ -5,6 +5,7 @@ import json
 from tileproof_report.causes import Cause
 from tileproof_report.drivers import IDENTIFIERS, driver_version
 from tileproof_report.explanation import FoundCause
+from tileproof_report.function_data import function_data
 from tileproof_report.gate.comparable import has_lower_version, is_same_driver, ran_earlier
 from tileproof_report.gate.decision import Decision, Section
 from tileproof_report.gate.findings import Finding
@@ -53,6 +54,7 @@ def _side(record: Record) -> dict[str, object]:
         "rendering": record.rendering and record.rendering.model_dump(),
         "measured": record.measurements is not None,
         "counts": record.counts(),
+        "wrong_functions": [function_data(each).model_dump() for each in record.wrong_functions],
     }
 
 
@@ -67,6 +69,7 @@ def _finding(finding: Finding) -> dict[str, object]:
         "case": finding.name,
         "status": case and case.status,
         "blame": case and case.blame,
+        "function": (case and case.function) or None,
         "mode": (case and case.mode) or None,
         "detail": finding.detail,
     }
@@ -77,6 +80,7 @@ def _cause(cause: Cause, found: FoundCause) -> dict[str, object]:
         "proofs": {name: proof.model_dump() for name, proof in cause.remedies.items()},
         "frame": str(cause.folders[0] / found.frame),
         "cases": [case.name for case in cause.cases],
+        "touches_layout": cause.touch and cause.touch.answer,
     }
 
 

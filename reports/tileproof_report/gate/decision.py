@@ -16,6 +16,7 @@ from tileproof_report.gate.compare import (
 from tileproof_report.gate.findings import Finding, Kind, Slowdown
 from tileproof_report.gate.performance import compare_measurements
 from tileproof_report.gate.ready_waiver import ready_waivers
+from tileproof_report.gate.suspects import hear_each_other, notes_on_functions
 from tileproof_report.gate.waivers import Waiver
 from tileproof_report.gate.waiving import WaiverUse, Waiving
 from tileproof_report.record import Record
@@ -92,6 +93,8 @@ def decide(
     comparable.require_two_runs(baseline, candidate)
     notes = comparable.require_comparable(baseline, candidate, allowed)
     notes += comparable.remarks(baseline, candidate)
+    hear_each_other(baseline, candidate)
+    notes += notes_on_functions(baseline, candidate)
     if why := why_it_excuses_nothing(baseline, candidate):
         notes.append(f"The baseline excuses no failure: {why}.")
     performance = compare_measurements(baseline.measurements, candidate.measurements, max_slowdown)

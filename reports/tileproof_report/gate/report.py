@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from tileproof_report.drivers import device_title, driver_title
+from tileproof_report.drivers import full_title
 from tileproof_report.evidence import PAGE_BUDGET, Evidence, in_turns
 from tileproof_report.gate.data import gate_json
 from tileproof_report.gate.decision import Decision, Section
@@ -21,7 +21,7 @@ _MOST_WAIVER_LINES = 40
 def terminal_lines(decision: Decision) -> Iterator[str]:
     for role, record in (("Baseline: ", decision.baseline), ("Candidate:", decision.candidate)):
         simulated = f", SIMULATED: {record.simulation}" if record.simulation else ""
-        yield f"{role} {device_title(record.device)}, {driver_title(record.device)}{simulated}"
+        yield f"{role} {full_title(record.device)}{simulated}"
     yield f"Layout:    {decision.candidate.suite.layout}"
     yield from decision.notes
     for title, names in decision.titled_device_changes.items():
@@ -33,7 +33,8 @@ def terminal_lines(decision: Decision) -> Iterator[str]:
         if section.kind is Kind.NEW_FAILURE:
             for cause in decision.causes[:_MOST_LINES]:
                 label = "cause of" if cause.found else "group of"
-                yield f"  {label} {len(cause.cases):,}: {one_line(cause.title, 300)}"
+                touch = f". {cause.touch.label}" if cause.touch else ""
+                yield f"  {label} {len(cause.cases):,}: {one_line(cause.title, 300)}{touch}"
         yield from _examples(section)
     if decision.waivers:
         yield ""
