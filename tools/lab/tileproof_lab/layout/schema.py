@@ -1,11 +1,13 @@
 """The keys and values of a layout file, as the user writes them."""
 
+from collections.abc import Collection
 from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, Field
 
 from tileproof_lab.layout.engine_table import EngineTable
 from tileproof_lab.layout.field_table import FieldTable
+from tileproof_lab.layout.format_spellings import format_suggestion
 from tileproof_lab.layout.formats import COLOUR_FORMATS, DEPTH_BITS, LIGHTING_FORMATS
 from tileproof_lab.layout.model import PRECISIONS
 from tileproof_lab.layout.words import STRICT, OneOrMore, one_of, shorthand_for
@@ -17,10 +19,14 @@ def _sample_count(count: int) -> int:
     return count
 
 
+def _format(what: str, known: Collection[str]) -> AfterValidator:
+    return one_of(what, known, "vk_format_", suggest=format_suggestion)
+
+
 _Identifier = Annotated[str, Field(pattern=r"^[A-Za-z](_?[A-Za-z0-9])*$", max_length=40)]
-_ColourFormat = Annotated[str, one_of("a supported format", COLOUR_FORMATS, "vk_format_")]
-_LightingFormat = Annotated[str, one_of("a lighting format", LIGHTING_FORMATS, "vk_format_")]
-_DepthFormat = Annotated[str, one_of("a depth format", DEPTH_BITS, "vk_format_")]
+_ColourFormat = Annotated[str, _format("a supported format", COLOUR_FORMATS)]
+_LightingFormat = Annotated[str, _format("a lighting format", LIGHTING_FORMATS)]
+_DepthFormat = Annotated[str, _format("a depth format", DEPTH_BITS)]
 _Precision = Annotated[str, one_of("a precision", PRECISIONS)]
 _SampleCount = Annotated[int, AfterValidator(_sample_count)]
 

@@ -1,7 +1,7 @@
 """What the tables of a layout file share: words in any case, and shorthands."""
 
 import difflib
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict
@@ -18,7 +18,11 @@ def suggestion(word: str, known: Collection[str]) -> str:
 
 
 def one_of(
-    what: str, known: Collection[str], prefix: str = "", hints: Mapping[str, str] | None = None
+    what: str,
+    known: Collection[str],
+    prefix: str = "",
+    hints: Mapping[str, str] | None = None,
+    suggest: Callable[[str, Collection[str]], str] = suggestion,
 ) -> AfterValidator:
     """`hints` has what to say of words that engines use, by those words with spaces between."""
 
@@ -28,7 +32,7 @@ def one_of(
             if name.casefold() == bare:
                 return name
         fitting = (hint for words, hint in (hints or {}).items() if bare in words.split())
-        raise ValueError(f"{word!r} is not {what}; {next(fitting, suggestion(bare, known))}")
+        raise ValueError(f"{word!r} is not {what}; {next(fitting, suggest(bare, known))}")
 
     return AfterValidator(choose)
 
