@@ -14,7 +14,9 @@ from tileproof_lab.layout.words import STRICT, OneOrMore, one_of, suggestion
 _Function = Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]
 _KEYS = ("pack", "unpack", "repack")
 _LANGUAGE_OF_SUFFIX = {
-    **dict.fromkeys((".hlsl", ".hlsli", ".ush", ".usf", ".fxh", ".cginc"), "hlsl"),
+    **dict.fromkeys((".hlsl", ".hlsli", ".ush", ".usf", ".fx", ".fxh", ".cginc"), "hlsl"),
+    **dict.fromkeys((".azsl", ".azsli"), "hlsl"),
+    **dict.fromkeys((".glsl", ".frag", ".vert", ".comp"), "glsl"),
     **dict.fromkeys((".spv", ".spirv"), "spirv"),
     **{f".{name}": name for name in ("wgsl", "wesl", "slang", "metal", "spvasm")},
 }
@@ -66,6 +68,7 @@ class EngineTable(BaseModel):
 class ShaderFile:
     path: Path
     language: str
+    is_language_guessed: bool  # Neither the table nor the suffix gives it.
 
 
 @dataclass(frozen=True)
@@ -79,17 +82,30 @@ class Engine:
     constants: dict[str, Numbers]  # By dotted name.
 
 
+def _with_slashes(path: str) -> str:
+    return path.replace("\\", "/")
+
+
+def _case_hint(missing: Path) -> str:
+    for part in (missing, *missing.parents):
+        for other in () if part.exists() else part.parent.glob("*"):
+            if other.name.casefold() == part.name.casefold():
+                return f"; letter case counts, and there is {other}"
+    return ""
+
+
 def _file(table: EngineTable, key: str, source: Source, mistakes: list[Mistake]) -> ShaderFile:
     place: Key = ("engine", "source")
     given = table.source
     if isinstance(given, dict):
         place, given = (*place, key), given.get(key, "")
-    path = source.folder_of(place) / given
-    language = table.language or _LANGUAGE_OF_SUFFIX.get(path.suffix.lower(), "glsl")
+    path = source.folder_of(place) / _with_slashes(given)
+    stated = table.language or _LANGUAGE_OF_SUFFIX.get(path.suffix.lower())
+    language = stated or "glsl"
     if not given:
         mistakes.append(Mistake(place, f"engine.source has no file for {key}"))
     elif not path.is_file():
-        mistakes.append(Mistake(place, f"there is no file {path}"))
+        mistakes.append(Mistake(place, f"there is no file {path}{_case_hint(path)}"))
     elif how := _HOW_TO_COMPILE.get(language):
         message = (
             f"{path.name} must be given as SPIR-V: make each function an entry point, "
@@ -97,7 +113,7 @@ def _file(table: EngineTable, key: str, source: Source, mistakes: list[Mistake])
             "see docs/engine-functions.md"
         )
         mistakes.append(Mistake(place, message))
-    return ShaderFile(path, language)
+    return ShaderFile(path, language, is_language_guessed=not stated)
 
 
 def _flattened(value: Any) -> list[Any]:
@@ -132,7 +148,7 @@ def engine_of(table: EngineTable, source: Source, mistakes: list[Mistake]) -> En
     return Engine(
         functions=functions,
         files={key: _file(table, key, source, mistakes) for key in functions},
-        include_folders=tuple(includes_from / folder for folder in table.include_folders),
+        include_folders=tuple(includes_from / _with_slashes(it) for it in table.include_folders),
         defines=table.defines,
         constants=_constants(table, mistakes),
     )

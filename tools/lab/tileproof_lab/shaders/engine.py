@@ -25,6 +25,7 @@ from tileproof_lab.shaders.engine_library import Library, make_library
 from tileproof_lab.shaders.engine_ports import Port, match_ports, needed_interface, scalar_kind
 from tileproof_lab.shaders.engine_source import CALLER_LOCATION, Compiled, SourceCompiler
 from tileproof_lab.shaders.engine_uniforms import scalars_of
+from tileproof_lab.shaders.hlsl_operators import mend_operators
 from tileproof_lab.shaders.linker import Linker
 from tileproof_lab.shaders.parameters import Parameter, parameters_of
 from tileproof_lab.shaders.spirv import SpirvTools
@@ -121,6 +122,8 @@ class EngineCompiler:
         def entry_of(optimises: bool) -> Entry:
             compiled = self._compiled(key, parameters, precision, optimises)
             module = read_module(compiled.code, self._tools)
+            if self._engine.files[key].language == "hlsl":
+                mend_operators(module)
             entry = find_entry(module, compiled.entry_point, self._engine.functions[key])
             _refuse_sized_types(entry, precision)
             return entry

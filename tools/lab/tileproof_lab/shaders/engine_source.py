@@ -3,7 +3,6 @@
 Each function is compiled alone, so the engine's names and macros cannot clash with the suite's.
 """
 
-import codecs
 import re
 import tempfile
 from collections.abc import Sequence
@@ -14,17 +13,22 @@ from pathlib import Path
 from tileproof_lab.errors import InputError
 from tileproof_lab.layout.engine_table import Engine, ShaderFile
 from tileproof_lab.programs import ProgramFailedError, run_program
-from tileproof_lab.shaders.engine_entry import MAGIC
+from tileproof_lab.shaders.engine_files import EngineFiles
+from tileproof_lab.shaders.hlsl_expressions import with_mended_expressions
+from tileproof_lab.shaders.hlsl_globals import with_callers_for_globals
 from tileproof_lab.shaders.hlsl_half import widened
+from tileproof_lab.shaders.hlsl_intrinsics import PREFIX, with_own_intrinsics
 from tileproof_lab.shaders.parameters import Parameter
+from tileproof_lab.shaders.signatures import signature, type_in
 from tileproof_lab.shaders.spirv import TARGET
 from tileproof_lab.shaders.variants import VERSION_LINES
 
-MAX_SOURCE_BYTES = 1024 * 1024
 CALLER_LOCATION = 64  # Clear of any inputs and outputs that the engine's file declares.
 _CALLER = "tileproof-caller"  # The file name that errors in the generated call carry.
 _HLSL_MAIN = "tileproof_main"
 _INCLUDE_MARKS = re.compile(r"^#(line |extension GL_GOOGLE_).*", re.M)
+_OWN_MAIN = re.compile(r"\bvoid(\s+)main(?=\s*\()")
+_VECTORS = {"glsl": r"\b[iu]?vec[234]\b", "hlsl": r"\b(float|half|u?int|min16float)[234]\b"}
 
 
 @dataclass(frozen=True)
@@ -34,23 +38,13 @@ class Compiled:
     is_widened: bool = False  # Its halves should have had 16 bits, and have 32.
 
 
-def _type_in(language: str, glsl_type: str) -> str:
-    in_hlsl = glsl_type.replace("uvec", "uint").replace("vec", "float")
-    return in_hlsl if language == "hlsl" else glsl_type
-
-
-def _signature(language: str, name: str, parameters: Sequence[Parameter]) -> str:
-    listed = (f"{'out ' * p.is_output}{_type_in(language, p.type)} {p.name}" for p in parameters)
-    return f"void {name}({', '.join(listed)})"
-
-
 def _caller(language: str, name: str, parameters: Sequence[Parameter]) -> str:
     places = dict(enumerate(parameters, CALLER_LOCATION))
     call = f"{name}({', '.join(f'tileproof{location}' for location in places)});"
     if language == "hlsl":
         listed = ",\n".join(
             f"[[vk::location({at})]] {'out' if p.is_output else 'nointerpolation in'} "
-            f"{_type_in(language, p.type)} tileproof{at} : VALUE{at}"
+            f"{type_in(language, p.type)} tileproof{at} : VALUE{at}"
             for at, p in places.items()
         )
         return f"void {_HLSL_MAIN}({listed}) {{ {call} }}\n"
@@ -62,39 +56,37 @@ def _caller(language: str, name: str, parameters: Sequence[Parameter]) -> str:
     return f"{declared}void main() {{ {call} }}\n"
 
 
-def _read_source(file: ShaderFile) -> str:
-    """The engine's file, marked so that errors carry its own path and lines."""
-    try:
-        if file.path.stat().st_size > MAX_SOURCE_BYTES:
-            raise InputError(f"{file.path}: a shader file may be at most 1 MiB")
-        text = file.path.read_text(encoding="utf-8-sig", errors="replace")
-    except OSError as error:
-        raise InputError(f"{file.path}: {error.strerror}") from error
-    if text.startswith(MAGIC.decode()):
-        raise InputError(f'{file.path}: this is SPIR-V; set engine.language to "spirv"')
-    if "\0" in text:
-        raise InputError(f"{file.path}: not UTF-8 text; save it as UTF-8")
-    text = re.sub(r"^[ \t]*#[ \t]*version\b.*", "", text, flags=re.M)
-    head = VERSION_LINES if file.language == "glsl" else ""
-    path = file.path.as_posix().replace('"', "'")
-    return f'{head}#line 1 "{path}"\n{text}\n#line 1 "{_CALLER}"\n'
+def _without_main(glsl: str) -> str:
+    """The caller needs that name."""
+    return _OWN_MAIN.sub(r"void\1tileproof_unused_main", glsl)
 
 
-def _has_byte_order_mark(path: Path) -> bool:
-    return path.is_file() and path.read_bytes().startswith(codecs.BOM_UTF8)
+def _mended(preprocessed: str) -> str:
+    return with_callers_for_globals(with_own_intrinsics(with_mended_expressions(preprocessed)))
 
 
-def _explained(compiler_output: str, path: Path, signature: str) -> str:
+def _language_hint(file: ShaderFile, files: EngineFiles) -> list[str]:
+    text = "".join(files.copies.values())
+    seen = {language for language, vectors in _VECTORS.items() if re.search(vectors, text)}
+    if seen == {file.language} or not (file.is_language_guessed or len(seen) == 1):
+        return []
+    other = "glsl" if file.language == "hlsl" else "hlsl"
+    how = f'if it is {other.upper()}, set engine.language to "{other}"'
+    return [f"{file.path}: it was read as {file.language.upper()}; {how}"]
+
+
+def _explained(compiler_output: str, file: ShaderFile, files: EngineFiles, needed: str) -> str:
     """The errors in the user's files or, if there are none, why the call to them failed."""
-    errors = dict.fromkeys(line for line in compiler_output.splitlines() if "error:" in line)
+    said = compiler_output.replace(PREFIX, "").splitlines()
+    errors = dict.fromkeys(files.explained(line) for line in said if "error:" in line)
     theirs = [line for line in errors if _CALLER not in line]
+    if not errors:
+        return f"{file.path}: {compiler_output}"
     if not theirs:
         reasons = (line.partition("error:")[2] for line in errors)
-        return "\n ".join([f"{path}: cannot call {signature}", *reasons])
-    found = re.match(r"(.+):1: error: ", theirs[0])
-    if found and Path(found[1]) != path and _has_byte_order_mark(Path(found[1])):
-        return f"{found[1]}:1: glslc cannot include a file that starts with a byte-order mark"
-    return "\n".join(f"{path}: " * line.startswith("shaderc:") + line for line in theirs)
+        return "\n ".join([f"{file.path}: cannot call {needed}", *reasons])
+    placed = (f"{file.path}: " * line.startswith("shaderc:") + line for line in theirs)
+    return "\n".join([*placed, *_language_hint(file, files)])
 
 
 class SourceCompiler:
@@ -103,7 +95,12 @@ class SourceCompiler:
     ) -> None:
         self._file = file
         self._precision = precision
-        self._source = _read_source(file)
+        self._files = EngineFiles(file.path, engine.include_folders)
+        self._copies = self._files.copies
+        self._source = f'#include "{self._files.root}"\n#line 1 "{_CALLER}"\n'
+        if file.language == "glsl":
+            self._source = VERSION_LINES + self._source
+            self._copies = {name: _without_main(text) for name, text in self._copies.items()}
         defines = {f"TILEPROOF_{precision.upper()}": "1", **engine.defines}
         self._command: list[str | Path] = [
             glslc,
@@ -120,8 +117,8 @@ class SourceCompiler:
         try:
             return self._compile(self._source + _caller(language, name, parameters))
         except ProgramFailedError as error:
-            signature = _signature(language, name, parameters)
-            raise InputError(_explained(str(error), self._file.path, signature)) from error
+            needed = signature(language, name, parameters)
+            raise InputError(_explained(str(error), self._file, self._files, needed)) from error
 
     def tokens(self, name: str, parameters: Sequence[Parameter]) -> list[str]:
         """Those of the source and its caller, after preprocessing."""
@@ -135,19 +132,19 @@ class SourceCompiler:
         if self._file.language == "glsl":
             return Compiled(self._run(text, *self._defines), "main")
         is_float16 = self._precision == "float16"
+        preprocessed = self._preprocessed(text)
         if is_float16:
             # With 16-bit types glslc converts next to nothing implicitly, as HLSL says it should.
             with suppress(ProgramFailedError):
-                code = self._run(text, *self._defines, "-fhlsl-16bit-types")
+                code = self._run(_mended(preprocessed), "-fhlsl-16bit-types")
                 return Compiled(code, _HLSL_MAIN)
-        preprocessed = self._preprocessed(text)
-        wide = widened(preprocessed)
-        code = self._run(text, *self._defines) if wide == preprocessed else self._run(wide)
+        code = self._run(_mended(widened(preprocessed)))
         return Compiled(code, _HLSL_MAIN, is_widened=is_float16)
 
     def _run(self, text: str, *options: str) -> bytes:
         with tempfile.TemporaryDirectory() as temporary:
             shader, output = Path(temporary) / _CALLER, Path(temporary) / "output"
-            shader.write_text(text, encoding="utf-8")
+            for name, content in {**self._copies, _CALLER: text}.items():
+                (Path(temporary) / name).write_text(content, encoding="utf-8")
             run_program([*self._command, *options, shader, "-o", output])
             return output.read_bytes()
