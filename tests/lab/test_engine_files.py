@@ -54,6 +54,13 @@ def test_an_include_that_cannot_serve_is_explained(tmp_path, files, cause):
     assert "tileproof-file" not in said
 
 
+def test_a_cycle_of_includes_needs_a_guard(tmp_path):
+    files = {"a.glsl": f'#include "b.h"\n{GLSL}', "b.h": '#include "a.glsl"\n' * 2}
+    assert "a.glsl:1: error: '#error' : it includes itself" in refusal(layout_of(tmp_path, files))
+    files["a.glsl"] = f"#ifndef A\n#define A\n{files['a.glsl']}#endif"
+    hash_of(layout_of(tmp_path, files))
+
+
 def test_the_layouts_own_path_may_have_backslashes_and_its_case_is_explained(tmp_path):
     files = {"sub/a.glsl": GLSL}
     hash_of(layout_of(tmp_path, files, "sub\\a.glsl"))

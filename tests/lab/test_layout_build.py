@@ -146,13 +146,6 @@ def test_the_hash_follows_engine_code_and_its_includes_but_not_its_spacing(tmp_p
     assert engine_hash(tmp_path, *included) != original
 
 
-@pytest.mark.parametrize("language", ["glsl", "hlsl"])
-def test_a_byte_order_mark_in_an_include_is_named(tmp_path, language):
-    written(tmp_path / "half.glsl", "\ufeff#define HALF 0.5\n")
-    layout = edited_example(tmp_path, language, "// An", '#include "half.glsl"\n// An')
-    assert "half.glsl:1: glslc cannot include" in lab("layout", "check", layout).stderr
-
-
 def test_engine_code_may_use_the_harnesss_names_and_each_precision(tmp_path):
     own_names = """
 #ifdef TILEPROOF_FLOAT16

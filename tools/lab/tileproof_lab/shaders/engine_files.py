@@ -17,6 +17,25 @@ _INCLUDE = re.compile(r'^([ \t]*#[ \t]*include[ \t]*)("[^"\n]+"|<[^>\n]+>)', re.
 _ONCE = re.compile(r"^[ \t]*#[ \t]*pragma[ \t]+once\b", re.M)
 _VERSION = re.compile(r"^[ \t]*#[ \t]*version\b.*", re.M)
 _COPY = re.compile(r"tileproof-file-\d+")
+# glslc would follow a cycle for ever. One round of it is harmless, as a guard ends the second.
+_WITH_NO_CYCLE = """\
+#ifdef {name}_REOPENED
+{start}
+#error it includes itself without end; give it an include guard
+#else
+#ifdef {name}_OPEN
+#define {name}_REOPENED
+#endif
+#define {name}_OPEN
+{start}
+{text}
+#ifdef {name}_REOPENED
+#undef {name}_REOPENED
+#else
+#undef {name}_OPEN
+#endif
+#endif
+"""
 
 
 def _read(path: Path) -> str:
@@ -104,5 +123,5 @@ class EngineFiles:
         guard = name.upper().replace("-", "_")
         text, is_guarded = _ONCE.subn(f"#define {guard}", _VERSION.sub("", text))
         quoted = path.as_posix().replace('"', "'")
-        text = f'#line 1 "{quoted}"\n{text}\n'
+        text = _WITH_NO_CYCLE.format(name=guard, start=f'#line 1 "{quoted}"', text=text)
         self.copies[name] = f"#ifndef {guard}\n{text}#endif\n" if is_guarded else text
