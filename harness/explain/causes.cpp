@@ -27,6 +27,7 @@ static void transfer(Archive& archive, FoundCause& cause) {
     members.required("title", &FoundCause::title);
     members.required("needs", &FoundCause::needs);
     members.optional("values", &FoundCause::values);
+    members.optional("passing_values", &FoundCause::passing_values);
     members.required("remedies", &FoundCause::remedies);
     members.required("frame", &FoundCause::frame);
     members.required("symptom", &FoundCause::symptom);

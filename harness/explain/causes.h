@@ -33,6 +33,8 @@ struct Rate {
 struct FoundCause {
   std::vector<std::string> needs;
   std::map<std::string, std::vector<std::string>> values;
+  // A value that is in neither could not be judged, and may fail too.
+  std::map<std::string, std::vector<std::string>> passing_values;
   std::vector<std::string> remedies;
   std::string frame;
   std::vector<std::string> cases;

@@ -70,20 +70,29 @@ std::set<const Need*> needs_by(const std::vector<Removal>& removals) {
   return standing;
 }
 
-// Says whether any value passes.
-bool try_values(const Need& need, const Frame& frame, Inquiry& inquiry, Values& failing) {
-  failing = need.values_in(frame);
+struct TriedValues {
+  Values failing;
+  Values passing;
+};
+
+TriedValues try_values(const Need& need, const Frame& frame, Inquiry& inquiry) {
+  if (!need.values_in) return {};
+  Values failing = need.values_in(frame);
   std::vector<Need::Variant> variants =
       need.variants ? need.variants(frame) : std::vector<Need::Variant>{};
   std::erase_if(variants, [&](auto& each) { return std::ranges::count(failing, each.value) > 0; });
   std::vector<Candidate> candidates;
   for (const Need::Variant& each : variants) candidates.push_back(inquiry.edited(frame, each.edit));
   const std::vector<Seen> seen = inquiry.test(candidates);
+  Values passing;
+  if (!need.usual_value.empty()) passing.push_back(need.usual_value);
   for (size_t i = 0; i < seen.size(); ++i) {
     if (seen[i] == Seen::same) failing.push_back(variants[i].value);
+    if (seen[i] == Seen::pass) passing.push_back(variants[i].value);
   }
   std::ranges::sort(failing);
-  return std::ranges::count(seen, Seen::pass) > 0;
+  std::ranges::sort(passing);
+  return {failing, passing};
 }
 
 // A path may get round the small frame, and not round another that the same fault spoils.
@@ -163,11 +172,11 @@ FoundCause diagnose(const Frame& frame, Inquiry& inquiry) {
     const bool has_no_usual_value =
         each.variants && each.removals({}).empty() && each.is_in(frame, {});
     if (!needs.contains(&each) && !has_no_usual_value) continue;
-    Values failing;
-    if (each.values_in && !try_values(each, frame, inquiry, failing) && has_no_usual_value)
-      continue;
+    const auto [failing, passing] = try_values(each, frame, inquiry);
+    if (has_no_usual_value && passing.empty()) continue;
     cause.needs.push_back(each.name);
     if (!failing.empty()) cause.values[each.name] = failing;
+    if (!passing.empty()) cause.passing_values[each.name] = passing;
   }
   inquiry.least_tries = 1;
   return cause;
@@ -237,7 +246,15 @@ void merge_needs(FoundCause& kept, const FoundCause& other) {
     all.insert(more.begin(), more.end());
     values.assign(all.begin(), all.end());
   }
-  std::erase_if(kept.values, [](const auto& each) { return each.second.empty(); });
+  for (auto& [need, values] : kept.passing_values) {
+    const auto others = other.passing_values.find(need);
+    std::erase_if(values, [&](const std::string& each) {
+      return others == other.passing_values.end() || !has(others->second, each);
+    });
+  }
+  const auto has_none = [](const auto& each) { return each.second.empty(); };
+  std::erase_if(kept.values, has_none);
+  std::erase_if(kept.passing_values, has_none);
   for (const auto& [path, status] : other.paths)
     kept.paths[path] = std::max(kept.paths[path], status);
 }

@@ -15,7 +15,7 @@ Vec4 in_other_format(Vec4 value, Format from, Format to) {
   if (info(from).is_integer() == info(to).is_integer() && !info(to).is_integer()) return value;
   Codes levels{};
   for (int c = 0; c < 4; ++c) {
-    const double level = info(from).is_integer() ? value[c] / integer_step(from) : value[c] * 7;
+    const double level = value[c] / level_step(from, c);
     levels[c] = static_cast<uint32_t>(std::clamp(std::round(level), 0.0, 7.0));
   }
   return level_value(to, levels);

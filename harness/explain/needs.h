@@ -36,6 +36,7 @@ struct Need {
   // For one with values: those that a frame has, and the frame with each other one.
   std::function<Values(const Frame&)> values_in;
   std::function<std::vector<Variant>(const Frame&)> variants;
+  std::string usual_value;  // The one that its removal gives, if that has a name.
 };
 
 // The narrowest first.

@@ -73,6 +73,7 @@ Need need_of_colour_format() {
   own.removals = [](const Values& values) {
     return std::vector{recolouring(values, kUsualColour)};
   };
+  own.usual_value = info(kUsualColour).name;
   own.variants = [](const Frame& frame) {
     std::vector<Need::Variant> all;
     // With several, it is not known which of them to vary.
@@ -151,6 +152,7 @@ Need need_of_samples() {
         return all;
       });
   own.removals = [](const Values&) { return std::vector{resampling(4)}; };
+  own.usual_value = "4x";
   own.variants = [](const Frame&) {
     return std::vector<Need::Variant>{{"2x", resampling(2)}, {"8x", resampling(8)}};
   };

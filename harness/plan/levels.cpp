@@ -1,6 +1,7 @@
 #include "plan/levels.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/random.h"
 
@@ -30,7 +31,7 @@ Vec4 level_value(Format format, const Codes& levels) {
   for (int c = 0; c < 4; ++c) {
     const uint32_t level = (narrow_channels(format) >> c) & 1 ? levels[c] % 2 * kTopLevel
                                                               : levels[c] % (kTopLevel + 1);
-    value[c] = info(format).is_integer() ? level * integer_step(format) : level / 7.0;
+    value[c] = info(format).is_integer() ? std::round(level * level_step(format, c)) : level / 7.0;
   }
   return value;
 }
@@ -58,6 +59,12 @@ uint32_t integer_step(Format format) {
     bits = std::min(bits, info(format).channels[c].bits);
   }
   return all_ones(bits) / kTopLevel;
+}
+
+double level_step(Format format, int channel) {
+  if (!info(format).is_integer()) return 1.0 / kTopLevel;
+  if (const uint32_t step = integer_step(format)) return step;
+  return all_ones(info(format).channels[channel].bits) / double{kTopLevel};
 }
 
 bool has_poison_pattern(const ImageSpec& image) {

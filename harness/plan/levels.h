@@ -13,6 +13,8 @@ uint8_t narrow_channels(Format format);
 uint32_t narrow_channels(const Plan& plan, const Step& step);
 // The distance between levels in an integer format: the widest that fits.
 uint32_t integer_step(Format format);
+// The same as a value of one channel. Where no step fits them all, each spreads over its own width.
+double level_step(Format format, int channel);
 Vec4 level_value(Format format, const Codes& levels);
 
 // Whether an image starts with a pattern of levels. Otherwise a clear gives it one value.

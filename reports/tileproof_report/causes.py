@@ -144,7 +144,7 @@ def _without_a_cause(cases: Iterable[Case], record: Record) -> Iterator[Cause]:
     for case in cases:
         of_driver = "Found by measuring" if case.group == MEASURED else f"Unexplained: {case.test}"
         title = of_functions.get(case.name) or _TITLE_OF_BLAME.get(case.blame, of_driver)
-        touch = touch_of_unexplained(case, layout) if layout and case.faults_driver else None
+        touch = touch_of_unexplained(case) if layout and case.faults_driver else None
         groups[title, touch].append(case)
     for_all = _shader_tests_of_one_path(record) if groups else set()
     offered = record.device.paths if record.device else []

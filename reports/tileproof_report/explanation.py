@@ -37,6 +37,7 @@ class FoundCause(BaseModel):
     title: str
     needs: _Words
     values: dict[str, _Words] = {}
+    passing_values: dict[str, _Words] = {}
     remedies: _Words
     proofs: dict[str, Proof]
     frame: str

@@ -74,6 +74,10 @@ def _merged(shown: FoundCause, parts: list[_Part]) -> FoundCause:
             for need in shown.needs
             if all(each.values.get(need) for each in causes)
         },
+        "passing_values": {
+            need: [v for v in values if all(v in c.passing_values.get(need, []) for c in causes)]
+            for need, values in shown.passing_values.items()
+        },
         "remedies": remedies,
         "proofs": {name: _added([each.proofs[name] for each in causes]) for name in remedies},
         "paths": {path: "fail" if path in failing else "pass" for path in judged},

@@ -49,12 +49,12 @@ class UsersLayout(BaseModel):
 
     @property
     def has_msaa(self) -> bool:
-        return any(count > 1 for count in self.samples)
+        return bool(self.msaa_counts)
 
     @property
-    def sample_counts(self) -> list[str]:
-        """As traits and needs spell them."""
-        return [f"{count}x" for count in self.samples]
+    def msaa_counts(self) -> list[str]:
+        """As needs spell them."""
+        return [f"{count}x" for count in self.samples if count > 1]
 
 
 class Suite(BaseModel, frozen=True):

@@ -16,8 +16,6 @@ LABELS: dict[Answer, str] = {
     "maybe": "May touch this layout",
     "no": "Cannot touch this layout",
 }
-# What the need `samples` stands for, if it names no count.
-_UNUSUAL_COUNTS = ["2x", "8x"]
 
 
 class Touch(NamedTuple):
@@ -43,29 +41,23 @@ def touch_of_cause(found: FoundCause, cases: Iterable[Case], layout: UsersLayout
     return _MAY_TOUCH
 
 
-def touch_of_unexplained(case: Case, layout: UsersLayout) -> Touch:
-    """A frame has many formats and shaders that its failure does not need, so they are no sign."""
-    if case.has_users_layout:
-        return _TOUCHES
-    count = case.traits.get("samples")
-    if count not in ("2x", "4x", "8x") or count in layout.sample_counts:
-        return _MAY_TOUCH
-    what = "another sample count" if layout.has_msaa else "MSAA"
-    return Touch("no", f"Its frames have {what}, which the layout does not use", "samples")
+def touch_of_unexplained(case: Case) -> Touch:
+    """A frame has much that its failure does not need, so nothing in it rules the failure out."""
+    return _TOUCHES if case.has_users_layout else _MAY_TOUCH
 
 
 def _ruled_out(found: FoundCause, layout: UsersLayout) -> Iterator[tuple[str, str]]:
-    """A need with no values stands for all of them, and so does a layout's empty list."""
+    """A layout's empty list stands for any value."""
     needs = set(found.needs)
     if needs & NEEDS_OF_MSAA and not layout.has_msaa:
         yield "msaa", "MSAA"
     if "precision" in needs and set(layout.precisions) == {"highp"}:
         yield "precision", "half precision"
-    for need, noun, any_value, used in (
-        ("samples", "the sample count", _UNUSUAL_COUNTS, layout.sample_counts),
-        ("colour_format", "the colour format", [], layout.formats),
-        ("depth_format", "the depth format", [], layout.depth_formats),
+    for need, noun, used in (
+        ("samples", "the sample count", layout.msaa_counts),
+        ("colour_format", "the colour format", layout.formats),
+        ("depth_format", "the depth format", layout.depth_formats),
     ):
-        values = found.values.get(need) or any_value
-        if need in needs and values and used and set(values).isdisjoint(used):
-            yield need, f"{noun} {listed(values, 'or')}"
+        failing, passing = found.values.get(need), found.passing_values.get(need, [])
+        if need in needs and failing and used and set(used) <= set(passing):
+            yield need, f"{noun} {listed(failing, 'or')}"

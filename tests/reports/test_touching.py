@@ -22,7 +22,7 @@ from tileproof_report.record import load
 
 PLAIN = "Tile.size/subpass_1x1"
 RESOLVED = "Tile.resolved_area/subpass_offset"
-SRGB, D16 = "R8G8B8A8_SRGB", "D16_UNORM"
+RGBA8, SRGB, D16, D32 = "R8G8B8A8_UNORM", "R8G8B8A8_SRGB", "D16_UNORM", "D32_SFLOAT"
 
 
 def advice_on(folder, content):
@@ -35,26 +35,28 @@ def resolve_bug(**uses):
 
 
 @pytest.mark.parametrize(
-    ("need", "values", "uses", "answer"),
+    ("need", "fails", "passes", "uses", "answer"),
     [
-        ("msaa", None, {}, "no"),
-        ("resolve_command", None, {}, "no"),
-        ("msaa", None, {"samples": [1, 4]}, "maybe"),
-        ("samples", ["8x"], {"samples": [1, 4]}, "no"),
-        ("samples", ["2x", "8x"], {"samples": [2]}, "maybe"),
-        ("samples", None, {"samples": [8]}, "maybe"),
-        ("colour_format", [SRGB], {}, "no"),
-        ("colour_format", [SRGB, "R8_UNORM"], {"formats": [SRGB]}, "maybe"),
-        ("colour_format", None, {}, "maybe"),
-        ("depth_format", [D16], {"depth_formats": ["D32_SFLOAT"]}, "no"),
-        ("depth_format", [D16], {}, "maybe"),
-        ("precision", None, {}, "no"),
-        ("precision", None, {"precisions": ["highp", "float16"]}, "maybe"),
-        ("scissor", None, {}, "maybe"),
+        ("msaa", [], [], {}, "no"),
+        ("resolve_command", [], [], {}, "no"),
+        ("msaa", [], [], {"samples": [1, 4]}, "maybe"),
+        ("samples", ["8x"], ["4x"], {"samples": [1, 4]}, "no"),
+        ("samples", ["8x"], ["4x"], {"samples": [2, 4]}, "maybe"),
+        ("samples", ["2x", "8x"], ["4x"], {"samples": [2]}, "maybe"),
+        ("colour_format", [SRGB], [RGBA8], {}, "no"),
+        ("colour_format", [SRGB], [RGBA8], {"formats": [RGBA8, SRGB]}, "maybe"),
+        ("colour_format", [SRGB], [RGBA8], {"formats": [RGBA8, "R8_UINT"]}, "maybe"),
+        ("colour_format", [], [], {}, "maybe"),
+        ("depth_format", [D16], [D32], {"depth_formats": [D32]}, "no"),
+        ("depth_format", [D16], [], {"depth_formats": [D32]}, "maybe"),
+        ("depth_format", [D16], [D32], {}, "maybe"),
+        ("precision", [], [], {}, "no"),
+        ("precision", [], [], {"precisions": ["highp", "float16"]}, "maybe"),
+        ("scissor", [], [], {}, "maybe"),
     ],
 )
-def test_a_cause_is_ruled_out_by_its_needs_alone(tmp_path, need, values, uses, answer):
-    found = cause([RESOLVED], need, values={need: values} if values else {})
+def test_a_cause_is_ruled_out_only_by_what_passed(tmp_path, need, fails, passes, uses, answer):
+    found = cause([RESOLVED], need, values={need: fails}, passing_values={need: passes})
     advice = advice_on(tmp_path, with_layout(explained(results({RESOLVED: FAIL}), found), **uses))
     assert advice.causes[0].touch.answer == answer
     state = "safe" if answer == "no" else "conditional"
@@ -67,25 +69,19 @@ def test_a_cause_that_shows_with_the_layout_touches_it_whatever_it_needs(tmp_pat
 
 
 @pytest.mark.parametrize(
-    ("name", "uses", "answer"),
-    [
-        (PARITY, {}, "yes"),
-        (RESOLVED, {}, "no"),
-        (RESOLVED, {"samples": [4]}, "maybe"),
-        (PLAIN, {"samples": [4], "formats": [SRGB], "depth_formats": ["D32_SFLOAT"]}, "maybe"),
-        ("Precision.lighting/subpass_mediump", {}, "maybe"),
-    ],
+    ("name", "answer"), [(PARITY, "yes"), (RESOLVED, "maybe"), (PLAIN, "maybe")]
 )
-def test_without_a_cause_only_a_sample_count_rules_it_out(tmp_path, name, uses, answer):
-    advice = advice_on(tmp_path, with_layout(results({name: FAIL}), **uses))
-    assert advice.causes[0].touch.answer == answer
-    assert advice.paths["subpass"].state == ("safe" if answer == "no" else "unsafe")
+def test_without_a_cause_nothing_rules_it_out(tmp_path, name, answer):
+    advice = advice_on(tmp_path, with_layout(results({name: FAIL})))
+    assert (advice.causes[0].touch.answer, advice.paths["subpass"].state) == (answer, "unsafe")
 
 
-def test_one_test_may_have_failures_of_both_kinds(tmp_path):
-    content = results({f"Reuse.occlusion_becomes_shadow/subpass_{n}x": FAIL for n in (1, 4)})
-    advice = advice_on(tmp_path, with_layout(content))
-    assert [each.touch.answer for each in advice.causes] == ["maybe", "no"]
+def test_a_format_must_have_passed_in_every_run(tmp_path):
+    for day, passes in enumerate([[], [RGBA8]], 1):
+        tried = {"values": {"colour_format": [SRGB]}, "passing_values": {"colour_format": passes}}
+        found = cause([RESOLVED], "colour_format", **tried)
+        night(tmp_path, day, with_layout(explained(results({RESOLVED: FAIL}), found)))
+    assert [each.touch.answer for each in advise(load(tmp_path / "farm")).causes] == ["maybe"]
 
 
 def test_what_is_ruled_out_is_listed_everywhere_and_leaves_the_layout_safe(tmp_path):

@@ -72,6 +72,15 @@ def test_a_validated_run_is_explained_at_once_or_later(tmp_path, seconds):
     assert "copy" in cause["needs"]
 
 
+def test_a_cause_lists_the_formats_that_fail_and_those_that_pass(tmp_path):
+    options = "--filter", "Msaa.integer_resolve/subpass*", "--explain-seconds", 120
+    tileproof("run", *options, "--out", tmp_path, fault="resolve_lost_on_integers")
+    [cause] = causes_in(tmp_path)["causes"]
+    failing, passing = (set(cause[key]["colour_format"]) for key in ("values", "passing_values"))
+    assert {"R8_UINT", "A2B10G10R10_UINT_PACK32"} <= failing - passing
+    assert {"R8G8B8A8_UNORM", "R16G16B16A16_SFLOAT"} <= passing - failing
+
+
 def test_fail_fast_explains_nothing(tmp_path):
     options = *NOTHING_DRAWN, "--fail-fast", "--explain-seconds", 60, "--out", tmp_path
     assert tileproof("run", *options, fault="draws_nothing").returncode == 1
