@@ -70,6 +70,7 @@ void Suite::State::add_cases() {
       CaseInfo& info = cases.emplace_back(describe(definition.name, variant, ways));
       info.topic = listing.topic;
       info.takes_any_layout = definition.takes_any_layout;
+      info.repeats_with_engine_functions = is_for_users_layout && users_layout->generated;
       // A user's layout has few cases, and other variants than those that a case names.
       info.quick = is_for_users_layout ? !listing.is_slow && (variant.path == Path::sampled ||
                                                               variant.path == Path::subpass)

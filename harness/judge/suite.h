@@ -18,7 +18,8 @@ struct CaseInfo {
   std::string topic;  // The technique that the case is about, if an engine can do without it.
   bool quick = false;
   bool takes_any_layout = false;
-  std::string plain_name = name;  // Without the ways of recording that a run asks for.
+  bool repeats_with_engine_functions = false;  // Its frames, after those with generated ones.
+  std::string plain_name = name;               // Without the ways of recording that a run asks for.
 };
 
 struct LayoutIdentity {

@@ -32,7 +32,7 @@ void hold_post_mortem(const Suite& suite, size_t case_index, const DeviceInfo& d
   const double patience = std::max(options.timeout, kLeastPatienceSeconds);
   const auto examine = [&, frame = *record.fatal_frame](MessageChannel& parent) {
     record.traits = suite.traits(case_index, device);
-    if (record.cause.blame == Blame::driver && record.status != Status::flake &&
+    if (record.cause.blame == Blame::driver && !record.may_be_chance &&
         suite.runs_engine_functions(case_index, frame, device)) {
       record.cause.blame = Blame::layout;
       record.message += ", in a frame with the engine's own functions";

@@ -52,6 +52,8 @@ struct CaseRecord {
 
   // Not in the file: which of the case's frames was under way when its worker ended.
   std::optional<size_t> fatal_frame;
+  // Nor this: the driver has been seen to break down at random, so that frame proves nothing.
+  bool may_be_chance = false;
 };
 
 // What a run has used, over all its processes and sittings.

@@ -11,6 +11,9 @@ constexpr int kSerialCases = 16;
 constexpr int kHangsInGroup = 4;
 constexpr int kHangsInRun = 12;
 constexpr int kExploredFramesForEachHang = 10;
+// So many in one frame are no chance.
+constexpr size_t kSteadyCrashes = 3;
+constexpr size_t kSteadyHangs = 2;
 
 // Of a case's attempts, the first of the gravest kind is kept.
 int gravity(Status status) {
@@ -19,6 +22,12 @@ int gravity(Status status) {
 }
 
 }  // namespace
+
+bool Schedule::Tally::is_erratic() const {
+  const bool has_moved =
+      std::ranges::adjacent_find(fatal_frames, std::not_equal_to{}) != fatal_frames.end();
+  return faults > 0 && (faults < attempts || has_moved);
+}
 
 Schedule::Schedule(const Suite& suite, const std::vector<size_t>& indices,
                    const RunOptions& options, Decided decided)
@@ -105,8 +114,11 @@ void Schedule::fault_alone(const Fault& fault) {
   count_fault(index, fault, clock_ - since);
   if (incident_ && incident_->blamed == index) close_incident();
 
-  if (tallies_[index].faults > 1 || serial_cases_left_ > 0) {
-    serial_cases_left_ = kSerialCases;
+  Tally& tally = tallies_[index];
+  tally.fatal_frames.push_back(*fault.attempt_of(static_cast<long>(index)).fatal_frame);
+  const bool is_confirmed = tally.faults > 1 || serial_cases_left_ > 0;
+  if (is_confirmed) serial_cases_left_ = kSerialCases;
+  if (is_confirmed && !may_yet_be_the_engines(index, fault.status)) {
     decide(index);
   } else {
     suspects_.push_front(index);
@@ -116,6 +128,14 @@ void Schedule::fault_alone(const Fault& fault) {
     ++hangs_in_group_[group(index)];
     limit_hangs(index);
   }
+}
+
+// A case's first frame has generated functions.
+bool Schedule::may_yet_be_the_engines(size_t index, Status status) const {
+  const Tally& tally = tallies_.at(index);
+  return suite_.cases()[index].repeats_with_engine_functions && tally.fatal_frames[0] > 0 &&
+         !driver_is_erratic_ && !tally.is_erratic() &&
+         tally.fatal_frames.size() < (status == Status::timeout ? kSteadyHangs : kSteadyCrashes);
 }
 
 void Schedule::fault_in_company(const Fault& fault) {
@@ -183,8 +203,10 @@ void Schedule::decide_or_repeat(size_t index) {
   const CaseRecord& kept = *tally.kept;
   const int wanted = std::max(repeat_, tally.failures > 0 ? 2 : 1);
   // The validator speaks of a pipeline once, so a rerun that reused it would seem to pass.
+  // An engine's wrong values have been repeated already.
   const bool is_final = kept.status == Status::skip ||
-                        (kept.status == Status::fail && kept.cause.blame == Blame::suite);
+                        (kept.status == Status::fail && kept.cause.blame == Blame::suite) ||
+                        (kept.cause.blame == Blame::layout && kept.cause.basis);
   if (tally.attempts >= wanted || is_final) return decide(index);
   waiting_.push_front(index);
 }
@@ -194,7 +216,12 @@ void Schedule::decide(size_t index) {
   CaseRecord& record = *tally.kept;
   record.attempts = tally.attempts;
   record.failed_attempts = tally.failures;
+  driver_is_erratic_ |= tally.is_erratic();
+  record.may_be_chance = driver_is_erratic_;
   if (tally.failures > 0 && tally.failures < tally.attempts) {
+    // A call that fails only now and then is not the fault of the shader that it was given.
+    if (record.cause.blame == Blame::layout && !record.cause.basis)
+      record.cause.blame = Blame::driver;
     record.status = Status::flake;
     record.message =
         text("failed {} of {} attempts: {}", tally.failures, tally.attempts, record.message);

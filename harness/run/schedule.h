@@ -55,7 +55,11 @@ class Schedule {
     int attempts = 0;
     int failures = 0;
     int faults = 0;
+    std::vector<size_t> fatal_frames;  // Of each fault that it met alone.
     std::optional<CaseRecord> kept;
+
+    // It broke down in some attempts only, or in different frames.
+    bool is_erratic() const;
   };
   struct Running {
     size_t index;
@@ -96,6 +100,7 @@ class Schedule {
 
   void give_up(const std::string& reason);
   void fault_alone(const Fault& fault);
+  bool may_yet_be_the_engines(size_t index, Status status) const;
   void fault_in_company(const Fault& fault);
   void blame_for_incident();
   void close_incident();
@@ -122,6 +127,7 @@ class Schedule {
   std::optional<Incident> incident_;
   bool running_alone_ = false;
   bool worker_is_fresh_ = true;
+  bool driver_is_erratic_ = false;
   int serial_cases_left_ = 0;
   int decided_count_ = 0;
   int hangs_ = 0;

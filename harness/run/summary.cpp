@@ -95,7 +95,7 @@ void print_cause(const FoundCause& cause, const std::string& folder) {
 }
 
 // Empty if none of the failures is the layout's.
-std::string layouts_share(const Records& failures) {
+std::string layouts_share(const Records& failures, bool had_generated_functions) {
   std::map<std::string, std::set<std::string>> fields;
   size_t count = 0;
   for (const CaseRecord* record : failures) {
@@ -110,11 +110,13 @@ std::string layouts_share(const Records& failures) {
   if (count == 0) return "";
   std::vector<std::string> wrong;
   for (const auto& [function, names] : fields) {
-    wrong.push_back(text("{} is wrong for {}; ", function.empty() ? "the round trip" : function,
+    wrong.push_back(text("{} is wrong for {}; ", function.empty() ? "a function" : function,
                          joined(std::vector(names.begin(), names.end()))));
   }
-  return text("{}its own functions fail {}, which is no verdict on the device", joined(wrong, ""),
-              cases(count));
+  return text("{}its own functions fail {}, {}", joined(wrong, ""), cases(count),
+              had_generated_functions
+                  ? "which is no verdict on the device"
+                  : "or else the driver does, which only a newly built bundle can tell");
 }
 
 struct Verdict {
@@ -228,7 +230,8 @@ Exit print_summary(const Results& results, const std::string& folder,
   if (first_skip && skipped == results.cases.size()) {
     print_line("Skipped: " + shortened(first_skip->message));
   }
-  if (const std::string share = layouts_share(failures); !share.empty())
+  const bool had_generated = results.users_layout && !results.users_layout->functions.empty();
+  if (const std::string share = layouts_share(failures, had_generated); !share.empty())
     print_line("Layout:  " + shortened(share));
   for (const std::string& note : results.notes) print_line("Note:    " + shortened(note));
   const auto is_the_drivers = [](auto* each) { return each->cause.blame == Blame::driver; };

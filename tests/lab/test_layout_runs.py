@@ -128,8 +128,9 @@ def test_a_bundle_of_format_1_blames_a_driver_only_if_a_plainer_frame_passes(
 ):
     bundle = tmp_path / "engine.bundle"
     bundle.write_bytes(lzma.decompress((FORMAT_1 / "engine-glsl.bundle.xz").read_bytes()))
-    run(bundle, tmp_path, "--filter", "Parity.scene/subpass_overlap", fault=fault)
+    result = run(bundle, tmp_path, "--filter", "Parity.scene/subpass_overlap", fault=fault)
     [case] = cases(tmp_path, "fail")
+    assert ("or else the driver does" in result.stdout) == (blame == "layout")
     assert (case["blame"], "newly built bundle" in case["message"]) == (blame, blame == "layout")
 
 

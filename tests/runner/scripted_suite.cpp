@@ -193,6 +193,11 @@ void conclude(const std::string& step, CaseResult& result) {
               .cause = {.blame = Blame::host, .rule_id = "resources", .call = "vkAllocateMemory"},
               .message = "vkAllocateMemory returned VK_ERROR_OUT_OF_DEVICE_MEMORY"};
   }
+  if (step == "failed_call") {
+    result = {.status = Status::fail,
+              .cause = {.blame = Blame::layout, .rule_id = "renders", .call = "vkQueueSubmit"},
+              .message = "vkQueueSubmit returned VK_ERROR_UNKNOWN"};
+  }
   if (step == "fail") {
     result = {.status = Status::fail,
               .cause = {Blame::driver, Basis::spec, "blend", "class", "decals", "sampled"},
@@ -274,6 +279,7 @@ Suite::Suite(const SuiteSource& source) : state_(std::make_unique<State>()) {
     const std::string path = line[0].substr(slash + 1);
     const char* topic = line[0].starts_with("Decal.") ? "decals" : "";
     state_->cases.push_back({line[0], {{"path", path}}, topic, path == "subpass"});
+    state_->cases.back().repeats_with_engine_functions = line[0].starts_with("Engine.");
   }
 }
 

@@ -43,6 +43,25 @@ def test_a_crash_that_takes_the_engines_functions_is_the_layouts(scripted, frame
     assert scripted.cases()["A.c0/subpass"]["blame"] == blame
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "blames", "attempts"),
+    [
+        ("frame2+segv", "frame2+segv", ["layout", "layout"], 3),
+        ("frame2+segv", "frame2+segv pass", ["layout", "driver"], 2),
+        ("frame2+segv", "frame2+segv frame2+segv frame3+segv", ["layout", "driver"], 3),
+        ("frame2+segv frame3+segv", "frame2+segv", ["driver", "driver"], 1),
+        ("pass", "failed_call pass", [None, "driver"], 2),
+        ("pass", "failed_call", [None, "layout"], 2),
+    ],
+    ids=["steady", "once", "moves", "after one that moved", "call fails once", "call always fails"],
+)
+def test_a_breakdown_is_the_layouts_only_if_it_is_steady(scripted, first, second, blames, attempts):
+    scripted.script(cases(first, second, group="Engine") | {"engine_functions": "yes"})
+    assert scripted.run(jobs=1).returncode == 1
+    assert [case.get("blame") for case in scripted.cases().values()] == blames
+    assert scripted.attempts("Engine.c1/subpass") == attempts
+
+
 @pytest.mark.parametrize("jobs", [1, 4])
 @pytest.mark.parametrize("hang", ["gpu+spawn+hang", "hang"])
 def test_a_hang_costs_two_timeouts_and_blames_no_waiting_case(scripted, jobs, hang):
