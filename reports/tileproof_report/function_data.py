@@ -30,7 +30,7 @@ class FailingFunction(BaseModel):
     example: str = Field(description="One of them.")
     suspect: Literal["compiler", "function"] = Field(
         description="`compiler` if another driver passes those cases: then this driver's shader "
-        "compiler is wrong, or the function relies on undefined behaviour."
+        "compiler is wrong, or the function relies on what Vulkan does not promise."
     )
     passes_on: list[OtherDriver] = Field(description=f"Up to {_MOST_WITNESSES} such drivers.")
 

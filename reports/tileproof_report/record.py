@@ -334,5 +334,7 @@ class _Merger:
             record.cases[case.name] = case
             record.folders[case.name] = folder
         settle_blame(record.cases.values())
-        record.wrong_functions = wrong_functions_in(record.cases.values(), record.users_layout)
+        record.wrong_functions = wrong_functions_in(
+            record.cases.values(), record.users_layout, record.is_of_a_frame
+        )
         return record

@@ -94,9 +94,11 @@ def _on_the_functions(record: Record, causes: list[Cause], of_the_rest: Verdict)
     functions = record.wrong_functions
     own = sum(len(each.cases) for each in functions)
     suspicions = dict.fromkeys(filter(None, (each.suspicion for each in functions)))
-    summary = f"That explains {counted(own, 'failure')}, and is no verdict on the device. " + (
-        " ".join(suspicions) or "To judge the device, run the layout without its [engine] table."
-    )
+    next_step = "To judge the device, run the layout without its [engine] table."
+    if functions[0].may_be_the_driver:
+        next_step = "Only a run of a newly built bundle can tell which."
+    summary = f"That explains {counted(own, 'failure')}, and is no verdict on the device. "
+    summary += " ".join(suspicions) or next_step
     if others := len(cases_in(causes)) - own:
         summary += f" It does not explain {counted(others, 'other failure')}"
         summary += ", by which a path is not safe." if of_the_rest == "unsafe" else "."

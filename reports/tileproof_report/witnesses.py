@@ -10,20 +10,26 @@ from tileproof_report.wrong_functions import WrongFunction
 
 
 class Witness(NamedTuple):
-    """What one driver made of a layout's cases."""
+    """What one driver made of a layout's cases, with one build of the suite."""
 
     device: Device
+    build: str
+    ran: Names
     passed: Names
-    # Those that it failed with the blame on the layout.
-    by_layout: Names
+    # It too has a failure that is blamed on the layout.
+    blames_layout: bool
 
 
-def passing(function: WrongFunction, device: Device, witnesses: Iterable[Witness]) -> list[Device]:
-    """A function that is slightly wrong passes a few cases by luck, so one failure disqualifies."""
+def passing(
+    function: WrongFunction, device: Device, build: str, witnesses: Iterable[Witness]
+) -> list[Device]:
+    """A slightly wrong function passes a few cases by luck, so a witness must have met them all."""
     return [
         each.device
         for each in witnesses
-        if each.by_layout.isdisjoint(function.cases)
+        if each.build == build
+        and not each.blames_layout
+        and each.ran.issuperset(function.cases)
         and not each.passed.isdisjoint(function.cases)
         and not is_one_driver(each.device, device)
         and (device.simulation or not each.device.simulation)

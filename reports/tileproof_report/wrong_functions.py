@@ -23,6 +23,8 @@ class WrongFunction:
     cases: list[str]
     # No value was judged in any of its cases.
     only_breaks_down: bool
+    # There were no generated functions to compare it with.
+    may_be_the_driver: bool = False
     # Other drivers that pass its cases. Only a fleet or a gate knows of any.
     passes_on: list[Device] = field(default_factory=list)
 
@@ -38,7 +40,7 @@ class WrongFunction:
 
     def __str__(self) -> str:
         if not self.passes_on:
-            return self.fault
+            return self.fault + ", or else the driver is at fault" * self.may_be_the_driver
         return f"this driver's shader compiler is the suspect, as here {self.fault}"
 
     @property
@@ -49,11 +51,14 @@ class WrongFunction:
         others = listed(dict.fromkeys(map(full_title, self.passes_on)), most=3)
         return (
             f"The same bundle passes those cases on {others}. So either this driver compiles the "
-            "function wrongly, or the function relies on undefined behaviour."
+            "function wrongly, or the function relies on undefined behaviour or on more precision "
+            "than Vulkan promises."
         )
 
 
-def wrong_functions_in(cases: Iterable[Case], layout: UsersLayout | None) -> list[WrongFunction]:
+def wrong_functions_in(
+    cases: Iterable[Case], layout: UsersLayout | None, is_of_a_frame: bool
+) -> list[WrongFunction]:
     names = layout.functions if layout else {}
     only_one = next(iter(names)) if len(names) == 1 else ""
     by_kind: dict[str, list[Case]] = defaultdict(list)
@@ -67,6 +72,7 @@ def wrong_functions_in(cases: Iterable[Case], layout: UsersLayout | None) -> lis
             _fields(by_kind[kind]),
             [case.name for case in by_kind[kind]],
             only_breaks_down=all(case.rule_id == "renders" for case in by_kind[kind]),
+            may_be_the_driver=is_of_a_frame or bool(layout and not layout.functions),
         )
         for kind in sorted(by_kind, key=lambda kind: (not kind, kind))
     ]

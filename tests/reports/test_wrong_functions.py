@@ -4,7 +4,18 @@ import json
 
 import pytest
 from reports.fleets import MALI, fleet, fleet_json, index, night
-from reports.folders import FAIL, PARITY, PATHS, gate, report, results, sections, with_layout, write
+from reports.folders import (
+    FAIL,
+    PARITY,
+    PATHS,
+    gate,
+    only,
+    report,
+    results,
+    sections,
+    with_layout,
+    write,
+)
 from tileproof_report.advice import advise
 from tileproof_report.record import load
 
@@ -54,6 +65,11 @@ def test_every_output_names_the_function_and_all_its_fields(tmp_path):
         (FUNCTIONS, CRASH, "One of the layout's functions makes the driver break down"),
         ({"pack": "Put"}, CRASH, "The layout's pack function Put makes the driver break down"),
         (FUNCTIONS, wrong("pack"), "The layout's pack function Put is wrong for lighting"),
+        (
+            {},
+            wrong("pack", "albedo"),
+            "The layout's pack function is wrong for albedo, or else the driver is at fault",
+        ),
     ],
 )
 def test_the_headline_says_no_more_than_is_known(tmp_path, functions, failure, headline):
@@ -85,6 +101,23 @@ def test_a_function_that_fails_everywhere_is_told_once_and_condemns_no_device(tm
     assert [each["wrong_functions"][0]["suspect"] for each in failing] == ["function"] * 2
     for each in failing:
         assert (each["verdict"], each["avoid"], each["history"]["bad_runs"]) == ("unknown", [], 0)
+
+
+@pytest.mark.parametrize(
+    ("witness", "build"),
+    [
+        (run({"RoundTrip.every_field/a": wrong("unpack", "occlusion")}, **MALI), "a"),
+        (only(run(**MALI), OWN[1].__eq__, filter=[OWN[1]]), "a"),
+        (run(**MALI), "b"),
+    ],
+    ids=["fails elsewhere", "ran one case", "another build"],
+)
+def test_a_driver_that_was_not_put_to_the_same_test_vouches_for_nothing(tmp_path, witness, build):
+    night(tmp_path, 1, witness, build=build)
+    night(tmp_path, 2, run(SWAPPED), build="a")
+    done, entries = fleet(tmp_path)
+    assert (HEADLINE in done.output, SUSPECT in done.output) == (True, False)
+    assert [each["history"]["bad_runs"] for each in entries] == [0, 0]
 
 
 def test_a_driver_on_which_alone_it_fails_is_the_suspect_and_went_bad(tmp_path):

@@ -29,6 +29,7 @@ class Outcome:
     is_whole: bool
     # Nor did the host, the suite or the layout keep a case from being judged.
     is_conclusive: bool
+    ran: Names
     judged: Names
     failed: Names
     flaked: Names
@@ -48,6 +49,7 @@ class Outcome:
 
     def share_names(self, shared: dict[Names, Names]) -> None:
         """A fleet has the same few sets over and over, and keeps each once."""
+        self.ran = shared.setdefault(self.ran, self.ran)
         sets = self.judged, self.failed, self.flaked, self.by_layout
         self.judged, self.failed, self.flaked, self.by_layout = map(shared.setdefault, sets, sets)
 
@@ -69,6 +71,7 @@ def outcomes_of(record: Record) -> Iterator[Outcome]:
             files=[run.file for run in each.runs],
             is_whole=each.is_whole,
             is_conclusive=each.is_whole and not any(run.is_troubled for run in each.runs),
+            ran=union(run.ran for run in each.runs),
             judged=each.judged - by_layout,
             failed=(frozenset(each.failures) - each.flaked - by_layout) | (by_layout & suspected),
             flaked=each.flaked - by_layout,

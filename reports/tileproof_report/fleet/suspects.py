@@ -24,21 +24,28 @@ def suspects(drivers: list[Driver]) -> Iterator[tuple[Summary, dict[str, list[De
         if not accused:
             continue
         cases = union(run.by_layout for each in accused for run in each.runs)
-        witnesses = [_witness(each, each.device, cases) for each in alike if each.device]
+        builds = (each for driver in alike for each in driver.builds)
+        witnesses = [_witness(each, each.device, cases) for each in builds if each.device]
         for each in accused:
             found = {
                 function.kind: others
                 for function in each.wrong_functions
-                if each.device and (others := passing(function, each.device, witnesses))
+                if each.device
+                and (others := passing(function, each.device, each.suite.build, witnesses))
             }
             if found:
                 yield each, found
 
 
-def _witness(driver: Driver, device: Device, cases: Names) -> Witness:
-    runs = [run for each in driver.builds for run in each.runs]
-    passed = union((cases & run.judged) - run.failed - run.flaked for run in runs)
-    return Witness(device, passed, union(run.by_layout for run in runs))
+def _witness(summary: Summary, device: Device, cases: Names) -> Witness:
+    runs = summary.runs
+    return Witness(
+        device,
+        summary.suite.build,
+        ran=union(cases & run.ran for run in runs),
+        passed=union((cases & run.judged) - run.failed - run.flaked for run in runs),
+        blames_layout=any(run.by_layout for run in runs),
+    )
 
 
 def findings_on_functions(drivers: list[Driver]) -> Iterator[str]:
@@ -60,7 +67,7 @@ def findings_on_functions(drivers: list[Driver]) -> Iterator[str]:
         whole = replace(first, fields=list(fields), only_breaks_down=breaks_down)
         yield (
             f"Layout {_shown(layout)}: {whole}. It fails on {counted(len(sightings), 'driver')}, "
-            "and no other passes those cases. That is no verdict on any device."
+            "and no other is known to pass those cases. That is no verdict on any device."
         )
     yield from suspected
 

@@ -16,11 +16,13 @@ def hear_each_other(baseline: Record, candidate: Record) -> None:
             cases = other.cases.values()
             witness = Witness(
                 other.device,
+                other.suite.build,
+                ran=frozenset(other.cases),
                 passed=frozenset(case.name for case in cases if case.status in ("pass", "warn")),
-                by_layout=frozenset(case.name for case in cases if case.faults_layout),
+                blames_layout=bool(other.wrong_functions),
             )
             for function in record.wrong_functions:
-                function.passes_on = passing(function, record.device, [witness])
+                function.passes_on = passing(function, record.device, record.suite.build, [witness])
 
 
 def notes_on_functions(baseline: Record, candidate: Record) -> Iterator[str]:
