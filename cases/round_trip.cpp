@@ -42,6 +42,19 @@ LAYOUT_CASE(RoundTrip, before_storage, on({Path::sampled}) * precisions_of(layou
   for (const Frame& frame : frames_before_storage(t.layout(), t[kPrecision])) t.verify(frame);
 }
 
+bool unpacks_what_a_pass_holds_loosely(const Layout& layout) {
+  return layout.engine_functions && std::ranges::any_of(layout.attachments, [](const auto& each) {
+           return !info(each.format).held_exactly;
+         });
+}
+
+// Within a pass, RGB10A2 and the like may read a code off, which would hide that of a wrong unpack.
+LAYOUT_CASE(RoundTrip, after_storage,
+            only_if(unpacks_what_a_pass_holds_loosely(layout),
+                    on({Path::sampled}) * precisions_of(layout))) {
+  for (const Frame& frame : frames_after_storage(t.layout(), t[kPrecision])) t.verify(frame);
+}
+
 bool has_own_round_trips(const Layout& layout) {
   return layout.engine_functions && std::ranges::any_of(layout.fields, [](const Field& field) {
            return field.own.has_value();

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/text.h"
 #include "deferred/class_selection.h"
 #include "deferred/deferred_frame.h"
 #include "deferred/field_lanes.h"
@@ -72,9 +73,11 @@ class Lowering {
                       .transient = transient});
     };
     if (frame_.decoded_field) {
-      add((frame_.own_round_trip_from ? "round trip of " : "decoded ") +
-              layout_.fields[*frame_.decoded_field].name,
-          Format::R32G32B32A32_SFLOAT, false);
+      const Field& field = layout_.fields[*frame_.decoded_field];
+      const char* shown = !frame_.own_round_trip_from ? "decoded"
+                          : field.own->is_direction   ? "degrees lost in the round trip of"
+                                                      : "round trip of";
+      add(text("{} {}", shown, field.name), Format::R32G32B32A32_SFLOAT, false);
     } else {
       add("lighting", layout_.lighting_format,
           frame_.transient && frame_.resolve == ResolveBy::in_pass);

@@ -48,8 +48,11 @@ std::vector<double> shares_for(const Field& field) {
 double in_range(const Field& field, double share) {
   if (field.curve && share > 0 && share < 1) {
     const auto [kind, parameter] = *field.curve;
-    share = kind == CurveKind::gamma ? std::pow(share, parameter)
-                                     : std::expm1(share * std::log1p(parameter)) / parameter;
+    switch (kind) {
+      case CurveKind::gamma: share = std::pow(share, parameter); break;
+      case CurveKind::log: share = std::expm1(share * std::log1p(parameter)) / parameter; break;
+      case CurveKind::srgb: share = srgb_to_linear(share); break;
+    }
   }
   return field.range[0] + share * (field.range[1] - field.range[0]);
 }
@@ -171,6 +174,13 @@ std::vector<DeferredFrame> decoding_frames(const Layout& layout, Precision preci
                       .precision = precision,
                       .decoded_field = index});
   }
+  return frames;
+}
+
+std::vector<Frame> frames_after_storage(const Layout& layout, Precision precision) {
+  std::vector<Frame> frames;
+  for (const DeferredFrame& each : decoding_frames(layout, precision))
+    frames.emplace_back(lower(each)).checks.after_storage = true;
   return frames;
 }
 

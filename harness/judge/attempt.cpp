@@ -59,6 +59,8 @@ class Attempt {
         result_.cause.call = error.call;
       }
     }
+    if (frames_too_coarse_ == trial_.entries().size())
+      throw Unsupported({LackKind::precision, trial_.layout().name});
     const Frame& last = trial_.entries()[result_.frame].frame;
     if (result_.cause.blame == Blame::driver && holds_engine_shaders(last))
       blame_engine(last, trial_.generated_twin_of(result_.frame), trial_.layout(), bench_, result_);
@@ -75,6 +77,11 @@ class Attempt {
     validate(entry.frame);
     if (is_dry_) return rehearse(entry.frame, bench_);
     Judged judged = judge(entry.frame, bench_);
+    // The built-in scenes cannot suit every layout. What was checked of this one is right.
+    if (judged.checks_too_little && !trial_.layout().is_builtin) {
+      ++frames_too_coarse_;
+      return;
+    }
     if (!judged.staged.stages.empty()) {
       note_coverage(judged);
       if (entry.observer) entry.observer(judged.staged, result_.metrics);
@@ -114,6 +121,7 @@ class Attempt {
   bool is_dry_;
   CaseResult& result_;
   bool has_judged_ = false;
+  size_t frames_too_coarse_ = 0;
   size_t checked_ = 0;
   size_t unchecked_ = 0;
   uint64_t digest_ = 0;

@@ -48,15 +48,20 @@ std::string field_behind(const Plan& plan, const Cause& cause) {
 
 // A driver's rare fault can hit any one rendering, but not the same place of just the engine's. The
 // order is uneven, since such a fault may have a period.
-bool only_the_engines_fails(const Frame& theirs, const Frame& generated, const Cause& seen,
+bool only_the_engines_fails(const Frame& theirs, const Frame* generated, const Cause& seen,
                             Bench& bench) {
   const auto goes_as_expected = [&](const Frame* frame) {
+    if (!frame) return true;
     const Finding finding = judge(*frame, bench).finding;
-    if (frame == &generated) return !finding.failed();
+    if (frame == generated) return !finding.failed();
     return finding.failed() && finding.cause.field == seen.field && finding.cause.step == seen.step;
   };
-  return std::ranges::all_of(
-      std::array{&theirs, &theirs, &generated, &theirs, &generated, &generated}, goes_as_expected);
+  try {
+    return std::ranges::all_of(
+        std::array{&theirs, &theirs, generated, &theirs, generated, generated}, goes_as_expected);
+  } catch (const DriverError&) {
+    return false;
+  }
 }
 
 // A wrong function is wrong on each path and in each way of recording.
@@ -84,9 +89,7 @@ class FieldSearch {
 
   WrongFields run(Precision precision) {
     const auto frames_of = [&](const Layout& layout) {
-      std::vector<Frame> frames;
-      for (const DeferredFrame& each : decoding_frames(layout, precision))
-        frames.push_back(lower(each));
+      std::vector<Frame> frames = frames_after_storage(layout, precision);
       std::ranges::move(frames_before_storage(layout, precision), std::back_inserter(frames));
       return frames;
     };
@@ -106,23 +109,25 @@ class FieldSearch {
   }
 
  private:
-  // A finding names one field, so each that is found is left out of the next comparison.
+  // A finding names one field, so those that are known are left out of the next comparison.
   void search(Frame& frame, const Frame& generated) {
     while (true) {
       const Finding finding = judge(frame, bench_).finding;
       const std::string field = field_behind(frame.plan, finding.cause);
       if (!finding.failed() || field.empty()) return;
       const Names suspects = functions_in(packing_draw(frame.plan, finding.cause.step), true);
-      const auto is_known = [&](const std::string& each) {
-        return std::ranges::count(wrong_[each], field) > 0;
+      const auto is_known = [&](const std::string& name) {
+        return std::ranges::any_of(suspects, [&](const std::string& each) {
+          return std::ranges::count(wrong_[each], name) > 0;
+        });
       };
-      if (std::ranges::none_of(suspects, is_known)) {
-        if (!only_the_engines_fails(frame, generated, finding.cause, bench_)) return;
+      if (!is_known(field)) {
+        if (!only_the_engines_fails(frame, &generated, finding.cause, bench_)) return;
         const bool has_last = layout_.functions.contains(suspects.back());
         wrong_[has_last ? suspects.back() : suspects.front()].push_back(field);
       }
-      const auto is_its = [&](const FieldLane& lane) { return lane.field == field; };
-      if (std::erase_if(frame.checks.lanes, is_its) == 0 || finding.cause.field != field) return;
+      const auto is_done = [&](const FieldLane& lane) { return is_known(lane.field); };
+      if (std::erase_if(frame.checks.lanes, is_done) == 0 || finding.cause.field != field) return;
     }
   }
 
@@ -173,26 +178,30 @@ void blame_engine(const Frame& frame, const Frame* twin, const Layout& layout, B
   }
   Names fields = field.empty() ? Names{} : Names{field};
   const bool is_own = draw && draw->program.meaning().name == "own_round_trip";
-  bool is_confirmed = twin == nullptr;
+  bool is_confirmed = false;
   if (twin && !is_own) {
     const Precision precision = draw ? draw->program.meaning().precision : layout.precisions[0];
     WrongFields wrong = wrong_fields_of(layout, precision, bench);
+    const auto is_wrong = [&](const std::string& each) { return !wrong[each].empty(); };
     const auto explains = [&](const std::string& each) {
-      return field.empty() ? !wrong[each].empty() : std::ranges::count(wrong[each], field) > 0;
+      return field.empty() ? is_wrong(each) : std::ranges::count(wrong[each], field) > 0;
     };
-    if (const auto found = std::ranges::find_if(suspects, explains); found != suspects.end()) {
+    auto found = std::ranges::find_if(suspects, explains);
+    is_confirmed = found != suspects.end();
+    // At an edge, a wrong field can make a right one seem to be another triangle's.
+    if (!is_confirmed) found = std::ranges::find_if(suspects, is_wrong);
+    if (found != suspects.end()) {
       fields = wrong[*found];
       suspects = {*found};
-      is_confirmed = true;
     }
   }
-  if (!is_confirmed && !only_the_engines_fails(frame, *twin, cause, bench)) return;
+  if (!is_confirmed && !only_the_engines_fails(frame, twin, cause, bench)) return;
   cause.blame = Blame::layout;
   cause.basis = Basis::contract;
   cause.rule_id = id_of(Rule::engine_functions);
   if (suspects.size() == 1) cause.function = suspects[0];
   if (!fields.empty()) {
-    cause.field = field.empty() ? fields[0] : field;
+    cause.field = std::ranges::count(fields, field) ? field : fields[0];
     result.metrics["wrong_fields"] = fields;
   }
   result.message = text("{}: {}", accusation(layout, suspects, fields), result.message);

@@ -77,6 +77,7 @@ Judged judge_all_at_once(const Frame& frame, Bench& bench) {
         kMostUnchecked * static_cast<double>(staged.defined())) {
       if (depends_on_sample_locations(frame.plan))
         throw Unsupported({LackKind::feature, "standardSampleLocations"});
+      judged.checks_too_little = true;
       judged.finding =
           breakdown(Blame::suite, Rule::valid_use,
                     text("the frame leaves {} of {} samples unchecked, which is too many",

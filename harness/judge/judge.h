@@ -29,6 +29,7 @@ struct Judged {
   Staged staged;                    // Empty if the frame is not compared with the reference.
   double cells = 1;                 // How many times as many samples were judged as `staged` has.
   std::map<int, uint64_t> digests;  // Of a large frame's whole planes, after the last stage.
+  bool checks_too_little = false;   // And only for that is the finding a failure.
   Metrics metrics;
   std::map<std::string, Picture> pictures;
 };

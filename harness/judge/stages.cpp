@@ -152,7 +152,8 @@ class StagedJudge {
 
   Outlook outlook_of(const Part& part) const {
     const auto* pass = std::get_if<Pass>(&intended_.operations[part.last_operation]);
-    return {is_stored_, pass && pass->on_chip_samples, path_};
+    return {is_stored_, pass && pass->on_chip_samples, path_,
+            checks_.after_storage && path_ == Path::sampled};
   }
 
   Expectation expect(const Part& part, const std::vector<Held>& before) const {

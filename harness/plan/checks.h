@@ -75,6 +75,8 @@ struct Checks {
   int light = kUnused;  // The view that holds light, which pictures show and claims look at.
   // Rendered as 32-bit floats and rounded on the host, to see a shader's output before storage.
   std::vector<int> before_storage;
+  // On `sampled`, steps read textures, which hold nothing more precisely than their format does.
+  bool after_storage = false;
   std::vector<Check> claims;
 
   template <class Kind>

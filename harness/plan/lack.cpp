@@ -15,6 +15,9 @@ std::string sentence(const Lack& lack) {
     case LackKind::program:
       return text("the bundle lacks the program {}; rebuild it with `tileproof-lab layout build`",
                   lack.name);
+    case LackKind::precision:
+      return text("the layout {} is too coarse for Vulkan to bound enough of this picture",
+                  lack.name);
   }
   return text("the device lacks {}", lack.name);
 }

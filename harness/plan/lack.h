@@ -7,8 +7,9 @@
 
 namespace tileproof {
 
-// `path` is a frame that a path cannot express, and `program` one that a bundle does not hold.
-TILEPROOF_ENUM(LackKind, extension, feature, limit, format, path, program)
+// `path` is a frame that a path cannot express, `program` one that a bundle does not hold, and
+// `precision` one that has too few bounded results with a user's layout.
+TILEPROOF_ENUM(LackKind, extension, feature, limit, format, path, program, precision)
 
 // Why a frame cannot be rendered.
 struct Lack {

@@ -12,7 +12,7 @@
 namespace tileproof {
 
 enum class Encoding { integer, flags, unorm, octahedral, normal, normal_xy, floating, rgb9e5 };
-TILEPROOF_ENUM(CurveKind, gamma, log)
+TILEPROOF_ENUM(CurveKind, gamma, log, srgb)
 // In the order of a frame.
 TILEPROOF_ENUM(Stage, geometry, decals, ambient, main_light, after)
 
@@ -60,7 +60,7 @@ struct Component {
   bool operator==(const Component&) const = default;
 };
 
-// A share c of the range is stored as c^(1/gamma), or as log(1 + k c) / log(1 + k).
+// A share c of the range is stored as c^(1/gamma), as log(1 + k c) / log(1 + k), or by sRGB.
 struct Curve {
   CurveKind kind = CurveKind::gamma;
   double parameter = 1;

@@ -130,9 +130,9 @@ def test_a_failure_in_the_light_names_every_wrong_field(tmp_path, old, new, func
     assert functions[function] == f"{function}_surface"
 
 
-def own_engine(folder, fields, code, functions="pack = 'pack'"):
+def own_engine(folder, fields, code, functions="pack = 'pack'", target="R8G8B8A8_UNORM"):
     written(folder / "own.glsl", code)
-    keys = f"attachments.g = 'R8G8B8A8_UNORM'\nengine = {{ source = 'own.glsl', {functions} }}\n"
+    keys = f"attachments.g = '{target}'\nengine = {{ source = 'own.glsl', {functions} }}\n"
     return built(written(folder / "own.toml", f"{keys}[fields]\n{fields}"), folder)
 
 
@@ -151,6 +151,79 @@ def own_engine(folder, fields, code, functions="pack = 'pack'"):
 def test_a_function_that_breaks_only_at_an_end_is_caught(tmp_path, field, code):
     run(own_engine(tmp_path, field, f"void pack({code}; }}"), tmp_path, *ROUND_TRIP)
     assert accused(tmp_path) == {("pack", "v")}
+
+
+UNPACK, BOTH = "unpack = 'unpack'", "pack = 'pack', unpack = 'unpack'"
+IN_FLOATS = """
+    void unpack(vec4 g, out uint id, out float v) {
+      id = uint(g.r * (255.0 / 32.0) + 1.0 / 255.0);
+      v = (g.r - float(id) * (32.0 / 255.0)) * (255.0 / 31.0);
+    }"""
+RAW_NORMAL = "void unpack(vec4 g, out vec3 n) { n = g.rgb * 2.0 - 1.0; }"
+SRGB = """
+    void pack(vec3 c, out vec4 g) {
+      c = clamp(c, 0.0, 1.0);
+      vec3 bent = 1.055 * pow(c, vec3(1.0 / 2.4)) - 0.055;
+      g = vec4(mix(bent, c * 12.92, step(c, vec3(0.0031308))), 0.0);
+    }
+    void unpack(vec4 g, out vec3 c) {
+      c = mix(pow((g.rgb + 0.055) / 1.055, vec3(2.4)), g.rgb / 12.92, step(g.rgb, vec3(0.04045)));
+    }"""
+HEMISPHERE = """
+    void pack(vec3 n, out vec4 g) {
+      vec2 p = n.xy / (abs(n.x) + abs(n.y) + n.z);
+      g = vec4(p.x + p.y, p.x - p.y, 0.0, 0.0) * 0.5 + 0.5;
+    }
+    void unpack(vec4 g, out vec3 n) {
+      vec2 p = vec2(g.r + g.g - 1.0, g.r - g.g);
+      n = normalize(vec3(p, 1.0 - abs(p.x) - abs(p.y)));
+    }"""
+# A layout's fields, its code and functions, its target, and the edit that makes the code wrong.
+IDIOMS = {
+    "bits_in_floats": (
+        "class = 'g.r[5..7]'\nv = 'g.r[0..4]'",
+        *(IN_FLOATS, UNPACK, "R8_UNORM", ("/ 31.0", "/ 31.25")),
+    ),
+    "ten_bits": (
+        "v = 'g.b'",
+        "void unpack(vec4 g, out float v) { v = g.b; }",
+        *(UNPACK, "A2B10G10R10_UNORM_PACK32", ("g.b", "g.b * (1023.0 / 1024.0)")),
+    ),
+    "raw_normal": (
+        "v = { at = 'g.rgb', encoding = 'normal', role = 'normal' }",
+        *(RAW_NORMAL, UNPACK, "R8G8B8A8_UNORM", ("2.0", "(255.0 / 128.0)")),
+    ),
+    "srgb": (
+        "v = { at = 'g.rgb', curve = 'sRGB' }",
+        *(SRGB, BOTH, "R8G8B8A8_UNORM", ("vec3(2.4)", "vec3(2.2)")),
+    ),
+    "hemisphere": (
+        "v = { at = 'g.rg', encoding = 'custom', value = 'direction', range = [0, 1], error = 1 }",
+        *(HEMISPHERE, BOTH, "R8G8B8A8_UNORM", ("g.r - g.g", "g.g - g.r")),
+    ),
+}
+
+
+@pytest.mark.parametrize("name", ["bits_in_floats", "ten_bits", *sweep([*IDIOMS][2:])])
+def test_an_idiom_passes_and_a_slip_in_it_does_not(tmp_path, name):
+    fields, code, functions, target, slip = IDIOMS[name]
+    for folder, source in (("right", code), ("wrong", code.replace(*slip))):
+        (tmp_path / folder).mkdir()
+        bundle = own_engine(tmp_path / folder, fields, source, functions, target)
+        result = run(bundle, tmp_path / folder, "--filter", "RoundTrip.*/sampled_highp:*/*overlap")
+        assert result.returncode == (folder == "wrong"), result.stdout
+    assert {field for _, field in accused(tmp_path / "wrong")} == {"v"}
+
+
+def test_a_layout_too_coarse_for_a_picture_skips_it_and_still_shows_a_fault(tmp_path):
+    keys = "attachments = { a = 'R8G8B8A8_UNORM', n = 'R4G4B4A4_UNORM_PACK16' }\n"
+    keys += "fields = { albedo = 'a.rgb', normal = 'n.rg' }"
+    bundle = built(written(tmp_path / "coarse.toml", keys), tmp_path)
+    wanted = "--filter", "Banding.own_normals/subpass_lower"
+    run(bundle, tmp_path, *wanted)
+    assert [case["lacks"]["kind"] for case in cases(tmp_path, "skip")] == ["precision"]
+    run(bundle, tmp_path, *wanted, "--overwrite", fault="draws_nothing")
+    assert [case["blame"] for case in cases(tmp_path, "fail")] == ["driver"]
 
 
 def test_a_repack_that_loses_a_custom_field_is_caught(tmp_path):

@@ -40,6 +40,8 @@ TEST(Codes, ranges_and_curves_have_their_known_points) {
   EXPECT_EQ(codes_of({.range = {0, 0.5}}, 4, 0.7), CodeSet{15});
   EXPECT_EQ(codes_of({.curve = Curve{CurveKind::gamma, 2.2}}, 8, 0.5), CodeSet{186});
   EXPECT_EQ(codes_of({.curve = Curve{CurveKind::gamma, 2.2}}, 8, 0), CodeSet{0});
+  EXPECT_EQ(codes_of({.curve = Curve{CurveKind::srgb}}, 8, 0.5), CodeSet{188});
+  EXPECT_EQ(codes_of({.curve = Curve{CurveKind::srgb}}, 8, 0.002), CodeSet{7});
   EXPECT_EQ(codes_of({.range = {1, 1000}, .curve = Curve{CurveKind::log, 999}}, 8, 10),
             CodeSet{85});
 }

@@ -116,6 +116,8 @@ class FrameJson {
                        list_of(parts(), {0, limits::kViews}));
       members.optional("before_storage", &Checks::before_storage,
                        "Views that are rendered as 32-bit floats and rounded on the host.", views);
+      members.optional("after_storage", &Checks::after_storage,
+                       "On the path `sampled`, a step must read just the codes that were stored.");
       members.optional("claims", &Checks::claims, "", list_of(parts(), {0, limits::kClaims}));
     });
   }

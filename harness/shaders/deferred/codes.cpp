@@ -25,6 +25,27 @@ Real raised(const Real& x, double exponent) {
   return Real::between(std::pow(x.value, exponent), of(x.low).low, of(x.high).high, x.ulp);
 }
 
+// Near the knee, a shader may take either piece.
+Real either_piece(const Real& x, double knee, const Real& below, const Real& above) {
+  const Real at = as(x.ulp, knee);
+  if (x.high < at.low) return below;
+  if (x.low > at.high) return above;
+  return Real::between(x.value <= knee ? below.value : above.value, std::min(below.low, above.low),
+                       std::max(below.high, above.high), x.ulp);
+}
+
+Real to_srgb(const Real& x) {
+  const auto constant = [&](double number) { return as(x.ulp, number); };
+  return either_piece(x, 0.0031308, x * constant(12.92),
+                      raised(x, 1 / 2.4) * constant(1.055) - constant(0.055));
+}
+
+Real from_srgb(const Real& x) {
+  const auto constant = [&](double number) { return as(x.ulp, number); };
+  return either_piece(x, 0.04045, x / constant(12.92),
+                      raised((x + constant(0.055)) / constant(1.055), 2.4));
+}
+
 uint32_t floor_within(double x, double top) {
   return static_cast<uint32_t>(x > 0 ? std::min(x, top) : 0);
 }
@@ -82,6 +103,7 @@ Real share_of_range(const Field& field, const Real& value) {
   if (!field.curve) return share;
   const auto [kind, parameter] = *field.curve;
   if (kind == CurveKind::gamma) return saturate(raised(share, 1 / parameter));
+  if (kind == CurveKind::srgb) return saturate(to_srgb(share));
   return saturate(binary_logarithm(1 + constant(parameter) * share) /
                   constant(std::log2(1 + parameter)));
 }
@@ -91,10 +113,12 @@ Real value_in_range(const Field& field, const Real& share) {
   Real even = share;
   if (field.curve) {
     const auto [kind, parameter] = *field.curve;
-    even =
-        kind == CurveKind::gamma
-            ? raised(saturate(share), parameter)
-            : (power_of_two(share * constant(std::log2(1 + parameter))) - 1) / constant(parameter);
+    switch (kind) {
+      case CurveKind::gamma: even = raised(saturate(share), parameter); break;
+      case CurveKind::srgb: even = from_srgb(saturate(share)); break;
+      case CurveKind::log:
+        even = (power_of_two(share * constant(std::log2(1 + parameter))) - 1) / constant(parameter);
+    }
   }
   const auto [least, greatest] = field.range;
   return field.has_unit_range() ? even : even * constant(greatest - least) + constant(least);

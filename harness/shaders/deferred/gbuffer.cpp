@@ -9,6 +9,12 @@ namespace {
 
 constexpr double kLargestInLighting = 4096;
 
+// An engine may take bits apart in floats, where the whole channel's rounding falls on each field.
+double slack_in_unpacking(int bits, double ulp) {
+  const double code = 1.0 / all_ones(bits);
+  return ulp == kSingleUlp ? std::max(code / 16, 8 * kSingleUlp) : code / 3;
+}
+
 const Packing& packing_of(const DrawUse& use) {
   use.require(use.meaning().packing.has_value(), "a packing");
   return **use.meaning().packing;
@@ -121,11 +127,12 @@ Real GBufferShader::unpack_component(const Fragment& fragment, const Field& fiel
                                      const Component& component) const {
   const double ulp = ulp_for(field, component);
   const Slice& slice = component.slices[0];
-  const Real stored =
-      component.is_whole_channel
-          ? as(ulp, fragment.input(packing_.slot_of(slice.attachment), slice.channel))
-          : decode_bits(field, component.bits, stored_codes(fragment, component), ulp);
+  Real stored = component.is_whole_channel
+                    ? as(ulp, fragment.input(packing_.slot_of(slice.attachment), slice.channel))
+                    : decode_bits(field, component.bits, stored_codes(fragment, component), ulp);
   if (field.encoding == Encoding::floating) return stored;
+  if (packing_.engine_functions && !component.is_whole_channel && !field.own)
+    stored = stored.widened(slack_in_unpacking(component.bits, ulp));
   const bool is_centred = component.is_whole_channel && is_signed(field, component);
   return value_in_range(field, is_centred ? stored * 0.5 + 0.5 : stored);
 }
@@ -143,7 +150,11 @@ FieldReals GBufferShader::unpack(const Fragment& fragment, const Field& field) c
     parts[i] = held_as(field, unpack_component(fragment, field, field.components[i]));
   }
   if (!field.is_normal()) return parts;
-  const Real3 normal = decode_normal(field.encoding, parts);
+  Real3 normal = decode_normal(field.encoding, parts);
+  // The shader normalises what an engine's function gives, which may have done so already.
+  if (packing_.engine_functions && field.encoding == Encoding::normal) {
+    for (Real& each : normal) each = each.widened(2 * each.ulp * each.magnitude());
+  }
   return {normal[0], normal[1], normal[2]};
 }
 

@@ -24,6 +24,14 @@ def _as_float(values: Array, bits: int) -> Array:
     return _to_steps(values, 2.0 ** (_MANTISSA_BITS[bits] - exponent))
 
 
+def _to_srgb(values: Array) -> Array:
+    return np.where(values <= 0.0031308, values * 12.92, 1.055 * values ** (1 / 2.4) - 0.055)
+
+
+def _from_srgb(values: Array) -> Array:
+    return np.where(values <= 0.04045, values / 12.92, ((values + 0.055) / 1.055) ** 2.4)
+
+
 def _in_channel(kind: str, bits: int, values: Array) -> Array:
     match kind:
         case "SNORM":
@@ -31,11 +39,7 @@ def _in_channel(kind: str, bits: int, values: Array) -> Array:
         case "SFLOAT" | "UFLOAT":
             return _as_float(values, bits)
         case "SRGB":
-            bent = np.where(
-                values <= 0.0031308, values * 12.92, 1.055 * values ** (1 / 2.4) - 0.055
-            )
-            code = _to_steps(bent, 255)
-            return np.where(code <= 0.04045, code / 12.92, ((code + 0.055) / 1.055) ** 2.4)
+            return _from_srgb(_to_steps(_to_srgb(values), 255))
     return _to_steps(values, 2**bits - 1)
 
 
@@ -54,12 +58,16 @@ def stored(layout: Layout, field: Field, component: Component, values: Array) ->
 
 
 def _bent(curve: Curve | None, values: Array) -> Array:
+    if curve and curve.kind == "srgb":
+        return _to_srgb(values)
     if curve and curve.kind == "log":
         return np.asarray(np.log1p(values * curve.parameter) / np.log1p(curve.parameter))
     return values ** (1 / curve.parameter) if curve else values
 
 
 def _unbent(curve: Curve | None, values: Array) -> Array:
+    if curve and curve.kind == "srgb":
+        return _from_srgb(values)
     if curve and curve.kind == "log":
         return np.asarray(np.expm1(values * np.log1p(curve.parameter)) / curve.parameter)
     return values**curve.parameter if curve else values

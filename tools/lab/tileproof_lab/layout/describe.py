@@ -147,7 +147,8 @@ def _encoding(field: Field) -> str:
     if field.range != UNIT_RANGE:
         words.append("{:g} to {:g}".format(*field.range))
     if field.curve:
-        words.append(f"{field.curve.kind} {field.curve.parameter:g}")
+        kind = field.curve.kind
+        words.append("sRGB" if kind == "srgb" else f"{kind} {field.curve.parameter:g}")
     return ", ".join(words)
 
 

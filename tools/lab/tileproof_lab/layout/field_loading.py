@@ -53,8 +53,10 @@ def _class_id(name: str, classes: Sequence[str]) -> int:
 def _curve(table: FieldTable) -> Curve | None:
     if table.curve is None:
         return None
-    if table.curve.gamma and table.curve.log:
-        raise ValueError("a curve is a gamma or a log, not both")
+    if sum(map(bool, (table.curve.gamma, table.curve.log, table.curve.srgb))) > 1:
+        raise ValueError("a curve is of one kind, not both")
+    if table.curve.srgb:
+        return Curve("srgb", 1)
     if table.curve.gamma:
         return Curve("gamma", table.curve.gamma)
     least, greatest = table.range or UNIT_RANGE
@@ -67,9 +69,11 @@ def _own_value(name: str, table: FieldTable) -> OwnValue:
     kind = table.value or ("direction" if name.lower() in ("normal", "tangent") else "float")
     if table.error is None and table.relative_error is None:
         raise ValueError("a custom field needs error: how far its round trip may be off")
-    if kind == "direction" and (table.range or table.relative_error):
-        raise ValueError("a direction takes an error in degrees, and no range or relative_error")
-    least, greatest = table.range or UNIT_RANGE
+    least, greatest = table.range or ((-1.0, 1.0) if kind == "direction" else UNIT_RANGE)
+    if kind == "direction" and table.relative_error:
+        raise ValueError("a direction takes an error in degrees, and no relative_error")
+    if kind == "direction" and max(-least, greatest) > 1:
+        raise ValueError("a direction's range is that of its z, so it lies within -1 to 1")
     error, relative = table.error or 0.0, table.relative_error or 0.0
     return OwnValue(OWN_SIZES[kind], kind == "direction", (least, greatest), error, relative)
 

@@ -65,7 +65,9 @@ def _storage(layout: Layout, field: Field) -> Mistakes:
                 return
             if is_packed and kind not in ("UNORM", "UINT"):
                 message = f"puts packed bits in {channel}, which is {kind}"
-                yield about(field, "at", f"{message}; bits need a UNORM or UINT channel")
+                message += "; bits need a UNORM or UINT channel"
+                advice = 'a number kept there has encoding = "float", and anything else "custom"'
+                yield about(field, "at", f'{message}: {advice}, with role = "none"')
                 return
 
 
@@ -167,9 +169,10 @@ def _conditions(layout: Layout, field: Field) -> Mistakes:
 
 def mistakes_in(layout: Layout, field: Field) -> Mistakes:
     yield from _component_count(field)
-    yield from _storage(layout, field)
+    yield from (misplaced := list(_storage(layout, field)))
     yield from _mapping(layout, field)
-    yield from _role_shape(field)
+    if not misplaced:
+        yield from _role_shape(field)
     yield from _lifetime(field)
     yield from _place(layout, field)
     yield from _conditions(layout, field)

@@ -19,7 +19,8 @@ _ENCODING_HINTS = {
     "half float16 float32 f16 f32 fp16 fp32 sfloat raw": "did you mean 'float'?",
     "uint u8 u16 u32 id": "did you mean 'integer'?",
     "int sint signed": "did you mean 'snorm', or 'integer' with signed = true?",
-    "gamma srgb sqrt": "give the field curve = { gamma = 2.2 }, or an sRGB attachment",
+    "gamma sqrt": "give the field curve = { gamma = 2.2 }, or an sRGB attachment",
+    "srgb": "give the field an sRGB attachment, or curve = 'srgb' if the shader converts",
     "log logarithm logarithmic": "give the field a range and curve = 'log'",
     "oct": "did you mean 'octahedral'?",
     "rgbe rgbm logluv ycocg spheremap own": "'custom' leaves it to the engine's functions",
@@ -34,6 +35,7 @@ _ROLE_HINTS = {
     "emission": "did you mean 'emissive'?",
     "position": "did you mean 'depth', from which lighting rebuilds the position?",
 }
+_CURVES: dict[str, dict[str, bool]] = {"log": {}, "srgb": {"srgb": True}}
 _ROUNDINGS = {"nearest": None, "truncate": {"bias": 0}}
 
 _Number = Annotated[float, Field(ge=-1e30, le=1e30)]
@@ -47,9 +49,9 @@ def _rising(ends: list[float]) -> list[float]:
 
 
 def _curve_word(value: Any) -> Any:
-    if isinstance(value, str) and value.casefold() != "log":
-        raise ValueError("write { gamma = 2.2 }, { log = 255 } or 'log'")
-    return {} if isinstance(value, str) else value
+    if isinstance(value, str) and value.casefold() not in _CURVES:
+        raise ValueError("write { gamma = 2.2 }, { log = 255 }, 'log' or 'srgb'")
+    return _CURVES[value.casefold()] if isinstance(value, str) else value
 
 
 def _rounding_word(value: Any) -> Any:
@@ -59,12 +61,13 @@ def _rounding_word(value: Any) -> Any:
 
 
 class CurveTable(BaseModel):
-    """With neither key, it is the plain logarithm of the field's range."""
+    """With no key, it is the plain logarithm of the field's range."""
 
     model_config = STRICT
 
     gamma: Annotated[float, Field(ge=0.125, le=8)] | None = None
     log: Annotated[float, Field(ge=1, le=1e12)] | None = None
+    srgb: bool = False
 
 
 class RoundingTable(BaseModel):

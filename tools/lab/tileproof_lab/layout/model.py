@@ -63,7 +63,7 @@ class Attachment:
 
 @dataclass(frozen=True)
 class Curve:
-    kind: str  # gamma or log
+    kind: str  # gamma, log or srgb
     parameter: float
 
 

@@ -16,6 +16,14 @@ uint signed_code_{T}({T} x, {T} top) {{ return uint(int(floor(x * top + {C}(0.5)
 {T} power_{T}({T} c, {T} exponent) {{ return pow(unit_{T}(c), exponent); }}
 {T} to_log_{T}({T} c, {T} k, {T} octaves) {{ return log2({C}(1.0) + k * unit_{T}(c)) / octaves; }}
 {T} from_log_{T}({T} c, {T} k, {T} octaves) {{ return (exp2(c * octaves) - {C}(1.0)) / k; }}
+{T} to_srgb_{T}({T} c) {{
+  c = unit_{T}(c);
+  return c <= {C}(0.0031308) ? c * {C}(12.92) : pow(c, {C}(1.0 / 2.4)) * {C}(1.055) - {C}(0.055);
+}}
+{T} from_srgb_{T}({T} c) {{
+  c = unit_{T}(c);
+  return c <= {C}(0.04045) ? c / {C}(12.92) : pow((c + {C}(0.055)) / {C}(1.055), {C}(2.4));
+}}
 """
 _NORMALS = """\
 real2 encode_octahedral(real3 n) {
@@ -30,6 +38,11 @@ real3 decode_octahedral(real2 c) {
   real t = max(-z, REAL(0.0));
   p += mix(REAL2(t), REAL2(-t), greaterThanEqual(p, REAL2(0.0)));
   return normalize(REAL3(p, z));
+}
+vec3 with_z_in(vec3 direction, float least, float span) {
+  float z = (direction.z * 0.5 + 0.5) * span + least;
+  vec2 around = direction.xy == vec2(0.0) ? vec2(1.0, 0.0) : normalize(direction.xy);
+  return normalize(vec3(around * sqrt(max(1.0 - z * z, 0.0)), z));
 }
 real3 encode_normal(real3 n) { return n * REAL(0.5) + REAL(0.5); }
 real3 decode_normal(real3 c) { return normalize(c * REAL(2.0) - REAL(1.0)); }

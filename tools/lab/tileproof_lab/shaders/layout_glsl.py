@@ -104,6 +104,8 @@ def _unpack(layout: Layout, theirs: list[str] | None) -> Iterator[str]:
     yield from theirs or []
     yield from unpack_statements(layout, [f for f in layout.fields if f.own or not theirs])
     for field in layout.fields:
+        if theirs and field.encoding == "normal":  # Many engines leave this to lighting.
+            yield f"f.{member(field)} = normalize(f.{member(field)});"
         if field.when:
             yield f"if (!({is_held(layout, field)})) {_zero(layout, field)}"
         if field.own:  # Arbitrary bits may decode to what the engine could not pack again.

@@ -24,19 +24,17 @@ float held_in_float(float x, int mantissa_bits) {
   exponent = max(exponent - 1, -14) - mantissa_bits;
   return ldexp(roundEven(ldexp(x, -exponent)), exponent);
 }
-float held_in_srgb(float x) {
-  float c = clamp(x, 0.0, 1.0);
-  c = held_in_steps(c <= 0.0031308 ? c * 12.92 : 1.055 * pow(c, 1.0 / 2.4) - 0.055, 0.0, 255.0);
-  return c <= 0.04045 ? c / 12.92 : pow((c + 0.055) / 1.055, 2.4);
-}
+float held_in_srgb(float x) { return from_srgb_float(held_in_steps(to_srgb_float(x), 0.0, 255.0)); }
 """
 
 
 def own_value(own: OwnValue, shares: str) -> str:
     """From a vec4 of numbers in [0, 1]."""
-    if own.is_direction:
-        return f"normalize({shares}.xyz * 2.0 - 1.0)"
     least, greatest = own.range
+    if own.is_direction:
+        direction = f"normalize({shares}.xyz * 2.0 - 1.0)"
+        is_any = own.range == (-1, 1)
+        return direction if is_any else f"with_z_in({direction}, {least!r}, {greatest - least!r})"
     return f"{vector_type(own.size)}(clamp({shares}, 0.0, 1.0) * {greatest - least!r} + {least!r})"
 
 

@@ -51,6 +51,8 @@ def _to_share(field: Field, scalar: str, value: str) -> str:
         value = _call("share", scalar, value, least, greatest - least)
     if not (curve := field.curve):
         return value
+    if curve.kind == "srgb":
+        return _call("to_srgb", scalar, value)
     if curve.kind == "gamma":
         return _call("power", scalar, value, 1 / curve.parameter)
     return _call("to_log", scalar, value, curve.parameter, math.log2(1 + curve.parameter))
@@ -60,6 +62,8 @@ def _from_share(field: Field, scalar: str, share: str) -> str:
     least, greatest = field.range
     if (curve := field.curve) and curve.kind == "gamma":
         share = _call("power", scalar, share, curve.parameter)
+    elif curve and curve.kind == "srgb":
+        share = _call("from_srgb", scalar, share)
     elif curve:
         share = _call("from_log", scalar, share, curve.parameter, math.log2(1 + curve.parameter))
     if field.range == UNIT_RANGE:
