@@ -2,8 +2,9 @@
 
 import re
 
+import pytest
 from lab.engine_modules import LAYOUT, compiled, disassembly, hash_of, packer, refusal, with_module
-from lab.lab_tools import built, read_bundle, run, written
+from lab.lab_tools import built, lab, read_bundle, run, written
 from tileproof_lab.shaders.hlsl_expressions import with_mended_expressions
 from tileproof_lab.shaders.hlsl_intrinsics import with_own_intrinsics
 
@@ -25,7 +26,7 @@ dot(float3(0.5, 1, 1) * x, 1) == 2.5 && dot(float2(0.5, 1), uint4(1, 2, 3, 4) * 
 dot(float2(1, -1) * x > 0, float2(0.5, 2)) == 0.5 && dot((float1)0.5, x) == 0.5
 asuint(5) == 5 && asint(5u) == 5 && asfloat(1.5) == 1.5 && asuint((min16float)x) == 0x3F800000
 x * 0xFFFFFFFF > 4e9 && x * 4294967295 > 4e9 && 0x80000000 >> 4 * u == 0x08000000
--2147483648 * x < 0
+x * -2147483648 < 0 && x - 2147483648 < 0
 u << 33 * u == 2 && all(uint2(4, 8) >> 34 * i == uint2(1, 2))
 scaled(10 * u) == 14
 FOUR == 4 && inner::TWO == 2 && pair.y == 6
@@ -50,7 +51,8 @@ uint scaled(uint code) {
   float first = 1;
   first *= float2(0.5, 3);
   if (code == 0) code = 1; else held.pair[1].x += -first;
-  return held.pair[1].x;
+  held.pair[1].x *= 2;
+  return held.pair[1].x *= 0.5;
 }
 void pack(float occlusion, uint id, out float4 g, out uint4 h) {
   uint u = abs(occlusion) < 1e30;
@@ -91,9 +93,33 @@ def test_an_engine_may_have_its_own_function_of_an_intrinsics_name(tmp_path):
     hash_of(layout_of(tmp_path, own + SOURCE.replace("CHECKS", "g = ldexp(x, 1, 2);")))
 
 
+@pytest.mark.parametrize(
+    ("code", "part"),
+    [
+        ('Texture2D map < string name = "a"; string kind = "b"; >;', "initial values"),
+        ("float f(float most = asfloat(0x7F7FFFFF)) { return most; }", "intrinsics"),
+        ("void f(bool c, uint b) { c ?\nb += 1 :\nb += 2; }", "expressions"),
+    ],
+)
+def test_what_mending_would_spoil_builds_with_a_warning(tmp_path, code, part):
+    pack = "void pack(float o, uint id, out float4 g, out uint4 h) { g = o; h = id; }"
+    result = lab("layout", "check", layout_of(tmp_path, f"{code}\n{pack}"))
+    assert (result.exit_code, f"only with its {part} as glslc" in result.stderr) == (0, True)
+
+
+def test_a_mended_intrinsic_keeps_halves_at_16_bits(tmp_path):
+    body = "half a = (half)o; g = (float)(fmod(a, a) * half(sign(a))); h = id;"
+    layout = layout_of(
+        tmp_path, f"void pack(float o, uint id, out float4 g, out uint4 h) {{{body}}}"
+    )
+    layout.write_text(f"precisions = ['float16']\n{layout.read_text()}")
+    result = lab("layout", "check", layout)
+    assert (result.exit_code, result.stderr) == (0, "")
+
+
 def test_an_error_keeps_its_line_and_the_intrinsics_name(tmp_path):
     said = refusal(layout_of(tmp_path, SOURCE.replace("CHECKS", "g += sign(x, x);")))
-    assert said.startswith(f"{tmp_path / 'pack.hlsl'}:25: error: 'sign'")
+    assert said.startswith(f"{tmp_path / 'pack.hlsl'}:26: error: 'sign'")
 
 
 def test_paths_members_and_side_effects_stay():

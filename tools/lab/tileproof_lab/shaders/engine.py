@@ -152,6 +152,12 @@ class EngineCompiler:
                 "has 32 bits under float16 too; to test 16 bits, give the SPIR-V that "
                 "`dxc -spirv -enable-16bit-types` makes"
             )
+        if compiled.unmended:
+            self.warnings.append(
+                f"{file.path}: warning: {name} compiles only with its {compiled.unmended} as glslc "
+                "reads them, which is not always as HLSL does; if right code fails, give DXC's "
+                "SPIR-V"
+            )
         return compiled
 
     def _library(self, file: ShaderFile, entry: Entry, ports: Sequence[Port]) -> Library:

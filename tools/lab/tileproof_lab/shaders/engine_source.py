@@ -5,9 +5,10 @@ Each function is compiled alone, so the engine's names and macros cannot clash w
 
 import re
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from tileproof_lab.errors import InputError
@@ -28,6 +29,7 @@ _CALLER = "tileproof-caller"  # The file name that errors in the generated call 
 _HLSL_MAIN = "tileproof_main"
 _INCLUDE_MARKS = re.compile(r"^#(line |extension GL_GOOGLE_).*", re.M)
 _OWN_MAIN = re.compile(r"\bvoid(\s+)main(?=\s*\()")
+_MENDED_PARTS = ("expressions", "intrinsics", "initial values")
 _VECTORS = {"glsl": r"\b[iu]?vec[234]\b", "hlsl": r"\b(float|half|u?int|min16float)[234]\b"}
 
 
@@ -36,6 +38,7 @@ class Compiled:
     code: bytes
     entry_point: str
     is_widened: bool = False  # Its halves should have had 16 bits, and have 32.
+    unmended: str = ""  # What keeps the meaning that glslc gives it.
 
 
 def _caller(language: str, name: str, parameters: Sequence[Parameter]) -> str:
@@ -61,8 +64,16 @@ def _without_main(glsl: str) -> str:
     return _OWN_MAIN.sub(r"void\1tileproof_unused_main", glsl)
 
 
-def _mended(preprocessed: str) -> str:
-    return with_callers_for_globals(with_own_intrinsics(with_mended_expressions(preprocessed)))
+def _mended(preprocessed: str, has_halves: bool = False, without: str = "") -> str:
+    intrinsics = partial(with_own_intrinsics, has_halves=has_halves)
+    steps: list[Callable[[str], str]] = [
+        with_mended_expressions,
+        intrinsics,
+        with_callers_for_globals,
+    ]
+    for part, step in zip(_MENDED_PARTS, steps, strict=True):
+        preprocessed = preprocessed if part == without else step(preprocessed)
+    return preprocessed
 
 
 def _language_hint(file: ShaderFile, files: EngineFiles) -> list[str]:
@@ -136,10 +147,18 @@ class SourceCompiler:
         if is_float16:
             # With 16-bit types glslc converts next to nothing implicitly, as HLSL says it should.
             with suppress(ProgramFailedError):
-                code = self._run(_mended(preprocessed), "-fhlsl-16bit-types")
+                code = self._run(_mended(preprocessed, has_halves=True), "-fhlsl-16bit-types")
                 return Compiled(code, _HLSL_MAIN)
-        code = self._run(_mended(widened(preprocessed)))
-        return Compiled(code, _HLSL_MAIN, is_widened=is_float16)
+        wide = widened(preprocessed)
+        try:
+            return Compiled(self._run(_mended(wide)), _HLSL_MAIN, is_widened=is_float16)
+        except ProgramFailedError:
+            # Mending reads no grammar, so it can spoil a rare construct that glslc takes as it is.
+            for part in _MENDED_PARTS:
+                with suppress(ProgramFailedError):
+                    code = self._run(_mended(wide, without=part))
+                    return Compiled(code, _HLSL_MAIN, is_float16, unmended=part)
+            raise
 
     def _run(self, text: str, *options: str) -> bytes:
         with tempfile.TemporaryDirectory() as temporary:

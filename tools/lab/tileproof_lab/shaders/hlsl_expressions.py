@@ -5,9 +5,12 @@ import re
 from tileproof_lab.shaders.hlsl_intrinsics import PREFIX
 
 _STRING = r'"[^"\n]*"'
-_INTEGER = re.compile(rf"{_STRING}|(-\s*)?(?<![\w.])(0[xX][\da-fA-F]{{8}}|[1-9]\d{{9}})(?![\w.])")
+_SIGN = r"[-+*/%=<>(,?:{]\s*-\s*"  # A minus with no operand on its left.
+_INTEGER = re.compile(
+    rf"{_STRING}|({_SIGN})?(?<![\w.])(0[xX][\da-fA-F]{{8}}|[1-9]\d{{9}})(?![\w.])"
+)
 _PLACE = r"[A-Za-z_]\w*(?:\s*\.\s*\w+|\s*\[(?:[\w\s.*/]|[-+](?![-+]))*\])*"  # No side effects.
-_START = r"(?:(?<=[;{}(),:\n])|\belse\b)[ \t]*"
+_START = r"(?:(?<=[;{}(),:\n])|\b(?:else|do|return)\b)[ \t]*"
 _COMPOUND = re.compile(rf"{_STRING}|{_START}({_PLACE})\s*([-+*/%])=")
 _PUNCTUATION = re.compile(rf"{_STRING}|[][(){{}},;]")
 _FLOAT = r"(?:\d+\.\d*|\.\d+|\d+(?=[eE]))(?:[eE][-+]?\d+)?[fF]?(?!\w)"

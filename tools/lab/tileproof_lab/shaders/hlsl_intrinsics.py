@@ -51,12 +51,17 @@ _DEFINITIONS = {
     ),
     "dot": "\n".join(_dots()),
 }
+# With 16-bit types glslc converts nothing by itself, so these give a half, as its own do.
+_OF_HALVES = {
+    "fmod": _for_each_size("half$ @fmod(half$ x, half$ y) { return (half$)fmod(x, y); }"),
+    "sign": _for_each_size("half$ @sign(half$ x) { return (half$)sign(x); }"),
+}
 _USE = re.compile(
     rf'"[^"\n]*"|(?:\b([A-Za-z_]\w*)\s+|(\.|::)\s*)?\b({"|".join(_DEFINITIONS)})(?=\s*\()'
 )
 
 
-def with_own_intrinsics(preprocessed: str) -> str:
+def with_own_intrinsics(preprocessed: str, has_halves: bool = False) -> str:
     """An engine that defines a function of the same name keeps it."""
     uses = [found for found in _USE.finditer(preprocessed) if found[3] and not found[2]]
     defined = {found[3] for found in uses if found[1] and found[1] not in _NOT_TYPES}
@@ -70,4 +75,6 @@ def with_own_intrinsics(preprocessed: str) -> str:
         return found[0].removesuffix(found[3]) + PREFIX + found[3]
 
     definitions = "".join(f"{_DEFINITIONS[name]}\n" for name in sorted(replaced))
+    if has_halves:
+        definitions += "".join(f"{_OF_HALVES[name]}\n" for name in sorted(replaced & {*_OF_HALVES}))
     return definitions.replace("@", PREFIX) + _USE.sub(renamed, preprocessed)
