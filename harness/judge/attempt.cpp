@@ -79,7 +79,7 @@ class Attempt {
     Judged judged = judge(entry.frame, bench_);
     // The built-in scenes cannot suit every layout. What was checked of this one is right.
     if (judged.checks_too_little && !trial_.layout().is_builtin) {
-      ++frames_too_coarse_;
+      result_.metrics["frames_too_coarse"] = static_cast<double>(++frames_too_coarse_);
       return;
     }
     if (!judged.staged.stages.empty()) {

@@ -25,14 +25,40 @@ bool collect(Child& child, double patience, CaseRecord& record) {
   return false;
 }
 
+bool is_a_breakdown(const CaseRecord& record, Blame blame) {
+  return is_failing(record.status) && record.cause.blame == blame && !record.cause.basis;
+}
+
+// A flake may have been either.
+bool are_alike(const CaseRecord& steady, const CaseRecord& other) {
+  return steady.cause.call == other.cause.call &&
+         (other.status == steady.status || other.status == Status::flake);
+}
+
 }  // namespace
+
+void clear_engine_of_the_drivers_breakdowns(const Suite& suite, Results& results) {
+  std::vector<const CaseRecord*> the_drivers;
+  for (const CaseInfo& info : suite.cases()) {
+    const auto found = results.cases.find(info.name);
+    if (info.takes_any_layout && found != results.cases.end() &&
+        is_a_breakdown(found->second, Blame::driver))
+      the_drivers.push_back(&found->second);
+  }
+  for (auto& each : results.cases) {
+    CaseRecord& record = each.second;
+    const auto is_alike = [&](const CaseRecord* other) { return are_alike(record, *other); };
+    if (is_a_breakdown(record, Blame::layout) && std::ranges::any_of(the_drivers, is_alike))
+      record.cause.blame = Blame::driver;
+  }
+}
 
 void hold_post_mortem(const Suite& suite, size_t case_index, const DeviceInfo& device,
                       const RunOptions& options, CaseRecord& record) {
   const double patience = std::max(options.timeout, kLeastPatienceSeconds);
   const auto examine = [&, frame = *record.fatal_frame](MessageChannel& parent) {
     record.traits = suite.traits(case_index, device);
-    if (record.cause.blame == Blame::driver && !record.may_be_chance &&
+    if (record.cause.blame == Blame::driver && !record.is_erratic &&
         suite.runs_engine_functions(case_index, frame, device)) {
       record.cause.blame = Blame::layout;
       record.message += ", in a frame with the engine's own functions";

@@ -52,8 +52,7 @@ struct CaseRecord {
 
   // Not in the file: which of the case's frames was under way when its worker ended.
   std::optional<size_t> fatal_frame;
-  // Nor this: the driver has been seen to break down at random, so that frame proves nothing.
-  bool may_be_chance = false;
+  bool is_erratic = false;  // Nor this: not every attempt ended in that frame.
 };
 
 // What a run has used, over all its processes and sittings.

@@ -134,7 +134,7 @@ void Schedule::fault_alone(const Fault& fault) {
 bool Schedule::may_yet_be_the_engines(size_t index, Status status) const {
   const Tally& tally = tallies_.at(index);
   return suite_.cases()[index].repeats_with_engine_functions && tally.fatal_frames[0] > 0 &&
-         !driver_is_erratic_ && !tally.is_erratic() &&
+         !tally.is_erratic() &&
          tally.fatal_frames.size() < (status == Status::timeout ? kSteadyHangs : kSteadyCrashes);
 }
 
@@ -216,8 +216,7 @@ void Schedule::decide(size_t index) {
   CaseRecord& record = *tally.kept;
   record.attempts = tally.attempts;
   record.failed_attempts = tally.failures;
-  driver_is_erratic_ |= tally.is_erratic();
-  record.may_be_chance = driver_is_erratic_;
+  record.is_erratic = tally.is_erratic();
   if (tally.failures > 0 && tally.failures < tally.attempts) {
     // A call that fails only now and then is not the fault of the shader that it was given.
     if (record.cause.blame == Blame::layout && !record.cause.basis)

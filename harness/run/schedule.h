@@ -127,7 +127,6 @@ class Schedule {
   std::optional<Incident> incident_;
   bool running_alone_ = false;
   bool worker_is_fresh_ = true;
-  bool driver_is_erratic_ = false;
   int serial_cases_left_ = 0;
   int decided_count_ = 0;
   int hangs_ = 0;

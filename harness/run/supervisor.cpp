@@ -56,6 +56,7 @@ class Supervisor {
       if (!begun_) throw CannotRun(*results_.stopped);
     }
     if (!begun_) throw CannotRun("interrupted before the device was open");
+    clear_engine_of_the_drivers_breakdowns(suite_, results_);
     if (!results_.stopped) results_.stopped = gave_up_;
     if (results_.unfinished() == 0) results_.stopped.reset();
     results_.cost = meter_.total();

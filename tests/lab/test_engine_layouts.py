@@ -61,6 +61,8 @@ def test_a_shipped_layout_meets_only_the_drivers_known_bugs(example, tmp_path, n
     assert result.returncode in ((3,) if lacks_snorm else (0, 1)), result.stdout + result.stderr
     failing = [case for status in ("fail", "crash", "flake") for case in cases(tmp_path, status)]
     assert {case["blame"] for case in failing} <= {"driver"}
+    assert "too coarse" not in str(cases(tmp_path, "skip"))
+    assert "frames_too_coarse" not in str(cases(tmp_path, "pass"))
     unwaived = {
         case["name"].split("/")[0] for case in failing if not is_waived(driver, case["name"])
     }
@@ -160,6 +162,11 @@ IN_FLOATS = """
       v = (g.r - float(id) * (32.0 / 255.0)) * (255.0 / 31.0);
     }"""
 RAW_NORMAL = "void unpack(vec4 g, out vec3 n) { n = g.rgb * 2.0 - 1.0; }"
+RAW_NORMAL_XY = """
+    void unpack(vec4 g, out vec3 n) {
+      n.xy = g.rg * 2.0 - 1.0;
+      n.z = sqrt(clamp(1.0 - dot(n.xy, n.xy), 0.0, 1.0));
+    }"""
 SRGB = """
     void pack(vec3 c, out vec4 g) {
       c = clamp(c, 0.0, 1.0);
@@ -192,6 +199,10 @@ IDIOMS = {
     "raw_normal": (
         "v = { at = 'g.rgb', encoding = 'normal', role = 'normal' }",
         *(RAW_NORMAL, UNPACK, "R8G8B8A8_UNORM", ("2.0", "(255.0 / 128.0)")),
+    ),
+    "raw_normal_xy": (
+        "v = { at = 'g.rg', encoding = 'normal_xy', role = 'normal' }",
+        *(RAW_NORMAL_XY, UNPACK, "R8G8_UNORM", ("sqrt", "")),
     ),
     "srgb": (
         "v = { at = 'g.rgb', curve = 'sRGB' }",

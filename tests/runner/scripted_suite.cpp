@@ -279,7 +279,8 @@ Suite::Suite(const SuiteSource& source) : state_(std::make_unique<State>()) {
     const std::string path = line[0].substr(slash + 1);
     const char* topic = line[0].starts_with("Decal.") ? "decals" : "";
     state_->cases.push_back({line[0], {{"path", path}}, topic, path == "subpass"});
-    state_->cases.back().repeats_with_engine_functions = line[0].starts_with("Engine.");
+    CaseInfo& info = state_->cases.back();
+    info.takes_any_layout = info.repeats_with_engine_functions = line[0].starts_with("Engine.");
   }
 }
 

@@ -47,13 +47,13 @@ def test_a_crash_that_takes_the_engines_functions_is_the_layouts(scripted, frame
     ("first", "second", "blames", "attempts"),
     [
         ("frame2+segv", "frame2+segv", ["layout", "layout"], 3),
-        ("frame2+segv", "frame2+segv pass", ["layout", "driver"], 2),
-        ("frame2+segv", "frame2+segv frame2+segv frame3+segv", ["layout", "driver"], 3),
-        ("frame2+segv frame3+segv", "frame2+segv", ["driver", "driver"], 1),
+        ("frame2+segv", "frame2+segv pass", ["driver", "driver"], 2),
+        ("frame2+segv", "frame2+segv frame2+segv frame3+segv", ["driver", "driver"], 3),
+        ("frame2+segv frame3+segv", "frame2+gpu+segv", ["driver", "layout"], 3),
         ("pass", "failed_call pass", [None, "driver"], 2),
         ("pass", "failed_call", [None, "layout"], 2),
     ],
-    ids=["steady", "once", "moves", "after one that moved", "call fails once", "call always fails"],
+    ids=["steady", "once", "moves", "in another call", "call fails once", "call always fails"],
 )
 def test_a_breakdown_is_the_layouts_only_if_it_is_steady(scripted, first, second, blames, attempts):
     scripted.script(cases(first, second, group="Engine") | {"engine_functions": "yes"})

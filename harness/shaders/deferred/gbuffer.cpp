@@ -152,7 +152,7 @@ FieldReals GBufferShader::unpack(const Fragment& fragment, const Field& field) c
   if (!field.is_normal()) return parts;
   Real3 normal = decode_normal(field.encoding, parts);
   // The shader normalises what an engine's function gives, which may have done so already.
-  if (packing_.engine_functions && field.encoding == Encoding::normal) {
+  if (packing_.engine_functions && field.encoding != Encoding::octahedral) {
     for (Real& each : normal) each = each.widened(2 * each.ulp * each.magnitude());
   }
   return {normal[0], normal[1], normal[2]};

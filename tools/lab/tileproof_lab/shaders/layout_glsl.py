@@ -104,7 +104,8 @@ def _unpack(layout: Layout, theirs: list[str] | None) -> Iterator[str]:
     yield from theirs or []
     yield from unpack_statements(layout, [f for f in layout.fields if f.own or not theirs])
     for field in layout.fields:
-        if theirs and field.encoding == "normal":  # Many engines leave this to lighting.
+        # Many engines leave this to lighting, as these are close to unit length already.
+        if theirs and field.encoding in ("normal", "normal_xy"):
             yield f"f.{member(field)} = normalize(f.{member(field)});"
         if field.when:
             yield f"if (!({is_held(layout, field)})) {_zero(layout, field)}"
