@@ -1,6 +1,7 @@
 """Real engines' G-buffers on real drivers, and whose fault a failure is."""
 
 import fcntl
+import re
 import tomllib
 from pathlib import Path
 
@@ -280,3 +281,16 @@ def test_a_rich_random_layout_passes(tmp_path, seed):
     bundle = built(written(tmp_path / "rich.toml", rich_layout(seed)), tmp_path)
     result = run(bundle, tmp_path, "--filter", SAMPLE.replace("subpass_highp", "subpass*"))
     assert result.returncode == 0, result.stdout + result.stderr + rich_layout(seed)
+
+
+PACKED_ROUGHNESS = "attachments.g = 'R32_UINT'\nfields.roughness = 'g.r[0..9]'\nprecisions = []"
+
+
+@pytest.mark.parametrize("seed", [None, *sweep(range(8))])
+def test_a_driver_with_real_half_precision_is_not_blamed(tmp_path, seed):
+    keys = PACKED_ROUGHNESS if seed is None else rich_layout(seed)
+    keys = re.sub("precisions = .*", "precisions = ['mediump']", keys)
+    bundle = built(written(tmp_path / "half.toml", keys), tmp_path)
+    wanted = "--filter", "Precision.lighting/sampled*:RoundTrip.every_field/sampled*"
+    result = run(bundle, tmp_path, *wanted, fault="mediump_is_16_bits")
+    assert result.returncode == 0, result.stdout + keys

@@ -1,6 +1,8 @@
 """The GLSL functions that generated packing calls."""
 
 # A parameter's type decides the precision of the arithmetic; a constructor's would not.
+# Unpacking is `precise` where it scales. Otherwise a compiler may move the constant past lighting's
+# products, and in half precision a product of bare codes overflows.
 _ARITHMETIC = """\
 {T} unit_{T}({T} c) {{ return clamp(c, {C}(0.0), {C}(1.0)); }}
 {T} to_signed_{T}({T} c) {{ return unit_{T}(c) * {C}(2.0) - {C}(1.0); }}
@@ -12,10 +14,13 @@ uint scaled_code_{T}({T} x, {T} scale, {T} bias, uint top) {{
 }}
 uint signed_code_{T}({T} x, {T} top) {{ return uint(int(floor(x * top + {C}(0.5)))); }}
 {T} share_{T}({T} x, {T} least, {T} span) {{ return (x - least) / span; }}
-{T} in_range_{T}({T} c, {T} least, {T} span) {{ return c * span + least; }}
+precise {T} of_code_{T}({T} code, {T} top) {{ return code / top; }}
+precise {T} in_range_{T}({T} c, {T} least, {T} span) {{ return c * span + least; }}
 {T} power_{T}({T} c, {T} exponent) {{ return pow(unit_{T}(c), exponent); }}
 {T} to_log_{T}({T} c, {T} k, {T} octaves) {{ return log2({C}(1.0) + k * unit_{T}(c)) / octaves; }}
-{T} from_log_{T}({T} c, {T} k, {T} octaves) {{ return (exp2(c * octaves) - {C}(1.0)) / k; }}
+precise {T} from_log_{T}({T} c, {T} k, {T} octaves) {{
+  return (exp2(c * octaves) - {C}(1.0)) / k;
+}}
 {T} to_srgb_{T}({T} c) {{
   c = unit_{T}(c);
   return c <= {C}(0.0031308) ? c * {C}(12.92) : pow(c, {C}(1.0 / 2.4)) * {C}(1.055) - {C}(0.055);

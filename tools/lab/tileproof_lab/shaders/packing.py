@@ -36,8 +36,8 @@ def _moved(code: str, source: int, bits: int, destination: int) -> str:
     return f"((({code} >> {source}) & {(1 << bits) - 1:#x}u) << {destination})"
 
 
-def _ratio(scalar: str, code: str, bits: int) -> str:
-    return _call("ratio", scalar, f"{constructor(scalar)}({code})", (1 << bits) - 1)
+def _ratio(function: str, scalar: str, code: str, bits: int) -> str:
+    return _call(function, scalar, f"{constructor(scalar)}({code})", (1 << bits) - 1)
 
 
 def sign_extended(code: str, bits: int) -> str:
@@ -129,7 +129,7 @@ def pack_statements(layout: Layout, fields: Sequence[Field]) -> list[str]:
         word = " | ".join(terms)
         if layout.kind_of(parts[0]) != "UINT":
             scalar = "float" if "float" in scalars else "real"
-            word = f"float({_ratio(scalar, word, layout.channel_width(parts[0]))})"
+            word = f"float({_ratio('ratio', scalar, word, layout.channel_width(parts[0]))})"
         lines.append(f"g.{name} = {word};")
     return lines + last_lines
 
@@ -158,7 +158,7 @@ def _unpacked_component(layout: Layout, field: Field, component: Component) -> s
         code = sign_extended(code, bits) if field.signed else code
         if field.is_integer or field.encoding == "rgb9e5":
             return code
-        value = _ratio(scalar, code, bits - field.signed)
+        value = _ratio("of_code", scalar, code, bits - field.signed)
     share = _call("from_signed", scalar, value) if _is_signed(layout, field, component) else value
     return _from_share(field, scalar, share)
 
