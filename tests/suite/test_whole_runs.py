@@ -135,7 +135,8 @@ def test_the_golden_images_are_current():
 
 def test_every_case_that_the_manual_names_exists():
     names = tileproof("list").stdout.split()
-    names += ["RoundTrip.own_fields", "Visibility.class_in_depth"]  # Only some layouts have these.
+    # Only some layouts have these.
+    names += ["RoundTrip.after_storage", "RoundTrip.own_fields", "Visibility.class_in_depth"]
     groups = "|".join({name.split(".")[0] for name in names})
     for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
         for named in re.findall(rf"`((?:{groups})\.[a-z][\w/*]*)`", page.read_text()):
